@@ -1,0 +1,121 @@
+//! The one list of schemes and their operations. Help, benchmarks and the conformance suite all read it.
+
+use crate::slh_dsa::{HashFamily, Params, Size};
+
+/// A named instance of a scheme.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Scheme {
+    /// The name that users give, in its usual spelling.
+    pub name: &'static str,
+    /// The parameter set.
+    pub params: Params,
+    /// The object identifier in its key files (RFC 9909). Without one, key files are raw bytes.
+    pub oid: Option<&'static str>,
+}
+
+const fn fips(name: &'static str, family: HashFamily, size: Size, oid: &'static str) -> Scheme {
+    Scheme { name, params: Params::new(family, size), oid: Some(oid) }
+}
+
+const fn sphincs(name: &'static str, size: Size) -> Scheme {
+    Scheme { name, params: Params::new(HashFamily::SphincsSha256, size), oid: None }
+}
+
+/// Every scheme.
+pub static SCHEMES: [Scheme; 18] = [
+    fips("slh-dsa-sha2-128s", HashFamily::Sha2, Size::Small128, "2.16.840.1.101.3.4.3.20"),
+    fips("slh-dsa-sha2-128f", HashFamily::Sha2, Size::Fast128, "2.16.840.1.101.3.4.3.21"),
+    fips("slh-dsa-sha2-192s", HashFamily::Sha2, Size::Small192, "2.16.840.1.101.3.4.3.22"),
+    fips("slh-dsa-sha2-192f", HashFamily::Sha2, Size::Fast192, "2.16.840.1.101.3.4.3.23"),
+    fips("slh-dsa-sha2-256s", HashFamily::Sha2, Size::Small256, "2.16.840.1.101.3.4.3.24"),
+    fips("slh-dsa-sha2-256f", HashFamily::Sha2, Size::Fast256, "2.16.840.1.101.3.4.3.25"),
+    fips("slh-dsa-shake-128s", HashFamily::Shake, Size::Small128, "2.16.840.1.101.3.4.3.26"),
+    fips("slh-dsa-shake-128f", HashFamily::Shake, Size::Fast128, "2.16.840.1.101.3.4.3.27"),
+    fips("slh-dsa-shake-192s", HashFamily::Shake, Size::Small192, "2.16.840.1.101.3.4.3.28"),
+    fips("slh-dsa-shake-192f", HashFamily::Shake, Size::Fast192, "2.16.840.1.101.3.4.3.29"),
+    fips("slh-dsa-shake-256s", HashFamily::Shake, Size::Small256, "2.16.840.1.101.3.4.3.30"),
+    fips("slh-dsa-shake-256f", HashFamily::Shake, Size::Fast256, "2.16.840.1.101.3.4.3.31"),
+    sphincs("sphincs-sha256-128s-simple", Size::Small128),
+    sphincs("sphincs-sha256-128f-simple", Size::Fast128),
+    sphincs("sphincs-sha256-192s-simple", Size::Small192),
+    sphincs("sphincs-sha256-192f-simple", Size::Fast192),
+    sphincs("sphincs-sha256-256s-simple", Size::Small256),
+    sphincs("sphincs-sha256-256f-simple", Size::Fast256),
+];
+
+impl Scheme {
+    /// What the scheme can do, and so what can be measured.
+    pub fn operations(&self) -> &'static [Operation] {
+        &[Operation::Keygen, Operation::Sign, Operation::SignOneKey, Operation::Verify, Operation::Fors]
+    }
+
+    /// Whether a later standard has replaced it.
+    pub fn is_superseded(&self) -> bool {
+        self.params.family == HashFamily::SphincsSha256
+    }
+}
+
+/// A kind of work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operation {
+    /// Making keys.
+    Keygen,
+    /// Signing, each message under its own key.
+    Sign,
+    /// Signing, all messages under one key.
+    SignOneKey,
+    /// Verifying, each signature under its own key.
+    Verify,
+    /// The FORS signature and public key alone.
+    Fors,
+}
+
+impl Operation {
+    /// The name that users give.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Keygen => "keygen",
+            Self::Sign => "sign",
+            Self::SignOneKey => "sign-one-key",
+            Self::Verify => "verify",
+            Self::Fors => "fors",
+        }
+    }
+}
+
+/// A name that is not in the catalogue.
+#[derive(Debug, thiserror::Error)]
+#[error("unknown scheme {name:?}; the nearest names are {}", nearest.join(", "))]
+pub struct UnknownScheme {
+    name: String,
+    nearest: Vec<&'static str>,
+}
+
+/// Finds a scheme by name, ignoring letter case and taking `_` and `/` for `-`.
+pub fn find(name: &str) -> Result<&'static Scheme, UnknownScheme> {
+    const LONGER_THAN_ANY_NAME: usize = 100;
+    let name: String = name.chars().take(LONGER_THAN_ANY_NAME).collect();
+    let wanted = name.trim().to_ascii_lowercase().replace(['_', '/'], "-");
+    SCHEMES.iter().find(|scheme| scheme.name == wanted).ok_or_else(|| {
+        let mut nearest: Vec<_> = SCHEMES.iter().map(|scheme| scheme.name).collect();
+        nearest.sort_by_cached_key(|known| (!known.contains(&wanted), strsim::levenshtein(known, &wanted)));
+        nearest.truncate(3);
+        UnknownScheme { name, nearest }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_ignore_case_and_separators() {
+        assert_eq!(find("SLH_DSA/SHA2-128f").unwrap().name, "slh-dsa-sha2-128f");
+    }
+
+    #[test]
+    fn an_unknown_name_gets_the_nearest() {
+        assert_eq!(find("slhdsa-shake-192f").unwrap_err().nearest[0], "slh-dsa-shake-192f");
+        assert_eq!(find("sphincs-sha256-256f").unwrap_err().nearest[0], "sphincs-sha256-256f-simple");
+    }
+}

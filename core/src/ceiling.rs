@@ -1,0 +1,181 @@
+//! The rate that a job would reach if each of its hash calls ran as fast as that kind of call can.
+
+use std::hint::black_box;
+use std::ops::{Add, Mul};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use sha2::block_api::{compress256, compress512};
+
+use crate::gpu::{Buffer, Copies, Device, DeviceError, Feature, Kernel, Launch, Plan, Role};
+use crate::workers::Workers;
+
+/// A kind of hash call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Primitive {
+    /// A SHA-256 compression in which every word varies.
+    Sha256,
+    /// A SHA-256 compression in which only a value of this many bytes varies, as along a WOTS+ chain.
+    Sha256Step(usize),
+    /// A SHA-512 compression.
+    Sha512,
+    /// A Keccak-f\[1600\] permutation.
+    Keccak,
+}
+
+impl Primitive {
+    /// Every kind.
+    pub const ALL: [Self; 6] = [
+        Self::Sha256,
+        Self::Sha256Step(16),
+        Self::Sha256Step(24),
+        Self::Sha256Step(32),
+        Self::Sha512,
+        Self::Keccak,
+    ];
+
+    /// What reports call it.
+    pub fn name(self) -> String {
+        match self {
+            Self::Sha256 => "sha256".into(),
+            Self::Sha256Step(bytes) => format!("sha256-step-{bytes}"),
+            Self::Sha512 => "sha512".into(),
+            Self::Keccak => "keccak-f1600".into(),
+        }
+    }
+
+    /// Roughly what a call takes on one core of a recent CPU: enough to tell a small job from a large one.
+    pub fn typical_cpu_seconds(self) -> f64 {
+        match self {
+            Self::Sha256 | Self::Sha256Step(_) => 50e-9,
+            Self::Sha512 => 200e-9,
+            Self::Keccak => 400e-9,
+        }
+    }
+
+    /// Calls a second on `device`, with everything in registers: the best of three block sizes.
+    pub fn rate_on(self, device: &dyn Device) -> Result<f64, DeviceError> {
+        let info = device.info();
+        let (name, node_words, calls) = match self {
+            Self::Sha256 => ("rates/sha256_rate", 0, 256),
+            Self::Sha256Step(bytes) => ("rates/sha256_step_rate", bytes as u32 / 4, 256),
+            Self::Sha512 => ("rates/sha512_rate", 0, 64),
+            Self::Keccak => ("rates/keccak_rate", 0, 64),
+        };
+        let ptx = info.features.contains(&Feature::Ptx).into();
+        let constants =
+            vec![("NODE_WORDS", node_words), ("PTX", ptx), ("CONSTANT_MEMORY", 1), ("KECCAK_UNROLL", 2)];
+        let all_threads = info.multiprocessors * 2048 * 6;
+        let mut best = Duration::MAX;
+        for threads in [64, 128, 256] {
+            let kernel = Kernel { name, threads, shared_bytes: 0, constants: constants.clone() };
+            best = best.min(time_kernel(device, kernel, all_threads, all_threads, calls)?);
+        }
+        Ok(all_threads as f64 * f64::from(calls) / best.as_secs_f64())
+    }
+
+    /// Calls a second on all of `workers`. Each thread alternates between states that do not wait for each other.
+    pub fn rate_on_cpu(self, workers: &Workers) -> f64 {
+        const STATES: usize = 4;
+        let rounds = (0.05 / self.typical_cpu_seconds()) as usize / STATES;
+        fn repeat<State: Copy>(rounds: usize, state: State, call: impl Fn(&mut State)) {
+            let mut states = [state; STATES];
+            (0..rounds).for_each(|_| states.iter_mut().for_each(&call));
+            black_box(states);
+        }
+        let once = || {
+            let began = Instant::now();
+            workers.map(workers.threads(), |_| match self {
+                Self::Sha256 | Self::Sha256Step(_) => {
+                    repeat(rounds, [1; 8], |s| compress256(s, black_box(&[[1; 64]])))
+                }
+                Self::Sha512 => repeat(rounds, [1; 8], |s| compress512(s, black_box(&[[1; 128]]))),
+                Self::Keccak => keccak::Keccak::new().with_f1600(|permute| repeat(rounds, [1; 25], permute)),
+            });
+            began.elapsed()
+        };
+        (workers.threads() * rounds * STATES) as f64 / once().min(once()).min(once()).as_secs_f64()
+    }
+}
+
+/// Bytes a second that `device` reads and writes, together, when it copies within its own memory.
+pub fn memory_bandwidth(device: &dyn Device) -> Result<f64, DeviceError> {
+    const WORDS_PER_THREAD: usize = 4;
+    let limits = &device.info().limits;
+    let all_threads =
+        (512 << 20).min(limits.buffer_bytes).min(limits.memory_bytes) / (2 * 4 * WORDS_PER_THREAD);
+    let all_threads = all_threads.min(256 * limits.blocks as usize) / 256 * 256;
+    let words = 2 * WORDS_PER_THREAD * all_threads;
+    let kernel = Kernel { name: "rates/memory_rate", threads: 256, shared_bytes: 0, constants: Vec::new() };
+    Ok(4.0 * words as f64
+        / time_kernel(device, kernel, all_threads, words, all_threads as u32)?.as_secs_f64())
+}
+
+/// The median time of a kernel that takes one scratch buffer and one number.
+fn time_kernel(
+    device: &dyn Device,
+    kernel: Kernel,
+    all_threads: usize,
+    words: usize,
+    argument: u32,
+) -> Result<Duration, DeviceError> {
+    let unused = |role| Buffer { role, words: 1, secret: false };
+    let mut plan = Plan::new(unused(Role::Input), unused(Role::Output));
+    let buffers = vec![plan.scratch(words)];
+    let blocks = all_threads as u32 / kernel.threads;
+    plan.launch(Launch {
+        kernel: Arc::new(kernel),
+        blocks,
+        buffers,
+        arguments: vec![argument],
+        after: Vec::new(),
+    });
+
+    let mut stream = device.open_stream(&plan)?;
+    stream.start(&plan, Copies::Both)?;
+    stream.wait()?;
+    plan.check_receipts(stream.host_words(Plan::RECEIPTS))?;
+    let mut times =
+        (0..5).map(|_| Ok(stream.time_launches(&plan)?[0])).collect::<Result<Vec<_>, DeviceError>>()?;
+    times.sort();
+    Ok(times[times.len() / 2])
+}
+
+/// How many calls of each kind some work makes.
+#[derive(Clone, Debug)]
+pub struct HashCalls(Vec<(Primitive, f64)>);
+
+impl HashCalls {
+    /// `count` calls of one kind.
+    pub fn of(primitive: Primitive, count: usize) -> Self {
+        Self(vec![(primitive, count as f64)])
+    }
+
+    /// The calls of every kind together.
+    pub fn total(&self) -> f64 {
+        self.0.iter().map(|(_, count)| count).sum()
+    }
+
+    /// Each kind with its count. A kind may come more than once.
+    pub fn iter(&self) -> impl Iterator<Item = (Primitive, f64)> {
+        self.0.iter().copied()
+    }
+}
+
+impl Add for HashCalls {
+    type Output = Self;
+
+    fn add(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
+    }
+}
+
+impl Mul<f64> for HashCalls {
+    type Output = Self;
+
+    fn mul(mut self, times: f64) -> Self {
+        self.0.iter_mut().for_each(|(_, count)| *count *= times);
+        self
+    }
+}

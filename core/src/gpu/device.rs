@@ -1,0 +1,105 @@
+//! The seam between plans and GPU APIs. A device knows no scheme.
+
+use std::time::Duration;
+
+use super::{BufferId, Kernel, Plan};
+
+/// A device is missing, failed, or gave a wrong answer.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct DeviceError(pub String);
+
+/// What only some backends can put in a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Feature {
+    /// NVIDIA's assembly language.
+    Ptx,
+    /// Exchanging registers within a warp of 32 threads.
+    Shuffles,
+}
+
+/// What a plan must stay within.
+#[derive(Clone, Debug)]
+pub struct Limits {
+    /// The memory that all chunks in flight may take together.
+    pub memory_bytes: usize,
+    /// The largest buffer. Kernels index words with 32 bits, so at most 16 GiB.
+    pub buffer_bytes: usize,
+    /// The most blocks in a launch.
+    pub blocks: u32,
+    /// The most threads in a block.
+    pub threads: u32,
+    /// The most shared memory in a block.
+    pub shared_bytes: u32,
+}
+
+/// What a device says about itself.
+#[derive(Clone, Debug)]
+pub struct DeviceInfo {
+    /// The API that drives it, such as `cuda`.
+    pub backend: &'static str,
+    /// Its number within that API.
+    pub ordinal: usize,
+    /// Its maker's name for it.
+    pub name: String,
+    /// How many multiprocessors it has, which says how much work fills it.
+    pub multiprocessors: usize,
+    /// What its kernels may use.
+    pub features: Vec<Feature>,
+    /// What its plans must stay within.
+    pub limits: Limits,
+}
+
+impl std::fmt::Display for DeviceInfo {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}:{} ({})", self.backend, self.ordinal, self.name)
+    }
+}
+
+/// What a compiled kernel takes of a multiprocessor, where the backend can tell.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct KernelReport {
+    /// Registers in a thread.
+    pub registers: Option<u32>,
+    /// A thread's memory beyond its registers: indexed arrays, and spills.
+    pub local_bytes: Option<u32>,
+    /// A block's shared memory.
+    pub shared_bytes: Option<u32>,
+}
+
+/// Something that runs plans.
+pub trait Device: Send + Sync {
+    /// Its name and limits.
+    fn info(&self) -> &DeviceInfo;
+
+    /// Compiles `kernel`, unless that was done before. Several threads may compile at once.
+    fn compile(&self, kernel: &Kernel) -> Result<KernelReport, DeviceError>;
+
+    /// Reserves a queue, and memory for `largest` or for any plan whose buffers are each no larger.
+    /// Dropping the stream wipes the secret ones.
+    fn open_stream(&self, largest: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError>;
+}
+
+/// Whether a run moves data between host and device.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Copies {
+    /// Inputs go up first and outputs come down last.
+    Both,
+    /// The launches alone, on whatever the last run left there. For measuring.
+    Neither,
+}
+
+/// Runs one plan at a time, beside the device's other streams.
+pub trait Stream: Send {
+    /// The host's side of an input or output buffer. Not between `start` and `wait`.
+    fn host_words(&mut self, buffer: BufferId) -> &mut [u32];
+
+    /// Queues `plan` and returns without waiting for it.
+    fn start(&mut self, plan: &Plan, copies: Copies) -> Result<(), DeviceError>;
+
+    /// Waits for what was started.
+    fn wait(&mut self) -> Result<(), DeviceError>;
+
+    /// Runs the launches one by one, on whatever the last run left, and gives the time of each.
+    fn time_launches(&mut self, plan: &Plan) -> Result<Vec<Duration>, DeviceError>;
+}

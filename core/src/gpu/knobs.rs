@@ -1,0 +1,113 @@
+//! Choices that change how fast a job runs, and never what it gives.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Index;
+
+use super::Feature;
+
+/// One such choice.
+#[derive(Debug)]
+pub struct Knob {
+    /// What users call it.
+    pub name: &'static str,
+    /// What it does, in a line.
+    pub about: &'static str,
+    /// The values that it takes.
+    pub values: &'static [u32],
+    /// What a device must have for any value but 0.
+    pub needs: Option<Feature>,
+}
+
+impl Knob {
+    pub(crate) const fn new(name: &'static str, values: &'static [u32], about: &'static str) -> Self {
+        Self { name, about, values, needs: None }
+    }
+
+    pub(crate) const fn switch(name: &'static str, needs: Option<Feature>, about: &'static str) -> Self {
+        Self { name, about, values: &[0, 1], needs }
+    }
+
+    /// The largest value that is at most `limit`, or else the smallest.
+    pub(crate) fn at_most(&self, limit: usize) -> u32 {
+        self.values.iter().copied().rfind(|&value| value as usize <= limit).unwrap_or(self.values[0])
+    }
+}
+
+/// The items in a chunk.
+pub static CHUNK: Knob = Knob::new(
+    "chunk",
+    &[1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768, 65536],
+    "items that go to the device together",
+);
+/// The chunks in flight.
+pub static STREAMS: Knob =
+    Knob::new("streams", &[1, 2, 3, 4, 6, 8], "chunks in flight, so that copies overlap work");
+/// Whether a chunk is one graph.
+pub static GRAPH: Knob = Knob::switch("graph", None, "submit a chunk as one graph, not launch by launch");
+
+/// A value for each of some knobs.
+#[derive(Clone, Debug, Default)]
+pub struct Settings(BTreeMap<&'static str, (&'static Knob, u32)>);
+
+/// A setting that names no knob, or none of its values.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct KnobError(String);
+
+impl Settings {
+    /// Reads settings of the form `name=value`.
+    pub fn parse(knobs: &[&'static Knob], settings: &[impl AsRef<str>]) -> Result<Self, KnobError> {
+        let parse_one = |text: &str| {
+            let (name, value) = text.split_once('=').unwrap_or((text, ""));
+            let Some(&knob) = knobs.iter().find(|knob| knob.name == name) else {
+                let names: Vec<_> = knobs.iter().map(|knob| knob.name).collect();
+                return Err(KnobError(format!("unknown knob {name:?}; the knobs are {}", names.join(", "))));
+            };
+            match value.parse() {
+                Ok(value) if knob.values.contains(&value) => Ok((knob, value)),
+                _ => Err(KnobError(format!("knob {name} takes one of {:?}, not {value:?}", knob.values))),
+            }
+        };
+        settings.iter().map(|text| parse_one(text.as_ref())).collect()
+    }
+
+    /// Gives `knob` a value.
+    pub fn set(&mut self, knob: &'static Knob, value: u32) {
+        self.0.insert(knob.name, (knob, value));
+    }
+
+    /// Takes the values of `overrides`, for the knobs that both have.
+    pub fn overridden_by(mut self, overrides: &Self) -> Self {
+        for (name, setting) in &mut self.0 {
+            *setting = *overrides.0.get(name).unwrap_or(setting);
+        }
+        self
+    }
+
+    /// Each knob with its value, by name.
+    pub fn iter(&self) -> impl Iterator<Item = (&'static Knob, u32)> {
+        self.0.values().copied()
+    }
+}
+
+impl Index<&Knob> for Settings {
+    type Output = u32;
+
+    fn index(&self, knob: &Knob) -> &u32 {
+        &self.0[knob.name].1
+    }
+}
+
+impl FromIterator<(&'static Knob, u32)> for Settings {
+    fn from_iter<I: IntoIterator<Item = (&'static Knob, u32)>>(settings: I) -> Self {
+        Self(settings.into_iter().map(|setting| (setting.0.name, setting)).collect())
+    }
+}
+
+impl fmt::Display for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let settings: Vec<_> = self.iter().map(|(knob, value)| format!("{}={value}", knob.name)).collect();
+        f.write_str(&settings.join(" "))
+    }
+}

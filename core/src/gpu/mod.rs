@@ -1,0 +1,16 @@
+//! What every GPU backend shares: work as data, the device that runs it, and the loop that feeds the device.
+
+mod device;
+mod knobs;
+mod pipeline;
+mod plan;
+mod tables;
+mod target;
+pub mod timing;
+
+pub use device::{Copies, Device, DeviceError, DeviceInfo, Feature, KernelReport, Limits, Stream};
+pub use knobs::{CHUNK, GRAPH, Knob, KnobError, STREAMS, Settings};
+pub use pipeline::Batch;
+pub use plan::{Buffer, BufferId, Kernel, Launch, LaunchId, Plan, Role};
+pub use tables::{Table, tables};
+pub use target::Target;

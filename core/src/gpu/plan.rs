@@ -1,0 +1,145 @@
+//! A chunk of work as data: buffers, kernel launches, and which launch waits for which.
+
+use std::sync::Arc;
+
+use super::DeviceError;
+
+/// A kernel file, and the compile-time constants that make one program of it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Kernel {
+    /// The file's path under `kernels`, without its extension. Its last part is the entry point.
+    pub name: &'static str,
+    /// The threads in a block. Kernels see it as `THREADS`.
+    pub threads: u32,
+    /// The shared memory that a block declares, so that a plan can be refused before it is compiled.
+    pub shared_bytes: u32,
+    /// Scheme parameters, layout and knobs.
+    pub constants: Vec<(&'static str, u32)>,
+}
+
+impl Kernel {
+    /// The name of the function to launch.
+    pub fn entry_point(&self) -> &'static str {
+        self.name.rsplit_once('/').map_or(self.name, |(_, last)| last)
+    }
+}
+
+/// Where a buffer's contents come from and go to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Copied from the host before the launches.
+    Input,
+    /// Zeroed before the launches, and copied to the host after them.
+    Output,
+    /// Never leaves the device, and starts out holding anything.
+    Scratch,
+}
+
+/// Memory that a plan needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Buffer {
+    /// Where its contents come from and go to.
+    pub role: Role,
+    /// Its size in 32-bit words.
+    pub words: usize,
+    /// Whether it is wiped, on host and device, after use.
+    pub secret: bool,
+}
+
+impl Buffer {
+    /// Its size in bytes.
+    pub fn bytes(&self) -> usize {
+        4 * self.words
+    }
+}
+
+/// An index into [`Plan::buffers`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BufferId(pub usize);
+
+/// An index into [`Plan::launches`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LaunchId(pub usize);
+
+/// One run of a kernel, whose parameters are the launch's receipt, then `buffers`, then `arguments`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Launch {
+    /// What runs.
+    pub kernel: Arc<Kernel>,
+    /// The blocks in the grid.
+    pub blocks: u32,
+    /// The buffers that it works on.
+    pub buffers: Vec<BufferId>,
+    /// Counts and offsets.
+    pub arguments: Vec<u32>,
+    /// The earlier launches that must finish first.
+    pub after: Vec<LaunchId>,
+}
+
+/// Everything that a device needs to run one chunk.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Plan {
+    /// [`RECEIPTS`](Self::RECEIPTS), [`ITEMS`](Self::ITEMS), [`RESULTS`](Self::RESULTS), then the job's own.
+    pub buffers: Vec<Buffer>,
+    /// In an order in which they could run one by one.
+    pub launches: Vec<Launch>,
+    /// Whether to submit the launches as a graph, which lets independent ones run side by side.
+    pub as_graph: bool,
+}
+
+impl Plan {
+    /// A word for each launch, to which each of its blocks adds 1 on reaching its end.
+    pub const RECEIPTS: BufferId = BufferId(0);
+    /// A row for each item.
+    pub const ITEMS: BufferId = BufferId(1);
+    /// A row for each item's result.
+    pub const RESULTS: BufferId = BufferId(2);
+
+    /// A plan without launches.
+    pub fn new(items: Buffer, results: Buffer) -> Self {
+        let receipts = Buffer { role: Role::Output, words: 0, secret: false };
+        Self { buffers: vec![receipts, items, results], launches: Vec::new(), as_graph: false }
+    }
+
+    /// Adds a buffer for public intermediate values.
+    pub fn scratch(&mut self, words: usize) -> BufferId {
+        self.buffers.push(Buffer { role: Role::Scratch, words, secret: false });
+        BufferId(self.buffers.len() - 1)
+    }
+
+    /// Adds a launch.
+    pub fn launch(&mut self, launch: Launch) -> LaunchId {
+        self.launches.push(launch);
+        self.buffers[Self::RECEIPTS.0].words = self.launches.len();
+        LaunchId(self.launches.len() - 1)
+    }
+
+    /// The size of a buffer in words.
+    pub fn words(&self, buffer: BufferId) -> usize {
+        self.buffers[buffer.0].words
+    }
+
+    /// Each kernel that is launched, once.
+    pub fn kernels(&self) -> Vec<&Kernel> {
+        let mut kernels = Vec::new();
+        for launch in &self.launches {
+            if !kernels.contains(&&*launch.kernel) {
+                kernels.push(&*launch.kernel);
+            }
+        }
+        kernels
+    }
+
+    /// Fails unless every block of every launch reported that it ran to its end.
+    pub fn check_receipts(&self, receipts: &[u32]) -> Result<(), DeviceError> {
+        for (index, launch) in self.launches.iter().enumerate() {
+            if receipts[index] != launch.blocks {
+                return Err(DeviceError(format!(
+                    "kernel {} stopped early: {} of {} blocks finished",
+                    launch.kernel.name, receipts[index], launch.blocks
+                )));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,70 @@
+//! A device with the settings for one batch, and a chunk size that fits it.
+
+use super::{CHUNK, Device, DeviceError, Limits, Plan, STREAMS, Settings};
+use crate::job::Job;
+
+/// Where and how a batch runs.
+pub struct Target<'a> {
+    /// The device.
+    pub device: &'a dyn Device,
+    /// A value for each of the job's knobs.
+    pub settings: Settings,
+    /// The most items in a chunk.
+    pub chunk: usize,
+    /// The most chunks in flight.
+    pub streams: usize,
+    /// The plan for a full chunk.
+    pub largest: Plan,
+}
+
+impl<'a> Target<'a> {
+    /// Settles how `count` items of `job` run on `device`: by its defaults, except for `overrides`.
+    pub fn new(
+        job: &impl Job,
+        count: usize,
+        device: &'a dyn Device,
+        overrides: &Settings,
+    ) -> Result<Self, DeviceError> {
+        let info = device.info();
+        let settings = job.default_settings(count, info).overridden_by(overrides);
+        let refuse = |cause: String| Err(DeviceError(format!("{info} cannot run these settings: {cause}")));
+
+        for (knob, value) in settings.iter() {
+            if value != 0 && knob.needs.is_some_and(|feature| !info.features.contains(&feature)) {
+                return refuse(format!("it lacks what {} needs", knob.name));
+            }
+        }
+
+        let mut chunk = count.clamp(1, settings[&CHUNK] as usize);
+        let mut streams = count.div_ceil(chunk).clamp(1, settings[&STREAMS] as usize);
+        let mut largest = job.plan(chunk, &settings);
+        if let Some(cause) = oversized_block(&largest, &info.limits) {
+            return refuse(cause);
+        }
+        while !fits(&largest, streams, &info.limits) {
+            match (chunk, streams) {
+                (1, 1) => return refuse("a single item is past its limits".into()),
+                (1, _) => streams -= 1,
+                _ => chunk /= 2,
+            }
+            largest = job.plan(chunk, &settings);
+        }
+        Ok(Self { device, settings, chunk, streams, largest })
+    }
+}
+
+fn oversized_block(plan: &Plan, limits: &Limits) -> Option<String> {
+    let mut kernels = plan.launches.iter().map(|launch| &launch.kernel);
+    kernels.find(|k| k.threads > limits.threads || k.shared_bytes > limits.shared_bytes).map(|kernel| {
+        format!(
+            "a block of {} takes {} threads and {} bytes of shared memory, and the limits are {} and {}",
+            kernel.name, kernel.threads, kernel.shared_bytes, limits.threads, limits.shared_bytes
+        )
+    })
+}
+
+fn fits(plan: &Plan, streams: usize, limits: &Limits) -> bool {
+    streams * plan.buffers.iter().map(|buffer| buffer.bytes()).sum::<usize>() <= limits.memory_bytes
+        && plan.buffers.iter().all(|buffer| buffer.bytes() <= limits.buffer_bytes)
+        && plan.launches.iter().all(|launch| launch.blocks <= limits.blocks)
+}

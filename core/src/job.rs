@@ -1,0 +1,41 @@
+//! One operation of one scheme, in the form that every backend runs.
+
+use crate::catalogue::{Operation, Scheme};
+use crate::ceiling::HashCalls;
+use crate::gpu::{DeviceInfo, Plan, Settings};
+
+/// Work on independent items. On a GPU an item is one row of the plan's input, and its result one row of the
+/// output, so that cutting a batch into chunks needs no knowledge of the scheme.
+pub trait Job: Sync {
+    /// What is worked on.
+    type Item<'a>: Clone + Send + Sync;
+    /// What an item gives.
+    type Output: PartialEq + Send + Sync;
+
+    /// The scheme and the operation.
+    fn identity(&self) -> (&'static Scheme, Operation);
+
+    /// The right answer, from the CPU.
+    fn reference(&self, item: &Self::Item<'_>) -> Self::Output;
+
+    /// Whether `output` blames the user's input, as a device fault would too. Such a result is checked again.
+    fn is_refusal(&self, item: &Self::Item<'_>, output: &Self::Output) -> bool;
+
+    /// Lends `test` a few fixed items, to try a device on before it is trusted.
+    fn with_probes<R>(&self, test: impl FnOnce(&[Self::Item<'_>]) -> R) -> R;
+
+    /// The hashing that one item cannot do without.
+    fn hash_calls(&self) -> HashCalls;
+
+    /// A good value for each knob that the job has, for a batch of `count`.
+    fn default_settings(&self, count: usize, device: &DeviceInfo) -> Settings;
+
+    /// The plan for a chunk of `count` items.
+    fn plan(&self, count: usize, settings: &Settings) -> Plan;
+
+    /// Lays `item` out as a row of [`Plan::ITEMS`].
+    fn write_item(&self, item: &Self::Item<'_>, row: &mut [u32]);
+
+    /// Reads a row of [`Plan::RESULTS`].
+    fn read_result(&self, item: &Self::Item<'_>, row: &[u32]) -> Self::Output;
+}

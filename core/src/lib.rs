@@ -1,0 +1,13 @@
+//! The schemes behind hashgrove: their catalogue, a plain CPU reference, and each job's GPU plan.
+//!
+//! Hashing is written in three layers, here and in the kernels: a [`primitive`], a scheme's suite (how it
+//! calls that primitive), and a [`shape`]. This crate may change in any release; programs use `hashgrove`.
+
+pub mod catalogue;
+pub mod ceiling;
+pub mod gpu;
+pub mod job;
+pub mod primitive;
+pub mod shape;
+pub mod slh_dsa;
+pub mod workers;

@@ -1,0 +1,29 @@
+//! The hash functions at the bottom of every scheme, and the constants that kernels are given.
+
+pub mod keccak;
+pub mod sha256;
+pub mod sha512;
+
+/// Writes `parts` into zeroed `blocks` with SHA-2's padding, as the end of a message that began one block
+/// earlier, and returns the blocks that are in use.
+#[inline(always)]
+fn pad_after_one_block<'a, const BLOCK: usize>(
+    blocks: &'a mut [[u8; BLOCK]],
+    parts: &[&[u8]],
+) -> &'a [[u8; BLOCK]] {
+    let bytes = blocks.as_flattened_mut();
+    let mut length = 0;
+    for part in parts {
+        bytes[length..length + part.len()].copy_from_slice(part);
+        length += part.len();
+    }
+    bytes[length] = 0x80;
+    let used = sha2_blocks(length, BLOCK);
+    bytes[used * BLOCK - 8..used * BLOCK].copy_from_slice(&(8 * (BLOCK + length) as u64).to_be_bytes());
+    &blocks[..used]
+}
+
+/// The blocks that SHA-2 compresses for `length` bytes. The padding's length field is an eighth of a block.
+pub const fn sha2_blocks(length: usize, block_bytes: usize) -> usize {
+    (length + 1 + block_bytes / 8).div_ceil(block_bytes)
+}

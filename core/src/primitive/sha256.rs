@@ -1,0 +1,63 @@
+//! SHA-256 (FIPS 180-4), resumed after a first block that many hashes share.
+
+use sha2::block_api::compress256;
+
+use super::sha512;
+
+/// FIPS 180-4 section 5.3.3: the roots that SHA-512 starts from, to 32 bits.
+pub const INITIAL_STATE: [u32; 8] = high_halves(&sha512::INITIAL_STATE);
+
+/// FIPS 180-4 section 4.2.2: the first 64 of SHA-512's constants, to 32 bits.
+pub const ROUND_CONSTANTS: [u32; 64] = high_halves(&sha512::ROUND_CONSTANTS);
+
+const fn high_halves<const COUNT: usize>(words: &[u64]) -> [u32; COUNT] {
+    let mut halves = [0; COUNT];
+    let mut i = 0;
+    while i < COUNT {
+        halves[i] = (words[i] >> 32) as u32;
+        i += 1;
+    }
+    halves
+}
+
+/// The state after one block.
+pub struct Midstate(pub [u32; 8]);
+
+impl Midstate {
+    /// Compresses `prefix`, filled up to a block with zeros.
+    pub fn after_padded(prefix: &[u8]) -> Self {
+        let mut block = [0; 64];
+        block[..prefix.len()].copy_from_slice(prefix);
+        let mut state = INITIAL_STATE;
+        compress256(&mut state, &[block]);
+        Self(state)
+    }
+
+    /// The first `N` bytes of the hash of that block and `parts`, which fit in `BLOCKS` with their padding.
+    #[inline(always)]
+    pub fn finish<const BLOCKS: usize, const N: usize>(&self, parts: &[&[u8]]) -> [u8; N] {
+        let mut state = self.0;
+        compress256(&mut state, super::pad_after_one_block(&mut [[0; 64]; BLOCKS], parts));
+        let digest = state.map(u32::to_be_bytes);
+        std::array::from_fn(|i| digest.as_flattened()[i])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sha2::{Digest, Sha256, Sha512};
+
+    use super::*;
+
+    #[test]
+    fn midstates_finish_like_the_whole_hash_around_every_padding_boundary() {
+        let message: Vec<u8> = (0..=255).collect();
+        for length in 0..message.len() {
+            let (head, tail) = message[..length].split_at(length / 3);
+            let narrow = Sha256::digest([b"seed", &[0; 60][..], head, tail].concat());
+            let wide = Sha512::digest([b"seed", &[0; 124][..], head, tail].concat());
+            assert_eq!(Midstate::after_padded(b"seed").finish::<5, 32>(&[head, tail]), narrow[..]);
+            assert_eq!(sha512::Midstate::after_padded(b"seed").finish::<3, 24>(&[head, tail]), wide[..24]);
+        }
+    }
+}

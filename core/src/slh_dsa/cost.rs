@@ -1,0 +1,75 @@
+//! The hash calls that each operation needs, apart from reading the message.
+
+use super::params::{LEN2, LG_W, W};
+use super::{HashFamily, Params};
+use crate::ceiling::{HashCalls, Primitive};
+use crate::primitive::{keccak::SHAKE256_RATE, sha2_blocks};
+
+/// One XMSS tree.
+pub fn keygen(params: &Params) -> HashCalls {
+    let leaf = step(params) * (params.chains() as f64 * f64::from(W)) + compress(params, params.chains());
+    tree(params, leaf, params.h_prime)
+}
+
+/// Every FORS tree, and their roots into one.
+pub fn fors(params: &Params) -> HashCalls {
+    tree(params, step(params) * 2.0, params.a) * params.k as f64 + compress(params, params.k)
+}
+
+/// FORS, and a tree in each layer. Building a tree passes every value of its WOTS+ signature.
+pub fn sign(params: &Params) -> HashCalls {
+    fors(params) + keygen(params) * params.d as f64
+}
+
+/// For an average message.
+pub fn verify(params: &Params) -> HashCalls {
+    let path = |height: usize| compress(params, 2) * height as f64;
+    let fors = (step(params) + path(params.a)) * params.k as f64 + compress(params, params.k);
+    let layer =
+        step(params) * steps_to_verify(params) + compress(params, params.chains()) + path(params.h_prime);
+    fors + layer * params.d as f64
+}
+
+/// The steps left in the chains of an average WOTS+ signature. Every digit is uniform but the checksum's first.
+fn steps_to_verify(params: &Params) -> f64 {
+    let half = f64::from(W - 1) / 2.0;
+    let average_checksum = (params.chains() - LEN2) as f64 * half;
+    let first_digit = (average_checksum / f64::from(1 << (2 * LG_W))).floor();
+    (params.chains() - 1) as f64 * half + f64::from(W - 1) - first_digit
+}
+
+fn tree(params: &Params, leaf: HashCalls, height: usize) -> HashCalls {
+    let leaves = f64::from(1 << height);
+    leaf * leaves + compress(params, 2) * (leaves - 1.0)
+}
+
+/// F or PRF.
+fn step(params: &Params) -> HashCalls {
+    let is_shake = params.family == HashFamily::Shake;
+    HashCalls::of(if is_shake { Primitive::Keccak } else { Primitive::Sha256Step(params.n) }, 1)
+}
+
+/// H or T, on `nodes` nodes.
+fn compress(params: &Params, nodes: usize) -> HashCalls {
+    let bytes = nodes * params.n;
+    if params.family == HashFamily::Shake {
+        HashCalls::of(Primitive::Keccak, (params.n + 32 + bytes) / SHAKE256_RATE + 1)
+    } else if params.uses_sha512() {
+        HashCalls::of(Primitive::Sha512, sha2_blocks(22 + bytes, 128))
+    } else {
+        HashCalls::of(Primitive::Sha256, sha2_blocks(22 + bytes, 64))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::slh_dsa::Size;
+
+    #[test]
+    fn a_128f_signature_is_176_leaves_154_nodes_and_fors() {
+        let params = &Params::new(HashFamily::Sha2, Size::Fast128);
+        assert_eq!(fors(params).total(), 6312.0);
+        assert_eq!(sign(params).total(), 176.0 * 570.0 + 154.0 + 6312.0);
+    }
+}

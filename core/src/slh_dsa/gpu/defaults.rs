@@ -1,0 +1,111 @@
+//! Settings that are good without tuning. They were measured on an H100, and scale with a device's size.
+
+use super::Work;
+use super::knobs::*;
+use crate::gpu::{CHUNK, DeviceInfo, Feature, GRAPH, Knob, STREAMS, Settings};
+use crate::slh_dsa::{HashFamily, Params};
+
+const BLOCK: usize = 128;
+/// Threads on each multiprocessor below which a launch is bound by latency, so that spreading it thinner pays.
+const BUSY: usize = 256;
+/// Threads on each multiprocessor in a launch that fills the device several times over.
+const SATURATED: usize = 2048;
+
+impl Work {
+    pub(in crate::slh_dsa) fn default_settings(
+        self,
+        params: &Params,
+        count: usize,
+        device: &DeviceInfo,
+    ) -> Settings {
+        let mut defaults = Defaults { params, count, device, settings: Settings::default() };
+        defaults.set(&[(&STREAMS, 4), (&GRAPH, 1), (&CONSTANT_MEMORY, 1)]);
+        if params.family == HashFamily::Shake {
+            defaults.set(&[(&KECCAK_UNROLL, 2)]);
+        }
+        let chunk = match self {
+            Self::Keygen => defaults.keygen(),
+            Self::Sign => defaults.sign(),
+            Self::Fors => defaults.fors(),
+            Self::Verify => defaults.verify(),
+        };
+        defaults.set(&[(&CHUNK, chunk)]);
+        defaults.settings
+    }
+}
+
+/// Each method that is named after a job sets that job's knobs, and returns a chunk size.
+struct Defaults<'a> {
+    params: &'a Params,
+    count: usize,
+    device: &'a DeviceInfo,
+    settings: Settings,
+}
+
+impl Defaults<'_> {
+    fn keygen(&mut self) -> usize {
+        let leaves = 1 << self.params.h_prime;
+        self.xmss(!self.fills(leaves, BUSY / 2));
+        self.items_for(leaves, SATURATED)
+    }
+
+    fn sign(&mut self) -> usize {
+        let layer_leaves = 1 << self.params.h_prime;
+        let all_leaves = self.params.d * layer_leaves;
+        // Signing apart from building repeats half of one leaf's work in each tree, which a tall tree does not feel.
+        let at_once = self.params.h_prime >= 8 || !self.fills(layer_leaves, BUSY);
+        self.fors();
+        self.xmss(!self.fills(all_leaves, BUSY / 2));
+        self.set(&[(&LAYERS_AT_ONCE, at_once.into())]);
+        if self.params.h_prime >= 8 {
+            self.items_for(all_leaves, 2 * SATURATED)
+        } else {
+            self.items_for(layer_leaves, BUSY)
+        }
+    }
+
+    fn fors(&mut self) -> usize {
+        let leaves: usize = 1 << self.params.a;
+        let busy = self.fills(self.params.k * leaves / 64, BUSY / 2);
+        let stretch = if busy { 64 } else { 1 }.max(leaves / (2 * BLOCK));
+        let threads_per_tree = leaves / stretch;
+        self.set(&[(&FORS_STRETCH, stretch), (&FORS_TREES, BLOCK / threads_per_tree), (&FORS_FUSION, 1)]);
+        self.set(&[(&FORS_UNROLL, 1), (&FORS_GRID, 0), (&FORS_PTX, self.ptx()), (&FORS_REGISTERS, 0)]);
+        self.set(&[(&PADDING, 1), (&SHUFFLES, 0)]);
+        self.items_for(self.params.k * threads_per_tree, SATURATED)
+    }
+
+    fn verify(&mut self) -> usize {
+        let slots = if self.fills(self.params.chains(), BUSY) { 16 } else { 1 };
+        self.set(&[(&VERIFY_SLOTS, slots), (&VERIFY_SORT, (slots > 1).into())]);
+        self.set(&[(&VERIFY_THREADS, BLOCK), (&VERIFY_PTX, self.ptx())]);
+        self.items_for(1, 32)
+    }
+
+    fn xmss(&mut self, spread: bool) {
+        let stretch = if spread { 2 } else { 8 };
+        let threads_per_tree = (1 << self.params.h_prime) / stretch;
+        self.set(&[(&WOTS_SPREAD, spread.into()), (&WOTS_THREADS, BLOCK), (&WOTS_PTX, self.ptx())]);
+        self.set(&[(&WOTS_REGISTERS, 0), (&XMSS_STRETCH, stretch), (&XMSS_TREES, BLOCK / threads_per_tree)]);
+        self.set(&[(&PADDING, 1), (&SHUFFLES, 0)]);
+    }
+
+    /// Whether the batch gives each multiprocessor `wanted` threads.
+    fn fills(&self, threads_per_item: usize, wanted: usize) -> bool {
+        self.count >= CHUNK.at_most(self.items_for(threads_per_item, wanted)) as usize
+    }
+
+    fn items_for(&self, threads_per_item: usize, wanted: usize) -> usize {
+        self.device.multiprocessors * wanted / threads_per_item
+    }
+
+    fn ptx(&self) -> usize {
+        self.device.features.contains(&Feature::Ptx).into()
+    }
+
+    fn set(&mut self, settings: &[(&'static Knob, usize)]) {
+        for &(knob, value) in settings {
+            self.settings.set(knob, knob.at_most(value));
+        }
+    }
+}

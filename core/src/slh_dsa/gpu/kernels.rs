@@ -1,0 +1,150 @@
+//! Turns parameters and knobs into each kernel's compile-time constants.
+
+use std::sync::Arc;
+
+use super::Work;
+use super::knobs::*;
+use crate::gpu::{Kernel, Knob, Settings};
+use crate::slh_dsa::params::W;
+use crate::slh_dsa::{HashFamily, Params};
+
+/// Threads in a block of the kernels that are too small a share of any job to have a knob for it.
+const SMALL_BLOCK: u32 = 64;
+
+/// A kernel, and the items, trees, leaves or chains that one of its blocks covers.
+pub struct Tiled {
+    pub kernel: Arc<Kernel>,
+    pub per_block: usize,
+}
+
+/// The kernels of one job.
+pub struct Kernels<'a> {
+    params: &'a Params,
+    settings: &'a Settings,
+    common: Vec<(&'static str, u32)>,
+}
+
+impl<'a> Kernels<'a> {
+    pub fn new(work: Work, params: &'a Params, settings: &'a Settings) -> Self {
+        let is_shake = params.family == HashFamily::Shake;
+        let scheme = [
+            ("NODE_WORDS", params.n / 4),
+            ("CHAINS", params.chains()),
+            ("LAYERS", params.d),
+            ("XMSS_HEIGHT", params.h_prime),
+            ("FORS_HEIGHT", params.a),
+            ("FORS_TREES", params.k),
+            ("SHAKE", is_shake.into()),
+            ("SHA512", params.uses_sha512().into()),
+            ("SPHINCS_V3", (params.family == HashFamily::SphincsSha256).into()),
+        ];
+        let sizes = scheme.into_iter().chain(work.layout_constants(params));
+        let mut common: Vec<_> = sizes.map(|(name, value)| (name, value as u32)).collect();
+        common.push(("CONSTANT_MEMORY", settings[&CONSTANT_MEMORY]));
+        common.extend(is_shake.then(|| ("KECCAK_UNROLL", settings[&KECCAK_UNROLL])));
+        Self { params, settings, common }
+    }
+
+    pub fn fors_trees(&self) -> Tiled {
+        let [stretch, trees, fusion] =
+            [&FORS_STRETCH, &FORS_TREES, &FORS_FUSION].map(|knob| self.settings[knob]);
+        let own = [self.constant("PTX", &FORS_PTX), self.constant("REGISTERS", &FORS_REGISTERS)];
+        let shape =
+            Fold { height: self.params.a, stretch, trees, fusion, unroll: self.settings[&FORS_UNROLL] };
+        self.fold("slh_dsa/fors_trees", shape, &own)
+    }
+
+    pub fn xmss_trees(&self, signing: bool) -> Tiled {
+        let [stretch, trees] = [&XMSS_STRETCH, &XMSS_TREES].map(|knob| self.settings[knob]);
+        let shape = Fold { height: self.params.h_prime, stretch, trees, fusion: 1, unroll: 1 };
+        self.fold("slh_dsa/xmss_trees", shape, &[("PTX", 0), ("SIGNING", signing.into())])
+    }
+
+    pub fn wots_leaves(&self, signing: bool) -> Tiled {
+        self.wots("slh_dsa/wots_leaves", &[("SIGNING", signing.into())])
+    }
+
+    pub fn wots_chains(&self) -> Tiled {
+        self.wots("slh_dsa/wots_chains", &[])
+    }
+
+    pub fn wots_sign(&self) -> Tiled {
+        self.wots("slh_dsa/wots_sign", &[])
+    }
+
+    pub fn wots_public(&self) -> Tiled {
+        self.kernel("slh_dsa/wots_public", SMALL_BLOCK, SMALL_BLOCK, 0, &[("PTX", 0)])
+    }
+
+    pub fn fors_public(&self) -> Tiled {
+        self.kernel("slh_dsa/fors_public", SMALL_BLOCK, SMALL_BLOCK, 0, &[("PTX", 0)])
+    }
+
+    pub fn fors_climb(&self) -> Tiled {
+        let threads = self.settings[&VERIFY_THREADS];
+        self.kernel("slh_dsa/fors_climb", threads, threads, 0, &[self.constant("PTX", &VERIFY_PTX)])
+    }
+
+    pub fn wots_finish(&self) -> Tiled {
+        let [slots, sort, threads] =
+            [&VERIFY_SLOTS, &VERIFY_SORT, &VERIFY_THREADS].map(|knob| self.settings[knob]);
+        let shared_bytes = sort * 4 * (2 * W + slots * self.params.chains() as u32);
+        let own = [("SLOTS", slots), ("SORT", sort), self.constant("PTX", &VERIFY_PTX)];
+        self.kernel("slh_dsa/wots_finish", threads, slots, shared_bytes, &own)
+    }
+
+    pub fn xmss_climb(&self) -> Tiled {
+        self.kernel("slh_dsa/xmss_climb", SMALL_BLOCK, SMALL_BLOCK, 0, &[self.constant("PTX", &VERIFY_PTX)])
+    }
+
+    fn wots(&self, name: &'static str, own: &[(&'static str, u32)]) -> Tiled {
+        let threads = self.settings[&WOTS_THREADS];
+        let tuned = [self.constant("PTX", &WOTS_PTX), self.constant("REGISTERS", &WOTS_REGISTERS)];
+        self.kernel(name, threads, threads, 0, &[own, &tuned].concat())
+    }
+
+    fn fold(&self, name: &'static str, shape: Fold, own: &[(&'static str, u32)]) -> Tiled {
+        let stretch = shape.stretch.min(1 << shape.height);
+        let threads_per_tree = (1 << shape.height) / stretch;
+        let threads = threads_per_tree * shape.trees;
+        // A shuffle needs every lane of its warp.
+        let shuffles = self.settings[&SHUFFLES] == 1 && threads.is_multiple_of(32);
+        let in_shared_memory = threads_per_tree > if shuffles { 32 } else { 1 };
+        let words = if in_shared_memory { shape.fusion * threads * self.params.n as u32 / 4 } else { 0 };
+        let padded_words = words + self.settings[&PADDING] * (words / 32);
+        let constants = [
+            ("FOLD_HEIGHT", shape.height as u32),
+            ("STRETCH_LEVELS", stretch.ilog2()),
+            ("FUSION", shape.fusion),
+            ("LEAF_UNROLL", shape.unroll),
+            ("SHUFFLES", shuffles.into()),
+            self.constant("PADDING", &PADDING),
+        ];
+        self.kernel(name, threads, shape.trees * shape.fusion, 4 * padded_words, &[own, &constants].concat())
+    }
+
+    fn kernel(
+        &self,
+        name: &'static str,
+        threads: u32,
+        per_block: u32,
+        shared_bytes: u32,
+        own: &[(&'static str, u32)],
+    ) -> Tiled {
+        let kernel = Kernel { name, threads, shared_bytes, constants: [&self.common, own].concat() };
+        Tiled { kernel: Arc::new(kernel), per_block: per_block as usize }
+    }
+
+    fn constant(&self, name: &'static str, knob: &Knob) -> (&'static str, u32) {
+        (name, self.settings[knob])
+    }
+}
+
+/// How trees are shared out among a block's threads.
+struct Fold {
+    height: usize,
+    stretch: u32,
+    trees: u32,
+    fusion: u32,
+    unroll: u32,
+}

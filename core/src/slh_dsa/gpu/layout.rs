@@ -1,0 +1,107 @@
+//! Where things are in an item's row and in its result's, in words. Kernels get these offsets as constants.
+//!
+//! Seeds and nodes keep the byte order that they have in a signature. A result is the root that was reached
+//! and, when signing, the signature after R.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::Work;
+use crate::slh_dsa::params::MAX_K;
+use crate::slh_dsa::suite::Sha2;
+use crate::slh_dsa::{Digest, HashFamily, Params, PrivateKey, Value};
+
+/// PK.seed, or for SHA-2 the SHA-256 state after it.
+const PUBLIC_SEED_AT: usize = 0;
+/// The SHA-512 state after PK.seed, low word first.
+const WIDE_SEED_AT: usize = 8;
+const SECRET_SEED_AT: usize = 24;
+/// Low word first.
+const TREE_AT: usize = 32;
+const LEAF_AT: usize = 34;
+/// Key generation's row ends here.
+const FORS_LEAVES_AT: usize = 36;
+/// Signing's row ends here. Offsets are multiples of 16 bytes, so that kernels can load whole nodes.
+const SIGNATURE_AT: usize = (FORS_LEAVES_AT + MAX_K).next_multiple_of(4);
+
+impl Work {
+    pub(super) fn item_words(self, params: &Params) -> usize {
+        match self {
+            Self::Keygen => FORS_LEAVES_AT,
+            Self::Sign | Self::Fors => SIGNATURE_AT,
+            Self::Verify => SIGNATURE_AT + params.signature_bytes() / 4,
+        }
+    }
+
+    pub(super) fn result_words(self, params: &Params) -> usize {
+        match self {
+            Self::Keygen | Self::Verify => params.n / 4,
+            Self::Sign => params.signature_bytes() / 4,
+            Self::Fors => (1 + params.fors_nodes()) * params.n / 4,
+        }
+    }
+
+    pub(super) fn layout_constants(self, params: &Params) -> [(&'static str, usize); 9] {
+        [
+            ("ITEM_WORDS", self.item_words(params)),
+            ("RESULT_WORDS", self.result_words(params)),
+            ("PUBLIC_SEED_AT", PUBLIC_SEED_AT),
+            ("WIDE_SEED_AT", WIDE_SEED_AT),
+            ("SECRET_SEED_AT", SECRET_SEED_AT),
+            ("TREE_AT", TREE_AT),
+            ("LEAF_AT", LEAF_AT),
+            ("FORS_LEAVES_AT", FORS_LEAVES_AT),
+            ("SIGNATURE_AT", SIGNATURE_AT),
+        ]
+    }
+}
+
+pub fn write_keygen(params: &Params, key: &PrivateKey, row: &mut [u32]) {
+    write_public_seed(params, &key.public.seed, row);
+    write_bytes(&key.seed, &mut row[SECRET_SEED_AT..]);
+    // The top layer has one tree, number 0.
+    row[TREE_AT..=LEAF_AT].fill(0);
+}
+
+pub fn write_sign(params: &Params, key: &PrivateKey, digest: &Digest, row: &mut [u32]) {
+    write_keygen(params, key, row);
+    write_digest(digest, row);
+}
+
+pub fn write_verify(
+    params: &Params,
+    public_seed: &Value,
+    digest: &Digest,
+    signature: &[u8],
+    row: &mut [u32],
+) {
+    write_public_seed(params, public_seed, row);
+    write_digest(digest, row);
+    write_bytes(signature, &mut row[SIGNATURE_AT..]);
+}
+
+/// The root, and what follows it.
+pub fn read_result<'a>(params: &Params, row: &'a [u32]) -> (Value, &'a [u8]) {
+    let (root, rest) = cast_slice(row).split_at(params.n);
+    (Value::new(root), rest)
+}
+
+fn write_public_seed(params: &Params, seed: &Value, row: &mut [u32]) {
+    if params.family == HashFamily::Shake {
+        return write_bytes(seed, &mut row[PUBLIC_SEED_AT..]);
+    }
+    let suite = Sha2::new(params, seed);
+    write_bytes(cast_slice(&suite.narrow.0), &mut row[PUBLIC_SEED_AT..]);
+    if let Some(wide) = suite.wide {
+        write_bytes(cast_slice(&wide.0), &mut row[WIDE_SEED_AT..]);
+    }
+}
+
+fn write_digest(digest: &Digest, row: &mut [u32]) {
+    write_bytes(&digest.tree.to_le_bytes(), &mut row[TREE_AT..]);
+    row[LEAF_AT] = digest.leaf;
+    row[FORS_LEAVES_AT..][..MAX_K].copy_from_slice(&digest.fors_leaves);
+}
+
+fn write_bytes(bytes: &[u8], words: &mut [u32]) {
+    cast_slice_mut(words)[..bytes.len()].copy_from_slice(bytes);
+}

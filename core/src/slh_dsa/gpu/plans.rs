@@ -1,0 +1,184 @@
+//! The launches of each job, and their order.
+
+use std::ops::Range;
+
+use super::Work;
+use super::kernels::{Kernels, Tiled};
+use super::knobs::{FORS_GRID, LAYERS_AT_ONCE, WOTS_SPREAD};
+use crate::gpu::{Buffer, BufferId, GRAPH, Launch, LaunchId, Plan, Role, Settings};
+use crate::slh_dsa::Params;
+
+const ITEMS: BufferId = Plan::ITEMS;
+const RESULTS: BufferId = Plan::RESULTS;
+
+impl Work {
+    pub(in crate::slh_dsa) fn plan(self, params: &Params, count: usize, settings: &Settings) -> Plan {
+        let items = Buffer {
+            role: Role::Input,
+            words: count * self.item_words(params),
+            secret: self != Self::Verify,
+        };
+        let results = Buffer { role: Role::Output, words: count * self.result_words(params), secret: false };
+        let mut plan = Plan { as_graph: settings[&GRAPH] == 1, ..Plan::new(items, results) };
+        let signs_layers = matches!(self, Self::Sign | Self::Verify);
+        let messages = plan.scratch(if signs_layers { count * params.d } else { 1 } * params.n / 4);
+
+        let mut planner = Planner {
+            plan,
+            kernels: Kernels::new(self, params, settings),
+            params,
+            settings,
+            count,
+            messages,
+        };
+        match self {
+            Self::Keygen => planner.keygen(),
+            Self::Sign if settings[&LAYERS_AT_ONCE] == 1 => planner.sign_layers_at_once(),
+            Self::Sign => planner.sign_layer_by_layer(),
+            Self::Fors => _ = planner.sign_fors(RESULTS),
+            Self::Verify => planner.verify(),
+        }
+        planner.plan
+    }
+}
+
+struct Planner<'a> {
+    plan: Plan,
+    kernels: Kernels<'a>,
+    params: &'a Params,
+    settings: &'a Settings,
+    count: usize,
+    /// For each item and layer, the node that the layer signs: the FORS key, or the root of the layer below.
+    messages: BufferId,
+}
+
+impl Planner<'_> {
+    fn keygen(&mut self) {
+        let top = self.params.d - 1..self.params.d;
+        let (leaves, built) = self.build_leaves(top.clone());
+        self.fold_layers(&self.kernels.xmss_trees(false), top, leaves, &[built]);
+    }
+
+    /// Each layer's message is known before its leaves are built, so its WOTS+ signature comes with them.
+    fn sign_layer_by_layer(&mut self) {
+        let (wots_leaves, xmss_trees) = (self.kernels.wots_leaves(true), self.kernels.xmss_trees(true));
+        let leaf_count = self.count << self.params.h_prime;
+        let leaves = self.nodes(leaf_count);
+        let mut last = self.sign_fors(self.messages);
+        for layer in 0..self.params.d {
+            let buffers = [ITEMS, self.messages, leaves, RESULTS];
+            let built = self.launch(&wots_leaves, leaf_count, &buffers, &[layer, 1], &[last]);
+            last = self.fold_layers(&xmss_trees, layer..layer + 1, leaves, &[built]);
+        }
+    }
+
+    /// No tree depends on a message, so all are built together, beside FORS, and the chains are walked again.
+    fn sign_layers_at_once(&mut self) {
+        let layers = 0..self.params.d;
+        let fors_key = self.sign_fors(self.messages);
+        let (leaves, built) = self.build_leaves(layers.clone());
+        let roots = self.fold_layers(&self.kernels.xmss_trees(true), layers, leaves, &[built]);
+        let chains = self.count * self.params.d * self.params.chains();
+        self.launch(
+            &self.kernels.wots_sign(),
+            chains,
+            &[ITEMS, self.messages, RESULTS],
+            &[],
+            &[fors_key, roots],
+        );
+    }
+
+    fn verify(&mut self) {
+        let trees = self.count * self.params.k;
+        let roots = self.nodes(trees);
+        let climbed = self.launch(&self.kernels.fors_climb(), trees, &[ITEMS, roots], &[], &[]);
+        let mut last = self.compress_fors_roots(roots, self.messages, climbed);
+
+        let (wots_finish, xmss_climb) = (self.kernels.wots_finish(), self.kernels.xmss_climb());
+        let ends = self.nodes(self.count * self.params.chains());
+        for layer in 0..self.params.d {
+            let walked =
+                self.launch(&wots_finish, self.count, &[ITEMS, self.messages, ends], &[layer], &[last]);
+            last = self.launch(
+                &xmss_climb,
+                self.count,
+                &[ITEMS, ends, self.messages, RESULTS],
+                &[layer],
+                &[walked],
+            );
+        }
+    }
+
+    /// Writes the FORS signatures, and puts each public key at the start of its item's row of `keys`.
+    fn sign_fors(&mut self, keys: BufferId) -> LaunchId {
+        let trees = self.count * self.params.k;
+        let roots = self.nodes(trees);
+        let folded = self.launch(&self.kernels.fors_trees(), trees, &[ITEMS, roots, RESULTS], &[], &[]);
+        if let limit @ 1.. = self.settings[&FORS_GRID] {
+            let blocks = &mut self.plan.launches[folded.0].blocks;
+            *blocks = limit.min(*blocks);
+        }
+        self.compress_fors_roots(roots, keys, folded)
+    }
+
+    fn compress_fors_roots(&mut self, roots: BufferId, keys: BufferId, after: LaunchId) -> LaunchId {
+        let row_words = self.plan.words(keys) / self.count;
+        self.launch(&self.kernels.fors_public(), self.count, &[ITEMS, roots, keys], &[row_words], &[after])
+    }
+
+    /// Builds the WOTS+ public keys of `layers`, without signing.
+    fn build_leaves(&mut self, layers: Range<usize>) -> (BufferId, LaunchId) {
+        let leaf_count = (self.count * layers.len()) << self.params.h_prime;
+        let leaves = self.nodes(leaf_count);
+        let layers = [layers.start, layers.len()];
+        if self.settings[&WOTS_SPREAD] == 0 {
+            let buffers = [ITEMS, self.messages, leaves, RESULTS];
+            return (
+                leaves,
+                self.launch(&self.kernels.wots_leaves(false), leaf_count, &buffers, &layers, &[]),
+            );
+        }
+        let chain_count = leaf_count * self.params.chains();
+        let ends = self.nodes(chain_count);
+        let walked = self.launch(&self.kernels.wots_chains(), chain_count, &[ITEMS, ends], &layers, &[]);
+        (
+            leaves,
+            self.launch(&self.kernels.wots_public(), leaf_count, &[ITEMS, ends, leaves], &layers, &[walked]),
+        )
+    }
+
+    fn fold_layers(
+        &mut self,
+        kernel: &Tiled,
+        layers: Range<usize>,
+        leaves: BufferId,
+        after: &[LaunchId],
+    ) -> LaunchId {
+        let buffers = [ITEMS, leaves, self.messages, RESULTS];
+        self.launch(kernel, self.count * layers.len(), &buffers, &[layers.start, layers.len()], after)
+    }
+
+    fn nodes(&mut self, count: usize) -> BufferId {
+        self.plan.scratch(count * self.params.n / 4)
+    }
+
+    /// Launches enough blocks for `pieces` pieces of work. That number is the kernel's first argument.
+    fn launch(
+        &mut self,
+        tiled: &Tiled,
+        pieces: usize,
+        buffers: &[BufferId],
+        arguments: &[usize],
+        after: &[LaunchId],
+    ) -> LaunchId {
+        // Whatever overflows here belongs to a plan whose buffers are past every device's limit.
+        let narrow = |number: usize| u32::try_from(number).unwrap_or(u32::MAX);
+        self.plan.launch(Launch {
+            kernel: tiled.kernel.clone(),
+            blocks: narrow(pieces.div_ceil(tiled.per_block)),
+            buffers: buffers.to_vec(),
+            arguments: [pieces].iter().chain(arguments).copied().map(narrow).collect(),
+            after: after.to_vec(),
+        })
+    }
+}

@@ -1,0 +1,199 @@
+//! Key generation, signing, verification and FORS alone, as [`Job`]s.
+
+use shake::{ExtendableOutput, Shake256, Update};
+
+use super::gpu::{Work, layout};
+use super::{Digest, Params, PrivateKey, PublicKey, Signed, Value, cost};
+use crate::catalogue::{Operation, Scheme};
+use crate::ceiling::HashCalls;
+use crate::gpu::{DeviceInfo, Plan, Settings};
+use crate::job::Job;
+
+/// Gives PK.root for keys of which only the seeds are set.
+pub struct Keygen(pub &'static Scheme);
+
+/// Signs digests.
+pub struct Sign(pub &'static Scheme);
+
+/// Signs digests with FORS alone.
+pub struct SignFors(pub &'static Scheme);
+
+/// Gives the root that each signature leads to. A device is not told PK.root, so it cannot err towards "valid".
+pub struct Verify(pub &'static Scheme);
+
+/// A message that has been read, and the key to sign it with.
+#[derive(Clone)]
+pub struct ToSign<'a> {
+    /// The key.
+    pub key: &'a PrivateKey,
+    /// R, from PRF_msg.
+    pub randomizer: Value,
+    /// From H_msg.
+    pub digest: Digest,
+}
+
+/// A message that has been read, and a signature of the right length.
+#[derive(Clone)]
+pub struct ToVerify<'a> {
+    /// The key.
+    pub key: &'a PublicKey,
+    /// From H_msg.
+    pub digest: Digest,
+    /// The whole signature.
+    pub signature: &'a [u8],
+}
+
+/// The methods that differ between the jobs only in which [`Work`] they name.
+macro_rules! planned_as {
+    ($work:expr, $operation:expr, $cost:path) => {
+        fn identity(&self) -> (&'static Scheme, Operation) {
+            (self.0, $operation)
+        }
+
+        fn hash_calls(&self) -> HashCalls {
+            $cost(&self.0.params)
+        }
+
+        fn default_settings(&self, count: usize, device: &DeviceInfo) -> Settings {
+            $work.default_settings(&self.0.params, count, device)
+        }
+
+        fn plan(&self, count: usize, settings: &Settings) -> Plan {
+            $work.plan(&self.0.params, count, settings)
+        }
+    };
+}
+
+impl Job for Keygen {
+    type Item<'a> = &'a PrivateKey;
+    type Output = Value;
+    planned_as!(Work::Keygen, Operation::Keygen, cost::keygen);
+
+    fn reference(&self, key: &&PrivateKey) -> Value {
+        super::keygen(&self.0.params, &key.seed, &key.public.seed)
+    }
+
+    fn is_refusal(&self, _: &&PrivateKey, _: &Value) -> bool {
+        false
+    }
+
+    fn with_probes<R>(&self, test: impl FnOnce(&[&PrivateKey]) -> R) -> R {
+        test(&Probe::pair(&self.0.params).each_ref().map(|probe| &probe.key))
+    }
+
+    fn write_item(&self, key: &&PrivateKey, row: &mut [u32]) {
+        layout::write_keygen(&self.0.params, key, row);
+    }
+
+    fn read_result(&self, _: &&PrivateKey, row: &[u32]) -> Value {
+        layout::read_result(&self.0.params, row).0
+    }
+}
+
+impl Job for Sign {
+    type Item<'a> = ToSign<'a>;
+    type Output = Signed;
+    planned_as!(Work::Sign, Operation::Sign, cost::sign);
+
+    fn reference(&self, item: &ToSign) -> Signed {
+        super::sign(&self.0.params, item.key, &item.randomizer, &item.digest)
+    }
+
+    fn is_refusal(&self, item: &ToSign, signed: &Signed) -> bool {
+        signed.root != item.key.public.root
+    }
+
+    fn with_probes<R>(&self, test: impl FnOnce(&[ToSign]) -> R) -> R {
+        test(&Probe::pair(&self.0.params).each_ref().map(Probe::to_sign))
+    }
+
+    fn write_item(&self, item: &ToSign, row: &mut [u32]) {
+        layout::write_sign(&self.0.params, item.key, &item.digest, row);
+    }
+
+    fn read_result(&self, item: &ToSign, row: &[u32]) -> Signed {
+        let (root, trees) = layout::read_result(&self.0.params, row);
+        Signed { signature: [&item.randomizer, trees].concat(), root }
+    }
+}
+
+impl Job for SignFors {
+    type Item<'a> = ToSign<'a>;
+    type Output = Signed;
+    planned_as!(Work::Fors, Operation::Fors, cost::fors);
+
+    fn reference(&self, item: &ToSign) -> Signed {
+        super::sign_fors(&self.0.params, item.key, &item.digest)
+    }
+
+    fn is_refusal(&self, _: &ToSign, _: &Signed) -> bool {
+        false
+    }
+
+    fn with_probes<R>(&self, test: impl FnOnce(&[ToSign]) -> R) -> R {
+        Sign(self.0).with_probes(test)
+    }
+
+    fn write_item(&self, item: &ToSign, row: &mut [u32]) {
+        Sign(self.0).write_item(item, row);
+    }
+
+    fn read_result(&self, _: &ToSign, row: &[u32]) -> Signed {
+        let (root, trees) = layout::read_result(&self.0.params, row);
+        Signed { signature: trees.to_vec(), root }
+    }
+}
+
+impl Job for Verify {
+    type Item<'a> = ToVerify<'a>;
+    type Output = Value;
+    planned_as!(Work::Verify, Operation::Verify, cost::verify);
+
+    fn reference(&self, item: &ToVerify) -> Value {
+        super::root_from_signature(&self.0.params, &item.key.seed, &item.digest, item.signature)
+    }
+
+    fn is_refusal(&self, item: &ToVerify, root: &Value) -> bool {
+        *root != item.key.root
+    }
+
+    fn with_probes<R>(&self, test: impl FnOnce(&[ToVerify]) -> R) -> R {
+        test(&Probe::pair(&self.0.params).each_ref().map(Probe::to_verify))
+    }
+
+    fn write_item(&self, item: &ToVerify, row: &mut [u32]) {
+        layout::write_verify(&self.0.params, &item.key.seed, &item.digest, item.signature, row);
+    }
+
+    fn read_result(&self, _: &ToVerify, row: &[u32]) -> Value {
+        layout::read_result(&self.0.params, row).0
+    }
+}
+
+/// Fixed, patternless inputs. The trees take any bytes, so neither key nor signature needs to be a real one.
+struct Probe {
+    key: PrivateKey,
+    digest: Digest,
+    signature: Vec<u8>,
+}
+
+impl Probe {
+    fn pair(params: &Params) -> [Self; 2] {
+        [b"first probe", b"other probe"].map(|label| {
+            let mut signature = vec![0; params.signature_bytes()];
+            Shake256::default().chain(label).finalize_xof_into(&mut signature);
+            let [seed, prf, public_seed, root] =
+                [1, 2, 3, 4].map(|at| Value::new(&signature[at..][..params.n]));
+            let key = PrivateKey { seed, prf, public: PublicKey { seed: public_seed, root } };
+            Self { key, digest: Digest::split(params, &signature[..params.m()]), signature }
+        })
+    }
+
+    fn to_sign(&self) -> ToSign<'_> {
+        ToSign { key: &self.key, randomizer: self.key.prf, digest: self.digest.clone() }
+    }
+
+    fn to_verify(&self) -> ToVerify<'_> {
+        ToVerify { key: &self.key.public, digest: self.digest.clone(), signature: &self.signature }
+    }
+}

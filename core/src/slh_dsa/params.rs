@@ -1,0 +1,117 @@
+//! Parameter sets (FIPS 205 section 11), under the standard's names.
+
+/// The bits in a Winternitz digit, in every set.
+pub const LG_W: usize = 4;
+/// The values in a Winternitz chain.
+pub const W: u32 = 1 << LG_W;
+/// The digits of a WOTS+ checksum, in every set.
+pub const LEN2: usize = 3;
+/// The largest `n`.
+pub const MAX_N: usize = 32;
+/// The largest `len`.
+pub const MAX_LEN: usize = 8 * MAX_N / LG_W + LEN2;
+/// The largest `k`.
+pub const MAX_K: usize = 35;
+/// The largest `m`.
+pub const MAX_M: usize = 49;
+
+/// How a set instantiates the scheme's hash functions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum HashFamily {
+    /// FIPS 205 section 11.2: SHA-256, and SHA-512 above security category 1.
+    Sha2,
+    /// FIPS 205 section 11.1: SHAKE256.
+    Shake,
+    /// SPHINCS+ v3.0, `sha256-simple`: SHA-256 in every category.
+    SphincsSha256,
+}
+
+/// A row of FIPS 205 table 2: bits of security, with small or with fast signatures.
+#[derive(Clone, Copy)]
+#[expect(missing_docs, reason = "the names say it")]
+pub enum Size {
+    Small128,
+    Fast128,
+    Small192,
+    Fast192,
+    Small256,
+    Fast256,
+}
+
+/// One parameter set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Params {
+    /// The hash functions.
+    pub family: HashFamily,
+    /// The bytes in a seed or a node.
+    pub n: usize,
+    /// The layers of the hypertree.
+    pub d: usize,
+    /// The height of an XMSS tree.
+    pub h_prime: usize,
+    /// The height of a FORS tree.
+    pub a: usize,
+    /// The trees of a FORS key.
+    pub k: usize,
+}
+
+impl Params {
+    /// The set of that family and size.
+    pub const fn new(family: HashFamily, size: Size) -> Self {
+        let (n, d, h_prime, a, k) = match size {
+            Size::Small128 => (16, 7, 9, 12, 14),
+            Size::Fast128 => (16, 22, 3, 6, 33),
+            Size::Small192 => (24, 7, 9, 14, 17),
+            Size::Fast192 => (24, 22, 3, 8, 33),
+            Size::Small256 => (32, 8, 8, 14, 22),
+            Size::Fast256 => (32, 17, 4, 9, 35),
+        };
+        Self { family, n, d, h_prime, a, k }
+    }
+
+    /// The chains of a WOTS+ key: `len` in the standard.
+    pub const fn chains(&self) -> usize {
+        8 * self.n / LG_W + LEN2
+    }
+
+    /// The bits that choose a tree in the bottom layer: `h - h'`.
+    pub const fn tree_bits(&self) -> usize {
+        (self.d - 1) * self.h_prime
+    }
+
+    /// The bytes of a message digest.
+    pub const fn m(&self) -> usize {
+        (self.k * self.a).div_ceil(8) + self.tree_bits().div_ceil(8) + self.h_prime.div_ceil(8)
+    }
+
+    /// Whether H and T use SHA-512.
+    pub const fn uses_sha512(&self) -> bool {
+        matches!(self.family, HashFamily::Sha2) && self.n > 16
+    }
+
+    /// The nodes of a FORS signature: a secret and a path for each tree.
+    pub const fn fors_nodes(&self) -> usize {
+        self.k * (1 + self.a)
+    }
+
+    /// The nodes of an XMSS signature: a WOTS+ signature and a path.
+    pub const fn xmss_nodes(&self) -> usize {
+        self.chains() + self.h_prime
+    }
+
+    /// The bytes of a signature: R, a FORS signature, and an XMSS signature for each layer.
+    pub const fn signature_bytes(&self) -> usize {
+        (1 + self.fors_nodes() + self.d * self.xmss_nodes()) * self.n
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::catalogue::SCHEMES;
+
+    #[test]
+    fn derived_sizes_are_those_of_table_2() {
+        let sizes: Vec<_> = SCHEMES[..6].iter().map(|s| (s.params.m(), s.params.signature_bytes())).collect();
+        assert_eq!(sizes, [(30, 7856), (34, 17088), (39, 16224), (42, 35664), (47, 29792), (49, 49856)]);
+    }
+}

@@ -1,0 +1,56 @@
+//! The CPU threads that hash, stage and check.
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+
+/// A pool of threads, which is left asleep for work too small to repay waking it.
+pub struct Workers(ThreadPool);
+
+impl Workers {
+    /// Starts `threads` threads, or one for each core if that is 0.
+    pub fn new(threads: usize) -> Result<Self, ThreadPoolBuildError> {
+        ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .thread_name(|i| format!("hashgrove-{i}"))
+            .build()
+            .map(Self)
+    }
+
+    /// How many there are.
+    pub fn threads(&self) -> usize {
+        self.0.current_num_threads()
+    }
+
+    /// `work(0)` to `work(count - 1)`, each of which may be long and may split itself further.
+    pub fn map<R: Send>(&self, count: usize, work: impl Fn(usize) -> R + Sync) -> Vec<R> {
+        if count == 0 {
+            return Vec::new();
+        }
+        self.0.install(|| (0..count).into_par_iter().map(&work).collect())
+    }
+
+    /// As [`map`](Self::map), for work so short that a thread should get `grain` of it at a time.
+    pub fn map_short<R: Send>(&self, count: usize, grain: usize, work: impl Fn(usize) -> R + Sync) -> Vec<R> {
+        if count <= grain {
+            return (0..count).map(work).collect();
+        }
+        self.0.install(|| (0..count).into_par_iter().with_min_len(grain).map(&work).collect())
+    }
+
+    /// Calls `work` with the number and contents of each row of `table`, `grain` rows to a thread at a time.
+    pub fn for_each_row<T: Send>(
+        &self,
+        table: &mut [T],
+        row_length: usize,
+        grain: usize,
+        work: impl Fn(usize, &mut [T]) + Sync,
+    ) {
+        let work = |(index, row)| work(index, row);
+        if table.len() <= grain * row_length {
+            return table.chunks_exact_mut(row_length).enumerate().for_each(work);
+        }
+        self.0.install(|| {
+            table.par_chunks_exact_mut(row_length).enumerate().with_min_len(grain).for_each(work)
+        });
+    }
+}
