@@ -1,0 +1,47 @@
+// What every kernel starts from. The assembler writes constants.cuh: parameters, layout, knobs and tables.
+#pragma once
+#include "constants.cuh"
+
+// NVRTC has no <stdint.h>.
+using u32 = unsigned int;
+using u64 = unsigned long long;
+
+#define DEVICE __device__ __forceinline__
+#define PRAGMA(text) _Pragma(#text)
+#define UNROLL_BY(count) PRAGMA(unroll(count))
+#define UNROLL PRAGMA(unroll)
+#define ROLLED UNROLL_BY(1)
+
+#if defined(REGISTERS) && REGISTERS * THREADS != 0 && REGISTERS * THREADS <= 65536
+#define KERNEL extern "C" __global__ void __launch_bounds__(THREADS, 65536 / (REGISTERS * THREADS))
+#else
+#define KERNEL extern "C" __global__ void __launch_bounds__(THREADS)
+#endif
+
+// A table in constant memory is also known to the compiler, which writes entries straight into unrolled code.
+#if defined(CONSTANT_MEMORY) && !CONSTANT_MEMORY
+#define TABLE __device__
+#else
+#define TABLE __constant__ const
+#endif
+
+// The block's one piece of shared memory. It starts out holding anything.
+#ifdef __CUDACC__
+template <class T> DEVICE T& block_shared() {
+    __shared__ T storage;
+    return storage;
+}
+#endif
+
+DEVICE u32 thread_index() { return blockIdx.x * THREADS + threadIdx.x; }
+
+// Every kernel's first parameter. The host refuses a chunk unless each block has signed for its work.
+struct Receipt {
+    u32* finished_blocks;
+
+    // Every thread calls this, last.
+    DEVICE void sign() const {
+        __syncthreads();
+        if (threadIdx.x == 0) atomicAdd(finished_blocks, 1);
+    }
+};

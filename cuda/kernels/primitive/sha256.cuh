@@ -1,0 +1,70 @@
+// The SHA-256 compression function (FIPS 180-4 section 6.2.2). One thread, registers only.
+#pragma once
+#include "primitive/bits.cuh"
+
+TABLE u32 SHA256_K[64] = {SHA256_ROUND_CONSTANTS};
+
+// Bit i of the result: schedule word i depends on one of the block's words `first` to `last`.
+__device__ constexpr u64 sha256_varying_words(int first, int last) {
+    u64 mask = (1ull << (last + 1)) - (1ull << first);
+    for (int i = 16; i < 64; i++) mask |= ((mask >> (i - 2) | mask >> (i - 7) | mask >> (i - 15) | mask >> (i - 16)) & 1) << i;
+    return mask;
+}
+
+// Compresses blocks that differ only in words FIRST to LAST. The constructor does all the work that those words
+// do not touch, so that it can stand outside a loop or fold into constants.
+template <int FIRST, int LAST> class Sha256 {
+    static constexpr u64 VARYING = sha256_varying_words(FIRST, LAST);
+
+    u32 start[8];
+    u32 midway[8];  // after the rounds before FIRST
+    u32 fixed[64];  // the part of each schedule word that does not vary
+
+    // Fixed work uses plain additions, which the compiler can fold.
+    template <bool VARIES> static DEVICE u32 add(u32 a, u32 b, int round) {
+        return VARIES ? add_on_multiplier(a, b, round) : a + b;
+    }
+
+    template <bool VARIES> static DEVICE void round(u32 (&v)[8], u32 word, int i) {
+        const u32 a = v[0], b = v[1], c = v[2], d = v[3], e = v[4], f = v[5], g = v[6], h = v[7];
+        const u32 sigma0 = rotate_right(a, 2) ^ rotate_right(a, 13) ^ rotate_right(a, 22);
+        const u32 sigma1 = rotate_right(e, 6) ^ rotate_right(e, 11) ^ rotate_right(e, 25);
+        const u32 t1 = add<VARIES>(sigma1, add<VARIES>(h, SHA256_K[i] + word, i) + choose(e, f, g), i);
+        v[0] = add<VARIES>(majority(a, b, c), t1, i) + sigma0;
+        v[1] = a, v[2] = b, v[3] = c, v[4] = d + t1, v[5] = e, v[6] = f, v[7] = g;
+    }
+
+    // Adds to `sum` the terms of schedule word i that vary, or those that do not.
+    template <bool VARIES> static DEVICE u32 schedule(const u32 (&w)[64], int i, u32 sum) {
+        const auto wanted = [i](int back) { return (VARYING >> (i - back) & 1) == VARIES; };
+        const u32 x = w[i - 15], y = w[i - 2];
+        if (wanted(16)) sum += w[i - 16];
+        if (wanted(7)) sum += w[i - 7];
+        if (wanted(15)) sum = add<VARIES>(rotate_right(x, 7) ^ rotate_right(x, 18) ^ x >> 3, sum, i);
+        if (wanted(2)) sum += rotate_right(y, 17) ^ rotate_right(y, 19) ^ y >> 10;
+        return sum;
+    }
+
+public:
+    DEVICE Sha256(const u32 (&state)[8], const u32* block) : fixed{} {
+        UNROLL for (int i = 0; i < 8; i++) start[i] = midway[i] = state[i];
+        UNROLL for (int i = 0; i < 64; i++) fixed[i] = i < 16 ? block[i] : schedule<false>(fixed, i, 0);
+        UNROLL for (int i = 0; i < FIRST; i++) round<false>(midway, block[i], i);
+    }
+
+    // Reads only words FIRST to LAST of `block`.
+    DEVICE void compress(const u32* block, u32 (&result)[8]) const {
+        u32 w[64] = {}, v[8];
+        UNROLL for (int i = 0; i < 8; i++) v[i] = midway[i];
+        UNROLL for (int i = FIRST; i < 64; i++) {
+            w[i] = i <= LAST ? block[i] : i < 16 ? fixed[i] : schedule<true>(w, i, fixed[i]);
+            round<true>(v, w[i], i);
+        }
+        UNROLL for (int i = 0; i < 8; i++) result[i] = v[i] + start[i];
+    }
+};
+
+// One compression, in place. Words outside FIRST to LAST are constants, or change seldom.
+template <int FIRST = 0, int LAST = 15> DEVICE void sha256_compress(u32 (&state)[8], const u32* block) {
+    Sha256<FIRST, LAST>(state, block).compress(block, state);
+}

@@ -1,0 +1,25 @@
+// Cuts a message that is made a node at a time into a hash's blocks.
+#pragma once
+#include "shape/node.cuh"
+
+// The message is `head`, then next(0), next(1) and so on for as long as `blocks` blocks need; so its padding is
+// next's to give. `absorb(block, is_last)` takes each block. Both have one call site, which keeps the code small.
+//
+// The buffer is indexed at run time, so it lies in the thread's local memory: a few accesses for each hash.
+template <u32 BLOCK_WORDS, u32 HEAD_WORDS, class Next, class Absorb>
+DEVICE void for_each_block(u32 blocks, const u32 (&head)[HEAD_WORDS], Next next, Absorb absorb) {
+    u32 buffer[BLOCK_WORDS + NODE_WORDS] = {};
+    UNROLL for (u32 i = 0; i < HEAD_WORDS; i++) buffer[i] = head[i];
+    u32 filled = HEAD_WORDS, count = 0;
+
+    ROLLED for (u32 left = blocks; left > 0; left--, filled -= BLOCK_WORDS) {
+        ROLLED for (; filled < BLOCK_WORDS; filled += NODE_WORDS) {
+            const Node node = next(count++);
+            UNROLL for (u32 i = 0; i < NODE_WORDS; i++) buffer[filled + i] = node.words[i];
+        }
+        u32 block[BLOCK_WORDS];
+        UNROLL for (u32 i = 0; i < BLOCK_WORDS; i++) block[i] = buffer[i];
+        UNROLL for (u32 i = 0; i < NODE_WORDS; i++) buffer[i] = buffer[BLOCK_WORDS + i];
+        absorb(block, left == 1);
+    }
+}

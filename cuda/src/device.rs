@@ -1,0 +1,82 @@
+//! A card as a [`Device`].
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use hashgrove_core::gpu::{
+    Device, DeviceError, DeviceInfo, Feature, Kernel, KernelReport, Limits, Plan, Stream,
+};
+
+use crate::driver::{Context, Function};
+use crate::stream::{CudaStream, Lane};
+use crate::{Card, KernelCache, Nvrtc};
+
+/// More would not be faster, and as much again is pinned on the host.
+const MOST_MEMORY_BYTES: usize = 2 << 30;
+
+type Compilation = OnceLock<Result<Arc<Function>, DeviceError>>;
+
+/// An NVIDIA card.
+pub struct CudaDevice {
+    info: DeviceInfo,
+    cache: KernelCache,
+    /// Streams not in use. They are kept because pinning memory is slow, and dropped before the functions.
+    pub(crate) idle: Mutex<Vec<Lane>>,
+    functions: Mutex<HashMap<Kernel, Arc<Compilation>>>,
+    pub(crate) context: Arc<Context>,
+}
+
+impl CudaDevice {
+    /// Opens `card`, with the compiler that [`Card::compiler`] gave. Kernels are kept in `cache_folder`.
+    pub fn open(card: &Card, nvrtc: Nvrtc, cache_folder: Option<PathBuf>) -> Result<Self, DeviceError> {
+        let context = Context::new(card)?;
+        let memory_bytes = MOST_MEMORY_BYTES.min(context.free_bytes()? / 2);
+        let info = DeviceInfo {
+            backend: "cuda",
+            ordinal: card.ordinal,
+            name: card.name.clone(),
+            multiprocessors: card.multiprocessors,
+            features: vec![Feature::Ptx, Feature::Shuffles],
+            // The same on every card that CUDA 12 supports, for shared memory of a size known when compiling.
+            limits: Limits {
+                memory_bytes,
+                buffer_bytes: memory_bytes,
+                blocks: i32::MAX as u32,
+                threads: 1024,
+                shared_bytes: 48 << 10,
+            },
+        };
+        let cache = KernelCache::new(nvrtc, card.architecture, cache_folder);
+        Ok(Self { info, cache, idle: Mutex::default(), functions: Mutex::default(), context })
+    }
+
+    pub(crate) fn function(&self, kernel: &Kernel) -> Result<Arc<Function>, DeviceError> {
+        let compilation = self
+            .functions
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(kernel.clone())
+            .or_default()
+            .clone();
+        let load = || {
+            Function::load(&self.context, &self.cache.machine_code(kernel)?, kernel.entry_point())
+                .map(Arc::new)
+        };
+        compilation.get_or_init(load).clone()
+    }
+}
+
+impl Device for CudaDevice {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn compile(&self, kernel: &Kernel) -> Result<KernelReport, DeviceError> {
+        self.function(kernel)?.report()
+    }
+
+    fn open_stream(&self, largest: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError> {
+        Ok(Box::new(CudaStream::open(self, largest)?))
+    }
+}

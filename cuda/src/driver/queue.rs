@@ -1,0 +1,247 @@
+//! A CUDA stream with the memory that its work uses, and the graphs that it launches.
+
+use std::ffi::c_void;
+use std::ops::Range;
+use std::ptr::null_mut;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use cudarc::driver::sys::{self, CUevent_flags, CUresult, CUstream_flags};
+use hashgrove_core::gpu::DeviceError;
+
+use super::{Context, DeviceMemory, Function, Handle, PinnedMemory};
+
+/// How long to poll before sleeping: waking takes as long as a small batch does.
+const POLLING: Duration = Duration::from_millis(1);
+
+/// One launch, with its parameters: addresses in the queue's memory first, then numbers.
+pub struct Call {
+    pub function: Arc<Function>,
+    pub blocks: u32,
+    pub threads: u32,
+    pub addresses: Vec<u64>,
+    pub numbers: Vec<u32>,
+    /// The indices of the calls that it waits for in a graph.
+    pub after: Vec<usize>,
+}
+
+impl Call {
+    fn parameters(&self) -> Vec<*mut c_void> {
+        let addresses = self.addresses.iter().map(|address| (&raw const *address).cast_mut().cast());
+        addresses.chain(self.numbers.iter().map(|number| (&raw const *number).cast_mut().cast())).collect()
+    }
+}
+
+/// Runs its work in order. A word has the same index in the host's memory and the device's.
+pub struct Queue {
+    context: Arc<Context>,
+    stream: Handle<sys::CUstream>,
+    host: PinnedMemory,
+    device: DeviceMemory,
+    is_copying: bool,
+}
+
+impl Queue {
+    pub fn new(context: &Arc<Context>, host_words: usize, device_words: usize) -> Result<Self, DeviceError> {
+        let (host, device) =
+            (PinnedMemory::new(context, host_words)?, DeviceMemory::new(context, device_words)?);
+        let mut stream = null_mut();
+        // SAFETY: the pointer is valid.
+        context.call(|| unsafe {
+            sys::cuStreamCreate(&mut stream, CUstream_flags::CU_STREAM_NON_BLOCKING as u32)
+        })?;
+        Ok(Self { context: context.clone(), stream: Handle(stream), host, device, is_copying: false })
+    }
+
+    pub fn holds(&self, host_words: usize, device_words: usize) -> bool {
+        host_words <= self.host.words() && device_words <= self.device.words()
+    }
+
+    pub fn address_of(&self, words: &Range<usize>) -> u64 {
+        self.device.address_of(words)
+    }
+
+    /// The host's memory, once no copy is under way.
+    pub fn host(&mut self) -> &mut [u32] {
+        if self.is_copying {
+            // A stream that has failed copies no more either.
+            _ = self.wait();
+        }
+        self.host.as_mut_slice()
+    }
+
+    pub fn upload(&mut self, words: &Range<usize>) -> Result<(), DeviceError> {
+        let (to, from) = (self.device.address_of(words), self.host.address_of(words));
+        self.is_copying = true;
+        // SAFETY: both ranges were checked, and the host's is neither lent nor freed before a wait.
+        self.context
+            .call(|| unsafe { sys::cuMemcpyHtoDAsync_v2(to, from.cast(), 4 * words.len(), self.stream.0) })
+    }
+
+    pub fn download(&mut self, words: &Range<usize>) -> Result<(), DeviceError> {
+        let (to, from) = (self.host.address_of(words), self.device.address_of(words));
+        self.is_copying = true;
+        // SAFETY: as for `upload`.
+        self.context
+            .call(|| unsafe { sys::cuMemcpyDtoHAsync_v2(to.cast(), from, 4 * words.len(), self.stream.0) })
+    }
+
+    pub fn zero(&mut self, words: &Range<usize>) -> Result<(), DeviceError> {
+        let start = self.device.address_of(words);
+        // SAFETY: the range was checked.
+        self.context.call(|| unsafe { sys::cuMemsetD32Async(start, 0, words.len(), self.stream.0) })
+    }
+
+    pub fn launch(&mut self, call: &Call) -> Result<(), DeviceError> {
+        let (function, stream, mut parameters) = (call.function.handle.0, self.stream.0, call.parameters());
+        // SAFETY: the driver copies the parameters during the call. That they are the ones the kernel declares
+        // is checked for every plan by the tests' host build.
+        self.context.call(|| unsafe {
+            sys::cuLaunchKernel(
+                function,
+                call.blocks,
+                1,
+                1,
+                call.threads,
+                1,
+                1,
+                0,
+                stream,
+                parameters.as_mut_ptr(),
+                null_mut(),
+            )
+        })
+    }
+
+    pub fn launch_graph(&mut self, graph: &mut Graph) -> Result<(), DeviceError> {
+        // SAFETY: the graph is live, and not in use by another thread.
+        self.context.call(|| unsafe { sys::cuGraphLaunch(graph.executable.0, self.stream.0) })
+    }
+
+    /// Waits for everything queued, without keeping a core busy for long.
+    pub fn wait(&mut self) -> Result<(), DeviceError> {
+        self.is_copying = false;
+        let done = self.record(CUevent_flags::CU_EVENT_BLOCKING_SYNC)?;
+        let began = Instant::now();
+        // SAFETY: the event is live.
+        self.context.call(|| unsafe {
+            while began.elapsed() < POLLING
+                && sys::cuEventQuery(done.handle) == CUresult::CUDA_ERROR_NOT_READY
+            {
+                std::hint::spin_loop();
+            }
+            sys::cuEventSynchronize(done.handle)
+        })
+    }
+
+    /// Runs `calls` one after another, and gives the time of each by the card's clock.
+    pub fn time(&mut self, calls: &[Call]) -> Result<Vec<Duration>, DeviceError> {
+        let mut marks = vec![self.record(CUevent_flags::CU_EVENT_DEFAULT)?];
+        for call in calls {
+            self.launch(call)?;
+            marks.push(self.record(CUevent_flags::CU_EVENT_DEFAULT)?);
+        }
+        self.wait()?;
+        marks.windows(2).map(|pair| pair[0].until(&pair[1])).collect()
+    }
+
+    fn record(&mut self, flags: CUevent_flags) -> Result<Event, DeviceError> {
+        let mut handle = null_mut();
+        // SAFETY: the pointer is valid.
+        self.context.call(|| unsafe { sys::cuEventCreate(&mut handle, flags as u32) })?;
+        let event = Event { context: self.context.clone(), handle };
+        // SAFETY: event and stream are live.
+        self.context.call(|| unsafe { sys::cuEventRecord(handle, self.stream.0) })?;
+        Ok(event)
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        _ = self.wait();
+        // SAFETY: the stream is live, and is not used again.
+        _ = self.context.call(|| unsafe { sys::cuStreamDestroy_v2(self.stream.0) });
+    }
+}
+
+struct Event {
+    context: Arc<Context>,
+    handle: sys::CUevent,
+}
+
+impl Event {
+    fn until(&self, later: &Self) -> Result<Duration, DeviceError> {
+        type ElapsedTime = unsafe extern "C" fn(*mut f32, sys::CUevent, sys::CUevent) -> CUresult;
+        // SAFETY: that is the function's type. cudarc binds only its second version, which drivers before 12.8 lack.
+        let elapsed_time = unsafe { sys::culib().get::<ElapsedTime>(b"cuEventElapsedTime") };
+        let elapsed_time = elapsed_time.map_err(|error| DeviceError(error.to_string()))?;
+        let mut milliseconds = 0.0;
+        // SAFETY: both events are live.
+        self.context.call(|| unsafe { elapsed_time(&mut milliseconds, self.handle, later.handle) })?;
+        Ok(Duration::from_secs_f32(milliseconds.max(0.0) / 1000.0))
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        // SAFETY: the event is live, and is not used again.
+        _ = self.context.call(|| unsafe { sys::cuEventDestroy_v2(self.handle) });
+    }
+}
+
+/// Calls with their dependencies, ready to be launched as one.
+pub struct Graph {
+    context: Arc<Context>,
+    executable: Handle<sys::CUgraphExec>,
+}
+
+impl Graph {
+    pub fn new(context: &Arc<Context>, calls: &[Call]) -> Result<Self, DeviceError> {
+        let (mut outline, mut executable) = (null_mut(), null_mut());
+        // SAFETY: the pointer is valid.
+        context.call(|| unsafe { sys::cuGraphCreate(&mut outline, 0) })?;
+        let built = Self::add_nodes(context, outline, calls).and_then(|()| {
+            // SAFETY: the outline is live, and the pointer is valid.
+            context.call(|| unsafe { sys::cuGraphInstantiateWithFlags(&mut executable, outline, 0) })
+        });
+        // SAFETY: an executable graph does not need its outline.
+        _ = context.call(|| unsafe { sys::cuGraphDestroy(outline) });
+        built.map(|()| Self { context: context.clone(), executable: Handle(executable) })
+    }
+
+    fn add_nodes(context: &Context, outline: sys::CUgraph, calls: &[Call]) -> Result<(), DeviceError> {
+        let mut nodes = Vec::new();
+        for call in calls {
+            let mut parameters = call.parameters();
+            let kernel = sys::CUDA_KERNEL_NODE_PARAMS {
+                func: call.function.handle.0,
+                gridDimX: call.blocks,
+                gridDimY: 1,
+                gridDimZ: 1,
+                blockDimX: call.threads,
+                blockDimY: 1,
+                blockDimZ: 1,
+                sharedMemBytes: 0,
+                kernelParams: parameters.as_mut_ptr(),
+                extra: null_mut(),
+                kern: null_mut(),
+                ctx: null_mut(),
+            };
+            let after: Vec<_> = call.after.iter().map(|&earlier| nodes[earlier]).collect();
+            let mut node = null_mut();
+            // SAFETY: as for `Queue::launch`; and the dependencies are nodes of this graph.
+            context.call(|| unsafe {
+                sys::cuGraphAddKernelNode_v2(&mut node, outline, after.as_ptr(), after.len(), &kernel)
+            })?;
+            nodes.push(node);
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Graph {
+    fn drop(&mut self) {
+        // SAFETY: the graph is live. If it is still running, the driver frees it afterwards.
+        _ = self.context.call(|| unsafe { sys::cuGraphExecDestroy(self.executable.0) });
+    }
+}

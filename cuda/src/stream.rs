@@ -1,0 +1,178 @@
+//! Runs plans on one CUDA stream: copies in, a graph, copies out.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::PoisonError;
+use std::time::Duration;
+
+use hashgrove_core::gpu::{Buffer, BufferId, Copies, DeviceError, Launch, Plan, Role, Stream};
+use zeroize::Zeroize;
+
+use crate::CudaDevice;
+use crate::driver::{Call, Graph, Queue};
+
+/// Where each buffer starts: a multiple of 256 bytes, like memory from the driver.
+const ALIGNMENT_WORDS: usize = 64;
+/// A batch has three sizes of chunk on a stream: its first, its last, and the rest.
+const GRAPHS_KEPT: usize = 6;
+
+/// What outlives a stream, for the next one to use.
+pub struct Lane {
+    graphs: VecDeque<(Layout, Plan, Graph)>,
+    queue: Queue,
+}
+
+/// Where the buffers lie in a queue's memory. Those with a host side come first.
+#[derive(Clone, PartialEq)]
+struct Layout {
+    places: Vec<Range<usize>>,
+    host_words: usize,
+    device_words: usize,
+}
+
+impl Layout {
+    fn new(buffers: &[Buffer]) -> Self {
+        let mut places = vec![0..0; buffers.len()];
+        let mut end = 0;
+        let mut place_all = |scratch: bool| {
+            for (place, buffer) in
+                places.iter_mut().zip(buffers).filter(|(_, b)| (b.role == Role::Scratch) == scratch)
+            {
+                *place = end..end + buffer.words;
+                end = place.end.next_multiple_of(ALIGNMENT_WORDS);
+            }
+            end
+        };
+        let (host_words, device_words) = (place_all(false), place_all(true));
+        Self { places, host_words, device_words }
+    }
+
+    /// The words that `plan` uses of each buffer with that role.
+    fn used(&self, plan: &Plan, role: Role) -> impl Iterator<Item = Range<usize>> {
+        let buffers = self.places.iter().zip(&plan.buffers).filter(move |(_, buffer)| buffer.role == role);
+        buffers.map(|(place, buffer)| place.start..place.start + buffer.words)
+    }
+
+    fn holds(&self, plan: &Plan) -> bool {
+        self.places.len() == plan.buffers.len()
+            && self.places.iter().zip(&plan.buffers).all(|(p, b)| b.words <= p.len())
+    }
+}
+
+pub struct CudaStream<'a> {
+    device: &'a CudaDevice,
+    layout: Layout,
+    secrets: Vec<Range<usize>>,
+    /// Taken only when the stream is dropped.
+    lane: Option<Lane>,
+}
+
+impl<'a> CudaStream<'a> {
+    pub fn open(device: &'a CudaDevice, largest: &Plan) -> Result<Self, DeviceError> {
+        let layout = Layout::new(&largest.buffers);
+        let large_enough = |lane: &Lane| lane.queue.holds(layout.host_words, layout.device_words);
+        let idle = {
+            let mut idle = device.idle.lock().unwrap_or_else(PoisonError::into_inner);
+            idle.iter().rposition(large_enough).map(|at| idle.remove(at)).or_else(|| idle.pop())
+        };
+        // One that is too small is freed, so that there are never more lanes than were in use at once.
+        let lane = match idle.filter(large_enough) {
+            Some(lane) => lane,
+            None => Lane {
+                graphs: VecDeque::new(),
+                queue: Queue::new(&device.context, layout.host_words, layout.device_words)?,
+            },
+        };
+        let secret_places = layout.places.iter().zip(&largest.buffers).filter(|(_, buffer)| buffer.secret);
+        let secrets = secret_places.map(|(place, _)| place.clone()).collect();
+        Ok(Self { device, layout, secrets, lane: Some(lane) })
+    }
+
+    fn parts(&mut self) -> (&Layout, &mut Lane) {
+        (&self.layout, self.lane.as_mut().expect("the stream is open"))
+    }
+}
+
+fn calls(device: &CudaDevice, layout: &Layout, queue: &Queue, plan: &Plan) -> Result<Vec<Call>, DeviceError> {
+    let address = |buffer: &BufferId| queue.address_of(&layout.places[buffer.0]);
+    let call = |(index, launch): (u64, &Launch)| {
+        let receipt = address(&Plan::RECEIPTS) + 4 * index;
+        Ok(Call {
+            function: device.function(&launch.kernel)?,
+            blocks: launch.blocks,
+            threads: launch.kernel.threads,
+            addresses: [receipt].into_iter().chain(launch.buffers.iter().map(address)).collect(),
+            numbers: launch.arguments.clone(),
+            after: launch.after.iter().map(|earlier| earlier.0).collect(),
+        })
+    };
+    (0..).zip(&plan.launches).map(call).collect()
+}
+
+impl Lane {
+    fn launch(&mut self, device: &CudaDevice, layout: &Layout, plan: &Plan) -> Result<(), DeviceError> {
+        if !plan.as_graph {
+            return calls(device, layout, &self.queue, plan)?
+                .iter()
+                .try_for_each(|call| self.queue.launch(call));
+        }
+        let kept = self.graphs.iter().position(|kept| kept.0 == *layout && kept.1 == *plan);
+        let mut entry = match kept.and_then(|at| self.graphs.remove(at)) {
+            Some(entry) => entry,
+            None => (
+                layout.clone(),
+                plan.clone(),
+                Graph::new(&device.context, &calls(device, layout, &self.queue, plan)?)?,
+            ),
+        };
+        self.queue.launch_graph(&mut entry.2)?;
+        self.graphs.push_front(entry);
+        self.graphs.truncate(GRAPHS_KEPT);
+        Ok(())
+    }
+}
+
+impl Stream for CudaStream<'_> {
+    fn host_words(&mut self, buffer: BufferId) -> &mut [u32] {
+        let (layout, lane) = self.parts();
+        &mut lane.queue.host()[layout.places[buffer.0].clone()]
+    }
+
+    fn start(&mut self, plan: &Plan, copies: Copies) -> Result<(), DeviceError> {
+        let device = self.device;
+        let (layout, lane) = self.parts();
+        assert!(layout.holds(plan), "the stream was opened for a smaller plan");
+        if copies == Copies::Neither {
+            return lane.launch(device, layout, plan);
+        }
+        layout.used(plan, Role::Input).try_for_each(|words| lane.queue.upload(&words))?;
+        layout.used(plan, Role::Output).try_for_each(|words| lane.queue.zero(&words))?;
+        lane.launch(device, layout, plan)?;
+        layout.used(plan, Role::Output).try_for_each(|words| lane.queue.download(&words))
+    }
+
+    fn wait(&mut self) -> Result<(), DeviceError> {
+        self.parts().1.queue.wait()
+    }
+
+    fn time_launches(&mut self, plan: &Plan) -> Result<Vec<Duration>, DeviceError> {
+        let device = self.device;
+        let (layout, lane) = self.parts();
+        assert!(layout.holds(plan), "the stream was opened for a smaller plan");
+        lane.queue.time(&calls(device, layout, &lane.queue, plan)?)
+    }
+}
+
+impl Drop for CudaStream<'_> {
+    fn drop(&mut self) {
+        let Some(mut lane) = self.lane.take() else { return };
+        for secret in &self.secrets {
+            if secret.start < self.layout.host_words {
+                lane.queue.host()[secret.clone()].zeroize();
+            }
+            // This fails only when the context has, and then nothing can reach the card's memory.
+            _ = lane.queue.zero(secret);
+        }
+        self.device.idle.lock().unwrap_or_else(PoisonError::into_inner).push(lane);
+    }
+}
