@@ -46,7 +46,7 @@ pub static SCHEMES: [Scheme; 18] = [
 impl Scheme {
     /// What the scheme can do, and so what can be measured.
     pub fn operations(&self) -> &'static [Operation] {
-        &[Operation::Keygen, Operation::Sign, Operation::SignOneKey, Operation::Verify, Operation::Fors]
+        Operation::ALL
     }
 
     /// Whether a later standard has replaced it.
@@ -71,6 +71,9 @@ pub enum Operation {
 }
 
 impl Operation {
+    /// Every kind.
+    pub const ALL: &[Self] = &[Self::Keygen, Self::Sign, Self::SignOneKey, Self::Verify, Self::Fors];
+
     /// The name that users give.
     pub fn name(self) -> &'static str {
         match self {

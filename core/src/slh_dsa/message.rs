@@ -13,7 +13,6 @@ pub struct PrfMsg {
     state: PrfState,
 }
 
-#[expect(clippy::large_enum_variant, reason = "lives on the stack for one message")]
 enum PrfState {
     Sha256(Hmac<Sha256>),
     Sha512(Hmac<Sha512>),

@@ -89,6 +89,11 @@ impl Params {
         matches!(self.family, HashFamily::Sha2) && self.n > 16
     }
 
+    /// Whether messages take a context and a pre-hash function, which FIPS 205 added.
+    pub const fn has_contexts(&self) -> bool {
+        !matches!(self.family, HashFamily::SphincsSha256)
+    }
+
     /// The nodes of a FORS signature: a secret and a path for each tree.
     pub const fn fors_nodes(&self) -> usize {
         self.k * (1 + self.a)

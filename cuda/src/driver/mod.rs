@@ -143,9 +143,9 @@ impl Function {
         context.call(|| unsafe { sys::cuModuleLoadData(&mut module, machine_code.as_ptr().cast()) })?;
         let mut function =
             Self { context: context.clone(), module: Handle(module), handle: Handle(null_mut()) };
+        let handle = &mut function.handle.0;
         // SAFETY: the module is loaded, and the name outlives the call.
-        context
-            .call(|| unsafe { sys::cuModuleGetFunction(&mut function.handle.0, module, name.as_ptr()) })?;
+        context.call(|| unsafe { sys::cuModuleGetFunction(handle, module, name.as_ptr()) })?;
         Ok(function)
     }
 

@@ -1,0 +1,148 @@
+//! The commands, and the options that all of them take.
+
+use std::num::NonZeroUsize;
+
+use clap::builder::{PossibleValue, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use hashgrove::{Backend, Check, Devices, Engine, EngineBuilder, Error, SignatureScheme, unstable};
+
+use crate::commands::{batch, bench, key_info, keygen, list, sign, verify};
+use crate::console::Console;
+
+/// Post-quantum signatures in batches, on a GPU where there is one.
+#[derive(Parser)]
+#[command(name = "hashgrove", version, max_term_width = 100)]
+#[command(after_help = "\
+Examples:
+  hashgrove keygen slh-dsa-sha2-128f --out release.key
+  hashgrove sign --key release.key dist/
+  hashgrove verify --key release.key.pub dist/
+
+Exit status, the highest that applies:
+  0  done, and everything checked was valid
+  1  a signature is invalid
+  2  the command, a key or an input is wrong, or a file cannot be read or written
+  3  a device is missing or failed
+
+HASHGROVE_HOME replaces the platform's folder for compiled kernels.")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub global: Global,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Make a key pair
+    Keygen(keygen::Options),
+    /// Sign files and folders
+    Sign(sign::Options),
+    /// Verify the signatures of files and folders
+    Verify(verify::Options),
+    /// Look at a key file
+    #[command(subcommand)]
+    Key(KeyCommand),
+    /// Run a file of jobs, a JSON object a line
+    Batch(batch::Options),
+    /// Measure speed, beside the most that the device could do
+    Bench(bench::Options),
+    /// List the schemes, with their operations and sizes
+    List(list::Options),
+    /// List the devices: usable, or why not and how to fix it
+    #[command(
+        after_help = "Examples:\n  hashgrove doctor\n  hashgrove doctor --backend cuda    # exits 3 unless CUDA is usable"
+    )]
+    Doctor,
+    /// Print a script that completes these commands in your shell
+    #[command(
+        after_help = "Examples:\n  source <(hashgrove completions bash)\n  hashgrove completions fish | source"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum KeyCommand {
+    /// Show a key's scheme, fingerprint and signatures left
+    Info(key_info::Options),
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options for every command")]
+pub struct Global {
+    /// Where to run; auto takes a GPU when the job repays starting it
+    #[arg(long, global = true, default_value = "auto", ignore_case = true)]
+    #[arg(value_parser = Named(|| ["auto", "cuda", "cpu"].map(String::from).into(), str::parse::<Backend>))]
+    pub backend: Backend,
+    /// The GPUs to use, such as cuda:0,cuda:1, or all
+    #[arg(long, global = true, value_name = "LIST", value_hint = ValueHint::Other)]
+    pub device: Option<Devices>,
+    /// CPU threads [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_hint = ValueHint::Other)]
+    threads: Option<NonZeroUsize>,
+    /// Check one of a GPU's results in 1,024 on the CPU, or also compute every result twice
+    #[arg(long, global = true, default_value = "sample")]
+    check: CheckName,
+    /// Set a kernel knob; `list --knobs` shows them. Knobs change speed, never results
+    #[arg(
+        long = "knob",
+        global = true,
+        value_name = "NAME=VALUE",
+        value_delimiter = ',',
+        hide_short_help = true
+    )]
+    knobs: Vec<String>,
+    /// Print results as JSON, an object a line
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum CheckName {
+    Sample,
+    Twice,
+}
+
+impl Global {
+    pub fn engine(&self, console: &Console) -> Result<Engine, Error> {
+        self.builder()?.on_event(console.listener()).build()
+    }
+
+    pub fn builder(&self) -> Result<EngineBuilder, Error> {
+        let check = match self.check {
+            CheckName::Sample => Check::Sample,
+            CheckName::Twice => Check::Twice,
+        };
+        let builder =
+            unstable::with_knobs(Engine::builder().backend(self.backend).check(check), &self.knobs)?;
+        let builder = self.threads.into_iter().fold(builder, EngineBuilder::threads);
+        Ok(self.device.clone().into_iter().fold(builder, EngineBuilder::devices))
+    }
+}
+
+/// Parses a name by the library's own rules, and gives shells the list to complete from.
+#[derive(Clone)]
+pub struct Named<T>(pub fn() -> Vec<String>, pub fn(&str) -> Result<T, Error>);
+
+pub const SCHEME: Named<SignatureScheme> =
+    Named(|| SignatureScheme::all().map(|s| s.to_string()).collect(), str::parse);
+
+impl<T: Clone + Send + Sync + 'static> TypedValueParser for Named<T> {
+    type Value = T;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        argument: Option<&clap::Arg>,
+        value: &std::ffi::OsStr,
+    ) -> Result<T, clap::Error> {
+        self.1.parse_ref(command, argument, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(self.0().into_iter().map(PossibleValue::new)))
+    }
+}

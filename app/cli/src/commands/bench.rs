@@ -1,0 +1,129 @@
+//! `hashgrove bench`.
+
+use clap::{Args, ValueHint};
+use hashgrove::unstable::bench::{Bench, Measurement, Workload};
+use hashgrove::unstable::{self, Operation, input_error};
+use hashgrove::{Error, SignatureScheme};
+use indicatif::HumanCount;
+use serde_json::json;
+
+use crate::args::{Global, Named, SCHEME};
+use crate::console::{Console, Printer, Stop};
+use crate::figures::rate;
+
+const PRIMITIVE: &str = "primitive";
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  hashgrove bench slh-dsa-sha2-128f                      # keygen, sign and verify
+  hashgrove bench --op sign                              # every scheme
+  hashgrove bench slh-dsa-sha2-128f --op sign --size 1   # latency
+  hashgrove bench --op primitive                         # the ceilings themselves
+
+Rates are items a second: from host memory to host memory with checks on, then resident on the device
+without copies, then the ceiling if every hash call ran at its register-only rate.")]
+pub struct Options {
+    /// The schemes [default: all]
+    #[arg(value_name = "SCHEME", value_parser = SCHEME, hide_possible_values = true)]
+    schemes: Vec<SignatureScheme>,
+    /// The operations [default: keygen,sign,verify]
+    #[arg(long = "op", value_name = "OP", value_delimiter = ',', value_parser = Named(operation_names, parse_operation))]
+    operations: Vec<Chosen>,
+    /// Items in a batch [default: about half a second's worth]
+    #[arg(long, value_name = "N", value_hint = ValueHint::Other)]
+    size: Option<usize>,
+    /// The length of each message
+    #[arg(long, value_name = "N", default_value_t = 32, value_hint = ValueHint::Other)]
+    message_bytes: usize,
+    /// Split a GPU's time by kernel
+    #[arg(long)]
+    by_kernel: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Chosen {
+    Primitive,
+    Operation(Operation),
+}
+
+fn operation_names() -> Vec<String> {
+    Operation::ALL.iter().map(|operation| operation.name()).chain([PRIMITIVE]).map(String::from).collect()
+}
+
+fn parse_operation(name: &str) -> Result<Chosen, Error> {
+    let operation =
+        Operation::ALL.iter().find(|operation| operation.name() == name).copied().map(Chosen::Operation);
+    let chosen = operation.or((name == PRIMITIVE).then_some(Chosen::Primitive));
+    chosen.ok_or_else(|| input_error(format!("the operations are {}", operation_names().join(", "))))
+}
+
+pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
+    let mut bench = Bench::new(global.engine(console)?);
+    let usual = [Operation::Keygen, Operation::Sign, Operation::Verify].map(Chosen::Operation);
+    let chosen = if options.operations.is_empty() { &usual } else { &options.operations[..] };
+    let schemes =
+        if options.schemes.is_empty() { SignatureScheme::all().collect() } else { options.schemes.clone() };
+    let mut table = Table::default();
+
+    if chosen.iter().any(|chosen| matches!(chosen, Chosen::Primitive)) {
+        let rates = bench.primitives()?;
+        console.print(|printer| rates.iter().try_for_each(|measurement| table.row(measurement, printer)))?;
+    }
+    for scheme in schemes {
+        for &chosen in chosen {
+            let Chosen::Operation(operation) = chosen else { continue };
+            if !unstable::operations(scheme).contains(&operation) {
+                return Err(input_error(format!("{scheme} has no operation {}", operation.name())).into());
+            }
+            console.start_progress(format_args!("measuring {scheme} {}", operation.name()), None);
+            let Options { size, message_bytes, by_kernel, .. } = *options;
+            let measurement =
+                bench.measure(Workload { scheme, operation, size, message_bytes, by_kernel })?;
+            console.print(|printer| table.row(&measurement, printer))?;
+        }
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Table {
+    has_heading: bool,
+}
+
+impl Table {
+    fn row(&mut self, measurement: &Measurement, printer: &mut Printer) -> Result<(), Stop> {
+        let Measurement { scheme, op, device, size, per_second, ceiling_per_second, kernels, .. } =
+            measurement;
+        let columns = |[scheme, op, size, rate, resident, ceiling, share]: [&str; 7]| {
+            format!("{scheme:28}{op:13}{size:>10}{rate:>12}{resident:>10}{ceiling:>10}{share:>7}")
+                .trim_end()
+                .to_owned()
+        };
+        if !std::mem::replace(&mut self.has_heading, true) {
+            printer.text(format_args!("{device}\n"))?;
+            printer.text(columns(["scheme", "op", "size", "per second", "resident", "ceiling", "share"]))?;
+        }
+        let mut text = if *op == PRIMITIVE {
+            columns([scheme, op, "", &rate(*per_second), "", "", ""])
+        } else {
+            let [own, resident, ceiling] =
+                [*per_second, measurement.resident_per_second, *ceiling_per_second].map(rate);
+            let share = format!("{:.0}%", 100.0 * per_second / ceiling_per_second);
+            columns([scheme, op, &HumanCount(*size as u64).to_string(), &own, &resident, &ceiling, &share])
+        };
+        if *size == 1 && *op != PRIMITIVE {
+            text += &format!("  {:.3} ms", 1000.0 / per_second);
+        }
+        let total: f64 = kernels.iter().map(|kernel| kernel.seconds).sum();
+        for kernel in kernels {
+            let (milliseconds, share) = (1000.0 * kernel.seconds, 100.0 * kernel.seconds / total);
+            let registers = kernel.registers.map_or(String::new(), |count| format!("{count:5} registers"));
+            text += &format!(
+                "\n  {:26}{:3} launches{milliseconds:10.3} ms{share:6.1}%{registers}",
+                kernel.name, kernel.launches
+            );
+        }
+        printer.result(text, json!(measurement))
+    }
+}

@@ -1,0 +1,52 @@
+//! `hashgrove list`.
+
+use clap::Args;
+use hashgrove::{SignatureScheme, unstable};
+use serde_json::json;
+
+use crate::console::{Console, Printer, Stop};
+
+#[derive(Args)]
+#[command(after_help = "Examples:\n  hashgrove list\n  hashgrove list --knobs")]
+pub struct Options {
+    /// List the kernels' knobs instead
+    #[arg(long)]
+    knobs: bool,
+}
+
+pub fn run(options: &Options, console: &mut Console) -> Result<(), Stop> {
+    console.print(if options.knobs { knobs } else { schemes })
+}
+
+fn schemes(printer: &mut Printer) -> Result<(), Stop> {
+    printer.text(format_args!(
+        "{:28}{:>8}{:>8}{:>11}  operations",
+        "scheme", "private", "public", "signature"
+    ))?;
+    for scheme in SignatureScheme::all() {
+        let operations: Vec<_> =
+            unstable::operations(scheme).iter().map(|operation| operation.name()).collect();
+        let (private, public, signature) =
+            (scheme.private_key_len(), scheme.public_key_len(), scheme.signature_len());
+        let note = if scheme.is_superseded() { "  (superseded)" } else { "" };
+        printer.result(
+            format_args!("{scheme:28}{private:8}{public:8}{signature:11}  {}{note}", operations.join(" ")),
+            json!({
+                "scheme": scheme.to_string(), "operations": operations, "seed_bytes": scheme.seed_len(),
+                "private_key_bytes": private, "public_key_bytes": public, "signature_bytes": signature,
+                "superseded": scheme.is_superseded(),
+            }),
+        )?;
+    }
+    printer.text("\nSizes are in bytes. The f sets sign faster; the s sets have smaller signatures, and verify faster.")
+}
+
+fn knobs(printer: &mut Printer) -> Result<(), Stop> {
+    unstable::knobs().iter().try_for_each(|knob| {
+        let values: Vec<_> = knob.values.iter().map(u32::to_string).collect();
+        printer.result(
+            format_args!("{:17}{}\n{:17}{}", knob.name, knob.about, "", values.join(" ")),
+            json!({"knob": knob.name, "about": knob.about, "values": knob.values}),
+        )
+    })
+}

@@ -1,0 +1,27 @@
+//! One module for each command: its options, and what it does with them.
+
+pub mod batch;
+pub mod bench;
+pub mod doctor;
+pub mod key_info;
+pub mod keygen;
+pub mod list;
+pub mod sign;
+mod signing;
+pub mod verify;
+
+use std::io;
+use std::path::Path;
+
+use hashgrove::unstable::Key;
+use hashgrove::{Error, SignatureScheme};
+
+use crate::inputs::is_dash;
+
+fn read_key(path: &Path, scheme: Option<SignatureScheme>) -> Result<Key, Error> {
+    if is_dash(path) {
+        Key::read_from(io::stdin(), Path::new("standard input"), scheme)
+    } else {
+        Key::read(path, scheme)
+    }
+}

@@ -1,0 +1,75 @@
+//! What `sign` and `verify` have in common.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueHint};
+use hashgrove::unstable::{self, Key, input_error};
+use hashgrove::{Error, Prehash, SignatureScheme};
+
+use crate::args::{Named, SCHEME};
+use crate::inputs::{Input, is_dash};
+
+/// The signatures that are held in memory at once.
+const BATCH_BYTES: usize = 128 << 20;
+
+#[derive(Args)]
+pub struct Common {
+    /// Files, folders of files, or - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// The key file: PEM, DER, or raw bytes with --scheme
+    #[arg(long, short)]
+    pub key: PathBuf,
+    /// The scheme, for a raw key; `list` shows them
+    #[arg(long, value_name = "NAME", value_parser = SCHEME, hide_possible_values = true)]
+    scheme: Option<SignatureScheme>,
+    /// A context string of up to 255 bytes, the same for signer and verifier
+    #[arg(long, value_name = "TEXT", value_hint = ValueHint::Other)]
+    context: Option<String>,
+    /// The context, as hex
+    #[arg(long, value_name = "HEX", conflicts_with = "context", value_hint = ValueHint::Other)]
+    context_hex: Option<String>,
+    /// Use HashSLH-DSA with this function, such as SHA2-256 or SHAKE-128
+    #[arg(long, value_name = "ALG", hide_possible_values = true)]
+    #[arg(value_parser = Named(|| Prehash::all().map(|name| name.to_string()).collect(), str::parse::<Prehash>))]
+    pub prehash: Option<Prehash>,
+}
+
+impl Common {
+    /// The key and the context, once it is known that they suit each other. `signature` may be standard input too.
+    pub fn key_and_context(&self, signature: Option<&Path>) -> Result<(Key, Option<Vec<u8>>), Error> {
+        let paths = self.files.iter().chain([&self.key]).map(PathBuf::as_path).chain(signature);
+        if paths.filter(|path| is_dash(path)).count() > 1 {
+            return Err(input_error("standard input can be read only once, and - is given twice"));
+        }
+        let context = match &self.context_hex {
+            Some(hex) => Some(
+                unstable::decode_hex(hex)
+                    .map_err(|error| input_error(format!("--context-hex is {error}")))?
+                    .to_vec(),
+            ),
+            None => self.context.clone().map(String::into_bytes),
+        };
+        let key = super::read_key(&self.key, self.scheme)?;
+        unstable::check_options(key.public().scheme(), context.as_deref(), self.prehash)?;
+        Ok((key, context))
+    }
+}
+
+/// Cuts `inputs` into batches of one size, so that the same kernels serve them all.
+pub fn batches(inputs: &[Input], scheme: SignatureScheme) -> impl Iterator<Item = &[Input]> {
+    let count = (inputs.len() * scheme.signature_len()).div_ceil(BATCH_BYTES).max(1);
+    inputs.chunks(inputs.len().div_ceil(count).max(1))
+}
+
+/// Runs `batch` on the good ones of `requests`, and gives each of them its result or its own error.
+pub fn run_good<R: Copy, T>(
+    requests: Vec<Result<R, Error>>,
+    batch: impl FnOnce(&[R]) -> Vec<Result<T, Error>>,
+) -> Vec<Result<T, Error>> {
+    let mut results = batch(&requests.iter().flatten().copied().collect::<Vec<_>>()).into_iter();
+    requests
+        .into_iter()
+        .map(|request| request.and_then(|_| results.next().expect("a result for each request")))
+        .collect()
+}

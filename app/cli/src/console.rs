@@ -1,0 +1,177 @@
+//! Results on standard output, messages and progress on standard error, and the exit status.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Stdout, Write};
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use hashgrove::unstable::ErrorReport;
+use hashgrove::{Error, ErrorKind, Event};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use serde_json::{Value, json};
+
+/// Why a command ends before its work does.
+pub enum Stop {
+    Failed(Error),
+    /// Standard output cannot be written.
+    Unheard(io::Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl From<io::Error> for Stop {
+    fn from(cause: io::Error) -> Self {
+        Self::Unheard(cause)
+    }
+}
+
+pub struct Console {
+    pub json: bool,
+    out: BufWriter<Stdout>,
+    bar: ProgressBar,
+    status: u8,
+}
+
+impl Console {
+    pub fn new(json: bool) -> Self {
+        Self { json, out: BufWriter::new(io::stdout()), bar: ProgressBar::hidden(), status: 0 }
+    }
+
+    /// Shows the engine's choices, and moves the progress bar.
+    pub fn listener(&self) -> impl Fn(Event) + Send + Sync + 'static {
+        let bar = self.bar.clone();
+        move |event| match event {
+            Event::Chose { summary, .. } => say(&bar, summary),
+            Event::Preparing { kernels, .. } => bar.set_message(format!("preparing {kernels} kernels")),
+            Event::Computed { items, .. } => {
+                bar.set_message("");
+                bar.inc(items as u64);
+            }
+            _ => {}
+        }
+    }
+
+    /// Starts a progress bar, which is drawn only on a terminal. Without a total it only counts.
+    pub fn start_progress(&self, doing: impl Display, total: Option<usize>) {
+        let template = match total {
+            Some(_) => "{spinner} {prefix} {bar:30} {human_pos}/{human_len} {elapsed} {msg}",
+            None => "{spinner} {prefix} {human_pos} {elapsed} {msg}",
+        };
+        self.bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
+        self.bar.set_prefix(doing.to_string());
+        self.bar.set_length(total.unwrap_or(0) as u64);
+        self.bar.reset();
+        self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        if !self.bar.is_hidden() {
+            self.bar.enable_steady_tick(Duration::from_millis(120));
+        }
+    }
+
+    /// Prints results with the progress bar out of their way.
+    pub fn print<T>(&mut self, print: impl FnOnce(&mut Printer) -> Result<T, Stop>) -> Result<T, Stop> {
+        let mut printer = Printer { json: self.json, out: &mut self.out, status: &mut self.status };
+        self.bar.suspend(|| {
+            let printed = print(&mut printer)?;
+            printer.out.flush()?;
+            Ok(printed)
+        })
+    }
+
+    pub fn write_bytes(&mut self, bytes: &[u8]) -> Result<(), Stop> {
+        self.print(|printer| Ok(printer.out.write_all(bytes)?))
+    }
+
+    pub fn say(&self, message: impl Display) {
+        say(&self.bar, message);
+    }
+
+    pub fn count_failure(&mut self, kind: ErrorKind) {
+        self.status = self.status.max(status_of(kind));
+    }
+
+    pub fn finish(mut self, outcome: Result<(), Stop>) -> ExitCode {
+        self.bar.finish_and_clear();
+        match outcome {
+            Ok(()) => {}
+            Err(Stop::Failed(error)) => _ = self.print(|printer| printer.failure(None, &error)),
+            Err(Stop::Unheard(cause)) => {
+                self.count_failure(ErrorKind::Input);
+                if cause.kind() != io::ErrorKind::BrokenPipe {
+                    self.say(format_args!("error: cannot write standard output: {cause}"));
+                }
+            }
+        }
+        self.status.into()
+    }
+}
+
+pub struct Printer<'a> {
+    json: bool,
+    out: &'a mut BufWriter<Stdout>,
+    status: &'a mut u8,
+}
+
+impl Printer<'_> {
+    /// One result, in the form that was asked for.
+    pub fn result(&mut self, text: impl Display, json: Value) -> Result<(), Stop> {
+        Ok(if self.json { writeln!(self.out, "{json}") } else { writeln!(self.out, "{text}") }?)
+    }
+
+    /// A line that JSON has no use for, such as a heading.
+    pub fn text(&mut self, text: impl Display) -> Result<(), Stop> {
+        Ok(if self.json { Ok(()) } else { writeln!(self.out, "{text}") }?)
+    }
+
+    /// The failure of one file, or of the whole command.
+    pub fn failure(&mut self, file: Option<&Path>, error: &Error) -> Result<(), Stop> {
+        *self.status = status_of(error.kind()).max(*self.status);
+        let name = file.map(Path::to_string_lossy);
+        if error.kind() == ErrorKind::Invalid {
+            let text = one_line(format_args!("{}: INVALID: {error}", name.as_deref().unwrap_or_default()));
+            return self.result(
+                text,
+                json!({"file": name, "ok": true, "valid": false, "reason": error.to_string()}),
+            );
+        }
+        self.out.flush()?;
+        let subject = name.as_deref().filter(|name| !error.to_string().contains(&format!(" {name}: ")));
+        let subject = subject.map_or(String::new(), |name| format!("{name}: "));
+        _ = writeln!(io::stderr(), "hashgrove: error: {}", one_line(format_args!("{subject}{error}")));
+        if self.json {
+            let mut json = json!({"file": name, "ok": false, "error": ErrorReport::from(error)});
+            json.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+            writeln!(self.out, "{json}")?;
+        }
+        Ok(())
+    }
+}
+
+/// Escapes control characters, so that a file's name cannot forge a line of results or steer the terminal.
+pub fn one_line(text: impl Display) -> String {
+    let escaped = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
+    let text = text.to_string();
+    if text.contains(char::is_control) { text.chars().map(escaped).collect() } else { text }
+}
+
+/// `1 file`, `10,000 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", indicatif::HumanCount(count as u64), if count == 1 { "" } else { "s" })
+}
+
+fn say(bar: &ProgressBar, message: impl Display) {
+    // With nowhere to complain to, a closed standard error is not worth stopping for.
+    _ = bar.suspend(|| writeln!(io::stderr(), "hashgrove: {}", one_line(message)));
+}
+
+fn status_of(kind: ErrorKind) -> u8 {
+    match kind {
+        ErrorKind::Invalid => 1,
+        ErrorKind::Device => 3,
+        _ => 2,
+    }
+}

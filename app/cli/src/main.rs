@@ -1,0 +1,40 @@
+//! The `hashgrove` command. It parses, calls the engine and prints; the work is the library's.
+
+mod args;
+mod commands;
+mod console;
+mod figures;
+mod inputs;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::args::{Arguments, Command, KeyCommand};
+use crate::console::{Console, Stop};
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let mut console = Console::new(arguments.global.json);
+    let outcome = run(&arguments, &mut console);
+    console.finish(outcome)
+}
+
+fn run(Arguments { global, command }: &Arguments, console: &mut Console) -> Result<(), Stop> {
+    match command {
+        None => Ok(Arguments::command().print_help()?),
+        Some(Command::Doctor) => commands::doctor::run(global, console),
+        Some(Command::List(options)) => commands::list::run(options, console),
+        Some(Command::Keygen(options)) => commands::keygen::run(options, global, console),
+        Some(Command::Sign(options)) => commands::sign::run(options, global, console),
+        Some(Command::Verify(options)) => commands::verify::run(options, global, console),
+        Some(Command::Key(KeyCommand::Info(options))) => commands::key_info::run(options, global, console),
+        Some(Command::Batch(options)) => commands::batch::run(options, global, console),
+        Some(Command::Bench(options)) => commands::bench::run(options, global, console),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Arguments::command(), "hashgrove", &mut script);
+            console.write_bytes(&script)
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Chooses where a batch runs, and runs it there.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use hashgrove_core::gpu::Settings;
+use hashgrove_core::job::Job;
+use hashgrove_core::workers::Workers;
+
+use crate::event::Listener;
+use crate::trust::{Gpus, Host};
+use crate::{Backend, Check, Error, Event, device};
+
+/// About what it takes to start a GPU and load its kernels.
+const GPU_START_SECONDS: f64 = 1.0;
+/// About what the smallest batch takes on a GPU that is started.
+const GPU_BATCH_SECONDS: f64 = 0.001;
+
+pub(crate) struct Dispatcher {
+    pub workers: Workers,
+    pub backend: Backend,
+    pub check: Check,
+    pub listener: Listener,
+    pub home: Option<PathBuf>,
+    pub overrides: Settings,
+    /// Set from the start unless the backend is `Auto`, which looks for a GPU when it first wants one.
+    pub gpus: OnceLock<Result<Gpus, Error>>,
+    pub history: Mutex<History>,
+}
+
+/// What `Auto` remembers.
+#[derive(Default)]
+pub(crate) struct History {
+    /// The CPU time that a started GPU would have saved so far.
+    forgone_seconds: f64,
+    told_cpu: bool,
+    told_gpu: bool,
+}
+
+impl Dispatcher {
+    /// A result for each item, or the failure that makes all of them worthless.
+    pub fn run<J: Job>(&self, job: &J, items: &[J::Item<'_>]) -> Result<Vec<J::Output>, Error> {
+        if items.is_empty() {
+            return Ok(Vec::new());
+        }
+        let one_item: f64 =
+            job.hash_calls().iter().map(|(kind, calls)| calls * kind.typical_cpu_seconds()).sum();
+        let gpus = self.choose(one_item * items.len() as f64 / self.workers.threads() as f64);
+        let run_once = |tell: &(dyn Fn(Event) + Sync)| match gpus {
+            Some(gpus) => {
+                gpus.run(job, items, Host { workers: &self.workers, tell }).map_err(Error::from_device)
+            }
+            None => Ok(self.workers.map(items.len(), |i| {
+                let output = job.reference(&items[i]);
+                tell(Event::Computed { items: 1 });
+                output
+            })),
+        };
+
+        let outputs = run_once(&self.listener)?;
+        if self.check == Check::Twice && run_once(&|_| {})? != outputs {
+            let device = gpus.map_or("the CPU".into(), Gpus::describe);
+            return Err(Error::device(format!("{device} gave two different results for the same input")));
+        }
+        Ok(outputs)
+    }
+
+    /// The GPUs for work that would take the CPU `cpu_seconds`, if it is to go to any.
+    pub fn choose(&self, cpu_seconds: f64) -> Option<&Gpus> {
+        match self.backend {
+            Backend::Cpu => None,
+            Backend::Cuda => self.gpus.get()?.as_ref().ok(),
+            Backend::Auto => self.choose_automatically(cpu_seconds),
+        }
+    }
+
+    /// Starts a GPU once the work so far would have repaid it, so that many small batches get one in the end.
+    fn choose_automatically(&self, cpu_seconds: f64) -> Option<&Gpus> {
+        let mut history = self.history.lock().unwrap_or_else(PoisonError::into_inner);
+        let faster_on_gpu = cpu_seconds > GPU_BATCH_SECONDS;
+        history.forgone_seconds += if faster_on_gpu { cpu_seconds } else { 0.0 };
+        let opened = (faster_on_gpu && history.forgone_seconds > GPU_START_SECONDS).then(|| {
+            self.gpus.get_or_init(|| {
+                Ok(Gpus::new(device::open_gpus(None, self.home.as_deref())?, self.overrides.clone()))
+            })
+        });
+
+        let gpus = opened.and_then(|opened| opened.as_ref().ok());
+        let told = if gpus.is_some() { &mut history.told_gpu } else { &mut history.told_cpu };
+        let is_news = !std::mem::replace(told, true);
+        drop(history);
+        if is_news {
+            let summary = &match opened {
+                Some(Ok(gpus)) => format!("using {}", gpus.describe()),
+                Some(Err(problem)) => format!("using the CPU. {problem}"),
+                None => match device::evident_problem() {
+                    Some(problem) => format!("using the CPU. CUDA is unavailable: {problem}"),
+                    None => "using the CPU: the job is too small to repay starting CUDA".into(),
+                },
+            };
+            (self.listener)(Event::Chose { summary });
+        }
+        gpus
+    }
+}

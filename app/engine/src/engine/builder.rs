@@ -1,0 +1,110 @@
+//! An engine's options.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use hashgrove_core::gpu::{Device, Settings};
+use hashgrove_core::workers::Workers;
+
+use crate::dispatch::Dispatcher;
+use crate::event::Listener;
+use crate::trust::Gpus;
+use crate::{Backend, Check, Devices, Engine, Error, Event, device};
+
+/// Far above any machine's cores, and below where starting threads would take minutes.
+const MAX_THREADS: usize = 4096;
+
+/// Sets up an [`Engine`].
+///
+/// ```
+/// use hashgrove::{Backend, Check, Engine, Event};
+///
+/// let engine = Engine::builder()
+///     .backend(Backend::Auto)
+///     .check(Check::Twice)
+///     .on_event(|event| {
+///         if let Event::Chose { summary, .. } = event {
+///             eprintln!("{summary}");
+///         }
+///     })
+///     .build()?;
+/// # Ok::<(), hashgrove::Error>(())
+/// ```
+#[derive(Default)]
+#[must_use]
+pub struct EngineBuilder {
+    backend: Backend,
+    devices: Option<Devices>,
+    threads: Option<NonZeroUsize>,
+    check: Check,
+    home: Option<PathBuf>,
+    listener: Option<Listener>,
+    pub(crate) given_devices: Option<Vec<Arc<dyn Device>>>,
+    pub(crate) overrides: Settings,
+}
+
+impl EngineBuilder {
+    /// Where batches run. A backend that is named and missing is an error, never a silent fallback.
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    /// The GPUs to use, for every batch however small. By default it is the first usable one.
+    pub fn devices(self, devices: Devices) -> Self {
+        Self { devices: Some(devices), ..self }
+    }
+
+    /// The CPU threads that hash, stage and check, at most 4,096. By default there is one for each core.
+    pub fn threads(self, threads: NonZeroUsize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// How far results are checked.
+    pub fn check(self, check: Check) -> Self {
+        Self { check, ..self }
+    }
+
+    /// The folder for compiled kernels. By default it is `HASHGROVE_HOME`, or else the platform's cache folder.
+    pub fn home(self, folder: impl Into<PathBuf>) -> Self {
+        Self { home: Some(folder.into()), ..self }
+    }
+
+    /// Calls `listener` with each [`Event`], from any of the engine's threads.
+    pub fn on_event(self, listener: impl Fn(Event) + Send + Sync + 'static) -> Self {
+        Self { listener: Some(Box::new(listener)), ..self }
+    }
+
+    /// Starts the threads, and any GPU that was asked for by name.
+    pub fn build(self) -> Result<Engine, Error> {
+        let threads = self.threads.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
+        if threads > MAX_THREADS {
+            return Err(Error::input(format!("{threads} threads are too many: the most is {MAX_THREADS}")));
+        }
+        let home = self.home.or_else(default_home);
+        let devices = match (self.given_devices, self.backend, &self.devices) {
+            (Some(given), ..) => Some(given),
+            (_, Backend::Cpu, Some(_)) => return Err(Error::input("the cpu backend takes no GPU devices")),
+            (_, Backend::Cpu | Backend::Auto, None) => None,
+            (_, _, chosen) => Some(device::open_gpus(chosen.as_ref(), home.as_deref())?),
+        };
+        let dispatcher = Dispatcher {
+            workers: Workers::new(threads)
+                .map_err(|cause| Error::device(format!("cannot start threads: {cause}")))?,
+            backend: if devices.is_some() { Backend::Cuda } else { self.backend },
+            check: self.check,
+            listener: self.listener.unwrap_or_else(|| Box::new(|_| {})),
+            home,
+            gpus: devices
+                .map_or_else(OnceLock::new, |devices| Ok(Gpus::new(devices, self.overrides.clone())).into()),
+            overrides: self.overrides,
+            history: Mutex::default(),
+        };
+        Ok(Engine { dispatcher })
+    }
+}
+
+fn default_home() -> Option<PathBuf> {
+    let named = std::env::var_os("HASHGROVE_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    named.or_else(|| Some(directories::ProjectDirs::from("", "", "hashgrove")?.cache_dir().into()))
+}

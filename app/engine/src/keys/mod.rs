@@ -1,0 +1,189 @@
+//! Keys and signatures.
+
+pub(crate) mod decode;
+mod encode;
+mod traits;
+
+use std::fmt;
+use std::path::Path;
+
+use hashgrove_core::slh_dsa::{PrivateKey, PublicKey, Value};
+use sha2::{Digest, Sha256};
+use zeroize::Zeroizing;
+
+use self::decode::Key;
+use crate::unstable::files;
+use crate::{Error, SignatureScheme};
+
+/// A private key. It is wiped when dropped, and its `Debug` form shows only the public half.
+///
+/// ```
+/// use hashgrove::{Engine, SigningKey, VerifyingKey};
+///
+/// let folder = tempfile::tempdir()?;
+/// let key = Engine::new()?.generate_key("slh-dsa-sha2-128f".parse()?)?;
+/// key.save(folder.path().join("release.key"))?;
+///
+/// let public = VerifyingKey::read(folder.path().join("release.key.pub"), None)?;
+/// assert_eq!(public, key.verifying_key());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct SigningKey {
+    scheme: SignatureScheme,
+    pub(crate) key: PrivateKey,
+}
+
+/// A public key.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct VerifyingKey {
+    scheme: SignatureScheme,
+    pub(crate) key: PublicKey,
+}
+
+/// A signature, as the standard's raw bytes.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Signature(pub(crate) Vec<u8>);
+
+impl SigningKey {
+    /// From the standard's raw bytes: SK.seed, SK.prf, PK.seed and PK.root. A key whose parts do not belong
+    /// together is refused when it signs.
+    pub fn from_bytes(scheme: SignatureScheme, bytes: &[u8]) -> Result<Self, Error> {
+        scheme.check_length("private key", bytes, scheme.private_key_len())?;
+        let (seed, root) = bytes.split_at(scheme.seed_len());
+        Ok(Self::from_parts(scheme, seed, root))
+    }
+
+    /// From the contents of a key file: PKCS#8 as PEM or DER, or raw bytes. Raw bytes need `scheme`; any other
+    /// key must agree with it, if it is given.
+    pub fn decode(contents: &[u8], scheme: Option<SignatureScheme>) -> Result<Self, Error> {
+        Key::decode(contents, scheme)?.into_private()
+    }
+
+    /// Reads a key file, as [`decode`](Self::decode) does its contents.
+    pub fn read(path: impl AsRef<Path>, scheme: Option<SignatureScheme>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        Key::read(path, scheme)?.into_private().map_err(|error| error.about(path.display()))
+    }
+
+    /// The standard's raw bytes.
+    pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
+        let PrivateKey { seed, prf, public } = &self.key;
+        Zeroizing::new([&**seed, prf, &public.seed, &public.root].concat())
+    }
+
+    /// The contents of its key file: PKCS#8 as PEM (RFC 9909), or for SPHINCS+ v3.0 the raw bytes.
+    pub fn encode(&self) -> Zeroizing<Vec<u8>> {
+        encode::private_file(self)
+    }
+
+    /// Writes the key to `path`, readable by its owner alone, and its public key to `path` with `.pub` added.
+    /// Neither file may exist yet.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        files::create_key_pair(path.as_ref(), &self.encode(), &self.verifying_key().encode())
+    }
+
+    /// Its scheme.
+    pub fn scheme(&self) -> SignatureScheme {
+        self.scheme
+    }
+
+    /// Its public key.
+    pub fn verifying_key(&self) -> VerifyingKey {
+        VerifyingKey { scheme: self.scheme, key: self.key.public }
+    }
+
+    /// `seed` has the scheme's length.
+    pub(crate) fn from_parts(scheme: SignatureScheme, seed: &[u8], root: &[u8]) -> Self {
+        let n = scheme.0.params.n;
+        let part = |index: usize| Value::new(&seed[index * n..][..n]);
+        let public = PublicKey { seed: part(2), root: Value::new(root) };
+        Self { scheme, key: PrivateKey { seed: part(0), prf: part(1), public } }
+    }
+
+    pub(crate) fn damaged() -> Error {
+        Error::input("the private key is damaged, or of another scheme: its seeds do not give its public key")
+    }
+}
+
+impl VerifyingKey {
+    /// From the standard's raw bytes: PK.seed and PK.root.
+    pub fn from_bytes(scheme: SignatureScheme, bytes: &[u8]) -> Result<Self, Error> {
+        scheme.check_length("public key", bytes, scheme.public_key_len())?;
+        let (seed, root) = bytes.split_at(bytes.len() / 2);
+        Ok(Self { scheme, key: PublicKey { seed: Value::new(seed), root: Value::new(root) } })
+    }
+
+    /// From the contents of a key file: SubjectPublicKeyInfo as PEM or DER, raw bytes, or any private key that
+    /// [`SigningKey::decode`] takes. Raw bytes need `scheme`; any other key must agree with it, if it is given.
+    pub fn decode(contents: &[u8], scheme: Option<SignatureScheme>) -> Result<Self, Error> {
+        Key::decode(contents, scheme).map(|key| key.public())
+    }
+
+    /// Reads a key file, as [`decode`](Self::decode) does its contents.
+    pub fn read(path: impl AsRef<Path>, scheme: Option<SignatureScheme>) -> Result<Self, Error> {
+        Key::read(path.as_ref(), scheme).map(|key| key.public())
+    }
+
+    /// The standard's raw bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        [&*self.key.seed, &self.key.root].concat()
+    }
+
+    /// The contents of its key file: SubjectPublicKeyInfo as PEM (RFC 9909), or for SPHINCS+ v3.0 the raw bytes.
+    pub fn encode(&self) -> Vec<u8> {
+        encode::public_file(self)
+    }
+
+    /// Its scheme.
+    pub fn scheme(&self) -> SignatureScheme {
+        self.scheme
+    }
+
+    /// The SHA-256 of its SubjectPublicKeyInfo as DER, or for SPHINCS+ v3.0 of its raw bytes.
+    pub fn fingerprint(&self) -> [u8; 32] {
+        Sha256::digest(encode::public_der(self).unwrap_or_else(|| self.to_bytes())).into()
+    }
+}
+
+impl fmt::Debug for SigningKey {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("SigningKey").field("public", &self.verifying_key()).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for VerifyingKey {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "VerifyingKey({}, {})", self.scheme, hex::encode(self.to_bytes()))
+    }
+}
+
+impl fmt::Debug for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Signature({} bytes, {}…)", self.0.len(), hex::encode(&self.0[..self.0.len().min(16)]))
+    }
+}
+
+impl AsRef<[u8]> for Signature {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl From<&[u8]> for Signature {
+    /// Takes any bytes. Those of the wrong length are invalid when verified.
+    fn from(bytes: &[u8]) -> Self {
+        Self(bytes.to_vec())
+    }
+}
+
+impl From<Signature> for Vec<u8> {
+    fn from(signature: Signature) -> Self {
+        signature.0
+    }
+}
+
+/// From the operating system's generator.
+pub(crate) fn fill_randomly(bytes: &mut [u8]) -> Result<(), Error> {
+    getrandom::fill(bytes).map_err(|cause| Error::device(format!("the system gave no random bytes: {cause}")))
+}

@@ -1,0 +1,71 @@
+//! Hash-based signatures in batches, on a GPU where there is one.
+//!
+//! hashgrove makes, signs with and verifies the twelve SLH-DSA parameter sets of FIPS 205, and six of
+//! SPHINCS+ v3.0. An [`Engine`] takes a batch, runs it on CUDA or on every core, checks what comes back, and
+//! returns a result for each request, in order. Every backend gives the same bytes.
+//!
+//! ```
+//! use hashgrove::{Engine, SignRequest, VerifyRequest};
+//!
+//! let engine = Engine::new()?;
+//! let key = engine.generate_key("slh-dsa-sha2-128f".parse()?)?;
+//!
+//! let messages = ["first", "second", "third"];
+//! let requests = messages.map(|message| SignRequest::new(&key, message));
+//! let signatures = engine.sign(&requests).into_iter().collect::<Result<Vec<_>, _>>()?;
+//!
+//! let public = key.verifying_key();
+//! let verdicts = engine.verify(&[
+//!     VerifyRequest::new(&public, "first", &signatures[0]),
+//!     VerifyRequest::new(&public, "forged", &signatures[1]),
+//! ]);
+//! assert!(verdicts[0].is_ok());
+//! assert!(verdicts[1].is_err());
+//! # Ok::<(), hashgrove::Error>(())
+//! ```
+//!
+//! # One signature at a time
+//!
+//! The keys implement the traits of RustCrypto's [`signature`] crate. These run on the CPU, in pure mode with
+//! an empty context.
+//!
+//! ```
+//! use hashgrove::signature::{Signer, Verifier};
+//! use hashgrove::{Engine, Signature};
+//!
+//! let key = Engine::new()?.generate_key("slh-dsa-shake-128f".parse()?)?;
+//! let signature: Signature = key.try_sign(b"hello")?;
+//! key.verifying_key().verify(b"hello", &signature)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # What is checked
+//!
+//! A GPU is not believed blindly. Each kernel must give the CPU's answer before its first use, every block
+//! must report that it ran to its end, the CPU computes one result in 1,024 again, and a signature's top root
+//! must be the key's. A fault in another result can still pass; [`Check::Twice`] is for when that matters.
+
+mod device;
+mod dispatch;
+mod engine;
+mod error;
+mod event;
+mod keys;
+mod message;
+mod request;
+mod scheme;
+mod trust;
+#[doc(hidden)]
+pub mod unstable;
+
+pub use signature;
+
+pub use self::device::{Backend, DeviceReport, Devices, survey_devices};
+pub use self::engine::{Engine, EngineBuilder};
+pub use self::error::{Error, ErrorKind};
+pub use self::event::Event;
+pub use self::keys::{Signature, SigningKey, VerifyingKey};
+pub use self::message::Message;
+pub use self::request::{SignRequest, VerifyRequest};
+pub use self::scheme::{Prehash, SignatureScheme};
+pub use self::trust::Check;

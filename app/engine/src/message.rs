@@ -1,0 +1,137 @@
+//! Messages, and reading them in pieces so that one of any size takes little memory.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, Write};
+use std::path::Path;
+
+use crate::Error;
+
+/// A message up to this long is read once and kept, which makes both of signing's passes see the same bytes.
+const KEPT_BYTES: u64 = 256 << 10;
+const PIECE_BYTES: usize = 64 << 10;
+
+/// What is signed or verified: bytes in memory, a file, or standard input.
+///
+/// Anything that lends bytes converts into one, so `"text"`, `b"bytes"` and `&vec` all serve as they are.
+#[derive(Clone, Copy, Debug)]
+pub struct Message<'a>(Source<'a>);
+
+#[derive(Clone, Copy, Debug)]
+enum Source<'a> {
+    Bytes(&'a [u8]),
+    File(&'a Path),
+    Stdin,
+}
+
+impl<'a, T: AsRef<[u8]> + ?Sized> From<&'a T> for Message<'a> {
+    fn from(bytes: &'a T) -> Self {
+        Self(Source::Bytes(bytes.as_ref()))
+    }
+}
+
+impl<'a> Message<'a> {
+    /// The contents of a file of any size, or of a named pipe. It is read when the batch runs.
+    pub fn file(path: &'a (impl AsRef<Path> + ?Sized)) -> Self {
+        Self(Source::File(path.as_ref()))
+    }
+
+    /// All of standard input.
+    pub fn stdin() -> Self {
+        Self(Source::Stdin)
+    }
+
+    /// Whether hashing it takes about a microsecond.
+    pub(crate) fn is_short(&self) -> bool {
+        matches!(self.0, Source::Bytes(bytes) if bytes.len() <= 1024)
+    }
+
+    /// Hands the message to `sink`, a piece at a time.
+    pub(crate) fn read_once(&self, mut sink: impl FnMut(&[u8])) -> Result<(), Error> {
+        match self.0 {
+            Source::Bytes(bytes) => {
+                sink(bytes);
+                Ok(())
+            }
+            Source::File(path) => File::open(path).and_then(|file| pour(file, sink)),
+            Source::Stdin => pour(io::stdin().lock(), sink),
+        }
+        .map_err(|cause| self.failed(cause))
+    }
+
+    /// Opens the message so that it can be read more than once. A long pipe is copied to an unlinked file.
+    pub(crate) fn open_to_reread(&self) -> Result<Rereadable<'a>, Error> {
+        let contents = match self.0 {
+            Source::Bytes(bytes) => Ok(Contents::Lent(bytes)),
+            Source::File(path) => File::open(path).and_then(|file| match file.metadata()? {
+                about if about.is_file() && about.len() > KEPT_BYTES => Ok(Contents::OnDisk(file)),
+                _ => keep_or_spool(file),
+            }),
+            Source::Stdin => keep_or_spool(io::stdin().lock()),
+        };
+        Ok(Rereadable { message: *self, contents: contents.map_err(|cause| self.failed(cause))? })
+    }
+
+    pub(crate) fn failed(&self, cause: io::Error) -> Error {
+        Error::reading(
+            if let Source::File(path) = self.0 { path } else { Path::new("standard input") },
+            cause,
+        )
+    }
+}
+
+pub(crate) struct Rereadable<'a> {
+    message: Message<'a>,
+    contents: Contents<'a>,
+}
+
+enum Contents<'a> {
+    Lent(&'a [u8]),
+    Kept(Vec<u8>),
+    OnDisk(File),
+}
+
+impl Rereadable<'_> {
+    /// Whether another program could make two passes differ.
+    pub fn may_change(&self) -> bool {
+        matches!(self.contents, Contents::OnDisk(_))
+    }
+
+    pub fn read(&mut self, mut sink: impl FnMut(&[u8])) -> Result<(), Error> {
+        match &mut self.contents {
+            Contents::Lent(bytes) => sink(bytes),
+            Contents::Kept(bytes) => sink(bytes),
+            Contents::OnDisk(file) => {
+                file.rewind().and_then(|()| pour(file, sink)).map_err(|cause| self.message.failed(cause))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn keep_or_spool(mut reader: impl Read) -> io::Result<Contents<'static>> {
+    let mut start = Vec::with_capacity(PIECE_BYTES);
+    if reader.by_ref().take(KEPT_BYTES + 1).read_to_end(&mut start)? as u64 <= KEPT_BYTES {
+        return Ok(Contents::Kept(start));
+    }
+    let spooled = tempfile::tempfile()
+        .and_then(|mut spool| io::copy(&mut start.chain(reader), &mut spool).map(|_| spool));
+    let folder = std::env::temp_dir();
+    spooled
+        .map(Contents::OnDisk)
+        .map_err(|cause| io::Error::other(format!("copying it to {}: {cause}", folder.display())))
+}
+
+fn pour(reader: impl Read, sink: impl FnMut(&[u8])) -> io::Result<()> {
+    struct Sink<F>(F);
+    impl<F: FnMut(&[u8])> Write for Sink<F> {
+        fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
+            self.0(piece);
+            Ok(piece.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    io::copy(&mut BufReader::with_capacity(PIECE_BYTES, reader), &mut Sink(sink)).map(drop)
+}

@@ -1,0 +1,116 @@
+//! The names by which users choose a parameter set and a pre-hash function.
+
+use std::fmt;
+use std::str::FromStr;
+
+use hashgrove_core::catalogue::{self, SCHEMES, Scheme};
+use hashgrove_core::slh_dsa::prehash::{self, PREHASHES};
+
+use crate::Error;
+
+/// A signature scheme with all its parameters, such as `slh-dsa-sha2-128f`.
+///
+/// ```
+/// let scheme: hashgrove::SignatureScheme = "SLH_DSA_SHA2_128f".parse()?;
+/// assert_eq!(scheme.to_string(), "slh-dsa-sha2-128f");
+/// assert_eq!(scheme.signature_len(), 17_088);
+/// # Ok::<(), hashgrove::Error>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct SignatureScheme(pub(crate) &'static Scheme);
+
+impl SignatureScheme {
+    /// Every scheme in the catalogue.
+    pub fn all() -> impl Iterator<Item = Self> {
+        SCHEMES.iter().map(Self)
+    }
+
+    /// The bytes of a seed: SK.seed, SK.prf and PK.seed.
+    pub fn seed_len(self) -> usize {
+        3 * self.0.params.n
+    }
+
+    /// The bytes of a raw private key.
+    pub fn private_key_len(self) -> usize {
+        4 * self.0.params.n
+    }
+
+    /// The bytes of a raw public key.
+    pub fn public_key_len(self) -> usize {
+        2 * self.0.params.n
+    }
+
+    /// The bytes of a signature.
+    pub fn signature_len(self) -> usize {
+        self.0.params.signature_bytes()
+    }
+
+    /// Whether a later standard has replaced it, as FIPS 205 has SPHINCS+ v3.0.
+    pub fn is_superseded(self) -> bool {
+        self.0.is_superseded()
+    }
+
+    /// Fails unless `bytes`, which are the scheme's `what`, are `expected` long.
+    pub(crate) fn check_length(self, what: &str, bytes: &[u8], expected: usize) -> Result<(), Error> {
+        if bytes.len() == expected {
+            return Ok(());
+        }
+        Err(Error::input(format!("the {what} is {} bytes, and {self} needs {expected}", bytes.len())))
+    }
+}
+
+impl FromStr for SignatureScheme {
+    type Err = Error;
+
+    /// Ignores letter case, and takes `_` and `/` for `-`. The error suggests the nearest names.
+    fn from_str(name: &str) -> Result<Self, Error> {
+        catalogue::find(name).map(Self).map_err(Error::input)
+    }
+}
+
+impl fmt::Display for SignatureScheme {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.0.name)
+    }
+}
+
+impl fmt::Debug for SignatureScheme {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.0.name)
+    }
+}
+
+/// The hash function of a HashSLH-DSA signature, by its ACVP name: `SHA2-256`, `SHA3-512`, `SHAKE-128`, ...
+#[derive(Clone, Copy)]
+pub struct Prehash(pub(crate) &'static prehash::Prehash);
+
+impl Prehash {
+    /// All twelve.
+    pub fn all() -> impl Iterator<Item = Self> {
+        PREHASHES.iter().map(Self)
+    }
+}
+
+impl FromStr for Prehash {
+    type Err = Error;
+
+    /// Ignores letter case.
+    fn from_str(name: &str) -> Result<Self, Error> {
+        Self::all().find(|known| known.0.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<_> = Self::all().map(|known| known.0.name).collect();
+            Error::input(format!("unknown pre-hash function {name:?}; the names are {}", names.join(", ")))
+        })
+    }
+}
+
+impl fmt::Display for Prehash {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.0.name)
+    }
+}
+
+impl fmt::Debug for Prehash {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.0.name)
+    }
+}

@@ -1,0 +1,323 @@
+//! Measures the engine as a caller sees it, beside what the device could do at best.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use hashgrove_core::catalogue::Operation;
+use hashgrove_core::ceiling::{Primitive, memory_bandwidth};
+use hashgrove_core::gpu::timing::Resident;
+use hashgrove_core::job::Job;
+use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, SignFors, Verify};
+use serde::Serialize;
+
+use crate::trust::Gpus;
+use crate::{Backend, Engine, Error, SignRequest, SignatureScheme, SigningKey, VerifyRequest, device};
+
+/// How long a batch of the default size should take, and how long timed runs go on for.
+const SECONDS: f64 = 0.5;
+/// The most that a batch's messages and signatures may take by default, and when a size is given.
+const DEFAULT_BYTES: usize = 3 << 30;
+const MAX_BYTES: usize = 16 << 30;
+
+/// What to measure.
+#[derive(Clone, Copy)]
+pub struct Workload {
+    /// The scheme.
+    pub scheme: SignatureScheme,
+    /// The operation.
+    pub operation: Operation,
+    /// Items in a batch; by default, enough for about half a second.
+    pub size: Option<usize>,
+    /// The length of each message.
+    pub message_bytes: usize,
+    /// Whether to time each kernel too.
+    pub by_kernel: bool,
+}
+
+/// One workload's figures. The fields are those of `bench --json`.
+#[derive(Serialize)]
+pub struct Measurement {
+    /// The scheme's name or, for the operation `primitive`, the primitive's.
+    pub scheme: String,
+    /// The operation's name.
+    pub op: &'static str,
+    /// The backend's name.
+    pub backend: &'static str,
+    /// What it ran on.
+    pub device: String,
+    /// Items in a batch.
+    pub size: usize,
+    /// Items a second from host memory to host memory, with checks: the median run.
+    pub per_second: f64,
+    /// The same without copies or checks. On the CPU there are none to leave out.
+    pub resident_per_second: f64,
+    /// The same if every hash call ran at its register-only rate.
+    pub ceiling_per_second: f64,
+    /// The settings used, on a GPU.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub knobs: Option<String>,
+    /// Each kernel's part, if that was asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub kernels: Vec<KernelShare>,
+}
+
+/// One kernel's part in a chunk that has the device to itself.
+#[derive(Serialize)]
+pub struct KernelShare {
+    /// The kernel's name.
+    pub name: &'static str,
+    /// How often a chunk launches it.
+    pub launches: usize,
+    /// The time of those launches.
+    pub seconds: f64,
+    /// Registers in a thread.
+    pub registers: Option<u32>,
+    /// A thread's memory beyond its registers.
+    pub local_bytes: Option<u32>,
+    /// A block's shared memory.
+    pub shared_bytes: Option<u32>,
+}
+
+/// An engine that is held to one backend, and the rates of its primitives.
+pub struct Bench {
+    engine: Engine,
+    rates: HashMap<Primitive, f64>,
+}
+
+impl Bench {
+    /// If the engine's backend is `Auto`, takes a GPU if there is one, whatever the size of a batch.
+    pub fn new(mut engine: Engine) -> Self {
+        let has_gpu = engine.dispatcher.choose(f64::INFINITY).is_some();
+        engine.dispatcher.backend = if has_gpu { Backend::Cuda } else { Backend::Cpu };
+        Self { engine, rates: HashMap::new() }
+    }
+
+    /// The register-only rate of each primitive, and on a GPU the memory's bandwidth in bytes.
+    pub fn primitives(&mut self) -> Result<Vec<Measurement>, Error> {
+        let mut rates = Vec::new();
+        for primitive in Primitive::ALL {
+            rates.push((primitive.name(), self.rate(primitive)?));
+        }
+        if let Some(gpus) = self.gpus() {
+            let bandwidth: Result<f64, _> =
+                gpus.devices().iter().map(|device| memory_bandwidth(&**device)).sum();
+            rates.push(("memory-bytes".into(), bandwidth.map_err(Error::from_device)?));
+        }
+        Ok(rates.into_iter().map(|(name, rate)| self.measurement(name, "primitive", 1, rate, rate)).collect())
+    }
+
+    /// Times one workload.
+    pub fn measure(&mut self, workload: Workload) -> Result<Measurement, Error> {
+        let Workload { scheme, operation, .. } = workload;
+        let ceiling = match operation {
+            Operation::Keygen => self.ceiling(&Keygen(scheme.0)),
+            Operation::Sign | Operation::SignOneKey => self.ceiling(&Sign(scheme.0)),
+            Operation::Verify => self.ceiling(&Verify(scheme.0)),
+            Operation::Fors => self.ceiling(&SignFors(scheme.0)),
+        }?;
+        let size = batch_size(&workload, ceiling)?;
+        let mut measurement = self.measurement(scheme.to_string(), operation.name(), size, 0.0, ceiling);
+        match operation {
+            Operation::Keygen => self.keygen(&workload, &mut measurement),
+            Operation::Sign | Operation::SignOneKey | Operation::Fors => {
+                self.sign(&workload, &mut measurement)
+            }
+            Operation::Verify => self.verify(&workload, &mut measurement),
+        }?;
+        Ok(measurement)
+    }
+
+    fn keygen(&self, workload: &Workload, measurement: &mut Measurement) -> Result<(), Error> {
+        let scheme = workload.scheme;
+        let seeds = distinct_rows(measurement.size, scheme.seed_len());
+        let keys = time(measurement, || self.engine.keys_from_seeds(scheme, &seeds), |keys| keys)?;
+        let items: Vec<_> = keys.iter().map(|key| &key.key).collect();
+        self.time_resident(&Keygen(scheme.0), &items, workload, measurement)
+    }
+
+    fn sign(&self, workload: &Workload, measurement: &mut Measurement) -> Result<(), Error> {
+        let (engine, scheme, size) = (&self.engine, workload.scheme, measurement.size);
+        let keys = self.keys(scheme, if workload.operation == Operation::SignOneKey { 1 } else { size })?;
+        let messages = distinct_rows(size, workload.message_bytes);
+        let requests: Vec<_> =
+            keys.iter().cycle().zip(&messages).map(|(key, text)| SignRequest::new(key, text)).collect();
+        let items = all_good(engine.read_to_sign(&requests))?;
+
+        if workload.operation == Operation::Fors {
+            let sign_fors =
+                || engine.run_by_scheme(SignFors, &engine.read_to_sign(&requests), |_| scheme, |_, s| Ok(s));
+            time(measurement, sign_fors, all_good)?;
+            self.time_resident(&SignFors(scheme.0), &items, workload, measurement)
+        } else {
+            time(measurement, || engine.sign(&requests), all_good)?;
+            self.time_resident(&Sign(scheme.0), &items, workload, measurement)
+        }
+    }
+
+    /// Signing can be a thousand times slower than verifying. So a second's worth of signatures is made, each
+    /// under its own key, and copied until the batch is full; the engine treats a copy as it does any other.
+    fn verify(&mut self, workload: &Workload, measurement: &mut Measurement) -> Result<(), Error> {
+        let (scheme, size) = (workload.scheme, measurement.size);
+        let distinct = size.min(self.ceiling(&Sign(scheme.0))?.ceil() as usize);
+        let (keys, messages) =
+            (self.keys(scheme, distinct)?, distinct_rows(distinct, workload.message_bytes));
+        let requests: Vec<_> =
+            keys.iter().zip(&messages).map(|(key, text)| SignRequest::new(key, text)).collect();
+        let signatures = all_good(self.engine.sign(&requests))?;
+
+        let copy = |i: usize| {
+            (
+                keys[i % distinct].verifying_key(),
+                messages[i % distinct].clone(),
+                signatures[i % distinct].clone(),
+            )
+        };
+        let signed = self.engine.dispatcher.workers.map(size, copy);
+        drop(signatures);
+        let requests: Vec<_> =
+            signed.iter().map(|(key, text, signature)| VerifyRequest::new(key, text, signature)).collect();
+        time(measurement, || self.engine.verify(&requests), all_good)?;
+        self.time_resident(
+            &Verify(scheme.0),
+            &all_good(self.engine.read_to_verify(&requests))?,
+            workload,
+            measurement,
+        )
+    }
+
+    fn time_resident<J: Job>(
+        &self,
+        job: &J,
+        items: &[J::Item<'_>],
+        workload: &Workload,
+        measurement: &mut Measurement,
+    ) -> Result<(), Error> {
+        let Some(gpus) = self.gpus() else {
+            measurement.resident_per_second = measurement.per_second;
+            return Ok(());
+        };
+        let targets = gpus.targets(job, items.len()).map_err(Error::from_device)?;
+        let mut resident = Resident::new(job, items, &targets, &self.engine.dispatcher.workers)
+            .map_err(Error::from_device)?;
+        measurement.knobs = Some(targets[0].settings.to_string());
+        measurement.resident_per_second =
+            resident.per_second(Duration::from_secs_f64(SECONDS)).map_err(Error::from_device)?;
+        if workload.by_kernel {
+            for kernel in resident.by_kernel().map_err(Error::from_device)? {
+                measurement.kernels.push(KernelShare {
+                    name: kernel.name,
+                    launches: kernel.launches,
+                    seconds: kernel.time.as_secs_f64(),
+                    registers: kernel.report.registers,
+                    local_bytes: kernel.report.local_bytes,
+                    shared_bytes: kernel.report.shared_bytes,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn ceiling(&mut self, job: &impl Job) -> Result<f64, Error> {
+        let seconds = job
+            .hash_calls()
+            .iter()
+            .map(|(primitive, calls)| Ok(calls / self.rate(primitive)?))
+            .sum::<Result<f64, Error>>();
+        Ok(1.0 / seconds?)
+    }
+
+    fn rate(&mut self, primitive: Primitive) -> Result<f64, Error> {
+        if let Some(&rate) = self.rates.get(&primitive) {
+            return Ok(rate);
+        }
+        let rate = match self.gpus() {
+            Some(gpus) => gpus.devices().iter().map(|device| primitive.rate_on(&**device)).sum(),
+            None => Ok(primitive.rate_on_cpu(&self.engine.dispatcher.workers)),
+        };
+        Ok(*self.rates.entry(primitive).or_insert(rate.map_err(Error::from_device)?))
+    }
+
+    fn keys(&self, scheme: SignatureScheme, count: usize) -> Result<Vec<SigningKey>, Error> {
+        self.engine.keys_from_seeds(scheme, &distinct_rows(count, scheme.seed_len()))
+    }
+
+    fn gpus(&self) -> Option<&Gpus> {
+        self.engine.dispatcher.choose(f64::INFINITY)
+    }
+
+    fn measurement(
+        &self,
+        scheme: String,
+        op: &'static str,
+        size: usize,
+        rate: f64,
+        ceiling: f64,
+    ) -> Measurement {
+        let (backend, device) = match self.gpus() {
+            Some(gpus) => (gpus.devices()[0].info().backend, gpus.describe()),
+            None => ("cpu", device::describe_cpu(self.engine.dispatcher.workers.threads())),
+        };
+        Measurement {
+            scheme,
+            op,
+            backend,
+            device,
+            size,
+            per_second: rate,
+            resident_per_second: rate,
+            ceiling_per_second: ceiling,
+            knobs: None,
+            kernels: Vec::new(),
+        }
+    }
+}
+
+fn batch_size(workload: &Workload, ceiling: f64) -> Result<usize, Error> {
+    const KEY_AND_REQUEST_BYTES: usize = 1024;
+    let params = &workload.scheme.0.params;
+    let item_bytes = match workload.operation {
+        Operation::Keygen => 0,
+        Operation::Fors => workload.message_bytes.saturating_add(params.fors_nodes() * params.n),
+        _ => workload.message_bytes.saturating_add(params.signature_bytes()),
+    };
+    let item_bytes = item_bytes.saturating_add(KEY_AND_REQUEST_BYTES);
+    let affordable = 1 << (DEFAULT_BYTES / item_bytes).max(1).ilog2();
+    let size = workload.size.unwrap_or(((ceiling * SECONDS) as usize).next_power_of_two().min(affordable));
+    if size == 0 || size.saturating_mul(item_bytes) > MAX_BYTES {
+        let most = MAX_BYTES / item_bytes;
+        return Err(Error::input(format!(
+            "a batch may take 16 GiB, which is 1 to {most} of these items, not {size}"
+        )));
+    }
+    Ok(size)
+}
+
+/// Sets `per_second` from the median of at least three runs after a first, and returns the last run's result.
+/// `accept` looks at each result outside the timing.
+fn time<T, U>(
+    measurement: &mut Measurement,
+    run: impl Fn() -> T,
+    accept: impl Fn(T) -> Result<U, Error>,
+) -> Result<U, Error> {
+    let mut last = accept(run())?;
+    let mut seconds = Vec::new();
+    while seconds.len() < 3 || seconds.iter().sum::<f64>() < SECONDS {
+        drop(last);
+        let began = Instant::now();
+        let result = run();
+        seconds.push(began.elapsed().as_secs_f64());
+        last = accept(result)?;
+    }
+    seconds.sort_by(f64::total_cmp);
+    measurement.per_second = measurement.size as f64 / seconds[seconds.len() / 2];
+    Ok(last)
+}
+
+fn all_good<T>(results: Vec<Result<T, Error>>) -> Result<Vec<T>, Error> {
+    results.into_iter().collect()
+}
+
+/// `count` byte strings that differ from each other, if they are long enough to.
+fn distinct_rows(count: usize, length: usize) -> Vec<Vec<u8>> {
+    (0..count as u64).map(|row| row.to_le_bytes().into_iter().cycle().take(length).collect()).collect()
+}

@@ -1,0 +1,92 @@
+//! What hashgrove's own command line and tests need of the engine. None of it is part of the public API, and
+//! any of it may change in any release.
+
+pub mod bench;
+pub mod files;
+pub mod jobs;
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+pub use hashgrove_core::catalogue::Operation;
+use hashgrove_core::gpu::{Device, Knob, Settings};
+use hashgrove_core::slh_dsa::gpu::knobs::KNOBS;
+use zeroize::Zeroizing;
+
+pub use crate::keys::decode::Key;
+use crate::request::Mode;
+use crate::{Engine, EngineBuilder, Error, ErrorKind, Prehash, SignatureScheme, SigningKey};
+
+/// Has the engine run every batch on these devices.
+pub fn with_devices(mut builder: EngineBuilder, devices: Vec<Arc<dyn Device>>) -> EngineBuilder {
+    builder.given_devices = Some(devices);
+    builder
+}
+
+/// Has the engine use these settings, each `name=value`, in place of its defaults.
+pub fn with_knobs(mut builder: EngineBuilder, settings: &[impl AsRef<str>]) -> Result<EngineBuilder, Error> {
+    builder.overrides = Settings::parse(KNOBS, settings).map_err(Error::input)?;
+    Ok(builder)
+}
+
+/// Every knob.
+pub fn knobs() -> &'static [&'static Knob] {
+    KNOBS
+}
+
+/// What `scheme` can do.
+pub fn operations(scheme: SignatureScheme) -> &'static [Operation] {
+    scheme.0.operations()
+}
+
+/// An error of the user's making.
+pub fn input_error(message: impl Display) -> Error {
+    Error::input(message)
+}
+
+/// Fails if every request with these options would, so that a command can say it once.
+pub fn check_options(
+    scheme: SignatureScheme,
+    context: Option<&[u8]>,
+    prehash: Option<Prehash>,
+) -> Result<(), Error> {
+    Mode { context, prehash, internal: false }.check(scheme)
+}
+
+/// Fails if the key's seeds do not give its public key.
+pub fn check_key(engine: &Engine, key: &SigningKey) -> Result<(), Error> {
+    let remade = engine.keys_from_seeds(key.scheme(), &[&key.to_bytes()[..key.scheme().seed_len()]])?;
+    if remade[0].verifying_key() == key.verifying_key() { Ok(()) } else { Err(SigningKey::damaged()) }
+}
+
+/// Hex in either case, with or without `0x`. The error does not quote the text, which may be a secret.
+pub fn decode_hex(text: &str) -> Result<Zeroizing<Vec<u8>>, Error> {
+    let digits = text.trim().strip_prefix("0x").unwrap_or(text.trim());
+    hex::decode(digits).map(Zeroizing::new).map_err(|cause| match cause {
+        hex::FromHexError::InvalidHexCharacter { index, .. } => {
+            Error::input(format!("not hex: see digit {}", index + 1))
+        }
+        _ => Error::input("not hex: it has an odd number of characters"),
+    })
+}
+
+/// An error as JSON results give it.
+#[derive(serde::Serialize)]
+pub struct ErrorReport {
+    kind: &'static str,
+    message: String,
+}
+
+impl From<&Error> for ErrorReport {
+    fn from(error: &Error) -> Self {
+        Self {
+            kind: if error.kind() == ErrorKind::Device { "device" } else { "input" },
+            message: error.to_string(),
+        }
+    }
+}
+
+/// `work(0)` to `work(count - 1)` on the engine's threads.
+pub fn in_parallel<R: Send>(engine: &Engine, count: usize, work: impl Fn(usize) -> R + Sync) -> Vec<R> {
+    engine.dispatcher.workers.map(count, work)
+}
