@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use hashgrove_core::gpu::Settings;
+use hashgrove_core::gpu::{DeviceError, Settings};
 use hashgrove_core::job::Job;
 use hashgrove_core::workers::Workers;
 
@@ -60,7 +60,9 @@ impl Dispatcher {
         let outputs = run_once(&self.listener)?;
         if self.check == Check::Twice && run_once(&|_| {})? != outputs {
             let device = gpus.map_or("the CPU".into(), Gpus::describe);
-            return Err(Error::device(format!("{device} gave two different results for the same input")));
+            let fault = DeviceError(format!("{device} gave two different results for the same input"));
+            gpus.inspect(|gpus| gpus.distrust(&fault));
+            return Err(Error::from_device(fault));
         }
         Ok(outputs)
     }

@@ -81,7 +81,12 @@ impl Gpus {
             return Err(DeviceError(format!("the GPU is not used after its earlier failure: {fault}")));
         }
         let targets = self.targets(job, items.len())?;
-        self.run_checked(job, items, &targets, host).inspect_err(|error| _ = self.fault.set(error.clone()))
+        self.run_checked(job, items, &targets, host).inspect_err(|fault| self.distrust(fault))
+    }
+
+    /// Fails every later batch.
+    pub fn distrust(&self, fault: &DeviceError) {
+        _ = self.fault.set(fault.clone());
     }
 
     fn run_checked<J: Job>(

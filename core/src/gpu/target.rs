@@ -38,10 +38,10 @@ impl<'a> Target<'a> {
         let mut chunk = count.clamp(1, settings[&CHUNK] as usize);
         let mut streams = count.div_ceil(chunk).clamp(1, settings[&STREAMS] as usize);
         let mut largest = job.plan(chunk, &settings);
-        if let Some(cause) = oversized_block(&largest, &info.limits) {
+        if let Some(cause) = info.limits.oversized_block(&largest) {
             return refuse(cause);
         }
-        while !fits(&largest, streams, &info.limits) {
+        while !info.limits.hold(&largest, streams) {
             match (chunk, streams) {
                 (1, 1) => return refuse("a single item is past its limits".into()),
                 (1, _) => streams -= 1,
@@ -53,18 +53,21 @@ impl<'a> Target<'a> {
     }
 }
 
-fn oversized_block(plan: &Plan, limits: &Limits) -> Option<String> {
-    let mut kernels = plan.launches.iter().map(|launch| &launch.kernel);
-    kernels.find(|k| k.threads > limits.threads || k.shared_bytes > limits.shared_bytes).map(|kernel| {
-        format!(
-            "a block of {} takes {} threads and {} bytes of shared memory, and the limits are {} and {}",
-            kernel.name, kernel.threads, kernel.shared_bytes, limits.threads, limits.shared_bytes
-        )
-    })
-}
+impl Limits {
+    /// What is wrong, if a block of one of the plan's kernels is too large. No smaller chunk would help that.
+    pub fn oversized_block(&self, plan: &Plan) -> Option<String> {
+        let mut kernels = plan.launches.iter().map(|launch| &launch.kernel);
+        kernels.find(|k| k.threads > self.threads || k.shared_bytes > self.shared_bytes).map(|kernel| {
+            format!(
+                "a block of {} takes {} threads and {} bytes of shared memory, and the limits are {} and {}",
+                kernel.name, kernel.threads, kernel.shared_bytes, self.threads, self.shared_bytes
+            )
+        })
+    }
 
-fn fits(plan: &Plan, streams: usize, limits: &Limits) -> bool {
-    streams * plan.buffers.iter().map(|buffer| buffer.bytes()).sum::<usize>() <= limits.memory_bytes
-        && plan.buffers.iter().all(|buffer| buffer.bytes() <= limits.buffer_bytes)
-        && plan.launches.iter().all(|launch| launch.blocks <= limits.blocks)
+    fn hold(&self, plan: &Plan, streams: usize) -> bool {
+        streams * plan.buffers.iter().map(|buffer| buffer.bytes()).sum::<usize>() <= self.memory_bytes
+            && plan.buffers.iter().all(|buffer| buffer.bytes() <= self.buffer_bytes)
+            && plan.launches.iter().all(|launch| launch.blocks <= self.blocks)
+    }
 }

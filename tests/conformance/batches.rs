@@ -1,0 +1,185 @@
+//! Batches of every shape and under every knob, which the reference judges.
+
+use std::sync::Arc;
+
+use hashgrove::{Engine, ErrorKind, SignRequest, Signature, SignatureScheme, SigningKey, VerifyRequest};
+use hashgrove_core::catalogue;
+use hashgrove_core::gpu::{Batch, Feature, Plan, Settings, Target};
+use hashgrove_core::job::Job;
+use hashgrove_core::slh_dsa::jobs::{Sign, SignFors};
+use hashgrove_core::workers::Workers;
+use hashgrove_tests::faults::Faulty;
+use hashgrove_tests::trial::Missing;
+use hashgrove_tests::{knob_cover, random_bytes, seeded};
+use rand::RngExt;
+
+use crate::backends::{Backend, NO_KNOBS, Test, builder, reference, tests_of};
+
+pub fn tests(backend: Backend) -> Vec<Test> {
+    let mut tests =
+        tests_of![backend: mixed_schemes_and_bad_requests_keep_their_places, a_change_to_any_node_is_invalid];
+    if backend == Backend::Cpu {
+        return tests;
+    }
+    tests.extend(tests_of![backend: a_batch_may_exceed_memory, devices_share_a_batch, fors_alone_matches]);
+
+    // Either side of a warp and a block; on a card, also of each change of default settings and of chunks.
+    let mut counts = vec![1, 17, 33];
+    if backend == Backend::Cuda {
+        counts.extend([2, 31, 32, 63, 64, 65, 129, 511, 512, 2047, 2048, 4095, 4096, 4097, 20_001]);
+        tests.push(Test::new("secrets_are_wiped_from_pinned_memory", secrets_are_wiped_from_pinned_memory));
+    }
+    for count in counts {
+        let run = move || backend.engine(NO_KNOBS).map(|engine| matches_reference(&engine, fastest(), count));
+        tests.push(Test::new(format!("batch_of::{count}"), run));
+    }
+
+    let (features, configurations, count) = if backend == Backend::Cuda {
+        (vec![Feature::Ptx, Feature::Shuffles], 45, 70)
+    } else {
+        (vec![Feature::Shuffles], 18, 3)
+    };
+    for (index, configuration) in knob_cover::cover(features, configurations).into_iter().enumerate() {
+        let (scheme, knobs) = (configuration.scheme.name, configuration.settings);
+        tests.push(Test::new(format!("knobs::{index}::{scheme}"), move || {
+            let engine = backend.engine(&knobs)?;
+            let run =
+                std::panic::AssertUnwindSafe(|| matches_reference(&engine, scheme.parse().unwrap(), count));
+            assert!(std::panic::catch_unwind(run).is_ok(), "with --knob {}", knobs.join(","));
+            Ok(())
+        }));
+    }
+    tests
+}
+
+pub fn fastest() -> SignatureScheme {
+    "slh-dsa-sha2-128f".parse().unwrap()
+}
+
+/// Makes `count` keys, signs a message of its own length with each, and verifies them with every third forged.
+fn matches_reference(engine: &Engine, scheme: SignatureScheme, count: usize) {
+    let rng = &mut seeded(count as u64);
+    let seeds: Vec<_> = (0..count).map(|_| random_bytes(rng, scheme.seed_len())).collect();
+    let keys = engine.keys_from_seeds(scheme, &seeds).unwrap();
+    let public = |keys: &[SigningKey]| keys.iter().map(SigningKey::verifying_key).collect::<Vec<_>>();
+    assert!(public(&keys) == public(&reference().keys_from_seeds(scheme, &seeds).unwrap()), "keys differ");
+
+    let messages: Vec<_> = (0..count).map(|i| random_bytes(rng, i * 37 % 300)).collect();
+    let requests: Vec<_> =
+        keys.iter().zip(&messages).map(|(key, text)| SignRequest::new(key, text).deterministic()).collect();
+    let sign = |engine: &Engine| {
+        engine.sign(&requests).into_iter().map(|s| s.unwrap().into()).collect::<Vec<Vec<u8>>>()
+    };
+    let mut signatures = sign(engine);
+    assert!(signatures == sign(&reference()), "signatures differ");
+
+    for signature in signatures.iter_mut().skip(2).step_by(3) {
+        signature[rng.random_range(0..scheme.signature_len())] ^= 0x10;
+    }
+    let keys = public(&keys);
+    let requests: Vec<_> =
+        (0..count).map(|i| VerifyRequest::new(&keys[i], &messages[i], &signatures[i])).collect();
+    let expected: Vec<_> = (0..count).map(|i| (i % 3 == 2).then_some(ErrorKind::Invalid)).collect();
+    assert_eq!(failures(&engine.verify(&requests)), expected);
+}
+
+pub fn failures<T>(results: &[Result<T, hashgrove::Error>]) -> Vec<Option<ErrorKind>> {
+    results.iter().map(|result| result.as_ref().err().map(hashgrove::Error::kind)).collect()
+}
+
+fn mixed_schemes_and_bad_requests_keep_their_places(backend: Backend) -> Result<(), Missing> {
+    let engine = backend.engine(NO_KNOBS)?;
+    let [a, b] = ["slh-dsa-sha2-128f", "sphincs-sha256-128f-simple"]
+        .map(|name| engine.generate_key(name.parse().unwrap()).unwrap());
+    let mut damaged = a.to_bytes();
+    damaged[3] ^= 1;
+    let damaged = SigningKey::from_bytes(a.scheme(), &damaged).unwrap();
+
+    let requests = [(&a, "one"), (&b, "two"), (&damaged, "three"), (&a, ""), (&b, "five")];
+    let mut requests: Vec<_> =
+        requests.iter().map(|&(key, text)| SignRequest::new(key, text).deterministic()).collect();
+    requests.insert(1, SignRequest::new(&a, "too much context").context(&[0; 256]));
+    let results = engine.sign(&requests);
+
+    let bad = Some(ErrorKind::Input);
+    assert_eq!(failures(&results), [None, bad, None, bad, None, None]);
+    assert!(results[3].as_ref().unwrap_err().to_string().contains("damaged"));
+    for (result, request) in results.into_iter().zip(requests) {
+        assert_eq!(result.ok(), reference().sign(&[request]).remove(0).ok());
+    }
+    Ok(())
+}
+
+/// There are more of these than the CPU confirms, so a GPU also has to repeat some.
+fn a_change_to_any_node_is_invalid(backend: Backend) -> Result<(), Missing> {
+    let engine = backend.engine(NO_KNOBS)?;
+    let key = reference().generate_key(fastest()).unwrap();
+    let signature: Signature = reference().sign(&[SignRequest::new(&key, "message")]).remove(0).unwrap();
+    let mut signatures = vec![Vec::from(signature); 1 + fastest().signature_len() / 16];
+    for (node, signature) in signatures[1..].iter_mut().enumerate() {
+        signature[16 * node + node % 16] ^= 1 << (node % 7);
+    }
+    let key = key.verifying_key();
+    let requests: Vec<_> =
+        signatures.iter().map(|signature| VerifyRequest::new(&key, "message", signature)).collect();
+    let failures = failures(&engine.verify(&requests));
+    assert_eq!(failures[0], None);
+    assert_eq!(failures[1..], vec![Some(ErrorKind::Invalid); signatures.len() - 1]);
+    Ok(())
+}
+
+fn a_batch_may_exceed_memory(backend: Backend) -> Result<(), Missing> {
+    let small = Arc::new(Faulty::with_memory(backend.device()?, 300_000));
+    matches_reference(&builder(vec![small.clone()], NO_KNOBS).build().unwrap(), fastest(), 25);
+    assert!(small.chunks() > 12, "25 signatures take 427 kB, and came in {} chunks", small.chunks());
+
+    let tiny =
+        builder(vec![Arc::new(Faulty::with_memory(backend.device()?, 100))], NO_KNOBS).build().unwrap();
+    assert!(
+        tiny.generate_key(fastest()).unwrap_err().to_string().contains("a single item is past its limits")
+    );
+    Ok(())
+}
+
+fn devices_share_a_batch(backend: Backend) -> Result<(), Missing> {
+    const KNOWN_ANSWER_TESTS: usize = 3;
+    let device = backend.device()?;
+    let [first, second] = [(); 2].map(|()| Arc::new(Faulty::with_memory(device.clone(), 1 << 30)));
+    let engine = builder(vec![first.clone(), second.clone()], &["chunk=1", "streams=1"]).build().unwrap();
+    matches_reference(&engine, fastest(), 24);
+    assert_eq!(first.chunks() + second.chunks(), 2 * KNOWN_ANSWER_TESTS * 2 + 3 * 24);
+    assert!(first.chunks().min(second.chunks()) > KNOWN_ANSWER_TESTS * 2);
+    Ok(())
+}
+
+fn fors_alone_matches(backend: Backend) -> Result<(), Missing> {
+    let (device, workers) = (backend.device()?, &Workers::new(2).unwrap());
+    for name in ["sphincs-sha256-128f-simple", "sphincs-sha256-192f-simple", "sphincs-sha256-256f-simple"] {
+        let job = &SignFors(catalogue::find(name).unwrap());
+        job.with_probes(|items| {
+            let target =
+                Target::new(job, 2, &*device, &job.default_settings(1 << 20, device.info())).unwrap();
+            let outputs =
+                Batch { job, items, audited: &[], workers, progress: &|_| {} }.run(&[target]).unwrap();
+            assert!(outputs == [job.reference(&items[0]), job.reference(&items[1])]);
+        });
+    }
+    Ok(())
+}
+
+fn secrets_are_wiped_from_pinned_memory() -> Result<(), Missing> {
+    // A device of its own, so that the second stream gets the memory of the first.
+    Backend::Cuda.device()?;
+    let card = &hashgrove_cuda::cards().unwrap()[0];
+    let device = hashgrove_cuda::CudaDevice::open(card, card.compiler().unwrap(), None).unwrap();
+    let target = Target::new(&Sign(&catalogue::SCHEMES[1]), 4, &device, &Settings::default()).unwrap();
+
+    let mut stream = target.device.open_stream(&target.largest).unwrap();
+    stream.host_words(Plan::ITEMS).fill(7);
+    stream.host_words(Plan::RESULTS).fill(7);
+    drop(stream);
+    let mut stream = target.device.open_stream(&target.largest).unwrap();
+    assert!(stream.host_words(Plan::RESULTS).iter().all(|&word| word == 7));
+    assert!(stream.host_words(Plan::ITEMS).iter().all(|&word| word == 0));
+    Ok(())
+}

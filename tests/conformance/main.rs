@@ -1,0 +1,27 @@
+//! The one conformance suite, over every backend: the CPU, the host build of the kernels, and a real card.
+//!
+//! It needs nothing from the source tree when it runs, so it can be copied to a machine that has a GPU and no
+//! cargo. There, `HASHGROVE_REQUIRE=all ./conformance cuda::` runs the card's share.
+
+mod backends;
+mod batches;
+mod faults;
+mod vectors;
+
+use std::process::ExitCode;
+
+use hashgrove_tests::trial::{self, trial};
+
+use crate::backends::{Backend, Test};
+
+fn main() -> ExitCode {
+    let mut trials = Vec::new();
+    for backend in [Backend::Cpu, Backend::HostBuild, Backend::Cuda] {
+        for Test { name, run } in
+            [vectors::tests, batches::tests, faults::tests].into_iter().flat_map(|tests| tests(backend))
+        {
+            trials.push(trial(format!("{}::{name}", backend.name()), run));
+        }
+    }
+    trial::run(trials)
+}

@@ -1,0 +1,111 @@
+//! A [`Device`] that is another one with something wrong with it.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use hashgrove_core::gpu::{
+    BufferId, Copies, Device, DeviceError, DeviceInfo, Kernel, KernelReport, Plan, Stream,
+};
+
+/// What goes wrong with a chunk.
+#[derive(Clone, Copy, Debug)]
+pub enum Fault {
+    /// One bit changes in this word of the results. A negative index counts from their end.
+    FlipBit(isize),
+    /// The last block of this launch never runs.
+    LoseBlock(usize),
+    /// The device reports a failure.
+    Fail,
+}
+
+/// The device.
+pub struct Faulty {
+    inner: Arc<dyn Device>,
+    info: DeviceInfo,
+    fault: Option<(Fault, Range<usize>)>,
+    chunks: AtomicUsize,
+}
+
+impl Faulty {
+    /// Has `fault` in the chunks with these numbers. Chunk 0 is a new engine's known-answer test.
+    pub fn new(inner: Arc<dyn Device>, fault: Fault, chunks: Range<usize>) -> Self {
+        Self {
+            fault: Some((fault, chunks)),
+            ..Self::with_memory(inner.clone(), inner.info().limits.memory_bytes)
+        }
+    }
+
+    /// Has no fault but that it runs out of memory at `bytes`.
+    pub fn with_memory(inner: Arc<dyn Device>, bytes: usize) -> Self {
+        let mut info = inner.info().clone();
+        info.limits.memory_bytes = bytes;
+        Self { inner, info, fault: None, chunks: AtomicUsize::new(0) }
+    }
+
+    /// How many chunks it has started.
+    pub fn chunks(&self) -> usize {
+        self.chunks.load(Ordering::Relaxed)
+    }
+}
+
+impl Device for Faulty {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn compile(&self, kernel: &Kernel) -> Result<KernelReport, DeviceError> {
+        self.inner.compile(kernel)
+    }
+
+    fn open_stream(&self, largest: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError> {
+        if largest.buffers.iter().map(|buffer| buffer.bytes()).sum::<usize>() > self.info.limits.memory_bytes
+        {
+            return Err(DeviceError("out of memory".into()));
+        }
+        Ok(Box::new(FaultyStream {
+            device: self,
+            inner: self.inner.open_stream(largest)?,
+            word_to_flip: None,
+        }))
+    }
+}
+
+struct FaultyStream<'a> {
+    device: &'a Faulty,
+    inner: Box<dyn Stream + 'a>,
+    word_to_flip: Option<usize>,
+}
+
+impl Stream for FaultyStream<'_> {
+    fn host_words(&mut self, buffer: BufferId) -> &mut [u32] {
+        self.inner.host_words(buffer)
+    }
+
+    fn start(&mut self, plan: &Plan, copies: Copies) -> Result<(), DeviceError> {
+        let chunk = self.device.chunks.fetch_add(1, Ordering::Relaxed);
+        let mut plan = plan.clone();
+        match self.device.fault.clone().filter(|(_, chunks)| chunks.contains(&chunk)) {
+            None => {}
+            Some((Fault::Fail, _)) => return Err(DeviceError("the device was lost".into())),
+            Some((Fault::LoseBlock(launch), _)) => plan.launches[launch].blocks -= 1,
+            Some((Fault::FlipBit(word), _)) => {
+                self.word_to_flip = Some(word.rem_euclid(plan.words(Plan::RESULTS) as isize) as usize);
+            }
+        }
+        self.inner.start(&plan, copies)
+    }
+
+    fn wait(&mut self) -> Result<(), DeviceError> {
+        self.inner.wait()?;
+        if let Some(word) = self.word_to_flip.take() {
+            self.inner.host_words(Plan::RESULTS)[word] ^= 1;
+        }
+        Ok(())
+    }
+
+    fn time_launches(&mut self, plan: &Plan) -> Result<Vec<Duration>, DeviceError> {
+        self.inner.time_launches(plan)
+    }
+}

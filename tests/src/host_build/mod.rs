@@ -1,0 +1,158 @@
+//! A [`Device`] that runs the CUDA kernels without a GPU, to test their indexing, layout and barriers.
+//!
+//! Every plan runs twice over poisoned memory: forwards, and then with threads, blocks and independent launches
+//! in the opposite order. The two runs must agree.
+
+mod kernel;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
+
+use hashgrove_core::gpu::{
+    BufferId, Copies, Device, DeviceError, DeviceInfo, Feature, Kernel, KernelReport, Plan, Role, Stream,
+};
+
+use self::kernel::HostKernel;
+pub use self::kernel::compiler;
+use crate::trial::Missing;
+
+/// Poison before and after each buffer, which must still be there afterwards.
+const GUARD_WORDS: usize = 1024;
+
+type Build = OnceLock<Result<Arc<HostKernel>, DeviceError>>;
+
+/// The device.
+pub struct HostBuild {
+    info: DeviceInfo,
+    kernels: Mutex<HashMap<Kernel, Arc<Build>>>,
+}
+
+impl HostBuild {
+    /// The device, if this machine can build for it.
+    pub fn new() -> Result<Self, Missing> {
+        if !cfg!(target_os = "linux") || compiler().arg("--version").output().is_err() {
+            return Err(Missing::Tool("the host build of the kernels needs Linux and a C++ compiler".into()));
+        }
+        Ok(Self { info: crate::like_a_card(vec![Feature::Shuffles]), kernels: Mutex::default() })
+    }
+
+    fn kernel(&self, kernel: &Kernel) -> Result<Arc<HostKernel>, DeviceError> {
+        let build = self.kernels.lock().unwrap().entry(kernel.clone()).or_default().clone();
+        build.get_or_init(|| HostKernel::build(kernel).map(Arc::new)).clone()
+    }
+
+    /// The contents of each output buffer after `plan` has run on `host`'s inputs.
+    fn run(&self, plan: &Plan, host: &[Vec<u32>], descending: bool) -> Result<Vec<Vec<u32>>, DeviceError> {
+        let poison = if descending { 0x5a5a_5a5a } else { 0xa5a5_a5a5 };
+        let mut memory: Vec<_> =
+            plan.buffers.iter().map(|buffer| Guarded::new(buffer.words, poison)).collect();
+        for ((buffer, memory), host) in plan.buffers.iter().zip(&mut memory).zip(host) {
+            match buffer.role {
+                Role::Input => memory.words().copy_from_slice(&host[..buffer.words]),
+                Role::Output => memory.words().fill(0),
+                Role::Scratch => {}
+            }
+        }
+        let addresses: Vec<_> = memory.iter_mut().map(|memory| memory.words().as_mut_ptr()).collect();
+        for index in launch_order(plan, descending) {
+            let launch = &plan.launches[index];
+            let receipt = addresses[Plan::RECEIPTS.0].wrapping_add(index);
+            let own: Vec<_> =
+                [receipt].into_iter().chain(launch.buffers.iter().map(|id| addresses[id.0])).collect();
+            self.kernel(&launch.kernel)?.run(launch, &own, descending)?;
+        }
+        if !memory.iter().all(|memory| memory.is_intact(poison)) {
+            return Err(DeviceError("a kernel wrote outside its buffers".into()));
+        }
+        let contents = plan.buffers.iter().zip(&mut memory);
+        Ok(contents
+            .map(
+                |(buffer, memory)| {
+                    if buffer.role == Role::Output { memory.words().to_vec() } else { Vec::new() }
+                },
+            )
+            .collect())
+    }
+}
+
+/// The plan's own order, or one that always takes the last launch whose dependencies are met.
+fn launch_order(plan: &Plan, descending: bool) -> Vec<usize> {
+    let mut order = Vec::new();
+    while order.len() < plan.launches.len() {
+        let is_ready =
+            |i: &usize| !order.contains(i) && plan.launches[*i].after.iter().all(|id| order.contains(&id.0));
+        let mut ready = (0..plan.launches.len()).filter(is_ready);
+        let next = if descending { ready.next_back() } else { ready.next() };
+        order.push(next.expect("launches wait only for earlier ones"));
+    }
+    order
+}
+
+struct Guarded {
+    all: Vec<u32>,
+    inner: std::ops::Range<usize>,
+}
+
+impl Guarded {
+    fn new(words: usize, poison: u32) -> Self {
+        let all = vec![poison; words + 3 * GUARD_WORDS];
+        let start = GUARD_WORDS + all.as_ptr().align_offset(256);
+        Self { all, inner: start..start + words }
+    }
+
+    fn words(&mut self) -> &mut [u32] {
+        &mut self.all[self.inner.clone()]
+    }
+
+    fn is_intact(&self, poison: u32) -> bool {
+        self.all[..self.inner.start].iter().chain(&self.all[self.inner.end..]).all(|&word| word == poison)
+    }
+}
+
+impl Device for HostBuild {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn compile(&self, kernel: &Kernel) -> Result<KernelReport, DeviceError> {
+        self.kernel(kernel).map(|_| KernelReport::default())
+    }
+
+    fn open_stream(&self, largest: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError> {
+        let host = largest.buffers.iter().map(|buffer| vec![0xdead_beef; buffer.words]).collect();
+        Ok(Box::new(HostStream { device: self, host }))
+    }
+}
+
+struct HostStream<'a> {
+    device: &'a HostBuild,
+    host: Vec<Vec<u32>>,
+}
+
+impl Stream for HostStream<'_> {
+    fn host_words(&mut self, buffer: BufferId) -> &mut [u32] {
+        &mut self.host[buffer.0]
+    }
+
+    fn start(&mut self, plan: &Plan, _: Copies) -> Result<(), DeviceError> {
+        let outputs = self.device.run(plan, &self.host, false)?;
+        if outputs != self.device.run(plan, &self.host, true)? {
+            return Err(DeviceError(
+                "the result depends on the order of threads, or on memory that was never written".into(),
+            ));
+        }
+        for (host, output) in self.host.iter_mut().zip(outputs) {
+            host[..output.len()].copy_from_slice(&output);
+        }
+        Ok(())
+    }
+
+    fn wait(&mut self) -> Result<(), DeviceError> {
+        Ok(())
+    }
+
+    fn time_launches(&mut self, _: &Plan) -> Result<Vec<Duration>, DeviceError> {
+        Err(DeviceError("the host build is not timed".into()))
+    }
+}
