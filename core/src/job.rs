@@ -36,6 +36,6 @@ pub trait Job: Sync {
     /// Lays `item` out as a row of [`Plan::ITEMS`].
     fn write_item(&self, item: &Self::Item<'_>, row: &mut [u32]);
 
-    /// Reads a row of [`Plan::RESULTS`].
-    fn read_result(&self, item: &Self::Item<'_>, row: &[u32]) -> Self::Output;
+    /// Reads the rows of [`Plan::RESULTS`] that belong to `items`: about a mebibyte of them at a time.
+    fn read_results(&self, items: &[Self::Item<'_>], rows: &[u32]) -> Vec<Self::Output>;
 }

@@ -7,6 +7,7 @@ using u32 = unsigned int;
 using u64 = unsigned long long;
 
 #define DEVICE __device__ __forceinline__
+#define NOT_INLINED __attribute__((noinline))
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL_BY(count) PRAGMA(unroll(count))
 #define UNROLL PRAGMA(unroll)
@@ -16,6 +17,11 @@ using u64 = unsigned long long;
 #define KERNEL extern "C" __global__ void __launch_bounds__(THREADS, 65536 / (REGISTERS * THREADS))
 #else
 #define KERNEL extern "C" __global__ void __launch_bounds__(THREADS)
+#endif
+
+// Kernels without this knob have one place that hashes, or little work.
+#ifndef INLINE
+#define INLINE 1
 #endif
 
 // A table in constant memory is also known to the compiler, which writes entries straight into unrolled code.

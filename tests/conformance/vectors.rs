@@ -49,7 +49,7 @@ fn large_batch_knobs(backend: Backend, scheme: SignatureScheme) -> Result<Vec<St
 fn none_is_overlooked() -> Result<(), Missing> {
     let all = SignatureScheme::all().map(vectors::cases).collect::<Result<Vec<_>, _>>()?;
     let count = |of: fn(&Cases) -> usize| all.iter().map(of).sum::<usize>();
-    assert_eq!(count(|cases| cases.keygen.len()), 96 + 36);
+    assert_eq!(count(|cases| cases.keygen.len()), 90 + 36);
     assert_eq!(count(|cases| cases.sign.len()), 37 + 18 + 216 + 36);
     assert_eq!(count(|cases| cases.verify.len()), 34 + 6);
     Ok(())

@@ -10,6 +10,9 @@ use crate::workers::Workers;
 
 /// About as much copying as it costs to hand work to another thread.
 const STAGING_GRAIN_WORDS: usize = 32 * 1024;
+/// Results that share an allocation. One for each signature has the allocator call the kernel so often that it
+/// holds all threads together to 2 GB/s.
+const GATHERING_GRAIN_WORDS: usize = 256 * 1024;
 
 /// Items of one job, on their way through the devices.
 pub struct Batch<'a, 'item, J: Job> {
@@ -43,9 +46,7 @@ impl<J: Job> Batch<'_, '_, J> {
         let per_stream = in_parallel(streams, feed).into_iter().collect::<Result<Vec<_>, _>>()?;
         let mut chunks: Vec<_> = per_stream.into_iter().flatten().collect();
         chunks.sort_by_key(|(first, _)| *first);
-        let mut outputs = Vec::with_capacity(self.items.len());
-        chunks.iter_mut().for_each(|(_, chunk)| outputs.append(chunk));
-        Ok(outputs)
+        Ok(concatenate(chunks.into_iter().map(|(_, outputs)| outputs), self.items.len()))
     }
 
     fn feed_stream(
@@ -88,11 +89,7 @@ impl<J: Job> Batch<'_, '_, J> {
         stream.wait()?;
         plan.check_receipts(stream.host_words(Plan::RECEIPTS))?;
 
-        let row_words = plan.words(Plan::RESULTS) / items.len();
-        let rows = &*stream.host_words(Plan::RESULTS);
-        let outputs = workers.map_short(items.len(), STAGING_GRAIN_WORDS.div_ceil(row_words), |i| {
-            job.read_result(&items[i], &rows[i * row_words..][..row_words])
-        });
+        let outputs = gather(job, items, plan, stream, workers);
         if audited.iter().zip(&expected).any(|(i, expected)| outputs[i - range.start] != *expected) {
             return Err(DeviceError("a result differs from the CPU's".into()));
         }
@@ -114,6 +111,30 @@ pub(super) fn stage<J: Job>(
     let rows = &mut stream.host_words(Plan::ITEMS)[..words];
     let grain = STAGING_GRAIN_WORDS.div_ceil(row_words);
     workers.for_each_row(rows, row_words, grain, |i, row| job.write_item(&items[i], row));
+}
+
+/// Reads the results of `items` from the output of `plan`.
+fn gather<J: Job>(
+    job: &J,
+    items: &[J::Item<'_>],
+    plan: &Plan,
+    stream: &mut dyn Stream,
+    workers: &Workers,
+) -> Vec<J::Output> {
+    let row_words = plan.words(Plan::RESULTS) / items.len();
+    let rows = &*stream.host_words(Plan::RESULTS);
+    let group = GATHERING_GRAIN_WORDS.div_ceil(row_words);
+    let groups = workers.map_short(items.len().div_ceil(group), 1, |index| {
+        let (first, end) = (index * group, items.len().min((index + 1) * group));
+        job.read_results(&items[first..end], &rows[first * row_words..end * row_words])
+    });
+    concatenate(groups, items.len())
+}
+
+fn concatenate<T>(parts: impl IntoIterator<Item = Vec<T>>, length: usize) -> Vec<T> {
+    let mut whole = Vec::with_capacity(length);
+    parts.into_iter().for_each(|mut part| whole.append(&mut part));
+    whole
 }
 
 /// `work` on each input, each on a thread of its own because it waits for a device. The first runs on this one.

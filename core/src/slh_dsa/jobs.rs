@@ -85,8 +85,8 @@ impl Job for Keygen {
         layout::write_keygen(&self.0.params, key, row);
     }
 
-    fn read_result(&self, _: &&PrivateKey, row: &[u32]) -> Value {
-        layout::read_result(&self.0.params, row).0
+    fn read_results(&self, _: &[&PrivateKey], rows: &[u32]) -> Vec<Value> {
+        layout::read_roots(&self.0.params, rows)
     }
 }
 
@@ -111,9 +111,8 @@ impl Job for Sign {
         layout::write_sign(&self.0.params, item.key, &item.digest, row);
     }
 
-    fn read_result(&self, item: &ToSign, row: &[u32]) -> Signed {
-        let (root, trees) = layout::read_result(&self.0.params, row);
-        Signed { signature: [&item.randomizer, trees].concat(), root }
+    fn read_results(&self, items: &[ToSign], rows: &[u32]) -> Vec<Signed> {
+        layout::read_signed(&self.0.params, items.iter().map(|item| &item.randomizer), rows)
     }
 }
 
@@ -123,7 +122,7 @@ impl Job for SignFors {
     planned_as!(Work::Fors, Operation::Fors, cost::fors);
 
     fn reference(&self, item: &ToSign) -> Signed {
-        super::sign_fors(&self.0.params, item.key, &item.digest)
+        super::sign_fors(&self.0.params, item.key, &item.randomizer, &item.digest)
     }
 
     fn is_refusal(&self, _: &ToSign, _: &Signed) -> bool {
@@ -138,9 +137,8 @@ impl Job for SignFors {
         Sign(self.0).write_item(item, row);
     }
 
-    fn read_result(&self, _: &ToSign, row: &[u32]) -> Signed {
-        let (root, trees) = layout::read_result(&self.0.params, row);
-        Signed { signature: trees.to_vec(), root }
+    fn read_results(&self, items: &[ToSign], rows: &[u32]) -> Vec<Signed> {
+        Sign(self.0).read_results(items, rows)
     }
 }
 
@@ -165,8 +163,8 @@ impl Job for Verify {
         layout::write_verify(&self.0.params, &item.key.seed, &item.digest, item.signature, row);
     }
 
-    fn read_result(&self, _: &ToVerify, row: &[u32]) -> Value {
-        layout::read_result(&self.0.params, row).0
+    fn read_results(&self, _: &[ToVerify], rows: &[u32]) -> Vec<Value> {
+        layout::read_roots(&self.0.params, rows)
     }
 }
 

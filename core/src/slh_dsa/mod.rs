@@ -18,6 +18,7 @@ mod value;
 mod wots;
 mod xmss;
 
+use bytes::Bytes;
 use zeroize::{Zeroize, ZeroizeOnDrop};
 
 use self::address::TreeAddress;
@@ -60,7 +61,7 @@ impl PrivateKey {
 #[derive(Clone, PartialEq, Eq)]
 pub struct Signed {
     /// The signature's bytes.
-    pub signature: Vec<u8>,
+    pub signature: Bytes,
     /// For a whole signature this is PK.root, unless the key is damaged.
     pub root: Value,
 }
@@ -92,22 +93,23 @@ pub fn sign(params: &Params, key: &PrivateKey, randomizer: &Value, digest: &Dige
     let (r, rest) = signature.split_at_mut(params.n);
     r.copy_from_slice(randomizer);
     let root = with_suite!(params, &key.public.seed, sign_trees(&key.seed, digest, rest));
-    Signed { signature, root }
+    Signed { signature: signature.into(), root }
 }
 
-/// The FORS signature and public key alone, which is what the literature on tuning measures.
-pub fn sign_fors(params: &Params, key: &PrivateKey, digest: &Digest) -> Signed {
+/// R, the FORS signature and the FORS public key alone, which is what the literature on tuning measures.
+pub fn sign_fors(params: &Params, key: &PrivateKey, randomizer: &Value, digest: &Digest) -> Signed {
     fn sign_forest<const N: usize>(
         params: &Params,
         suite: &impl Suite<N>,
         seed: &Value,
+        r: &Value,
         digest: &Digest,
     ) -> Signed {
-        let mut nodes = vec![[0; N]; params.fors_nodes()];
-        let root = Value::new(&fors::sign(params, suite, digest, &seed.node(), &mut nodes));
-        Signed { signature: nodes.into_flattened(), root }
+        let mut nodes = vec![r.node(); 1 + params.fors_nodes()];
+        let root = Value::new(&fors::sign(params, suite, digest, &seed.node(), &mut nodes[1..]));
+        Signed { signature: nodes.into_flattened().into(), root }
     }
-    with_suite!(params, &key.public.seed, sign_forest(&key.seed, digest))
+    with_suite!(params, &key.public.seed, sign_forest(&key.seed, randomizer, digest))
 }
 
 /// Algorithm 20, from line 14: the root that a signature of the right length leads to. The signature is valid

@@ -64,7 +64,29 @@ public:
     }
 };
 
+struct Sha256State {
+    u32 words[8];
+};
+struct Sha256Block {
+    u32 words[16];
+};
+
+// A compression is 26 kB of code, and a loop with several outgrows the instruction cache. Calling one copy
+// is then faster, though it can skip no work.
+__device__ NOT_INLINED Sha256State sha256_compress_called(Sha256State state, Sha256Block block) {
+    Sha256<0, 15>(state.words, block.words).compress(block.words, state.words);
+    return state;
+}
+
 // One compression, in place. Words outside FIRST to LAST are constants, or change seldom.
 template <int FIRST = 0, int LAST = 15> DEVICE void sha256_compress(u32 (&state)[8], const u32* block) {
-    Sha256<FIRST, LAST>(state, block).compress(block, state);
+    if constexpr (INLINE) {
+        Sha256<FIRST, LAST>(state, block).compress(block, state);
+    } else {
+        Sha256State before;
+        Sha256Block copy;
+        UNROLL for (int i = 0; i < 16; i++) before.words[i % 8] = state[i % 8], copy.words[i] = block[i];
+        const Sha256State after = sha256_compress_called(before, copy);
+        UNROLL for (int i = 0; i < 8; i++) state[i] = after.words[i];
+    }
 }

@@ -7,6 +7,7 @@ mod traits;
 use std::fmt;
 use std::path::Path;
 
+use bytes::Bytes;
 use hashgrove_core::slh_dsa::{PrivateKey, PublicKey, Value};
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
@@ -42,8 +43,11 @@ pub struct VerifyingKey {
 }
 
 /// A signature, as the standard's raw bytes.
+///
+/// Neighbours in a batch may share a mebibyte of memory, which is freed with the last of them. To keep a few
+/// of a large batch for long, convert them to `Vec<u8>`.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Signature(pub(crate) Vec<u8>);
+pub struct Signature(pub(crate) Bytes);
 
 impl SigningKey {
     /// From the standard's raw bytes: SK.seed, SK.prf, PK.seed and PK.root. A key whose parts do not belong
@@ -173,13 +177,13 @@ impl AsRef<[u8]> for Signature {
 impl From<&[u8]> for Signature {
     /// Takes any bytes. Those of the wrong length are invalid when verified.
     fn from(bytes: &[u8]) -> Self {
-        Self(bytes.to_vec())
+        Self(Bytes::copy_from_slice(bytes))
     }
 }
 
 impl From<Signature> for Vec<u8> {
     fn from(signature: Signature) -> Self {
-        signature.0
+        signature.0.to_vec()
     }
 }
 

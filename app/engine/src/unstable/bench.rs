@@ -169,7 +169,7 @@ impl Bench {
             (
                 keys[i % distinct].verifying_key(),
                 messages[i % distinct].clone(),
-                signatures[i % distinct].clone(),
+                signatures[i % distinct].as_ref().to_vec(),
             )
         };
         let signed = self.engine.dispatcher.workers.map(size, copy);

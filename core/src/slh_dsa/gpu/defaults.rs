@@ -72,6 +72,7 @@ impl Defaults<'_> {
         self.set(&[(&FORS_STRETCH, stretch), (&FORS_TREES, BLOCK / threads_per_tree), (&FORS_FUSION, 1)]);
         self.set(&[(&FORS_UNROLL, 1), (&FORS_GRID, 0), (&FORS_PTX, self.ptx()), (&FORS_REGISTERS, 0)]);
         self.set(&[(&PADDING, 1), (&SHUFFLES, 0)]);
+        self.set_for_sha2(&FORS_INLINE, 0);
         self.items_for(self.params.k * threads_per_tree, SATURATED)
     }
 
@@ -88,6 +89,8 @@ impl Defaults<'_> {
         self.set(&[(&WOTS_SPREAD, spread.into()), (&WOTS_THREADS, BLOCK), (&WOTS_PTX, self.ptx())]);
         self.set(&[(&WOTS_REGISTERS, 0), (&XMSS_STRETCH, stretch), (&XMSS_TREES, BLOCK / threads_per_tree)]);
         self.set(&[(&PADDING, 1), (&SHUFFLES, 0)]);
+        self.set_for_sha2(&WOTS_INLINE, 0);
+        self.set_for_sha2(&WOTS_REGISTERS, if self.params.n == 16 { 80 } else { 96 });
     }
 
     /// Whether the batch gives each multiprocessor `wanted` threads.
@@ -101,6 +104,12 @@ impl Defaults<'_> {
 
     fn ptx(&self) -> usize {
         self.device.features.contains(&Feature::Ptx).into()
+    }
+
+    fn set_for_sha2(&mut self, knob: &'static Knob, value: usize) {
+        if self.params.family != HashFamily::Shake {
+            self.set(&[(knob, value)]);
+        }
     }
 
     fn set(&mut self, settings: &[(&'static Knob, usize)]) {

@@ -48,7 +48,7 @@ impl<'a> Kernels<'a> {
     pub fn fors_trees(&self) -> Tiled {
         let [stretch, trees, fusion] =
             [&FORS_STRETCH, &FORS_TREES, &FORS_FUSION].map(|knob| self.settings[knob]);
-        let own = [self.constant("PTX", &FORS_PTX), self.constant("REGISTERS", &FORS_REGISTERS)];
+        let own = self.code_knobs(&FORS_PTX, &FORS_REGISTERS, &FORS_INLINE);
         let shape =
             Fold { height: self.params.a, stretch, trees, fusion, unroll: self.settings[&FORS_UNROLL] };
         self.fold("slh_dsa/fors_trees", shape, &own)
@@ -99,7 +99,7 @@ impl<'a> Kernels<'a> {
 
     fn wots(&self, name: &'static str, own: &[(&'static str, u32)]) -> Tiled {
         let threads = self.settings[&WOTS_THREADS];
-        let tuned = [self.constant("PTX", &WOTS_PTX), self.constant("REGISTERS", &WOTS_REGISTERS)];
+        let tuned = self.code_knobs(&WOTS_PTX, &WOTS_REGISTERS, &WOTS_INLINE);
         self.kernel(name, threads, threads, 0, &[own, &tuned].concat())
     }
 
@@ -133,6 +133,12 @@ impl<'a> Kernels<'a> {
     ) -> Tiled {
         let kernel = Kernel { name, threads, shared_bytes, constants: [&self.common, own].concat() };
         Tiled { kernel: Arc::new(kernel), per_block: per_block as usize }
+    }
+
+    fn code_knobs(&self, ptx: &Knob, registers: &Knob, inline: &Knob) -> Vec<(&'static str, u32)> {
+        let mut constants = vec![self.constant("PTX", ptx), self.constant("REGISTERS", registers)];
+        constants.extend((self.params.family != HashFamily::Shake).then(|| self.constant("INLINE", inline)));
+        constants
     }
 
     fn constant(&self, name: &'static str, knob: &Knob) -> (&'static str, u32) {

@@ -7,6 +7,7 @@ const REGISTER_CAPS: &[u32] = &[0, 64, 80, 96, 128];
 const STRETCHES: &[u32] = &[1, 2, 4, 8, 16, 32, 64, 128, 256, 512];
 const TREE_COUNTS: &[u32] = &[1, 2, 3, 4, 6, 8, 11, 16, 32, 64, 128, 256];
 const PTX: &str = "inline PTX, which shares additions between two pipes, or plain C++";
+const INLINE: &str = "a specialised SHA-256 at each place that hashes, or one copy that is called";
 const REGISTERS: &str = "the most registers in a thread; 0 leaves it to the compiler";
 
 macro_rules! knobs {
@@ -30,12 +31,14 @@ knobs! {
     FORS_UNROLL = Knob::new("fors.unroll", &[1, 2, 4], "leaves in one pass of a thread's loop");
     FORS_GRID = Knob::new("fors.grid", &[0, 128, 512, 2048, 8192], "the most blocks in the grid; 0 is no limit");
     FORS_PTX = Knob::switch("fors.ptx", Some(Feature::Ptx), PTX);
+    FORS_INLINE = Knob::switch("fors.inline", None, INLINE);
     FORS_REGISTERS = Knob::new("fors.registers", REGISTER_CAPS, REGISTERS);
 
     LAYERS_AT_ONCE = Knob::switch("layers_at_once", None, "build all hypertree layers together, then sign with them");
     WOTS_SPREAD = Knob::switch("wots.spread", None, "a thread to each chain, not to each leaf");
     WOTS_THREADS = Knob::new("wots.threads", BLOCK_SIZES, "threads in a block");
     WOTS_PTX = Knob::switch("wots.ptx", Some(Feature::Ptx), PTX);
+    WOTS_INLINE = Knob::switch("wots.inline", None, INLINE);
     WOTS_REGISTERS = Knob::new("wots.registers", REGISTER_CAPS, REGISTERS);
     XMSS_STRETCH = Knob::new("xmss.stretch", &[1, 2, 4, 8, 16], "load stretching, above the WOTS+ leaves");
     XMSS_TREES = Knob::new("xmss.trees", TREE_COUNTS, "trees side by side in a block");

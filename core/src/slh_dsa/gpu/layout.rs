@@ -4,11 +4,12 @@
 //! and, when signing, the signature after R.
 
 use bytemuck::{cast_slice, cast_slice_mut};
+use bytes::BytesMut;
 
 use super::Work;
 use crate::slh_dsa::params::MAX_K;
 use crate::slh_dsa::suite::Sha2;
-use crate::slh_dsa::{Digest, HashFamily, Params, PrivateKey, Value};
+use crate::slh_dsa::{Digest, HashFamily, Params, PrivateKey, Signed, Value};
 
 /// PK.seed, or for SHA-2 the SHA-256 state after it.
 const PUBLIC_SEED_AT: usize = 0;
@@ -79,10 +80,25 @@ pub fn write_verify(
     write_bytes(signature, &mut row[SIGNATURE_AT..]);
 }
 
-/// The root, and what follows it.
-pub fn read_result<'a>(params: &Params, row: &'a [u32]) -> (Value, &'a [u8]) {
-    let (root, rest) = cast_slice(row).split_at(params.n);
-    (Value::new(root), rest)
+pub fn read_roots(params: &Params, rows: &[u32]) -> Vec<Value> {
+    cast_slice(rows).chunks_exact(params.n).map(Value::new).collect()
+}
+
+/// Copies the rows once, and exchanges each one's root for its R.
+pub fn read_signed<'a>(
+    params: &Params,
+    randomizers: impl ExactSizeIterator<Item = &'a Value>,
+    rows: &[u32],
+) -> Vec<Signed> {
+    let mut rows = BytesMut::from(cast_slice::<u32, u8>(rows));
+    let row_bytes = rows.len() / randomizers.len();
+    let read_next = |randomizer: &Value| {
+        let mut row = rows.split_to(row_bytes);
+        let root = Value::new(&row[..params.n]);
+        row[..params.n].copy_from_slice(randomizer);
+        Signed { signature: row.freeze(), root }
+    };
+    randomizers.map(read_next).collect()
 }
 
 fn write_public_seed(params: &Params, seed: &Value, row: &mut [u32]) {

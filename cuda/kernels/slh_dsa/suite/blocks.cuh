@@ -2,6 +2,13 @@
 #pragma once
 #include "shape/node.cuh"
 
+// `first`, then zeros. Not `Node{{first}}`: as an operand of ?:, NVRTC 13.0 leaves its other words undefined.
+DEVICE Node padding_node(u32 first) {
+    Node node;
+    UNROLL for (int i = 0; i < NODE_WORDS; i++) node.words[i] = i == 0 ? first : 0;
+    return node;
+}
+
 // The message is `head`, then next(0), next(1) and so on for as long as `blocks` blocks need; so its padding is
 // next's to give. `absorb(block, is_last)` takes each block. Both have one call site, which keeps the code small.
 //

@@ -141,8 +141,8 @@ public:
         write_address(address, head);
 
         const auto straddled = [&](u32 index) {
-            Node next = {{index == COUNT ? END_MARK : 0}}, shifted;
-            if (index < COUNT) next = node(index);
+            const Node next = index < COUNT ? node(index) : padding_node(index == COUNT ? END_MARK : 0);
+            Node shifted;
             UNROLL for (int i = 0; i < NODE_WORDS; i++) {
                 shifted.words[i] = funnel_right(previous, next.words[i], 16);
                 previous = next.words[i];

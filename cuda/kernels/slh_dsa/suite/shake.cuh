@@ -66,7 +66,7 @@ public:
         constexpr u32 BLOCKS = (HEAD_WORDS + COUNT * NODE_WORDS) / Sponge::BLOCK_WORDS + 1;
         u32 head[HEAD_WORDS];
         write_head(address, head);
-        const auto padded = [&](u32 index) { return index < COUNT ? node(index) : Node{{index == COUNT ? END_MARK : 0}}; };
+        const auto padded = [&](u32 index) { return index < COUNT ? node(index) : padding_node(index == COUNT ? END_MARK : 0); };
         Sponge sponge;
         for_each_block<Sponge::BLOCK_WORDS>(BLOCKS, head, padded, [&](u32* block, bool is_last) { sponge.absorb(block, is_last); });
         return sponge.digest();
