@@ -8,9 +8,9 @@ use crate::gpu::{DeviceInfo, Plan, Settings};
 /// output, so that cutting a batch into chunks needs no knowledge of the scheme.
 pub trait Job: Sync {
     /// What is worked on.
-    type Item<'a>: Clone + Send + Sync;
+    type Item<'a>: Sync;
     /// What an item gives.
-    type Output: PartialEq + Send + Sync;
+    type Output: Default + PartialEq + Send + Sync;
 
     /// The scheme and the operation.
     fn identity(&self) -> (&'static Scheme, Operation);
@@ -22,7 +22,7 @@ pub trait Job: Sync {
     fn is_refusal(&self, item: &Self::Item<'_>, output: &Self::Output) -> bool;
 
     /// Lends `test` a few fixed items, to try a device on before it is trusted.
-    fn with_probes<R>(&self, test: impl FnOnce(&[Self::Item<'_>]) -> R) -> R;
+    fn with_probes<R>(&self, test: impl FnOnce(&[&Self::Item<'_>]) -> R) -> R;
 
     /// The hashing that one item cannot do without.
     fn hash_calls(&self) -> HashCalls;
@@ -37,5 +37,5 @@ pub trait Job: Sync {
     fn write_item(&self, item: &Self::Item<'_>, row: &mut [u32]);
 
     /// Reads the rows of [`Plan::RESULTS`] that belong to `items`: about a mebibyte of them at a time.
-    fn read_results(&self, items: &[Self::Item<'_>], rows: &[u32]) -> Vec<Self::Output>;
+    fn read_results(&self, items: &[&Self::Item<'_>], rows: &[u32]) -> Vec<Self::Output>;
 }

@@ -38,6 +38,7 @@ impl Workers {
     }
 
     /// Calls `work` with the number and contents of each row of `table`, `grain` rows to a thread at a time.
+    /// The last row may be short.
     pub fn for_each_row<T: Send>(
         &self,
         table: &mut [T],
@@ -47,10 +48,8 @@ impl Workers {
     ) {
         let work = |(index, row)| work(index, row);
         if table.len() <= grain * row_length {
-            return table.chunks_exact_mut(row_length).enumerate().for_each(work);
+            return table.chunks_mut(row_length).enumerate().for_each(work);
         }
-        self.0.install(|| {
-            table.par_chunks_exact_mut(row_length).enumerate().with_min_len(grain).for_each(work)
-        });
+        self.0.install(|| table.par_chunks_mut(row_length).enumerate().with_min_len(grain).for_each(work));
     }
 }

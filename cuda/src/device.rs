@@ -8,7 +8,7 @@ use hashgrove_core::gpu::{
     Device, DeviceError, DeviceInfo, Feature, Kernel, KernelReport, Limits, Plan, Stream,
 };
 
-use crate::driver::{Context, Function};
+use crate::driver::{Context, Event, Function};
 use crate::stream::{CudaStream, Lane};
 use crate::{Card, KernelCache, Nvrtc};
 
@@ -23,6 +23,8 @@ pub struct CudaDevice {
     cache: KernelCache,
     /// Streams not in use. They are kept because pinning memory is slow, and dropped before the functions.
     pub(crate) idle: Mutex<Vec<Lane>>,
+    /// The end of the launches of the latest plan that takes turns.
+    pub(crate) last_turn: Mutex<Option<Event>>,
     functions: Mutex<HashMap<Kernel, Arc<Compilation>>>,
     pub(crate) context: Arc<Context>,
 }
@@ -48,7 +50,14 @@ impl CudaDevice {
             },
         };
         let cache = KernelCache::new(nvrtc, card.architecture, cache_folder);
-        Ok(Self { info, cache, idle: Mutex::default(), functions: Mutex::default(), context })
+        Ok(Self {
+            info,
+            cache,
+            idle: Mutex::default(),
+            last_turn: Mutex::default(),
+            functions: Mutex::default(),
+            context,
+        })
     }
 
     pub(crate) fn function(&self, kernel: &Kernel) -> Result<Arc<Function>, DeviceError> {

@@ -13,8 +13,8 @@ use crate::driver::{Call, Graph, Queue};
 
 /// Where each buffer starts: a multiple of 256 bytes, like memory from the driver.
 const ALIGNMENT_WORDS: usize = 64;
-/// A batch has three sizes of chunk on a stream: its first, its last, and the rest.
-const GRAPHS_KEPT: usize = 6;
+/// Enough for two jobs in turn, each with a full chunk and a shorter last one.
+const GRAPHS_KEPT: usize = 4;
 
 /// What outlives a stream, for the next one to use.
 pub struct Lane {
@@ -110,6 +110,22 @@ fn calls(device: &CudaDevice, layout: &Layout, queue: &Queue, plan: &Plan) -> Re
 }
 
 impl Lane {
+    fn launch_in_turn(
+        &mut self,
+        device: &CudaDevice,
+        layout: &Layout,
+        plan: &Plan,
+    ) -> Result<(), DeviceError> {
+        if !plan.takes_turns {
+            return self.launch(device, layout, plan);
+        }
+        let mut last_turn = device.last_turn.lock().unwrap_or_else(PoisonError::into_inner);
+        last_turn.iter().try_for_each(|end| self.queue.hold_until(end))?;
+        self.launch(device, layout, plan)?;
+        *last_turn = Some(self.queue.mark()?);
+        Ok(())
+    }
+
     fn launch(&mut self, device: &CudaDevice, layout: &Layout, plan: &Plan) -> Result<(), DeviceError> {
         if !plan.as_graph {
             return calls(device, layout, &self.queue, plan)?
@@ -143,11 +159,11 @@ impl Stream for CudaStream<'_> {
         let (layout, lane) = self.parts();
         assert!(layout.holds(plan), "the stream was opened for a smaller plan");
         if copies == Copies::Neither {
-            return lane.launch(device, layout, plan);
+            return lane.launch_in_turn(device, layout, plan);
         }
         layout.used(plan, Role::Input).try_for_each(|words| lane.queue.upload(&words))?;
         layout.used(plan, Role::Output).try_for_each(|words| lane.queue.zero(&words))?;
-        lane.launch(device, layout, plan)?;
+        lane.launch_in_turn(device, layout, plan)?;
         layout.used(plan, Role::Output).try_for_each(|words| lane.queue.download(&words))
     }
 

@@ -161,7 +161,7 @@ fn fors_alone_matches(backend: Backend) -> Result<(), Missing> {
                 Target::new(job, 2, &*device, &job.default_settings(1 << 20, device.info())).unwrap();
             let outputs =
                 Batch { job, items, audited: &[], workers, progress: &|_| {} }.run(&[target]).unwrap();
-            assert!(outputs == [job.reference(&items[0]), job.reference(&items[1])]);
+            assert!(outputs == [job.reference(items[0]), job.reference(items[1])]);
         });
     }
     Ok(())

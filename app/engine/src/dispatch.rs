@@ -39,7 +39,7 @@ pub(crate) struct History {
 
 impl Dispatcher {
     /// A result for each item, or the failure that makes all of them worthless.
-    pub fn run<J: Job>(&self, job: &J, items: &[J::Item<'_>]) -> Result<Vec<J::Output>, Error> {
+    pub fn run<J: Job>(&self, job: &J, items: &[&J::Item<'_>]) -> Result<Vec<J::Output>, Error> {
         if items.is_empty() {
             return Ok(Vec::new());
         }
@@ -51,7 +51,7 @@ impl Dispatcher {
                 gpus.run(job, items, Host { workers: &self.workers, tell }).map_err(Error::from_device)
             }
             None => Ok(self.workers.map(items.len(), |i| {
-                let output = job.reference(&items[i]);
+                let output = job.reference(items[i]);
                 tell(Event::Computed { items: 1 });
                 output
             })),

@@ -74,7 +74,7 @@ impl Gpus {
     pub fn run<J: Job>(
         &self,
         job: &J,
-        items: &[J::Item<'_>],
+        items: &[&J::Item<'_>],
         host: Host,
     ) -> Result<Vec<J::Output>, DeviceError> {
         if let Some(fault) = self.fault.get() {
@@ -92,7 +92,7 @@ impl Gpus {
     fn run_checked<J: Job>(
         &self,
         job: &J,
-        items: &[J::Item<'_>],
+        items: &[&J::Item<'_>],
         targets: &[Target],
         host: Host,
     ) -> Result<Vec<J::Output>, DeviceError> {
@@ -157,21 +157,21 @@ fn audited_between(first: u64, end: u64) -> impl Iterator<Item = u64> {
 /// and the devices must repeat the rest.
 fn confirm_refusals<J: Job>(
     job: &J,
-    items: &[J::Item<'_>],
+    items: &[&J::Item<'_>],
     outputs: &[J::Output],
     targets: &[Target],
     workers: &Workers,
 ) -> Result<(), DeviceError> {
-    let refused: Vec<_> = (0..items.len()).filter(|&i| job.is_refusal(&items[i], &outputs[i])).collect();
+    let refused: Vec<_> = (0..items.len()).filter(|&i| job.is_refusal(items[i], &outputs[i])).collect();
     if refused.is_empty() {
         return Ok(());
     }
     let affordable = (REFUSAL_BUDGET_CALLS / job.hash_calls().total()).ceil() as usize;
     let (for_cpu, for_devices) = refused.split_at(affordable.min(refused.len()));
 
-    let mut again = workers.map(for_cpu.len(), |i| job.reference(&items[for_cpu[i]]));
+    let mut again = workers.map(for_cpu.len(), |i| job.reference(items[for_cpu[i]]));
     if !for_devices.is_empty() {
-        let items = &for_devices.iter().map(|&i| items[i].clone()).collect::<Vec<_>>();
+        let items = &for_devices.iter().map(|&i| items[i]).collect::<Vec<_>>();
         again.extend(Batch { job, items, audited: &[], workers, progress: &|_| {} }.run(targets)?);
     }
     if refused.iter().zip(&again).any(|(&i, again)| outputs[i] != *again) {

@@ -38,13 +38,17 @@ impl Knob {
 pub static CHUNK: Knob = Knob::new(
     "chunk",
     &[1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768, 65536],
-    "items that go to the device together",
+    "items that go to the device together, before scaling up to a multiple of its multiprocessors",
 );
 /// The chunks in flight.
 pub static STREAMS: Knob =
     Knob::new("streams", &[1, 2, 3, 4, 6, 8], "chunks in flight, so that copies overlap work");
 /// Whether a chunk is one graph.
 pub static GRAPH: Knob = Knob::switch("graph", None, "submit a chunk as one graph, not launch by launch");
+
+/// Whether chunks have the device to themselves.
+pub static TURNS: Knob =
+    Knob::switch("turns", None, "chunks take turns on the device, and only their copies overlap");
 
 /// A value for each of some knobs.
 #[derive(Clone, Debug, Default)]

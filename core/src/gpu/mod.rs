@@ -9,7 +9,7 @@ mod target;
 pub mod timing;
 
 pub use device::{Copies, Device, DeviceError, DeviceInfo, Feature, KernelReport, Limits, Stream};
-pub use knobs::{CHUNK, GRAPH, Knob, KnobError, STREAMS, Settings};
+pub use knobs::{CHUNK, GRAPH, Knob, KnobError, STREAMS, Settings, TURNS};
 pub use pipeline::Batch;
 pub use plan::{Buffer, BufferId, Kernel, Launch, LaunchId, Plan, Role};
 pub use tables::{Table, tables};

@@ -1,7 +1,6 @@
 //! Feeds a batch to devices in chunks, several in flight, and gathers the results in order.
 
-use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use super::{Copies, DeviceError, Plan, Stream, Target};
@@ -19,7 +18,7 @@ pub struct Batch<'a, 'item, J: Job> {
     /// What to do.
     pub job: &'a J,
     /// What to do it to.
-    pub items: &'a [J::Item<'item>],
+    pub items: &'a [&'a J::Item<'item>],
     /// The indices of items that the CPU computes too, while the device is busy. Ascending.
     pub audited: &'a [usize],
     /// The threads that stage and audit.
@@ -28,80 +27,74 @@ pub struct Batch<'a, 'item, J: Job> {
     pub progress: &'a (dyn Fn(usize) + Sync),
 }
 
-/// The results of a chunk, with the index of its first item.
-type Finished<J> = (usize, Vec<<J as Job>::Output>);
+/// The part of a batch that no stream has taken yet: the index of its first item, and room for its results.
+type Remaining<'a, J> = Mutex<(usize, &'a mut [<J as Job>::Output])>;
 
 impl<J: Job> Batch<'_, '_, J> {
     /// Runs every item. Any failure fails the whole batch, since the device is then not to be trusted.
     pub fn run(&self, targets: &[Target]) -> Result<Vec<J::Output>, DeviceError> {
-        let next_item = AtomicUsize::new(0);
-        let feed = |(target, stream): (&Target, usize)| {
-            self.feed_stream(target, stream, &next_item)
-                .inspect_err(|_| next_item.store(self.items.len(), Ordering::Relaxed))
-                .map_err(|error| DeviceError(format!("{}: {error}", target.device.info())))
+        let mut outputs =
+            self.workers.map_short(self.items.len(), STAGING_GRAIN_WORDS, |_| J::Output::default());
+        let remaining = Mutex::new((0, &mut outputs[..]));
+        let feed = |target: &Target| {
+            self.feed_stream(target, &remaining).map_err(|error| {
+                Self::take(&remaining, usize::MAX);
+                DeviceError(format!("{}: {error}", target.device.info()))
+            })
         };
-        let streams =
-            targets.iter().flat_map(|target| (0..target.streams).map(move |stream| (target, stream)));
-
-        let per_stream = in_parallel(streams, feed).into_iter().collect::<Result<Vec<_>, _>>()?;
-        let mut chunks: Vec<_> = per_stream.into_iter().flatten().collect();
-        chunks.sort_by_key(|(first, _)| *first);
-        Ok(concatenate(chunks.into_iter().map(|(_, outputs)| outputs), self.items.len()))
+        let streams = targets.iter().flat_map(|target| std::iter::repeat_n(target, target.streams));
+        in_parallel(streams, feed).into_iter().collect::<Result<(), _>>()?;
+        Ok(outputs)
     }
 
-    fn feed_stream(
-        &self,
-        target: &Target,
-        index: usize,
-        next: &AtomicUsize,
-    ) -> Result<Vec<Finished<J>>, DeviceError> {
+    fn take<'o>(remaining: &Remaining<'o, J>, most: usize) -> Option<(usize, &'o mut [J::Output])> {
+        let (next, rest) = &mut *remaining.lock().unwrap_or_else(PoisonError::into_inner);
+        let taken = rest.split_off_mut(..most.min(rest.len())).filter(|taken| !taken.is_empty())?;
+        Some((std::mem::replace(next, *next + taken.len()), taken))
+    }
+
+    fn feed_stream(&self, target: &Target, remaining: &Remaining<J>) -> Result<(), DeviceError> {
         let mut stream = target.device.open_stream(&target.largest)?;
-        let mut finished = Vec::new();
-        // Streams that began in step would all stop to copy at once, so their first chunks differ in size.
-        let mut size = (target.chunk * (index + 1)).div_ceil(target.streams);
-        loop {
-            let first = next.fetch_add(size, Ordering::Relaxed);
-            if first >= self.items.len() {
-                return Ok(finished);
-            }
-            let range = first..self.items.len().min(first + size);
-            finished.push((first, self.run_chunk(target, &mut *stream, range)?));
-            size = target.chunk;
+        while let Some((first, outputs)) = Self::take(remaining, target.chunk) {
+            self.run_chunk(target, &mut *stream, first, outputs)?;
         }
+        Ok(())
     }
 
     fn run_chunk(
         &self,
         target: &Target,
         stream: &mut dyn Stream,
-        range: Range<usize>,
-    ) -> Result<Vec<J::Output>, DeviceError> {
+        first: usize,
+        outputs: &mut [J::Output],
+    ) -> Result<(), DeviceError> {
         let Self { job, workers, .. } = *self;
-        let items = &self.items[range.clone()];
+        let items = &self.items[first..first + outputs.len()];
         let shorter = (items.len() < target.chunk).then(|| job.plan(items.len(), &target.settings));
         let plan = shorter.as_ref().unwrap_or(&target.largest);
 
         stage(job, items, plan, stream, workers);
         stream.start(plan, Copies::Both)?;
-        let [from, to] = [range.start, range.end].map(|bound| self.audited.partition_point(|&i| i < bound));
+        let [from, to] =
+            [first, first + items.len()].map(|bound| self.audited.partition_point(|&i| i < bound));
         let audited = &self.audited[from..to];
-        let expected = workers.map(audited.len(), |i| job.reference(&self.items[audited[i]]));
+        let expected = workers.map(audited.len(), |i| job.reference(self.items[audited[i]]));
         stream.wait()?;
         plan.check_receipts(stream.host_words(Plan::RECEIPTS))?;
 
-        let outputs = gather(job, items, plan, stream, workers);
-        if audited.iter().zip(&expected).any(|(i, expected)| outputs[i - range.start] != *expected) {
+        gather(job, items, plan, stream, workers, outputs);
+        if audited.iter().zip(&expected).any(|(i, expected)| outputs[i - first] != *expected) {
             return Err(DeviceError("a result differs from the CPU's".into()));
         }
         (self.progress)(items.len());
-        Ok(outputs)
+        Ok(())
     }
 }
 
 /// Writes `items` into the input of `plan`, which was made for that many.
 pub(super) fn stage<J: Job>(
     job: &J,
-    items: &[J::Item<'_>],
+    items: &[&J::Item<'_>],
     plan: &Plan,
     stream: &mut dyn Stream,
     workers: &Workers,
@@ -110,31 +103,27 @@ pub(super) fn stage<J: Job>(
     let row_words = words / items.len();
     let rows = &mut stream.host_words(Plan::ITEMS)[..words];
     let grain = STAGING_GRAIN_WORDS.div_ceil(row_words);
-    workers.for_each_row(rows, row_words, grain, |i, row| job.write_item(&items[i], row));
+    workers.for_each_row(rows, row_words, grain, |i, row| job.write_item(items[i], row));
 }
 
 /// Reads the results of `items` from the output of `plan`.
 fn gather<J: Job>(
     job: &J,
-    items: &[J::Item<'_>],
+    items: &[&J::Item<'_>],
     plan: &Plan,
     stream: &mut dyn Stream,
     workers: &Workers,
-) -> Vec<J::Output> {
+    outputs: &mut [J::Output],
+) {
     let row_words = plan.words(Plan::RESULTS) / items.len();
     let rows = &*stream.host_words(Plan::RESULTS);
     let group = GATHERING_GRAIN_WORDS.div_ceil(row_words);
-    let groups = workers.map_short(items.len().div_ceil(group), 1, |index| {
-        let (first, end) = (index * group, items.len().min((index + 1) * group));
-        job.read_results(&items[first..end], &rows[first * row_words..end * row_words])
+    workers.for_each_row(outputs, group, 1, |index, outputs| {
+        let (first, end) = (index * group, index * group + outputs.len());
+        outputs.swap_with_slice(
+            &mut job.read_results(&items[first..end], &rows[first * row_words..end * row_words]),
+        );
     });
-    concatenate(groups, items.len())
-}
-
-fn concatenate<T>(parts: impl IntoIterator<Item = Vec<T>>, length: usize) -> Vec<T> {
-    let mut whole = Vec::with_capacity(length);
-    parts.into_iter().for_each(|mut part| whole.append(&mut part));
-    whole
 }
 
 /// `work` on each input, each on a thread of its own because it waits for a device. The first runs on this one.

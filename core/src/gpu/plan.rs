@@ -85,6 +85,9 @@ pub struct Plan {
     pub launches: Vec<Launch>,
     /// Whether to submit the launches as a graph, which lets independent ones run side by side.
     pub as_graph: bool,
+    /// Whether its launches wait for those of other such plans, so that only their copies overlap. Different
+    /// kernels on one multiprocessor evict each other from its instruction cache.
+    pub takes_turns: bool,
 }
 
 impl Plan {
@@ -98,7 +101,12 @@ impl Plan {
     /// A plan without launches.
     pub fn new(items: Buffer, results: Buffer) -> Self {
         let receipts = Buffer { role: Role::Output, words: 0, secret: false };
-        Self { buffers: vec![receipts, items, results], launches: Vec::new(), as_graph: false }
+        Self {
+            buffers: vec![receipts, items, results],
+            launches: Vec::new(),
+            as_graph: false,
+            takes_turns: false,
+        }
     }
 
     /// Adds a buffer for public intermediate values.

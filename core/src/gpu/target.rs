@@ -35,7 +35,7 @@ impl<'a> Target<'a> {
             }
         }
 
-        let mut chunk = count.clamp(1, settings[&CHUNK] as usize);
+        let mut chunk = count.clamp(1, in_whole_waves(settings[&CHUNK] as usize, info.multiprocessors));
         let mut streams = count.div_ceil(chunk).clamp(1, settings[&STREAMS] as usize);
         let mut largest = job.plan(chunk, &settings);
         if let Some(cause) = info.limits.oversized_block(&largest) {
@@ -51,6 +51,12 @@ impl<'a> Target<'a> {
         }
         Ok(Self { device, settings, chunk, streams, largest })
     }
+}
+
+/// Scales a power of two up to a multiple of the multiprocessors, so that each gets as many blocks: 4,096 items
+/// would leave some of 132 idle, and 4,224 take no longer.
+fn in_whole_waves(chunk: usize, multiprocessors: usize) -> usize {
+    chunk.max((chunk >> multiprocessors.ilog2()) * multiprocessors)
 }
 
 impl Limits {

@@ -28,7 +28,7 @@ impl<'a> Resident<'a> {
     /// Uploads the first chunk of `items` to every stream, and runs it once.
     pub fn new<J: Job>(
         job: &J,
-        items: &[J::Item<'_>],
+        items: &[&J::Item<'_>],
         targets: &'a [Target],
         workers: &Workers,
     ) -> Result<Self, DeviceError> {

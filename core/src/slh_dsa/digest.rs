@@ -12,7 +12,7 @@ pub struct Digest {
     /// `idx_leaf`: a key of that tree.
     pub leaf: u32,
     /// A leaf of each of the first `k` FORS trees.
-    pub fors_leaves: [u32; MAX_K],
+    pub fors_leaves: [u16; MAX_K],
 }
 
 impl Digest {
@@ -26,7 +26,7 @@ impl Digest {
         Self {
             tree: low_bits(tree, params.tree_bits()),
             leaf: low_bits(leaf, params.h_prime) as u32,
-            fors_leaves,
+            fors_leaves: fors_leaves.map(|leaf| leaf as u16),
         }
     }
 

@@ -70,5 +70,5 @@ pub fn pk_from_sig<const N: usize>(
 }
 
 fn revealed_leaf(params: &Params, digest: &Digest, tree: usize) -> u32 {
-    ((tree as u32) << params.a) + digest.fors_leaves[tree]
+    ((tree as u32) << params.a) + u32::from(digest.fors_leaves[tree])
 }

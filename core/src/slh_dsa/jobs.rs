@@ -22,7 +22,6 @@ pub struct SignFors(pub &'static Scheme);
 pub struct Verify(pub &'static Scheme);
 
 /// A message that has been read, and the key to sign it with.
-#[derive(Clone)]
 pub struct ToSign<'a> {
     /// The key.
     pub key: &'a PrivateKey,
@@ -33,7 +32,6 @@ pub struct ToSign<'a> {
 }
 
 /// A message that has been read, and a signature of the right length.
-#[derive(Clone)]
 pub struct ToVerify<'a> {
     /// The key.
     pub key: &'a PublicKey,
@@ -65,15 +63,15 @@ macro_rules! planned_as {
 }
 
 impl Job for Keygen {
-    type Item<'a> = &'a PrivateKey;
+    type Item<'a> = PrivateKey;
     type Output = Value;
     planned_as!(Work::Keygen, Operation::Keygen, cost::keygen);
 
-    fn reference(&self, key: &&PrivateKey) -> Value {
+    fn reference(&self, key: &PrivateKey) -> Value {
         super::keygen(&self.0.params, &key.seed, &key.public.seed)
     }
 
-    fn is_refusal(&self, _: &&PrivateKey, _: &Value) -> bool {
+    fn is_refusal(&self, _: &PrivateKey, _: &Value) -> bool {
         false
     }
 
@@ -81,7 +79,7 @@ impl Job for Keygen {
         test(&Probe::pair(&self.0.params).each_ref().map(|probe| &probe.key))
     }
 
-    fn write_item(&self, key: &&PrivateKey, row: &mut [u32]) {
+    fn write_item(&self, key: &PrivateKey, row: &mut [u32]) {
         layout::write_keygen(&self.0.params, key, row);
     }
 
@@ -103,15 +101,15 @@ impl Job for Sign {
         signed.root != item.key.public.root
     }
 
-    fn with_probes<R>(&self, test: impl FnOnce(&[ToSign]) -> R) -> R {
-        test(&Probe::pair(&self.0.params).each_ref().map(Probe::to_sign))
+    fn with_probes<R>(&self, test: impl FnOnce(&[&ToSign]) -> R) -> R {
+        test(&Probe::pair(&self.0.params).each_ref().map(Probe::to_sign).each_ref())
     }
 
     fn write_item(&self, item: &ToSign, row: &mut [u32]) {
         layout::write_sign(&self.0.params, item.key, &item.digest, row);
     }
 
-    fn read_results(&self, items: &[ToSign], rows: &[u32]) -> Vec<Signed> {
+    fn read_results(&self, items: &[&ToSign], rows: &[u32]) -> Vec<Signed> {
         layout::read_signed(&self.0.params, items.iter().map(|item| &item.randomizer), rows)
     }
 }
@@ -129,7 +127,7 @@ impl Job for SignFors {
         false
     }
 
-    fn with_probes<R>(&self, test: impl FnOnce(&[ToSign]) -> R) -> R {
+    fn with_probes<R>(&self, test: impl FnOnce(&[&ToSign]) -> R) -> R {
         Sign(self.0).with_probes(test)
     }
 
@@ -137,7 +135,7 @@ impl Job for SignFors {
         Sign(self.0).write_item(item, row);
     }
 
-    fn read_results(&self, items: &[ToSign], rows: &[u32]) -> Vec<Signed> {
+    fn read_results(&self, items: &[&ToSign], rows: &[u32]) -> Vec<Signed> {
         Sign(self.0).read_results(items, rows)
     }
 }
@@ -155,15 +153,15 @@ impl Job for Verify {
         *root != item.key.root
     }
 
-    fn with_probes<R>(&self, test: impl FnOnce(&[ToVerify]) -> R) -> R {
-        test(&Probe::pair(&self.0.params).each_ref().map(Probe::to_verify))
+    fn with_probes<R>(&self, test: impl FnOnce(&[&ToVerify]) -> R) -> R {
+        test(&Probe::pair(&self.0.params).each_ref().map(Probe::to_verify).each_ref())
     }
 
     fn write_item(&self, item: &ToVerify, row: &mut [u32]) {
         layout::write_verify(&self.0.params, &item.key.seed, &item.digest, item.signature, row);
     }
 
-    fn read_results(&self, _: &[ToVerify], rows: &[u32]) -> Vec<Value> {
+    fn read_results(&self, _: &[&ToVerify], rows: &[u32]) -> Vec<Value> {
         layout::read_roots(&self.0.params, rows)
     }
 }

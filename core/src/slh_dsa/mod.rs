@@ -58,7 +58,7 @@ impl PrivateKey {
 }
 
 /// A signature, or a part of one, and the public key or root that it leads to.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Signed {
     /// The signature's bytes.
     pub signature: Bytes,

@@ -7,7 +7,7 @@ use zeroize::Zeroize;
 use super::params::MAX_N;
 
 /// `n` bytes.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Zeroize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Zeroize)]
 pub struct Value {
     bytes: [u8; MAX_N],
     n: u8,

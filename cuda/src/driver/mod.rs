@@ -18,7 +18,7 @@ use cudarc::driver::sys::{
 use hashgrove_core::gpu::{DeviceError, KernelReport};
 
 use self::memory::{DeviceMemory, PinnedMemory};
-pub use self::queue::{Call, Graph, Queue};
+pub use self::queue::{Call, Event, Graph, Queue};
 use crate::{Card, Version};
 
 fn check(status: CUresult) -> Result<(), DeviceError> {

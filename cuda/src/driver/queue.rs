@@ -126,30 +126,41 @@ impl Queue {
         // SAFETY: the event is live.
         self.context.call(|| unsafe {
             while began.elapsed() < POLLING
-                && sys::cuEventQuery(done.handle) == CUresult::CUDA_ERROR_NOT_READY
+                && sys::cuEventQuery(done.handle.0) == CUresult::CUDA_ERROR_NOT_READY
             {
                 std::hint::spin_loop();
             }
-            sys::cuEventSynchronize(done.handle)
+            sys::cuEventSynchronize(done.handle.0)
         })
     }
 
     /// Runs `calls` one after another, and gives the time of each by the card's clock.
     pub fn time(&mut self, calls: &[Call]) -> Result<Vec<Duration>, DeviceError> {
-        let mut marks = vec![self.record(CUevent_flags::CU_EVENT_DEFAULT)?];
+        let mut marks = vec![self.mark()?];
         for call in calls {
             self.launch(call)?;
-            marks.push(self.record(CUevent_flags::CU_EVENT_DEFAULT)?);
+            marks.push(self.mark()?);
         }
         self.wait()?;
         marks.windows(2).map(|pair| pair[0].until(&pair[1])).collect()
+    }
+
+    /// An event that happens when everything queued so far has finished.
+    pub fn mark(&mut self) -> Result<Event, DeviceError> {
+        self.record(CUevent_flags::CU_EVENT_DEFAULT)
+    }
+
+    /// Has whatever is queued next wait for `event`.
+    pub fn hold_until(&mut self, event: &Event) -> Result<(), DeviceError> {
+        // SAFETY: both are live, and the wait outlasts the event's being destroyed.
+        self.context.call(|| unsafe { sys::cuStreamWaitEvent(self.stream.0, event.handle.0, 0) })
     }
 
     fn record(&mut self, flags: CUevent_flags) -> Result<Event, DeviceError> {
         let mut handle = null_mut();
         // SAFETY: the pointer is valid.
         self.context.call(|| unsafe { sys::cuEventCreate(&mut handle, flags as u32) })?;
-        let event = Event { context: self.context.clone(), handle };
+        let event = Event { context: self.context.clone(), handle: Handle(handle) };
         // SAFETY: event and stream are live.
         self.context.call(|| unsafe { sys::cuEventRecord(handle, self.stream.0) })?;
         Ok(event)
@@ -164,9 +175,9 @@ impl Drop for Queue {
     }
 }
 
-struct Event {
+pub struct Event {
     context: Arc<Context>,
-    handle: sys::CUevent,
+    handle: Handle<sys::CUevent>,
 }
 
 impl Event {
@@ -177,7 +188,7 @@ impl Event {
         let elapsed_time = elapsed_time.map_err(|error| DeviceError(error.to_string()))?;
         let mut milliseconds = 0.0;
         // SAFETY: both events are live.
-        self.context.call(|| unsafe { elapsed_time(&mut milliseconds, self.handle, later.handle) })?;
+        self.context.call(|| unsafe { elapsed_time(&mut milliseconds, self.handle.0, later.handle.0) })?;
         Ok(Duration::from_secs_f32(milliseconds.max(0.0) / 1000.0))
     }
 }
@@ -185,7 +196,7 @@ impl Event {
 impl Drop for Event {
     fn drop(&mut self) {
         // SAFETY: the event is live, and is not used again.
-        _ = self.context.call(|| unsafe { sys::cuEventDestroy_v2(self.handle) });
+        _ = self.context.call(|| unsafe { sys::cuEventDestroy_v2(self.handle.0) });
     }
 }
 

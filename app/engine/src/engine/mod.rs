@@ -149,7 +149,6 @@ impl Engine {
             items.iter().enumerate().map(|(i, item)| item.as_ref().map(|item| place(i, item))).collect();
 
         let run_group = |(scheme, items): (SignatureScheme, Vec<&J::Item<'a>>)| {
-            let items = self.dispatcher.workers.map_short(items.len(), COPYING_GRAIN, |i| items[i].clone());
             self.dispatcher.run(&job(scheme.0), &items).map(Vec::into_iter)
         };
         let mut outputs: Vec<_> = groups.into_iter().map(run_group).collect();

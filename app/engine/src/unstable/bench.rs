@@ -142,6 +142,7 @@ impl Bench {
         let requests: Vec<_> =
             keys.iter().cycle().zip(&messages).map(|(key, text)| SignRequest::new(key, text)).collect();
         let items = all_good(engine.read_to_sign(&requests))?;
+        let items = Vec::from_iter(&items);
 
         if workload.operation == Operation::Fors {
             let sign_fors =
@@ -179,7 +180,7 @@ impl Bench {
         time(measurement, || self.engine.verify(&requests), all_good)?;
         self.time_resident(
             &Verify(scheme.0),
-            &all_good(self.engine.read_to_verify(&requests))?,
+            &Vec::from_iter(&all_good(self.engine.read_to_verify(&requests))?),
             workload,
             measurement,
         )
@@ -188,7 +189,7 @@ impl Bench {
     fn time_resident<J: Job>(
         &self,
         job: &J,
-        items: &[J::Item<'_>],
+        items: &[&J::Item<'_>],
         workload: &Workload,
         measurement: &mut Measurement,
     ) -> Result<(), Error> {

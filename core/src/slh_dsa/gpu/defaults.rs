@@ -2,7 +2,7 @@
 
 use super::Work;
 use super::knobs::*;
-use crate::gpu::{CHUNK, DeviceInfo, Feature, GRAPH, Knob, STREAMS, Settings};
+use crate::gpu::{CHUNK, DeviceInfo, Feature, GRAPH, Knob, STREAMS, Settings, TURNS};
 use crate::slh_dsa::{HashFamily, Params};
 
 const BLOCK: usize = 128;
@@ -19,7 +19,7 @@ impl Work {
         device: &DeviceInfo,
     ) -> Settings {
         let mut defaults = Defaults { params, count, device, settings: Settings::default() };
-        defaults.set(&[(&STREAMS, 4), (&GRAPH, 1), (&CONSTANT_MEMORY, 1)]);
+        defaults.set(&[(&STREAMS, 4), (&GRAPH, 1), (&TURNS, 0), (&CONSTANT_MEMORY, 1)]);
         if params.family == HashFamily::Shake {
             defaults.set(&[(&KECCAK_UNROLL, 2)]);
         }
@@ -53,12 +53,18 @@ impl Defaults<'_> {
         let layer_leaves = 1 << self.params.h_prime;
         let all_leaves = self.params.d * layer_leaves;
         // Signing apart from building repeats half of one leaf's work in each tree, which a tall tree does not feel.
-        let at_once = self.params.h_prime >= 8 || !self.fills(layer_leaves, BUSY);
+        let is_tall = self.params.h_prime >= 8;
+        let at_once = is_tall || !self.fills(layer_leaves, BUSY);
         self.fors();
         self.xmss(!self.fills(all_leaves, BUSY / 2));
         self.set(&[(&LAYERS_AT_ONCE, at_once.into())]);
-        if self.params.h_prime >= 8 {
-            self.items_for(all_leaves, 2 * SATURATED)
+        // Where FORS is a large share, a batch that fills the device runs one kernel at a time, for the
+        // instruction cache's sake. Otherwise it pays more to have chunks fill each other's tails.
+        if self.params.a > 6 && self.fills(all_leaves, SATURATED) {
+            self.set(&[(&STREAMS, 2), (&TURNS, 1), (&GRAPH, (!at_once).into())]);
+        }
+        if is_tall {
+            self.items_for(all_leaves, 4 * SATURATED)
         } else {
             self.items_for(layer_leaves, BUSY)
         }
@@ -90,7 +96,7 @@ impl Defaults<'_> {
         self.set(&[(&WOTS_REGISTERS, 0), (&XMSS_STRETCH, stretch), (&XMSS_TREES, BLOCK / threads_per_tree)]);
         self.set(&[(&PADDING, 1), (&SHUFFLES, 0)]);
         self.set_for_sha2(&WOTS_INLINE, 0);
-        self.set_for_sha2(&WOTS_REGISTERS, if self.params.n == 16 { 80 } else { 96 });
+        self.set_for_sha2(&WOTS_REGISTERS, 96);
     }
 
     /// Whether the batch gives each multiprocessor `wanted` threads.

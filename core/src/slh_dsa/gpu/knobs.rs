@@ -1,6 +1,6 @@
 //! The knobs of the SLH-DSA kernels. `docs/kernels.md` says where each method comes from.
 
-use crate::gpu::{CHUNK, Feature, GRAPH, Knob, STREAMS};
+use crate::gpu::{CHUNK, Feature, GRAPH, Knob, STREAMS, TURNS};
 
 const BLOCK_SIZES: &[u32] = &[32, 64, 128, 256, 512];
 const REGISTER_CAPS: &[u32] = &[0, 64, 80, 96, 128];
@@ -15,7 +15,7 @@ macro_rules! knobs {
         $(pub(super) static $name: Knob = $knob;)*
 
         /// Every knob that some SLH-DSA job has.
-        pub static KNOBS: &[&Knob] = &[&CHUNK, &STREAMS, &GRAPH, $(&$name),*];
+        pub static KNOBS: &[&Knob] = &[&CHUNK, &STREAMS, &GRAPH, &TURNS, $(&$name),*];
     };
 }
 

@@ -115,7 +115,7 @@ fn write_public_seed(params: &Params, seed: &Value, row: &mut [u32]) {
 fn write_digest(digest: &Digest, row: &mut [u32]) {
     write_bytes(&digest.tree.to_le_bytes(), &mut row[TREE_AT..]);
     row[LEAF_AT] = digest.leaf;
-    row[FORS_LEAVES_AT..][..MAX_K].copy_from_slice(&digest.fors_leaves);
+    row[FORS_LEAVES_AT..][..MAX_K].copy_from_slice(&digest.fors_leaves.map(u32::from));
 }
 
 fn write_bytes(bytes: &[u8], words: &mut [u32]) {
