@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use sha2::block_api::{compress256, compress512};
 
-use crate::gpu::{Buffer, Copies, Device, DeviceError, Feature, Kernel, Launch, Plan, Role};
+use crate::gpu::{Buffer, Copies, Device, DeviceError, DeviceInfo, Feature, Kernel, Launch, Plan, Role};
 use crate::workers::Workers;
 
 /// A kind of hash call.
@@ -53,22 +53,26 @@ impl Primitive {
         }
     }
 
+    /// The kernel that makes nothing but such calls.
+    pub fn kernel(self, device: &DeviceInfo, threads: u32) -> Kernel {
+        let (name, node_words) = match self {
+            Self::Sha256 => ("rates/sha256_rate", 0),
+            Self::Sha256Step(bytes) => ("rates/sha256_step_rate", bytes as u32 / 4),
+            Self::Sha512 => ("rates/sha512_rate", 0),
+            Self::Keccak => ("rates/keccak_rate", 0),
+        };
+        let ptx = device.features.contains(&Feature::Ptx).into();
+        let constants = vec![("NODE_WORDS", node_words), ("PTX", ptx), ("KECCAK_UNROLL", 2)];
+        Kernel { name, threads, shared_bytes: 0, constants }
+    }
+
     /// Calls a second on `device`, with everything in registers: the best of three block sizes.
     pub fn rate_on(self, device: &dyn Device) -> Result<f64, DeviceError> {
-        let info = device.info();
-        let (name, node_words, calls) = match self {
-            Self::Sha256 => ("rates/sha256_rate", 0, 256),
-            Self::Sha256Step(bytes) => ("rates/sha256_step_rate", bytes as u32 / 4, 256),
-            Self::Sha512 => ("rates/sha512_rate", 0, 64),
-            Self::Keccak => ("rates/keccak_rate", 0, 64),
-        };
-        let ptx = info.features.contains(&Feature::Ptx).into();
-        let constants =
-            vec![("NODE_WORDS", node_words), ("PTX", ptx), ("CONSTANT_MEMORY", 1), ("KECCAK_UNROLL", 2)];
-        let all_threads = info.multiprocessors * 2048 * 6;
+        let calls = if matches!(self, Self::Sha512 | Self::Keccak) { 64 } else { 256 };
+        let all_threads = device.info().multiprocessors * 2048 * 6;
         let mut best = Duration::MAX;
         for threads in [64, 128, 256] {
-            let kernel = Kernel { name, threads, shared_bytes: 0, constants: constants.clone() };
+            let kernel = self.kernel(device.info(), threads);
             best = best.min(time_kernel(device, kernel, all_threads, all_threads, calls)?);
         }
         Ok(all_threads as f64 * f64::from(calls) / best.as_secs_f64())
@@ -98,6 +102,11 @@ impl Primitive {
     }
 }
 
+/// The kernel that only copies.
+pub fn memory_kernel() -> Kernel {
+    Kernel { name: "rates/memory_rate", threads: 256, shared_bytes: 0, constants: Vec::new() }
+}
+
 /// Bytes a second that `device` reads and writes, together, when it copies within its own memory.
 pub fn memory_bandwidth(device: &dyn Device) -> Result<f64, DeviceError> {
     const WORDS_PER_THREAD: usize = 4;
@@ -106,7 +115,7 @@ pub fn memory_bandwidth(device: &dyn Device) -> Result<f64, DeviceError> {
         (512 << 20).min(limits.buffer_bytes).min(limits.memory_bytes) / (2 * 4 * WORDS_PER_THREAD);
     let all_threads = all_threads.min(256 * limits.blocks as usize) / 256 * 256;
     let words = 2 * WORDS_PER_THREAD * all_threads;
-    let kernel = Kernel { name: "rates/memory_rate", threads: 256, shared_bytes: 0, constants: Vec::new() };
+    let kernel = memory_kernel();
     Ok(4.0 * words as f64
         / time_kernel(device, kernel, all_threads, words, all_threads as u32)?.as_secs_f64())
 }

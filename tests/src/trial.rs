@@ -2,7 +2,8 @@
 
 use std::process::ExitCode;
 
-use libtest_mimic::{Arguments, Completion, Trial};
+pub use libtest_mimic::Trial;
+use libtest_mimic::{Arguments, Completion};
 
 /// What a test cannot run without.
 #[derive(Clone, Debug)]

@@ -94,7 +94,7 @@ pub struct Global {
         value_delimiter = ',',
         hide_short_help = true
     )]
-    knobs: Vec<String>,
+    settings: Vec<String>,
     /// Print results as JSON, an object a line
     #[arg(long, global = true)]
     pub json: bool,
@@ -117,7 +117,7 @@ impl Global {
             CheckName::Twice => Check::Twice,
         };
         let builder =
-            unstable::with_knobs(Engine::builder().backend(self.backend).check(check), &self.knobs)?;
+            unstable::with_knobs(Engine::builder().backend(self.backend).check(check), &self.settings)?;
         let builder = self.threads.into_iter().fold(builder, EngineBuilder::threads);
         Ok(self.device.clone().into_iter().fold(builder, EngineBuilder::devices))
     }

@@ -63,11 +63,7 @@ impl Defaults<'_> {
         if self.params.a > 6 && self.fills(all_leaves, SATURATED) {
             self.set(&[(&STREAMS, 2), (&TURNS, 1), (&GRAPH, (!at_once).into())]);
         }
-        if is_tall {
-            self.items_for(all_leaves, 4 * SATURATED)
-        } else {
-            self.items_for(layer_leaves, BUSY)
-        }
+        if is_tall { self.items_for(all_leaves, 4 * SATURATED) } else { self.items_for(layer_leaves, BUSY) }
     }
 
     fn fors(&mut self) -> usize {

@@ -1,0 +1,26 @@
+//! The binary, run as a user runs it. These live beside it because Cargo builds a binary only for its own
+//! package's tests.
+
+mod batch;
+mod devices;
+mod files;
+mod keys;
+mod openssl;
+mod overview;
+mod sandbox;
+
+use std::process::ExitCode;
+
+use hashgrove_tests::trial;
+
+fn main() -> ExitCode {
+    let suites = [
+        overview::tests(),
+        keys::tests(),
+        files::tests(),
+        batch::tests(),
+        devices::tests(),
+        openssl::tests(),
+    ];
+    trial::run(suites.into_iter().flatten().collect())
+}

@@ -1,0 +1,111 @@
+//! A folder of its own to run the binary in.
+
+use std::fs;
+use std::path::PathBuf;
+
+use assert_cmd::Command;
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_hashgrove");
+
+pub type Outcome = Result<(), hashgrove_tests::trial::Missing>;
+
+pub struct Sandbox(TempDir);
+
+pub struct Ran {
+    pub status: i32,
+    pub bytes: Vec<u8>,
+    pub out: String,
+    pub err: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// With `key` and `key.pub` from the seed 00 01 … 2f, and `hello`.
+    pub fn with_key() -> Self {
+        let sandbox = Self::new();
+        sandbox.run(&format!("keygen slh-dsa-sha2-128f --out key --seed {}", seed())).succeeds();
+        sandbox.write("hello", "hello\n");
+        sandbox
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap_or_else(|cause| panic!("{name}: {cause}"))
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    /// `program`, with `arguments` split at spaces.
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Command {
+        let mut command = Command::new(program);
+        command
+            .current_dir(&self.0)
+            .env("HASHGROVE_HOME", self.path(".home"))
+            .args(arguments.split_whitespace());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Ran {
+        self.pipe(arguments, "")
+    }
+
+    pub fn pipe(&self, arguments: &str, input: impl Into<Vec<u8>>) -> Ran {
+        Ran::of(self.command(BINARY, arguments).write_stdin(input))
+    }
+}
+
+impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [out, err] =
+            [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+        Self { status: output.status.code().unwrap_or(-1), bytes: output.stdout, out, err }
+    }
+
+    #[track_caller]
+    pub fn succeeds(self) -> Self {
+        self.exits(0, "")
+    }
+
+    /// `said` must be on standard output or standard error.
+    #[track_caller]
+    pub fn exits(self, status: i32, said: &str) -> Self {
+        let as_expected = self.status == status && (self.out.contains(said) || self.err.contains(said));
+        assert!(
+            as_expected,
+            "wanted {status} and {said:?}, got {}:\n{:.2000}\n{}",
+            self.status, self.out, self.err
+        );
+        self
+    }
+
+    pub fn json(&self) -> Vec<Value> {
+        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}
+
+pub fn seed() -> String {
+    hex::encode(Vec::from_iter(0..48))
+}
+
+/// Whether this is OpenSSL's deterministic signature of `hello` under the key of [`Sandbox::with_key`].
+pub fn is_known_signature(signature: &[u8]) -> bool {
+    use sha2::Digest;
+    hex::encode(sha2::Sha256::digest(signature))
+        == "e34f003baf4390d655690495ac9f8106d1b55fa440e531dae54b827f4737ffb2"
+}

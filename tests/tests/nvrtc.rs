@@ -1,0 +1,117 @@
+//! NVRTC compiles the kernels for every supported generation of card, and the cache keeps what it made.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::process::ExitCode;
+
+use hashgrove_core::catalogue::SCHEMES;
+use hashgrove_core::ceiling::{Primitive, memory_kernel};
+use hashgrove_core::gpu::{Feature, Kernel};
+use hashgrove_core::job::Job;
+use hashgrove_core::slh_dsa::jobs::Sign;
+use hashgrove_cuda::{KernelCache, Nvrtc, source};
+use hashgrove_tests::trial::{self, Missing, trial};
+use hashgrove_tests::{knob_cover, like_a_card, trials};
+
+const ARCHITECTURES: [u32; 5] = [75, 86, 89, 90, 120];
+const FEATURES: [Feature; 2] = [Feature::Ptx, Feature::Shuffles];
+
+fn main() -> ExitCode {
+    let mut tests = trials![
+        the_sample_has_every_kernel_file,
+        a_damaged_cache_entry_is_rebuilt,
+        a_compile_error_is_reported
+    ];
+    for (architecture, kernels) in sample() {
+        tests.push(trial(format!("compiles_for::sm_{architecture}"), move || {
+            let nvrtc = nvrtc()?;
+            if !nvrtc.architectures.contains(&architecture) {
+                return Err(Missing::Tool(format!(
+                    "NVRTC {} does not know sm_{architecture}",
+                    nvrtc.version
+                )));
+            }
+            for kernel in kernels {
+                let code = nvrtc
+                    .compile(&kernel, architecture)
+                    .unwrap_or_else(|error| panic!("{error}\n{kernel:?}"));
+                assert!(code.starts_with(b"\x7fELF"));
+            }
+            Ok(())
+        }));
+    }
+    trial::run(tests)
+}
+
+fn nvrtc() -> Result<Nvrtc, Missing> {
+    Nvrtc::load().map_err(|problem| Missing::Tool(problem.to_string()))
+}
+
+/// For each architecture every kernel file, and between them every knob's every value and every height of tree.
+fn sample() -> Vec<(u32, Vec<Kernel>)> {
+    let card = &like_a_card(FEATURES.into());
+    let cover =
+        knob_cover::cover(FEATURES.into(), 0).into_iter().flat_map(|configuration| configuration.plans);
+    let tall = SCHEMES[..6]
+        .iter()
+        .step_by(2)
+        .map(|scheme| Sign(scheme).plan(1, &Sign(scheme).default_settings(1 << 20, card)));
+    let mut kernels: Vec<_> = Primitive::ALL.map(|primitive| primitive.kernel(card, 128)).into();
+    kernels.push(memory_kernel());
+    for plan in cover.chain(tall) {
+        kernels.extend(plan.kernels().into_iter().cloned());
+    }
+    kernels.sort_by_key(|kernel| kernel.name);
+
+    let mut sample = ARCHITECTURES.map(|architecture| (architecture, Vec::new()));
+    for variants in kernels.chunk_by(|a, b| a.name == b.name) {
+        // A kernel without knobs of its own needs few variants.
+        let has_knobs =
+            variants[0].constants.iter().any(|(name, _)| ["REGISTERS", "SLOTS", "FUSION"].contains(name));
+        let count = if has_knobs { variants.len().max(sample.len()) } else { sample.len() };
+        for (index, kernel) in variants.iter().cycle().take(count).enumerate() {
+            sample[index % ARCHITECTURES.len()].1.push(kernel.clone());
+        }
+    }
+    sample.into()
+}
+
+fn the_sample_has_every_kernel_file() -> Result<(), Missing> {
+    let files: BTreeSet<_> = source::FILES.iter().filter_map(|(path, _)| path.strip_suffix(".cu")).collect();
+    for (_, kernels) in sample() {
+        assert_eq!(kernels.iter().map(|kernel| kernel.name).collect::<BTreeSet<_>>(), files);
+    }
+    Ok(())
+}
+
+fn a_damaged_cache_entry_is_rebuilt() -> Result<(), Missing> {
+    let folder = tempfile::tempdir().unwrap();
+    let cache = KernelCache::new(nvrtc()?, 90, Some(folder.path().into()));
+    let code = cache.machine_code(&memory_kernel()).unwrap();
+    let entry = fs::read_dir(&folder).unwrap().next().unwrap().unwrap().path();
+    let whole = fs::read(&entry).unwrap();
+
+    let written = fs::metadata(&entry).unwrap().modified().unwrap();
+    assert_eq!(cache.machine_code(&memory_kernel()).unwrap(), code);
+    assert_eq!(fs::metadata(&entry).unwrap().modified().unwrap(), written, "a whole entry is used as it is");
+
+    let mut flipped = whole.clone();
+    flipped[whole.len() / 2] ^= 1;
+    for damaged in [&flipped[..], &whole[..whole.len() - 1], &whole[..5], &[]] {
+        fs::write(&entry, damaged).unwrap();
+        assert_eq!(cache.machine_code(&memory_kernel()).unwrap(), code);
+        assert_eq!(fs::read(&entry).unwrap(), whole);
+    }
+
+    let unwritable = KernelCache::new(nvrtc()?, 90, Some(entry.join("under a file")));
+    assert_eq!(unwritable.machine_code(&memory_kernel()).unwrap(), code);
+    assert_ne!(cache.machine_code(&Kernel { threads: 64, ..memory_kernel() }).unwrap(), code);
+    Ok(())
+}
+
+fn a_compile_error_is_reported() -> Result<(), Missing> {
+    let without_constants = Kernel { name: "slh_dsa/wots_leaves", ..memory_kernel() };
+    let error = nvrtc()?.compile(&without_constants, 90).unwrap_err().to_string();
+    assert!(error.contains("wots_leaves") && error.contains("NODE_WORDS"), "{error}");
+    Ok(())
+}
