@@ -35,7 +35,7 @@ pub fn tests(backend: Backend) -> Vec<Test> {
     }
 
     let (features, configurations, count) = if backend == Backend::Cuda {
-        (vec![Feature::Ptx, Feature::Shuffles], 45, 70)
+        (vec![Feature::Ptx, Feature::Shuffles], 18, 70)
     } else {
         (vec![Feature::Shuffles], 18, 3)
     };

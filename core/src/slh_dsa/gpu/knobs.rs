@@ -21,7 +21,7 @@ macro_rules! knobs {
 
 knobs! {
     CONSTANT_MEMORY = Knob::switch("constant_memory", None, "round constants in constant memory, not global");
-    KECCAK_UNROLL = Knob::new("keccak_unroll", &[1, 2, 11, 22], "Keccak rounds in one pass of their loop");
+    KECCAK_UNROLL = Knob::new("keccak_unroll", &[1, 2, 11], "Keccak rounds in one pass of their loop");
     PADDING = Knob::switch("padding", None, "pad shared memory by a word every 128 bytes, against bank conflicts");
     SHUFFLES = Knob::switch("shuffles", Some(Feature::Shuffles), "fold within a warp by shuffles, not shared memory");
 
