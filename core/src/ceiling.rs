@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use sha2::block_api::{compress256, compress512};
 
-use crate::gpu::{Buffer, Copies, Device, DeviceError, DeviceInfo, Feature, Kernel, Launch, Plan, Role};
+use crate::gpu::{Buffer, Copies, Device, DeviceError, DeviceInfo, Kernel, Launch, Plan, Role};
 use crate::workers::Workers;
 
 /// A kind of hash call.
@@ -53,6 +53,14 @@ impl Primitive {
         }
     }
 
+    /// Roughly what a call takes on a GPU, in SHA-256 compressions.
+    pub fn work(self) -> u32 {
+        match self {
+            Self::Sha256 | Self::Sha256Step(_) => 1,
+            Self::Sha512 | Self::Keccak => 4,
+        }
+    }
+
     /// The kernel that makes nothing but such calls.
     pub fn kernel(self, device: &DeviceInfo, threads: u32) -> Kernel {
         let (name, node_words) = match self {
@@ -61,15 +69,17 @@ impl Primitive {
             Self::Sha512 => ("rates/sha512_rate", 0),
             Self::Keccak => ("rates/keccak_rate", 0),
         };
-        let ptx = device.features.contains(&Feature::Ptx).into();
-        let constants = vec![("NODE_WORDS", node_words), ("PTX", ptx), ("KECCAK_UNROLL", 2)];
+        let [ptx, int64] = [device.features.ptx, device.features.wgsl_int64].map(u32::from);
+        let constants =
+            vec![("NODE_WORDS", node_words), ("PTX", ptx), ("INT64", int64), ("KECCAK_UNROLL", 2)];
         Kernel { name, threads, shared_bytes: 0, constants }
     }
 
     /// Calls a second on `device`, with everything in registers: the best of three block sizes.
     pub fn rate_on(self, device: &dyn Device) -> Result<f64, DeviceError> {
-        let calls = if matches!(self, Self::Sha512 | Self::Keccak) { 64 } else { 256 };
-        let all_threads = device.info().multiprocessors * 2048 * 6;
+        let calls = 256 / self.work();
+        let DeviceInfo { multiprocessors, limits, .. } = device.info();
+        let all_threads = (multiprocessors * 2048 * 6).min(64 * limits.blocks as usize) / 256 * 256;
         let mut best = Duration::MAX;
         for threads in [64, 128, 256] {
             let kernel = self.kernel(device.info(), threads);
@@ -120,8 +130,8 @@ pub fn memory_bandwidth(device: &dyn Device) -> Result<f64, DeviceError> {
         / time_kernel(device, kernel, all_threads, words, all_threads as u32)?.as_secs_f64())
 }
 
-/// The median time of a kernel that takes one scratch buffer and one number.
-fn time_kernel(
+/// The median time of a kernel that takes one scratch buffer of `words` and one number.
+pub fn time_kernel(
     device: &dyn Device,
     kernel: Kernel,
     all_threads: usize,
@@ -135,6 +145,7 @@ fn time_kernel(
     plan.launch(Launch {
         kernel: Arc::new(kernel),
         blocks,
+        work: 0,
         buffers,
         arguments: vec![argument],
         after: Vec::new(),
@@ -163,6 +174,12 @@ impl HashCalls {
     /// The calls of every kind together.
     pub fn total(&self) -> f64 {
         self.0.iter().map(|(_, count)| count).sum()
+    }
+
+    /// The [work](Launch::work) of making them `times` over.
+    pub fn work(&self, times: usize) -> u64 {
+        (self.iter().map(|(primitive, count)| f64::from(primitive.work()) * count).sum::<f64>()
+            * times as f64) as u64
     }
 
     /// Each kind with its count. A kind may come more than once.

@@ -1,11 +1,10 @@
 //! A card as a [`Device`].
 
-use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use hashgrove_core::gpu::{
-    Device, DeviceError, DeviceInfo, Feature, Kernel, KernelReport, Limits, Plan, Stream,
+    Compiled, Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, Limits, Plan, Stream,
 };
 
 use crate::driver::{Context, Event, Function};
@@ -15,8 +14,6 @@ use crate::{Card, KernelCache, Nvrtc};
 /// More would not be faster, and as much again is pinned on the host.
 const MOST_MEMORY_BYTES: usize = 2 << 30;
 
-type Compilation = OnceLock<Result<Arc<Function>, DeviceError>>;
-
 /// An NVIDIA card.
 pub struct CudaDevice {
     info: DeviceInfo,
@@ -25,7 +22,7 @@ pub struct CudaDevice {
     pub(crate) idle: Mutex<Vec<Lane>>,
     /// The end of the launches of the latest plan that takes turns.
     pub(crate) last_turn: Mutex<Option<Event>>,
-    functions: Mutex<HashMap<Kernel, Arc<Compilation>>>,
+    functions: Compiled<Arc<Function>>,
     pub(crate) context: Arc<Context>,
 }
 
@@ -39,7 +36,7 @@ impl CudaDevice {
             ordinal: card.ordinal,
             name: card.name.clone(),
             multiprocessors: card.multiprocessors,
-            features: vec![Feature::Ptx, Feature::Shuffles],
+            features: Features::CUDA,
             // The same on every card that CUDA 12 supports, for shared memory of a size known when compiling.
             limits: Limits {
                 memory_bytes,
@@ -47,6 +44,7 @@ impl CudaDevice {
                 blocks: i32::MAX as u32,
                 threads: 1024,
                 shared_bytes: 48 << 10,
+                work: u64::MAX,
             },
         };
         let cache = KernelCache::new(nvrtc, card.architecture, cache_folder);
@@ -55,24 +53,17 @@ impl CudaDevice {
             cache,
             idle: Mutex::default(),
             last_turn: Mutex::default(),
-            functions: Mutex::default(),
+            functions: Compiled::default(),
             context,
         })
     }
 
     pub(crate) fn function(&self, kernel: &Kernel) -> Result<Arc<Function>, DeviceError> {
-        let compilation = self
-            .functions
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(kernel.clone())
-            .or_default()
-            .clone();
         let load = || {
             Function::load(&self.context, &self.cache.machine_code(kernel)?, kernel.entry_point())
                 .map(Arc::new)
         };
-        compilation.get_or_init(load).clone()
+        self.functions.get_or_compile(kernel, load)
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hashgrove::{Engine, ErrorKind, SignRequest, Signature, SignatureScheme, SigningKey, VerifyRequest};
 use hashgrove_core::catalogue;
-use hashgrove_core::gpu::{Batch, Feature, Plan, Settings, Target};
+use hashgrove_core::gpu::{Batch, Plan, Settings, Target};
 use hashgrove_core::job::Job;
 use hashgrove_core::slh_dsa::jobs::{Sign, SignFors};
 use hashgrove_core::workers::Workers;
@@ -16,30 +16,36 @@ use rand::RngExt;
 use crate::backends::{Backend, NO_KNOBS, Test, builder, reference, tests_of};
 
 pub fn tests(backend: Backend) -> Vec<Test> {
+    if backend == Backend::WgpuLowLimits {
+        return Vec::new();
+    }
     let mut tests =
         tests_of![backend: mixed_schemes_and_bad_requests_keep_their_places, a_change_to_any_node_is_invalid];
     if backend == Backend::Cpu {
         return tests;
     }
-    tests.extend(tests_of![backend: a_batch_may_exceed_memory, devices_share_a_batch, fors_alone_matches]);
+    tests.extend(tests_of![backend: devices_share_a_batch, fors_alone_matches]);
+    if matches!(backend, Backend::Cuda | Backend::Wgpu) {
+        tests.extend(tests_of![backend: secrets_are_wiped_from_the_host]);
+    }
 
     // Either side of a warp and a block; on a card, also of each change of default settings and of chunks.
     let mut counts = vec![1, 17, 33];
-    if backend == Backend::Cuda {
+    if !backend.is_emulated() {
         counts.extend([2, 31, 32, 63, 64, 65, 129, 511, 512, 2047, 2048, 4095, 4096, 4097, 20_001]);
-        tests.push(Test::new("secrets_are_wiped_from_pinned_memory", secrets_are_wiped_from_pinned_memory));
     }
     for count in counts {
         let run = move || backend.engine(NO_KNOBS).map(|engine| matches_reference(&engine, fastest(), count));
         tests.push(Test::new(format!("batch_of::{count}"), run));
     }
 
-    let (features, configurations, count) = if backend == Backend::Cuda {
-        (vec![Feature::Ptx, Feature::Shuffles], 18, 70)
-    } else {
-        (vec![Feature::Shuffles], 18, 3)
-    };
-    for (index, configuration) in knob_cover::cover(features, configurations).into_iter().enumerate() {
+    let mut configurations = knob_cover::cover(&backend.info(), 0);
+    if backend == Backend::Wgpu && backend.is_emulated() {
+        // lavapipe takes a quarter of a minute to compile each.
+        configurations.truncate(5);
+    }
+    let count = if backend.is_emulated() { 3 } else { 70 };
+    for (index, configuration) in configurations.into_iter().enumerate() {
         let (scheme, knobs) = (configuration.scheme.name, configuration.settings);
         tests.push(Test::new(format!("knobs::{index}::{scheme}"), move || {
             let engine = backend.engine(&knobs)?;
@@ -57,7 +63,7 @@ pub fn fastest() -> SignatureScheme {
 }
 
 /// Makes `count` keys, signs a message of its own length with each, and verifies them with every third forged.
-fn matches_reference(engine: &Engine, scheme: SignatureScheme, count: usize) {
+pub fn matches_reference(engine: &Engine, scheme: SignatureScheme, count: usize) {
     let rng = &mut seeded(count as u64);
     let seeds: Vec<_> = (0..count).map(|_| random_bytes(rng, scheme.seed_len())).collect();
     let keys = engine.keys_from_seeds(scheme, &seeds).unwrap();
@@ -128,23 +134,10 @@ fn a_change_to_any_node_is_invalid(backend: Backend) -> Result<(), Missing> {
     Ok(())
 }
 
-fn a_batch_may_exceed_memory(backend: Backend) -> Result<(), Missing> {
-    let small = Arc::new(Faulty::with_memory(backend.device()?, 300_000));
-    matches_reference(&builder(vec![small.clone()], NO_KNOBS).build().unwrap(), fastest(), 25);
-    assert!(small.chunks() > 12, "25 signatures take 427 kB, and came in {} chunks", small.chunks());
-
-    let tiny =
-        builder(vec![Arc::new(Faulty::with_memory(backend.device()?, 100))], NO_KNOBS).build().unwrap();
-    assert!(
-        tiny.generate_key(fastest()).unwrap_err().to_string().contains("a single item is past its limits")
-    );
-    Ok(())
-}
-
 fn devices_share_a_batch(backend: Backend) -> Result<(), Missing> {
     const KNOWN_ANSWER_TESTS: usize = 3;
     let device = backend.device()?;
-    let [first, second] = [(); 2].map(|()| Arc::new(Faulty::with_memory(device.clone(), 1 << 30)));
+    let [first, second] = [(); 2].map(|()| Arc::new(Faulty::with_limits(device.clone(), |_| {})));
     let engine = builder(vec![first.clone(), second.clone()], &["chunk=1", "streams=1"]).build().unwrap();
     matches_reference(&engine, fastest(), 24);
     assert_eq!(first.chunks() + second.chunks(), 2 * KNOWN_ANSWER_TESTS * 2 + 3 * 24);
@@ -167,12 +160,10 @@ fn fors_alone_matches(backend: Backend) -> Result<(), Missing> {
     Ok(())
 }
 
-fn secrets_are_wiped_from_pinned_memory() -> Result<(), Missing> {
+fn secrets_are_wiped_from_the_host(backend: Backend) -> Result<(), Missing> {
     // A device of its own, so that the second stream gets the memory of the first.
-    Backend::Cuda.device()?;
-    let card = &hashgrove_cuda::cards().unwrap()[0];
-    let device = hashgrove_cuda::CudaDevice::open(card, card.compiler().unwrap(), None).unwrap();
-    let target = Target::new(&Sign(&catalogue::SCHEMES[1]), 4, &device, &Settings::default()).unwrap();
+    let device = backend.new_device()?;
+    let target = Target::new(&Sign(&catalogue::SCHEMES[1]), 4, &*device, &Settings::default()).unwrap();
 
     let mut stream = target.device.open_stream(&target.largest).unwrap();
     stream.host_words(Plan::ITEMS).fill(7);

@@ -15,7 +15,7 @@ const FIRST_BATCH: Range<usize> = 1..2;
 const SIGNATURE_WORDS: isize = 17_088 / 4;
 
 pub fn tests(backend: Backend) -> Vec<Test> {
-    if backend == Backend::Cpu {
+    if matches!(backend, Backend::Cpu | Backend::WgpuLowLimits) {
         return Vec::new();
     }
     tests_of![backend:

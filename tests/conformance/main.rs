@@ -1,4 +1,5 @@
-//! The one conformance suite, over every backend: the CPU, the host build of the kernels, and a real card.
+//! The one conformance suite, over every backend: the CPU, the host build of the CUDA kernels, a real card,
+//! and wgpu.
 //!
 //! It needs nothing from the source tree when it runs, so it can be copied to a machine that has a GPU and no
 //! cargo. There, `HASHGROVE_REQUIRE=all ./conformance cuda::` runs the card's share.
@@ -6,6 +7,7 @@
 mod backends;
 mod batches;
 mod faults;
+mod limits;
 mod vectors;
 
 use std::process::ExitCode;
@@ -16,9 +18,10 @@ use crate::backends::{Backend, Test};
 
 fn main() -> ExitCode {
     let mut trials = Vec::new();
-    for backend in [Backend::Cpu, Backend::HostBuild, Backend::Cuda] {
-        for Test { name, run } in
-            [vectors::tests, batches::tests, faults::tests].into_iter().flat_map(|tests| tests(backend))
+    for backend in [Backend::Cpu, Backend::HostBuild, Backend::Cuda, Backend::Wgpu, Backend::WgpuLowLimits] {
+        for Test { name, run } in [vectors::tests, batches::tests, limits::tests, faults::tests]
+            .into_iter()
+            .flat_map(|tests| tests(backend))
         {
             trials.push(trial(format!("{}::{name}", backend.name()), run));
         }

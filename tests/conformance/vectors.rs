@@ -3,6 +3,7 @@
 use hashgrove::{Engine, ErrorKind, SignRequest, SignatureScheme, SigningKey, VerifyRequest, VerifyingKey};
 use hashgrove_core::catalogue;
 use hashgrove_core::job::Job;
+use hashgrove_core::slh_dsa::HashFamily;
 use hashgrove_core::slh_dsa::jobs::{Sign, Verify};
 use hashgrove_tests::trial::Missing;
 use hashgrove_tests::vectors::{self, Cases, KeygenCase, SignCase, VerifyCase};
@@ -13,12 +14,12 @@ use crate::backends::{Backend, NO_KNOBS, Test};
 pub fn tests(backend: Backend) -> Vec<Test> {
     let mut tests = Vec::new();
     for scheme in SignatureScheme::all() {
-        // The small sets differ from the fast ones only in their heights, and take twenty times as long.
-        if backend != Backend::HostBuild || params(scheme).h_prime < 8 {
+        let [as_given, as_large_batch] = forms(backend, scheme);
+        if as_given {
             let run = move || check(backend, &backend.engine(NO_KNOBS)?, scheme);
             tests.push(Test::new(format!("vectors::{scheme}"), run));
         }
-        if backend != Backend::Cpu {
+        if as_large_batch {
             let run = move || check(backend, &backend.engine(&large_batch_knobs(backend, scheme)?)?, scheme);
             tests.push(Test::new(format!("vectors_as_a_large_batch::{scheme}"), run));
         }
@@ -27,6 +28,24 @@ pub fn tests(backend: Backend) -> Vec<Test> {
         tests.push(Test::new("vectors::none_is_overlooked", none_is_overlooked));
     }
     tests
+}
+
+/// Whether to run a scheme's vectors with the kernels for small batches, and with those for large ones.
+fn forms(backend: Backend, scheme: SignatureScheme) -> [bool; 2] {
+    let params = params(scheme);
+    let is_fast = params.h_prime < 8;
+    // A fast set of each family, and each of another size. Between them they have every primitive.
+    let is_typical = is_fast
+        && matches!(
+            (params.family, params.n),
+            (HashFamily::Shake, 16) | (HashFamily::Sha2, 24) | (HashFamily::SphincsSha256, 32)
+        );
+    match backend {
+        Backend::Cpu => [true, false],
+        Backend::WgpuLowLimits => [is_typical || !backend.is_emulated(), false],
+        _ if backend.is_emulated() => [is_typical, !is_typical],
+        _ => [true, true],
+    }
 }
 
 fn params(scheme: SignatureScheme) -> hashgrove_core::slh_dsa::Params {
@@ -58,7 +77,7 @@ fn none_is_overlooked() -> Result<(), Missing> {
 fn check(backend: Backend, engine: &Engine, scheme: SignatureScheme) -> Result<(), Missing> {
     let mut cases = vectors::cases(scheme)?;
     assert!(!cases.keygen.is_empty() && !cases.sign.is_empty());
-    if backend == Backend::HostBuild {
+    if backend.is_emulated() {
         cases.keygen.truncate(2);
         cases.sign.truncate(if params(scheme).h_prime < 8 { 3 } else { 1 });
     }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use hashgrove_core::gpu::{
-    BufferId, Copies, Device, DeviceError, DeviceInfo, Kernel, KernelReport, Plan, Stream,
+    BufferId, Copies, Device, DeviceError, DeviceInfo, Kernel, KernelReport, Limits, Plan, Stream,
 };
 
 /// What goes wrong with a chunk.
@@ -31,16 +31,13 @@ pub struct Faulty {
 impl Faulty {
     /// Has `fault` in the chunks with these numbers. Chunk 0 is a new engine's known-answer test.
     pub fn new(inner: Arc<dyn Device>, fault: Fault, chunks: Range<usize>) -> Self {
-        Self {
-            fault: Some((fault, chunks)),
-            ..Self::with_memory(inner.clone(), inner.info().limits.memory_bytes)
-        }
+        Self { fault: Some((fault, chunks)), ..Self::with_limits(inner, |_| {}) }
     }
 
-    /// Has no fault but that it runs out of memory at `bytes`.
-    pub fn with_memory(inner: Arc<dyn Device>, bytes: usize) -> Self {
+    /// Has no fault, but fails a plan that is past the limits that `change` leaves.
+    pub fn with_limits(inner: Arc<dyn Device>, change: impl FnOnce(&mut Limits)) -> Self {
         let mut info = inner.info().clone();
-        info.limits.memory_bytes = bytes;
+        change(&mut info.limits);
         Self { inner, info, fault: None, chunks: AtomicUsize::new(0) }
     }
 
@@ -60,9 +57,13 @@ impl Device for Faulty {
     }
 
     fn open_stream(&self, largest: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError> {
-        if largest.buffers.iter().map(|buffer| buffer.bytes()).sum::<usize>() > self.info.limits.memory_bytes
+        let limits = &self.info.limits;
+        let sizes = || largest.buffers.iter().map(|buffer| buffer.bytes());
+        if sizes().sum::<usize>() > limits.memory_bytes
+            || sizes().any(|bytes| bytes > limits.buffer_bytes)
+            || largest.launches.iter().any(|launch| launch.blocks > limits.blocks)
         {
-            return Err(DeviceError("out of memory".into()));
+            return Err(DeviceError("the plan is past a limit".into()));
         }
         Ok(Box::new(FaultyStream {
             device: self,

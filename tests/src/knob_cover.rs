@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use hashgrove_core::catalogue::{SCHEMES, Scheme};
-use hashgrove_core::gpu::{DeviceInfo, Feature, Knob, Plan, Settings};
+use hashgrove_core::gpu::{DeviceInfo, Knob, Plan, Settings};
 use hashgrove_core::job::Job;
 use hashgrove_core::slh_dsa::gpu::knobs::KNOBS;
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, Verify};
@@ -19,16 +19,18 @@ pub struct Configuration {
     pub plans: [Plan; 3],
 }
 
-/// At least `count` configurations for a CUDA device with `features`, on the nine fast sets in turn. They are
+/// At least `count` configurations for `device`, on the nine fast sets in turn. They are
 /// drawn at random from a fixed seed, favouring values that have not come up yet.
-pub fn cover(features: Vec<Feature>, count: usize) -> Vec<Configuration> {
-    let device = &crate::like_a_card(features);
+pub fn cover(device: &DeviceInfo, count: usize) -> Vec<Configuration> {
+    let can_fit = |setting: &String| {
+        let roomy = ["fors.stretch=512", "fors.trees=1", "xmss.stretch=16", "xmss.trees=1", setting];
+        configure(&SCHEMES[1], &roomy.map(String::from), device).is_some()
+    };
     let offered = |knob: &&Knob| {
-        let all = knob.needs.is_none_or(|feature| device.features.contains(&feature));
-        knob.values
+        knob.offered(&device.features)
             .iter()
-            .filter(|&&value| all || value == 0)
             .map(|value| format!("{}={value}", knob.name))
+            .filter(can_fit)
             .collect()
     };
     let choices: Vec<Vec<String>> = KNOBS.iter().map(offered).collect();
@@ -42,6 +44,7 @@ pub fn cover(features: Vec<Feature>, count: usize) -> Vec<Configuration> {
         if uncovered.is_empty() && cover.len() >= count {
             break;
         }
+        assert!(cover.len() < 100, "no configuration has {uncovered:?}");
         let mut draw = || {
             let weight = |setting: &String| if uncovered.contains(setting) { 50 } else { 1 };
             let drawn =

@@ -7,7 +7,7 @@ pub mod knob_cover;
 pub mod trial;
 pub mod vectors;
 
-use hashgrove_core::gpu::{DeviceInfo, Feature, Limits};
+use hashgrove_core::gpu::{DeviceInfo, Features, Limits};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -24,13 +24,14 @@ pub fn random_bytes(rng: &mut ChaCha8Rng, length: usize) -> Vec<u8> {
 }
 
 /// A device of an H100's size and with CUDA's limits, which gets the settings that one would.
-pub fn like_a_card(features: Vec<Feature>) -> DeviceInfo {
+pub fn like_a_card(features: Features) -> DeviceInfo {
     let limits = Limits {
         memory_bytes: 1 << 30,
         buffer_bytes: 1 << 30,
         blocks: 1 << 30,
         threads: 1024,
         shared_bytes: 48 << 10,
+        work: u64::MAX,
     };
     DeviceInfo {
         backend: "host",

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use hashgrove_core::catalogue::SCHEMES;
 use hashgrove_core::ceiling::{Primitive, memory_kernel};
-use hashgrove_core::gpu::{Feature, Kernel};
+use hashgrove_core::gpu::{Features, Kernel};
 use hashgrove_core::job::Job;
 use hashgrove_core::slh_dsa::jobs::Sign;
 use hashgrove_cuda::{KernelCache, Nvrtc, source};
@@ -14,7 +14,6 @@ use hashgrove_tests::trial::{self, Missing, trial};
 use hashgrove_tests::{knob_cover, like_a_card, trials};
 
 const ARCHITECTURES: [u32; 5] = [75, 86, 89, 90, 120];
-const FEATURES: [Feature; 2] = [Feature::Ptx, Feature::Shuffles];
 
 fn main() -> ExitCode {
     let mut tests = trials![
@@ -49,9 +48,8 @@ fn nvrtc() -> Result<Nvrtc, Missing> {
 
 /// For each architecture every kernel file, and between them every knob's every value and every height of tree.
 fn sample() -> Vec<(u32, Vec<Kernel>)> {
-    let card = &like_a_card(FEATURES.into());
-    let cover =
-        knob_cover::cover(FEATURES.into(), 0).into_iter().flat_map(|configuration| configuration.plans);
+    let card = &like_a_card(Features::CUDA);
+    let cover = knob_cover::cover(card, 0).into_iter().flat_map(|configuration| configuration.plans);
     let tall = SCHEMES[..6]
         .iter()
         .step_by(2)

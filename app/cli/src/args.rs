@@ -75,9 +75,9 @@ pub enum KeyCommand {
 pub struct Global {
     /// Where to run; auto takes a GPU when the job repays starting it
     #[arg(long, global = true, default_value = "auto", ignore_case = true)]
-    #[arg(value_parser = Named(|| ["auto", "cuda", "cpu"].map(String::from).into(), str::parse::<Backend>))]
+    #[arg(value_parser = Named(|| ["auto", "cuda", "wgpu", "cpu"].map(String::from).into(), str::parse::<Backend>))]
     pub backend: Backend,
-    /// The GPUs to use, such as cuda:0,cuda:1, or all
+    /// The GPUs to use, such as cuda:0,wgpu:1, or all
     #[arg(long, global = true, value_name = "LIST", value_hint = ValueHint::Other)]
     pub device: Option<Devices>,
     /// CPU threads [default: one for each core]

@@ -18,14 +18,22 @@ const GPU_BATCH_SECONDS: f64 = 0.001;
 
 pub(crate) struct Dispatcher {
     pub workers: Workers,
-    pub backend: Backend,
+    pub place: Place,
     pub check: Check,
     pub listener: Listener,
     pub home: Option<PathBuf>,
     pub overrides: Settings,
-    /// Set from the start unless the backend is `Auto`, which looks for a GPU when it first wants one.
+    /// Set from the start unless the place is `Auto`, which looks for a GPU when it first wants one.
     pub gpus: OnceLock<Result<Gpus, Error>>,
     pub history: Mutex<History>,
+}
+
+/// Where batches run.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Place {
+    Cpu,
+    Gpus,
+    Auto,
 }
 
 /// What `Auto` remembers.
@@ -69,10 +77,10 @@ impl Dispatcher {
 
     /// The GPUs for work that would take the CPU `cpu_seconds`, if it is to go to any.
     pub fn choose(&self, cpu_seconds: f64) -> Option<&Gpus> {
-        match self.backend {
-            Backend::Cpu => None,
-            Backend::Cuda => self.gpus.get()?.as_ref().ok(),
-            Backend::Auto => self.choose_automatically(cpu_seconds),
+        match self.place {
+            Place::Cpu => None,
+            Place::Gpus => self.gpus.get()?.as_ref().ok(),
+            Place::Auto => self.choose_automatically(cpu_seconds),
         }
     }
 
@@ -81,9 +89,12 @@ impl Dispatcher {
         let mut history = self.history.lock().unwrap_or_else(PoisonError::into_inner);
         let faster_on_gpu = cpu_seconds > GPU_BATCH_SECONDS;
         history.forgone_seconds += if faster_on_gpu { cpu_seconds } else { 0.0 };
+        let mut cuda_problem = None;
         let opened = (faster_on_gpu && history.forgone_seconds > GPU_START_SECONDS).then(|| {
             self.gpus.get_or_init(|| {
-                Ok(Gpus::new(device::open_gpus(None, self.home.as_deref())?, self.overrides.clone()))
+                let opened = device::open_gpus(Backend::Auto, None, self.home.as_deref())?;
+                cuda_problem = opened.cuda_problem;
+                Ok(Gpus::new(opened.devices, self.overrides.clone()))
             })
         });
 
@@ -92,13 +103,17 @@ impl Dispatcher {
         let is_news = !std::mem::replace(told, true);
         drop(history);
         if is_news {
+            let also =
+                |problem: Option<String>| problem.map_or(String::new(), |problem| format!(". {problem}"));
             let summary = &match opened {
-                Some(Ok(gpus)) => format!("using {}", gpus.describe()),
-                Some(Err(problem)) => format!("using the CPU. {problem}"),
-                None => match device::evident_problem() {
-                    Some(problem) => format!("using the CPU. CUDA is unavailable: {problem}"),
-                    None => "using the CPU: the job is too small to repay starting CUDA".into(),
-                },
+                Some(Ok(gpus)) => {
+                    format!("using {}{}", gpus.describe(), also(cuda_problem.map(|e| e.to_string())))
+                }
+                Some(Err(problem)) => format!("using the CPU: {problem}"),
+                None => format!(
+                    "using the CPU: the job is too small to repay starting a GPU{}",
+                    also(device::evident_problem().map(|problem| format!("CUDA is unavailable: {problem}")))
+                ),
             };
             (self.listener)(Event::Chose { summary });
         }

@@ -1,7 +1,7 @@
 //! Hash-based signatures in batches, on a GPU where there is one.
 //!
 //! hashgrove makes, signs with and verifies the twelve SLH-DSA parameter sets of FIPS 205, and six of
-//! SPHINCS+ v3.0. An [`Engine`] takes a batch, runs it on CUDA or on every core, checks what comes back, and
+//! SPHINCS+ v3.0. An [`Engine`] takes a batch, runs it on CUDA, wgpu or every core, checks what comes back, and
 //! returns a result for each request, in order. Every backend gives the same bytes.
 //!
 //! ```

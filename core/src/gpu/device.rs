@@ -9,13 +9,25 @@ use super::{BufferId, Kernel, Plan};
 #[error("{0}")]
 pub struct DeviceError(pub String);
 
-/// What only some backends can put in a kernel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Feature {
+/// What only some devices offer. Each gives a knob more values than its first.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Features {
     /// NVIDIA's assembly language.
-    Ptx,
-    /// Exchanging registers within a warp of 32 threads.
-    Shuffles,
+    pub ptx: bool,
+    /// WGSL's optional 64-bit integers.
+    pub wgsl_int64: bool,
+    /// A say in register caps, inlining, unrolling and where constants are kept.
+    pub compiler_hints: bool,
+    /// Launches and chunks that run side by side.
+    pub concurrency: bool,
+    /// How many neighbouring threads are sure to share a warp, and so can exchange registers. 0 if none can.
+    pub shuffle_lanes: u32,
+}
+
+impl Features {
+    /// What every CUDA card has.
+    pub const CUDA: Self =
+        Self { ptx: true, wgsl_int64: false, compiler_hints: true, concurrency: true, shuffle_lanes: 32 };
 }
 
 /// What a plan must stay within.
@@ -31,6 +43,9 @@ pub struct Limits {
     pub threads: u32,
     /// The most shared memory in a block.
     pub shared_bytes: u32,
+    /// The most [work](super::Launch::work) in a launch, so that a display stays responsive. A single item may
+    /// have more, since it cannot be cut.
+    pub work: u64,
 }
 
 /// What a device says about itself.
@@ -42,10 +57,10 @@ pub struct DeviceInfo {
     pub ordinal: usize,
     /// Its maker's name for it.
     pub name: String,
-    /// How many multiprocessors it has, which says how much work fills it.
+    /// How many multiprocessors it has, or is as fast as, which says how much work fills it.
     pub multiprocessors: usize,
     /// What its kernels may use.
-    pub features: Vec<Feature>,
+    pub features: Features,
     /// What its plans must stay within.
     pub limits: Limits,
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Index;
 
-use super::Feature;
+use super::Features;
 
 /// One such choice.
 #[derive(Debug)]
@@ -13,19 +13,28 @@ pub struct Knob {
     pub name: &'static str,
     /// What it does, in a line.
     pub about: &'static str,
-    /// The values that it takes.
+    /// The values that it takes, ascending.
     pub values: &'static [u32],
-    /// What a device must have for any value but 0.
-    pub needs: Option<Feature>,
+    /// The largest value that a device offers. It always offers the first.
+    most: fn(&Features) -> u32,
 }
 
 impl Knob {
     pub(crate) const fn new(name: &'static str, values: &'static [u32], about: &'static str) -> Self {
-        Self { name, about, values, needs: None }
+        Self { name, about, values, most: |_| u32::MAX }
     }
 
-    pub(crate) const fn switch(name: &'static str, needs: Option<Feature>, about: &'static str) -> Self {
-        Self { name, about, values: &[0, 1], needs }
+    pub(crate) const fn switch(name: &'static str, about: &'static str) -> Self {
+        Self::new(name, &[0, 1], about)
+    }
+
+    pub(crate) const fn up_to(self, most: fn(&Features) -> u32) -> Self {
+        Self { most, ..self }
+    }
+
+    /// The values that a device with `features` can run.
+    pub fn offered(&self, features: &Features) -> &'static [u32] {
+        &self.values[..self.values.partition_point(|&value| value <= (self.most)(features)).max(1)]
     }
 
     /// The largest value that is at most `limit`, or else the smallest.
@@ -44,11 +53,13 @@ pub static CHUNK: Knob = Knob::new(
 pub static STREAMS: Knob =
     Knob::new("streams", &[1, 2, 3, 4, 6, 8], "chunks in flight, so that copies overlap work");
 /// Whether a chunk is one graph.
-pub static GRAPH: Knob = Knob::switch("graph", None, "submit a chunk as one graph, not launch by launch");
+pub static GRAPH: Knob = Knob::switch("graph", "submit a chunk as one graph, not launch by launch")
+    .up_to(|has| has.concurrency.into());
 
 /// Whether chunks have the device to themselves.
 pub static TURNS: Knob =
-    Knob::switch("turns", None, "chunks take turns on the device, and only their copies overlap");
+    Knob::switch("turns", "chunks take turns on the device, and only their copies overlap")
+        .up_to(|has| has.concurrency.into());
 
 /// A value for each of some knobs.
 #[derive(Clone, Debug, Default)]
@@ -87,6 +98,11 @@ impl Settings {
             *setting = *overrides.0.get(name).unwrap_or(setting);
         }
         self
+    }
+
+    /// Those that a device with `features` has a choice in.
+    pub fn chosen_on(&self, features: &Features) -> Self {
+        self.iter().filter(|(knob, _)| knob.offered(features).len() > 1).collect()
     }
 
     /// Each knob with its value, by name.

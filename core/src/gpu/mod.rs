@@ -1,5 +1,7 @@
 //! What every GPU backend shares: work as data, the device that runs it, and the loop that feeds the device.
 
+mod cache;
+mod compiled;
 mod device;
 mod knobs;
 mod pipeline;
@@ -8,7 +10,9 @@ mod tables;
 mod target;
 pub mod timing;
 
-pub use device::{Copies, Device, DeviceError, DeviceInfo, Feature, KernelReport, Limits, Stream};
+pub use cache::CacheEntry;
+pub use compiled::Compiled;
+pub use device::{Copies, Device, DeviceError, DeviceInfo, Features, KernelReport, Limits, Stream};
 pub use knobs::{CHUNK, GRAPH, Knob, KnobError, STREAMS, Settings, TURNS};
 pub use pipeline::Batch;
 pub use plan::{Buffer, BufferId, Kernel, Launch, LaunchId, Plan, Role};

@@ -68,6 +68,8 @@ pub struct Launch {
     pub kernel: Arc<Kernel>,
     /// The blocks in the grid.
     pub blocks: u32,
+    /// About how long it takes, in SHA-256 compressions.
+    pub work: u64,
     /// The buffers that it works on.
     pub buffers: Vec<BufferId>,
     /// Counts and offsets.
@@ -93,6 +95,8 @@ pub struct Plan {
 impl Plan {
     /// A word for each launch, to which each of its blocks adds 1 on reaching its end.
     pub const RECEIPTS: BufferId = BufferId(0);
+    /// The bit of a receipt that a thread sets if the driver ended one of its loops early.
+    pub const CUT_SHORT: u32 = 1 << 31;
     /// A row for each item.
     pub const ITEMS: BufferId = BufferId(1);
     /// A row for each item's result.
@@ -141,6 +145,12 @@ impl Plan {
     /// Fails unless every block of every launch reported that it ran to its end.
     pub fn check_receipts(&self, receipts: &[u32]) -> Result<(), DeviceError> {
         for (index, launch) in self.launches.iter().enumerate() {
+            if receipts[index] & Self::CUT_SHORT != 0 {
+                return Err(DeviceError(format!(
+                    "the driver cut the loops of kernel {} short",
+                    launch.kernel.name
+                )));
+            }
             if receipts[index] != launch.blocks {
                 return Err(DeviceError(format!(
                     "kernel {} stopped early: {} of {} blocks finished",

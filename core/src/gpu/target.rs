@@ -30,22 +30,25 @@ impl<'a> Target<'a> {
         let refuse = |cause: String| Err(DeviceError(format!("{info} cannot run these settings: {cause}")));
 
         for (knob, value) in settings.iter() {
-            if value != 0 && knob.needs.is_some_and(|feature| !info.features.contains(&feature)) {
-                return refuse(format!("it lacks what {} needs", knob.name));
+            let offered = knob.offered(&info.features);
+            if !offered.contains(&value) {
+                return refuse(format!("for {} it offers only {offered:?}", knob.name));
             }
         }
 
         let mut chunk = count.clamp(1, in_whole_waves(settings[&CHUNK] as usize, info.multiprocessors));
-        let mut streams = count.div_ceil(chunk).clamp(1, settings[&STREAMS] as usize);
+        let streams_for = |chunk| count.div_ceil(chunk).clamp(1, settings[&STREAMS] as usize);
+        let mut streams = streams_for(chunk);
         let mut largest = job.plan(chunk, &settings);
         if let Some(cause) = info.limits.oversized_block(&largest) {
             return refuse(cause);
         }
-        while !info.limits.hold(&largest, streams) {
+        let is_brief = |plan: &Plan| plan.launches.iter().all(|launch| launch.work <= info.limits.work);
+        while !info.limits.hold(&largest, streams) || chunk > 1 && !is_brief(&largest) {
             match (chunk, streams) {
                 (1, 1) => return refuse("a single item is past its limits".into()),
                 (1, _) => streams -= 1,
-                _ => chunk /= 2,
+                _ => (chunk, streams) = (chunk / 2, streams_for(chunk / 2)),
             }
             largest = job.plan(chunk, &settings);
         }

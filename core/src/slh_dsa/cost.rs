@@ -7,13 +7,12 @@ use crate::primitive::{keccak::SHAKE256_RATE, sha2_blocks};
 
 /// One XMSS tree.
 pub fn keygen(params: &Params) -> HashCalls {
-    let leaf = step(params) * (params.chains() as f64 * f64::from(W)) + compress(params, params.chains());
-    tree(params, leaf, params.h_prime)
+    tree(params, wots_leaf(params), params.h_prime)
 }
 
 /// Every FORS tree, and their roots into one.
 pub fn fors(params: &Params) -> HashCalls {
-    tree(params, step(params) * 2.0, params.a) * params.k as f64 + compress(params, params.k)
+    fors_tree(params) * params.k as f64 + compress(params, params.k)
 }
 
 /// FORS, and a tree in each layer. Building a tree passes every value of its WOTS+ signature.
@@ -23,7 +22,7 @@ pub fn sign(params: &Params) -> HashCalls {
 
 /// For an average message.
 pub fn verify(params: &Params) -> HashCalls {
-    let path = |height: usize| compress(params, 2) * height as f64;
+    let path = |height| path(params, height);
     let fors = (step(params) + path(params.a)) * params.k as f64 + compress(params, params.k);
     let layer =
         step(params) * steps_to_verify(params) + compress(params, params.chains()) + path(params.h_prime);
@@ -38,6 +37,26 @@ fn steps_to_verify(params: &Params) -> f64 {
     (params.chains() - 1) as f64 * half + f64::from(W - 1) - first_digit
 }
 
+/// A whole chain, with its secret.
+pub fn chain(params: &Params) -> HashCalls {
+    step(params) * f64::from(W)
+}
+
+/// A WOTS+ public key.
+pub fn wots_leaf(params: &Params) -> HashCalls {
+    chain(params) * params.chains() as f64 + compress(params, params.chains())
+}
+
+/// One FORS tree.
+pub fn fors_tree(params: &Params) -> HashCalls {
+    tree(params, step(params) * 2.0, params.a)
+}
+
+/// From a leaf up `height` levels.
+pub fn path(params: &Params, height: usize) -> HashCalls {
+    compress(params, 2) * height as f64
+}
+
 fn tree(params: &Params, leaf: HashCalls, height: usize) -> HashCalls {
     let leaves = f64::from(1 << height);
     leaf * leaves + compress(params, 2) * (leaves - 1.0)
@@ -50,7 +69,7 @@ fn step(params: &Params) -> HashCalls {
 }
 
 /// H or T, on `nodes` nodes.
-fn compress(params: &Params, nodes: usize) -> HashCalls {
+pub fn compress(params: &Params, nodes: usize) -> HashCalls {
     let bytes = nodes * params.n;
     if params.family == HashFamily::Shake {
         HashCalls::of(Primitive::Keccak, (params.n + 32 + bytes) / SHAKE256_RATE + 1)

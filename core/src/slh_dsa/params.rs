@@ -89,6 +89,11 @@ impl Params {
         matches!(self.family, HashFamily::Sha2) && self.n > 16
     }
 
+    /// Whether it uses SHA-512 or Keccak.
+    pub const fn has_64_bit_hash(&self) -> bool {
+        self.uses_sha512() || matches!(self.family, HashFamily::Shake)
+    }
+
     /// Whether messages take a context and a pre-hash function, which FIPS 205 added.
     pub const fn has_contexts(&self) -> bool {
         !matches!(self.family, HashFamily::SphincsSha256)

@@ -13,7 +13,6 @@ constexpr u32 STRETCH = 1 << STRETCH_LEVELS;
 constexpr u32 FRONTIER_LEVELS = FOLD_HEIGHT - STRETCH_LEVELS;
 constexpr u32 THREADS_PER_TREE = 1 << FRONTIER_LEVELS;
 constexpr u32 FRONTIER_SLOTS = FUSION * THREADS;
-constexpr u32 SHUFFLE_LEVELS = !SHUFFLES ? 0 : FRONTIER_LEVELS < 5 ? FRONTIER_LEVELS : 5;
 
 // The nodes that a block has still to fold. A parent replaces its left child.
 class Frontier {
@@ -84,7 +83,6 @@ template <class Forest> DEVICE void fold_in_block(Forest forest, u32 first_tree,
 // Folds forest(0) to forest(trees - 1). Every thread of the grid calls this; the grid may be of any size.
 template <class Forest> DEVICE void fold(u32 trees, Forest forest) {
     constexpr u32 TREES_PER_BLOCK = FRONTIER_SLOTS / THREADS_PER_TREE;
-    constexpr bool NEEDS_BLOCK = SHUFFLE_LEVELS < FRONTIER_LEVELS;
     ROLLED for (u32 first = blockIdx.x * TREES_PER_BLOCK; first < trees; first += gridDim.x * TREES_PER_BLOCK) {
         ROLLED for (u32 slot = threadIdx.x; slot < FRONTIER_SLOTS; slot += THREADS) {
             const u32 number = first + slot / THREADS_PER_TREE, index = slot % THREADS_PER_TREE;
@@ -93,8 +91,8 @@ template <class Forest> DEVICE void fold(u32 trees, Forest forest) {
             Node value = {};
             if (has_tree) value = fold_in_thread(tree, index);
             if constexpr (SHUFFLE_LEVELS > 0) value = fold_in_warp(tree, has_tree, index, value);
-            if constexpr (NEEDS_BLOCK) block_shared<Frontier>().set(slot, value);
+            if constexpr (FOLDS_IN_BLOCK) block_shared<Frontier>().set(slot, value);
         }
-        if constexpr (NEEDS_BLOCK) fold_in_block(forest, first, trees);
+        if constexpr (FOLDS_IN_BLOCK) fold_in_block(forest, first, trees);
     }
 }

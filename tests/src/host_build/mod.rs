@@ -5,12 +5,12 @@
 
 mod kernel;
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use hashgrove_core::gpu::{
-    BufferId, Copies, Device, DeviceError, DeviceInfo, Feature, Kernel, KernelReport, Plan, Role, Stream,
+    BufferId, Compiled, Copies, Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, Plan, Role,
+    Stream,
 };
 
 use self::kernel::HostKernel;
@@ -20,26 +20,26 @@ use crate::trial::Missing;
 /// Poison before and after each buffer, which must still be there afterwards.
 const GUARD_WORDS: usize = 1024;
 
-type Build = OnceLock<Result<Arc<HostKernel>, DeviceError>>;
-
 /// The device.
 pub struct HostBuild {
     info: DeviceInfo,
-    kernels: Mutex<HashMap<Kernel, Arc<Build>>>,
+    kernels: Compiled<Arc<HostKernel>>,
 }
 
 impl HostBuild {
+    /// All of CUDA's but its assembly language.
+    pub const FEATURES: Features = Features { ptx: false, ..Features::CUDA };
+
     /// The device, if this machine can build for it.
     pub fn new() -> Result<Self, Missing> {
         if !cfg!(target_os = "linux") || compiler().arg("--version").output().is_err() {
             return Err(Missing::Tool("the host build of the kernels needs Linux and a C++ compiler".into()));
         }
-        Ok(Self { info: crate::like_a_card(vec![Feature::Shuffles]), kernels: Mutex::default() })
+        Ok(Self { info: crate::like_a_card(Self::FEATURES), kernels: Compiled::default() })
     }
 
     fn kernel(&self, kernel: &Kernel) -> Result<Arc<HostKernel>, DeviceError> {
-        let build = self.kernels.lock().unwrap().entry(kernel.clone()).or_default().clone();
-        build.get_or_init(|| HostKernel::build(kernel).map(Arc::new)).clone()
+        self.kernels.get_or_compile(kernel, || HostKernel::build(kernel).map(Arc::new))
     }
 
     /// The contents of each output buffer after `plan` has run on `host`'s inputs.

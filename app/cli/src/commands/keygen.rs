@@ -44,6 +44,7 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
     let seed = seed.transpose().map_err(|error| input_error(format!("the seed is {error}")))?;
 
     let engine = global.engine(console)?;
+    console.start_progress("making a key", None);
     let key = match seed {
         Some(seed) => engine.keys_from_seeds(*scheme, &[seed])?.swap_remove(0),
         None => engine.generate_key(*scheme)?,

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use hashgrove_core::gpu::{Device, Settings};
 use hashgrove_core::workers::Workers;
 
-use crate::dispatch::Dispatcher;
+use crate::dispatch::{Dispatcher, Place};
 use crate::event::Listener;
 use crate::trust::Gpus;
 use crate::{Backend, Check, Devices, Engine, Error, Event, device};
@@ -86,12 +86,18 @@ impl EngineBuilder {
             (Some(given), ..) => Some(given),
             (_, Backend::Cpu, Some(_)) => return Err(Error::input("the cpu backend takes no GPU devices")),
             (_, Backend::Cpu | Backend::Auto, None) => None,
-            (_, _, chosen) => Some(device::open_gpus(chosen.as_ref(), home.as_deref())?),
+            (_, backend, chosen) => {
+                Some(device::open_gpus(backend, chosen.as_ref(), home.as_deref())?.devices)
+            }
         };
         let dispatcher = Dispatcher {
             workers: Workers::new(threads)
                 .map_err(|cause| Error::device(format!("cannot start threads: {cause}")))?,
-            backend: if devices.is_some() { Backend::Cuda } else { self.backend },
+            place: match (&devices, self.backend) {
+                (Some(_), _) => Place::Gpus,
+                (None, Backend::Cpu) => Place::Cpu,
+                (None, _) => Place::Auto,
+            },
             check: self.check,
             listener: self.listener.unwrap_or_else(|| Box::new(|_| {})),
             home,

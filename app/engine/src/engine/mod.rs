@@ -164,7 +164,7 @@ impl Engine {
 
 impl fmt::Debug for Engine {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Dispatcher { backend, check, .. } = &self.dispatcher;
-        f.debug_struct("Engine").field("backend", backend).field("check", check).finish_non_exhaustive()
+        let Dispatcher { place, check, .. } = &self.dispatcher;
+        f.debug_struct("Engine").field("place", place).field("check", check).finish_non_exhaustive()
     }
 }

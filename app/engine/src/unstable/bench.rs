@@ -10,8 +10,9 @@ use hashgrove_core::job::Job;
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, SignFors, Verify};
 use serde::Serialize;
 
+use crate::dispatch::Place;
 use crate::trust::Gpus;
-use crate::{Backend, Engine, Error, SignRequest, SignatureScheme, SigningKey, VerifyRequest, device};
+use crate::{Engine, Error, SignRequest, SignatureScheme, SigningKey, VerifyRequest, device};
 
 /// How long a batch of the default size should take, and how long timed runs go on for.
 const SECONDS: f64 = 0.5;
@@ -88,7 +89,7 @@ impl Bench {
     /// If the engine's backend is `Auto`, takes a GPU if there is one, whatever the size of a batch.
     pub fn new(mut engine: Engine) -> Self {
         let has_gpu = engine.dispatcher.choose(f64::INFINITY).is_some();
-        engine.dispatcher.backend = if has_gpu { Backend::Cuda } else { Backend::Cpu };
+        engine.dispatcher.place = if has_gpu { Place::Gpus } else { Place::Cpu };
         Self { engine, rates: HashMap::new() }
     }
 
@@ -200,7 +201,8 @@ impl Bench {
         let targets = gpus.targets(job, items.len()).map_err(Error::from_device)?;
         let mut resident = Resident::new(job, items, &targets, &self.engine.dispatcher.workers)
             .map_err(Error::from_device)?;
-        measurement.knobs = Some(targets[0].settings.to_string());
+        measurement.knobs =
+            Some(targets[0].settings.chosen_on(&targets[0].device.info().features).to_string());
         measurement.resident_per_second =
             resident.per_second(Duration::from_secs_f64(SECONDS)).map_err(Error::from_device)?;
         if workload.by_kernel {

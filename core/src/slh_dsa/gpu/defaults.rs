@@ -2,7 +2,7 @@
 
 use super::Work;
 use super::knobs::*;
-use crate::gpu::{CHUNK, DeviceInfo, Feature, GRAPH, Knob, STREAMS, Settings, TURNS};
+use crate::gpu::{CHUNK, DeviceInfo, GRAPH, Knob, STREAMS, Settings, TURNS};
 use crate::slh_dsa::{HashFamily, Params};
 
 const BLOCK: usize = 128;
@@ -22,6 +22,9 @@ impl Work {
         defaults.set(&[(&STREAMS, 4), (&GRAPH, 1), (&TURNS, 0), (&CONSTANT_MEMORY, 1)]);
         if params.family == HashFamily::Shake {
             defaults.set(&[(&KECCAK_UNROLL, 2)]);
+        }
+        if params.has_64_bit_hash() {
+            defaults.set(&[(&INT64, 1)]);
         }
         let chunk = match self {
             Self::Keygen => defaults.keygen(),
@@ -72,7 +75,7 @@ impl Defaults<'_> {
         let stretch = if busy { 64 } else { 1 }.max(leaves / (2 * BLOCK));
         let threads_per_tree = leaves / stretch;
         self.set(&[(&FORS_STRETCH, stretch), (&FORS_TREES, BLOCK / threads_per_tree), (&FORS_FUSION, 1)]);
-        self.set(&[(&FORS_UNROLL, 1), (&FORS_GRID, 0), (&FORS_PTX, self.ptx()), (&FORS_REGISTERS, 0)]);
+        self.set(&[(&FORS_UNROLL, 1), (&FORS_GRID, 0), (&FORS_PTX, 1), (&FORS_REGISTERS, 0)]);
         self.set(&[(&PADDING, 1), (&SHUFFLES, 0)]);
         self.set_for_sha2(&FORS_INLINE, 0);
         self.items_for(self.params.k * threads_per_tree, SATURATED)
@@ -81,14 +84,14 @@ impl Defaults<'_> {
     fn verify(&mut self) -> usize {
         let slots = if self.fills(self.params.chains(), BUSY) { 16 } else { 1 };
         self.set(&[(&VERIFY_SLOTS, slots), (&VERIFY_SORT, (slots > 1).into())]);
-        self.set(&[(&VERIFY_THREADS, BLOCK), (&VERIFY_PTX, self.ptx())]);
+        self.set(&[(&VERIFY_THREADS, BLOCK), (&VERIFY_PTX, 1)]);
         self.items_for(1, 32)
     }
 
     fn xmss(&mut self, spread: bool) {
         let stretch = if spread { 2 } else { 8 };
         let threads_per_tree = (1 << self.params.h_prime) / stretch;
-        self.set(&[(&WOTS_SPREAD, spread.into()), (&WOTS_THREADS, BLOCK), (&WOTS_PTX, self.ptx())]);
+        self.set(&[(&WOTS_SPREAD, spread.into()), (&WOTS_THREADS, BLOCK), (&WOTS_PTX, 1)]);
         self.set(&[(&WOTS_REGISTERS, 0), (&XMSS_STRETCH, stretch), (&XMSS_TREES, BLOCK / threads_per_tree)]);
         self.set(&[(&PADDING, 1), (&SHUFFLES, 0)]);
         self.set_for_sha2(&WOTS_INLINE, 0);
@@ -104,19 +107,17 @@ impl Defaults<'_> {
         self.device.multiprocessors * wanted / threads_per_item
     }
 
-    fn ptx(&self) -> usize {
-        self.device.features.contains(&Feature::Ptx).into()
-    }
-
     fn set_for_sha2(&mut self, knob: &'static Knob, value: usize) {
         if self.params.family != HashFamily::Shake {
             self.set(&[(knob, value)]);
         }
     }
 
+    /// Each to the nearest value below that the device offers.
     fn set(&mut self, settings: &[(&'static Knob, usize)]) {
         for &(knob, value) in settings {
-            self.settings.set(knob, knob.at_most(value));
+            let offered = knob.offered(&self.device.features);
+            self.settings.set(knob, knob.at_most(value).min(offered[offered.len() - 1]));
         }
     }
 }

@@ -4,17 +4,29 @@ use std::sync::Arc;
 
 use super::Work;
 use super::knobs::*;
+use crate::ceiling::HashCalls;
 use crate::gpu::{Kernel, Knob, Settings};
 use crate::slh_dsa::params::W;
-use crate::slh_dsa::{HashFamily, Params};
+use crate::slh_dsa::{HashFamily, Params, cost};
 
 /// Threads in a block of the kernels that are too small a share of any job to have a knob for it.
 const SMALL_BLOCK: u32 = 64;
 
-/// A kernel, and the items, trees, leaves or chains that one of its blocks covers.
+/// A kernel, and the pieces of work that it takes: items, trees, leaves or chains.
 pub struct Tiled {
     pub kernel: Arc<Kernel>,
     pub per_block: usize,
+    /// The most hashing in a piece.
+    pub piece: HashCalls,
+}
+
+/// A kernel, and the pieces that one of its blocks covers.
+struct Block(Kernel, u32);
+
+impl Block {
+    fn costing(self, piece: HashCalls) -> Tiled {
+        Tiled { kernel: Arc::new(self.0), per_block: self.1 as usize, piece }
+    }
 }
 
 /// The kernels of one job.
@@ -42,6 +54,7 @@ impl<'a> Kernels<'a> {
         let mut common: Vec<_> = sizes.map(|(name, value)| (name, value as u32)).collect();
         common.push(("CONSTANT_MEMORY", settings[&CONSTANT_MEMORY]));
         common.extend(is_shake.then(|| ("KECCAK_UNROLL", settings[&KECCAK_UNROLL])));
+        common.push(("INT64", if params.has_64_bit_hash() { settings[&INT64] } else { 0 }));
         Self { params, settings, common }
     }
 
@@ -51,38 +64,42 @@ impl<'a> Kernels<'a> {
         let own = self.code_knobs(&FORS_PTX, &FORS_REGISTERS, &FORS_INLINE);
         let shape =
             Fold { height: self.params.a, stretch, trees, fusion, unroll: self.settings[&FORS_UNROLL] };
-        self.fold("slh_dsa/fors_trees", shape, &own)
+        self.fold("slh_dsa/fors_trees", shape, &own).costing(cost::fors_tree(self.params))
     }
 
     pub fn xmss_trees(&self, signing: bool) -> Tiled {
         let [stretch, trees] = [&XMSS_STRETCH, &XMSS_TREES].map(|knob| self.settings[knob]);
         let shape = Fold { height: self.params.h_prime, stretch, trees, fusion: 1, unroll: 1 };
         self.fold("slh_dsa/xmss_trees", shape, &[("PTX", 0), ("SIGNING", signing.into())])
+            .costing(cost::compress(self.params, 2) * f64::from(1 << self.params.h_prime))
     }
 
     pub fn wots_leaves(&self, signing: bool) -> Tiled {
-        self.wots("slh_dsa/wots_leaves", &[("SIGNING", signing.into())])
+        self.wots("slh_dsa/wots_leaves", &[("SIGNING", signing.into())]).costing(cost::wots_leaf(self.params))
     }
 
     pub fn wots_chains(&self) -> Tiled {
-        self.wots("slh_dsa/wots_chains", &[])
+        self.wots("slh_dsa/wots_chains", &[]).costing(cost::chain(self.params))
     }
 
     pub fn wots_sign(&self) -> Tiled {
-        self.wots("slh_dsa/wots_sign", &[])
+        self.wots("slh_dsa/wots_sign", &[]).costing(cost::chain(self.params))
     }
 
     pub fn wots_public(&self) -> Tiled {
         self.kernel("slh_dsa/wots_public", SMALL_BLOCK, SMALL_BLOCK, 0, &[("PTX", 0)])
+            .costing(cost::compress(self.params, self.params.chains()))
     }
 
     pub fn fors_public(&self) -> Tiled {
         self.kernel("slh_dsa/fors_public", SMALL_BLOCK, SMALL_BLOCK, 0, &[("PTX", 0)])
+            .costing(cost::compress(self.params, self.params.k))
     }
 
     pub fn fors_climb(&self) -> Tiled {
         let threads = self.settings[&VERIFY_THREADS];
         self.kernel("slh_dsa/fors_climb", threads, threads, 0, &[self.constant("PTX", &VERIFY_PTX)])
+            .costing(cost::path(self.params, self.params.a + 1))
     }
 
     pub fn wots_finish(&self) -> Tiled {
@@ -91,25 +108,31 @@ impl<'a> Kernels<'a> {
         let shared_bytes = sort * 4 * (2 * W + slots * self.params.chains() as u32);
         let own = [("SLOTS", slots), ("SORT", sort), self.constant("PTX", &VERIFY_PTX)];
         self.kernel("slh_dsa/wots_finish", threads, slots, shared_bytes, &own)
+            .costing(cost::wots_leaf(self.params))
     }
 
     pub fn xmss_climb(&self) -> Tiled {
         self.kernel("slh_dsa/xmss_climb", SMALL_BLOCK, SMALL_BLOCK, 0, &[self.constant("PTX", &VERIFY_PTX)])
+            .costing(
+                cost::compress(self.params, self.params.chains())
+                    + cost::path(self.params, self.params.h_prime),
+            )
     }
 
-    fn wots(&self, name: &'static str, own: &[(&'static str, u32)]) -> Tiled {
+    fn wots(&self, name: &'static str, own: &[(&'static str, u32)]) -> Block {
         let threads = self.settings[&WOTS_THREADS];
         let tuned = self.code_knobs(&WOTS_PTX, &WOTS_REGISTERS, &WOTS_INLINE);
         self.kernel(name, threads, threads, 0, &[own, &tuned].concat())
     }
 
-    fn fold(&self, name: &'static str, shape: Fold, own: &[(&'static str, u32)]) -> Tiled {
+    fn fold(&self, name: &'static str, shape: Fold, own: &[(&'static str, u32)]) -> Block {
         let stretch = shape.stretch.min(1 << shape.height);
         let threads_per_tree = (1 << shape.height) / stretch;
         let threads = threads_per_tree * shape.trees;
         // A shuffle needs every lane of its warp.
-        let shuffles = self.settings[&SHUFFLES] == 1 && threads.is_multiple_of(32);
-        let in_shared_memory = threads_per_tree > if shuffles { 32 } else { 1 };
+        let lanes = self.settings[&SHUFFLES];
+        let lanes = if threads.is_multiple_of(lanes.next_multiple_of(32)) { lanes } else { 1 };
+        let in_shared_memory = threads_per_tree > lanes;
         let words = if in_shared_memory { shape.fusion * threads * self.params.n as u32 / 4 } else { 0 };
         let padded_words = words + self.settings[&PADDING] * (words / 32);
         let constants = [
@@ -117,7 +140,8 @@ impl<'a> Kernels<'a> {
             ("STRETCH_LEVELS", stretch.ilog2()),
             ("FUSION", shape.fusion),
             ("LEAF_UNROLL", shape.unroll),
-            ("SHUFFLES", shuffles.into()),
+            ("SHUFFLE_LEVELS", lanes.min(threads_per_tree).ilog2()),
+            ("FOLDS_IN_BLOCK", in_shared_memory.into()),
             self.constant("PADDING", &PADDING),
         ];
         self.kernel(name, threads, shape.trees * shape.fusion, 4 * padded_words, &[own, &constants].concat())
@@ -130,9 +154,8 @@ impl<'a> Kernels<'a> {
         per_block: u32,
         shared_bytes: u32,
         own: &[(&'static str, u32)],
-    ) -> Tiled {
-        let kernel = Kernel { name, threads, shared_bytes, constants: [&self.common, own].concat() };
-        Tiled { kernel: Arc::new(kernel), per_block: per_block as usize }
+    ) -> Block {
+        Block(Kernel { name, threads, shared_bytes, constants: [&self.common, own].concat() }, per_block)
     }
 
     fn code_knobs(&self, ptx: &Knob, registers: &Knob, inline: &Knob) -> Vec<(&'static str, u32)> {

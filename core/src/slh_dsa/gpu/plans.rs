@@ -180,6 +180,7 @@ impl Planner<'_> {
         self.plan.launch(Launch {
             kernel: tiled.kernel.clone(),
             blocks: narrow(pieces.div_ceil(tiled.per_block)),
+            work: tiled.piece.work(pieces),
             buffers: buffers.to_vec(),
             arguments: [pieces].iter().chain(arguments).copied().map(narrow).collect(),
             after: after.to_vec(),

@@ -1,0 +1,138 @@
+//! Opening the GPUs that were asked for, or the best that there are.
+
+use std::cell::LazyCell;
+use std::path::Path;
+use std::sync::Arc;
+
+use hashgrove_core::gpu::Device;
+use hashgrove_cuda::{Card, CudaDevice, Unusable};
+use hashgrove_shaders::{Adapter, Kind, WgpuDevice};
+
+use super::{Backend, Devices, Selection};
+use crate::Error;
+
+pub(super) const NO_ADAPTER: &str = "no Vulkan, Metal or Direct3D 12 adapter was found";
+pub(super) const ADAPTER_FIX: &str = "install the GPU's driver; on Linux also Vulkan's loader (`libvulkan1`)";
+
+type Gpu = Arc<dyn Device>;
+
+/// At least one GPU.
+pub(crate) struct Opened {
+    pub devices: Vec<Gpu>,
+    /// Why an NVIDIA card is driven through wgpu, which is slower.
+    pub cuda_problem: Option<Error>,
+}
+
+/// Why CUDA cannot be used, if that is known without starting it.
+pub(crate) fn evident_problem() -> Option<Unusable> {
+    hashgrove_cuda::find_driver().err()
+}
+
+/// Opens the `chosen` GPUs of `backend`, or else its first usable one.
+pub(crate) fn open_gpus(
+    backend: Backend,
+    chosen: Option<&Devices>,
+    home: Option<&Path>,
+) -> Result<Opened, Error> {
+    let wanted = match chosen {
+        Some(Devices(Selection::Named(names))) => {
+            return Ok(Opened { devices: open_named(backend, names, home)?, cuda_problem: None });
+        }
+        Some(Devices(Selection::All)) => usize::MAX,
+        None => 1,
+    };
+    let devices = match backend {
+        Backend::Cuda => open_cards(wanted, home)?,
+        Backend::Wgpu => open_adapters(&hashgrove_shaders::adapters(), wanted, home)?,
+        _ => return open_best(wanted, home),
+    };
+    Ok(Opened { devices, cuda_problem: None })
+}
+
+/// CUDA's cards, and then the GPUs that only wgpu can drive.
+fn open_best(wanted: usize, home: Option<&Path>) -> Result<Opened, Error> {
+    let cards = match open_cards(wanted, home) {
+        Ok(devices) if devices.len() == wanted => return Ok(Opened { devices, cuda_problem: None }),
+        cards => cards,
+    };
+    let mut adapters = hashgrove_shaders::adapters();
+    adapters.retain(|adapter| adapter.kind != Kind::Software && !(adapter.is_nvidia() && cards.is_ok()));
+    match (cards, open_adapters(&adapters, wanted, home)) {
+        (Ok(cards), others) => {
+            Ok(Opened { devices: [cards, others.unwrap_or_default()].concat(), cuda_problem: None })
+        }
+        (Err(problem), Ok(devices)) => {
+            Ok(Opened { devices, cuda_problem: adapters.iter().any(Adapter::is_nvidia).then_some(problem) })
+        }
+        (Err(problem), Err(_)) if adapters.is_empty() => {
+            Err(Error::device(format!("wgpu finds no GPU, and {problem}")))
+        }
+        (Err(problem), Err(other)) => Err(Error::device(format!("{other}. {problem}"))),
+    }
+}
+
+fn open_named(backend: Backend, names: &[(Backend, usize)], home: Option<&Path>) -> Result<Vec<Gpu>, Error> {
+    if let Some((own, ordinal)) = names.iter().find(|name| ![Backend::Auto, name.0].contains(&backend)) {
+        return Err(Error::input(format!("{own}:{ordinal} is not a device of the {backend} backend")));
+    }
+    let adapters = LazyCell::new(hashgrove_shaders::adapters);
+    let open = |&(own, ordinal): &(Backend, usize)| {
+        let missing = |count: usize| {
+            Error::device(format!("there is no {own}:{ordinal}; the last is {own}:{}", count - 1))
+        };
+        if own == Backend::Cuda {
+            let cards = hashgrove_cuda::cards().map_err(explain)?;
+            open_card(cards.get(ordinal).ok_or_else(|| missing(cards.len()))?, home).map_err(explain)
+        } else if adapters.is_empty() {
+            Err(no_adapter())
+        } else {
+            open_adapter(adapters.get(ordinal).ok_or_else(|| missing(adapters.len()))?, home)
+        }
+    };
+    names.iter().map(open).collect()
+}
+
+fn open_cards(wanted: usize, home: Option<&Path>) -> Result<Vec<Gpu>, Error> {
+    let cards = hashgrove_cuda::cards().map_err(explain)?;
+    first_usable(cards.iter().map(|card| open_card(card, home).map_err(explain)), wanted)
+}
+
+/// A GPU may be listed once for each API, so only the first's is used. Software is taken only if there is no GPU.
+fn open_adapters(adapters: &[Adapter], wanted: usize, home: Option<&Path>) -> Result<Vec<Gpu>, Error> {
+    let class = |adapter: &Adapter| (adapter.api(), adapter.kind == Kind::Software);
+    let first = class(adapters.first().ok_or_else(no_adapter)?);
+    let alike = adapters.iter().filter(|adapter| class(adapter) == first);
+    first_usable(alike.map(|adapter| open_adapter(adapter, home)), wanted)
+}
+
+/// Up to `wanted` devices, or if none opens, the first one's problem.
+fn first_usable(
+    attempts: impl Iterator<Item = Result<Gpu, Error>>,
+    wanted: usize,
+) -> Result<Vec<Gpu>, Error> {
+    let mut first_problem = None;
+    let usable =
+        attempts.filter_map(|attempt| attempt.map_err(|error| _ = first_problem.get_or_insert(error)).ok());
+    let devices: Vec<_> = usable.take(wanted).collect();
+    first_problem.filter(|_| devices.is_empty()).map_or(Ok(devices), Err)
+}
+
+pub(super) fn open_card(card: &Card, home: Option<&Path>) -> Result<Gpu, Unusable> {
+    let device = CudaDevice::open(card, card.compiler()?, home.map(|home| home.join("kernels")));
+    Ok(Arc::new(device.map_err(|error| Unusable::DriverFailed(error.0))?))
+}
+
+fn open_adapter(adapter: &Adapter, home: Option<&Path>) -> Result<Gpu, Error> {
+    let device = WgpuDevice::open(adapter, home.map(|home| home.join("kernels")));
+    let failed =
+        |error| Error::device(format!("wgpu:{} ({}) failed: {error}", adapter.ordinal, adapter.info.name));
+    Ok(Arc::new(device.map_err(failed)?))
+}
+
+fn explain(problem: Unusable) -> Error {
+    Error::device(format!("CUDA is unavailable: {problem}. To fix: {}", problem.fix()))
+}
+
+fn no_adapter() -> Error {
+    Error::device(format!("wgpu is unavailable: {NO_ADAPTER}. To fix: {ADAPTER_FIX}"))
+}

@@ -1,0 +1,30 @@
+//! A device's compiled kernels, in memory.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::{DeviceError, Kernel};
+
+type Compilation<T> = Arc<OnceLock<Result<T, DeviceError>>>;
+
+/// Each kernel is compiled once, and different ones at the same time.
+pub struct Compiled<T>(Mutex<HashMap<Kernel, Compilation<T>>>);
+
+impl<T> Default for Compiled<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T: Clone> Compiled<T> {
+    /// What `compile` gave when `kernel` was first asked for.
+    pub fn get_or_compile(
+        &self,
+        kernel: &Kernel,
+        compile: impl FnOnce() -> Result<T, DeviceError>,
+    ) -> Result<T, DeviceError> {
+        let compilation =
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(kernel.clone()).or_default().clone();
+        compilation.get_or_init(compile).clone()
+    }
+}

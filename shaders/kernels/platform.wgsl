@@ -1,0 +1,42 @@
+// What every kernel starts from. Before it, the assembler writes the parameters, layout, knobs and tables.
+//
+// Group 0 is the same for every kernel. Group 1 is a kernel's own: its buffers in order, then its arguments.
+
+struct Constants {
+    // The 64-bit tables, an entry's low word in x and its high word in y. A table's name is where it starts.
+    wide: array<vec4u, WIDE_ENTRIES>,
+    // A 2 that the compiler cannot see.
+    two: u32,
+}
+
+@group(0) @binding(0) var<storage, read_write> receipts: array<atomic<u32>>;
+@group(0) @binding(1) var<uniform> constants: Constants;
+@group(0) @binding(2) var<uniform> launch_number: u32;
+
+struct Thread {
+    @builtin(local_invocation_index) in_block: u32,
+    @builtin(workgroup_id) block: vec3u,
+    @builtin(num_workgroups) grid: vec3u,
+}
+
+fn thread_index(thread: Thread) -> u32 {
+    return thread.block.x * THREADS + thread.in_block;
+}
+
+// Every thread calls this, last. The host refuses a chunk unless each block has signed for its work.
+//
+// Once a thread has looped 65,535 times, lavapipe leaves every loop after one pass, and says nothing. One more
+// loop shows whether that has happened.
+fn sign_receipt(thread: Thread) {
+    var passes = 0u;
+    while passes < constants.two {
+        passes++;
+    }
+    if passes != constants.two {
+        atomicOr(&receipts[launch_number], CUT_SHORT);
+    }
+    workgroupBarrier();
+    if thread.in_block == 0 {
+        atomicAdd(&receipts[launch_number], 1u);
+    }
+}

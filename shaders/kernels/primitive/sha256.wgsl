@@ -1,0 +1,28 @@
+// The SHA-256 compression function (FIPS 180-4 section 6.2.2). One thread, registers only.
+//
+// Drivers inline every call, and take long over each copy: keep to few places that hash.
+
+alias Sha256State = array<u32, 8>;
+
+fn sha256_compress(state: Sha256State, block: array<u32, 16>) -> Sha256State {
+    var w = block;
+    var a = state[0]; var b = state[1]; var c = state[2]; var d = state[3];
+    var e = state[4]; var f = state[5]; var g = state[6]; var h = state[7];
+
+    #for i in 0..64
+        if i >= 16 {
+            let x = w[(i + 1) % 16];
+            let y = w[(i + 14) % 16];
+            w[i % 16] += (((x >> 7) | (x << 25)) ^ ((x >> 18) | (x << 14)) ^ (x >> 3)) + w[(i + 9) % 16]
+                + (((y >> 17) | (y << 15)) ^ ((y >> 19) | (y << 13)) ^ (y >> 10));
+        }
+        let sigma0 = ((a >> 2) | (a << 30)) ^ ((a >> 13) | (a << 19)) ^ ((a >> 22) | (a << 10));
+        let sigma1 = ((e >> 6) | (e << 26)) ^ ((e >> 11) | (e << 21)) ^ ((e >> 25) | (e << 7));
+        let t1 = SHA256_ROUND_CONSTANTS[i] + w[i % 16] + h + ((e & f) ^ (~e & g)) + sigma1;
+        let t2 = sigma0 + ((a & b) ^ (a & c) ^ (b & c));
+        h = g; g = f; f = e; e = d + t1; d = c; c = b; b = a; a = t1 + t2;
+    #endfor
+
+    return Sha256State(state[0] + a, state[1] + b, state[2] + c, state[3] + d,
+                       state[4] + e, state[5] + f, state[6] + g, state[7] + h);
+}

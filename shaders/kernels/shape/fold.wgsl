@@ -1,0 +1,125 @@
+// From the leaves of many complete trees of FOLD_HEIGHT to their roots.
+//
+// The kernel supplies `Tree`, forest(number), tree_leaf(tree, index), tree_node(tree, level, index, left, right)
+// and tree_visit(tree, level, index, value), which sees every leaf and node once, on some thread, and keeps what
+// it needs: a path, the root.
+//
+// Each thread first folds 2^STRETCH_LEVELS leaves alone. That leaves a frontier of one node for each thread,
+// which the block folds together. A block holds as many trees side by side as it has threads for, and FUSION
+// such sets share its barriers.
+#include "shape/node.wgsl"
+
+const STRETCH = 1u << STRETCH_LEVELS;
+const FRONTIER_LEVELS = FOLD_HEIGHT - STRETCH_LEVELS;
+const THREADS_PER_TREE = 1u << FRONTIER_LEVELS;
+const FRONTIER_SLOTS = FUSION * THREADS;
+const FRONTIER_WORDS = FRONTIER_SLOTS * NODE_WORDS;
+const TREES_PER_BLOCK = FRONTIER_SLOTS / THREADS_PER_TREE;
+
+fn join(tree: Tree, level: u32, index: u32, left: Node, right: Node) -> Node {
+    let parent = tree_node(tree, level, index, left, right);
+    tree_visit(tree, level, index, parent);
+    return parent;
+}
+
+// Node `index` of level STRETCH_LEVELS, by one thread. All threads take the same branches.
+fn fold_in_thread(tree: Tree, index: u32) -> Node {
+    var waiting: array<Node, STRETCH_LEVELS + 1>;  // at each level, a left child whose sibling is still to come
+    var value: Node;
+    for (var offset = 0u; offset < STRETCH; offset++) {
+        let leaf = index * STRETCH + offset;
+        value = tree_leaf(tree, leaf);
+        tree_visit(tree, 0, leaf, value);
+        #if STRETCH_LEVELS
+        var level = 0u;
+        for (; ((offset >> level) & 1) == 1; level++) {
+            value = join(tree, level + 1, leaf >> (level + 1), waiting[level], value);
+        }
+        waiting[level] = value;
+        #endif
+    }
+    return value;
+}
+
+#if SHUFFLE_LEVELS
+// The lowest SHUFFLE_LEVELS of the frontier. Every lane of the subgroup takes part, also those without a tree.
+fn fold_in_warp(tree: Tree, has_tree: bool, index: u32, own: Node) -> Node {
+    var value = own;
+    for (var up = 1u; up <= SHUFFLE_LEVELS; up++) {
+        var right: Node;
+        #for i in 0..NODE_WORDS
+            right[i] = subgroupShuffleDown(value[i], 1u << (up - 1));
+        #endfor
+        if has_tree && index % (1u << up) == 0 {
+            value = join(tree, STRETCH_LEVELS + up, index >> up, value, right);
+        }
+    }
+    return value;
+}
+#endif
+
+#if FOLDS_IN_BLOCK
+// The nodes that a block has still to fold. A parent replaces its left child.
+var<workgroup> frontier: array<u32, FRONTIER_WORDS + PADDING * (FRONTIER_WORDS / 32)>;
+
+// Slots in use lie a power of two apart, which would put them in few of the 32 banks.
+fn padded(word: u32) -> u32 {
+    return word + PADDING * (word / 32);
+}
+
+fn frontier_get(slot: u32) -> Node {
+    var value: Node;
+    #for i in 0..NODE_WORDS
+        value[i] = frontier[padded(slot * NODE_WORDS + i)];
+    #endfor
+    return value;
+}
+
+fn frontier_set(slot: u32, value: Node) {
+    #for i in 0..NODE_WORDS
+        frontier[padded(slot * NODE_WORDS + i)] = value[i];
+    #endfor
+}
+
+// The rest of the frontier. The joins of a level go to the lowest threads, so that few warps run half empty.
+fn fold_in_block(thread: Thread, first_tree: u32, trees: u32) {
+    for (var up = SHUFFLE_LEVELS + 1; up <= FRONTIER_LEVELS; up++) {
+        workgroupBarrier();
+        for (var slot = thread.in_block << up; slot < FRONTIER_SLOTS; slot += THREADS << up) {
+            let number = first_tree + slot / THREADS_PER_TREE;
+            if number < trees {
+                let left = frontier_get(slot);
+                let right = frontier_get(slot + (1u << (up - 1)));
+                frontier_set(slot, join(forest(number), STRETCH_LEVELS + up, (slot % THREADS_PER_TREE) >> up, left, right));
+            }
+        }
+    }
+    workgroupBarrier();  // before the block's next trees overwrite the frontier
+}
+#endif
+
+// Folds forest(0) to forest(trees - 1). Every thread of the grid calls this; the grid may be of any size.
+fn fold(thread: Thread, trees: u32) {
+    for (var first = thread.block.x * TREES_PER_BLOCK; first < trees; first += thread.grid.x * TREES_PER_BLOCK) {
+        for (var fused = 0u; fused < FUSION; fused++) {
+            let slot = fused * THREADS + thread.in_block;
+            let number = first + slot / THREADS_PER_TREE;
+            let index = slot % THREADS_PER_TREE;
+            let has_tree = number < trees;
+            let tree = forest(select(first, number, has_tree));
+            var value = Node();
+            if has_tree {
+                value = fold_in_thread(tree, index);
+            }
+            #if SHUFFLE_LEVELS
+            value = fold_in_warp(tree, has_tree, index, value);
+            #endif
+            #if FOLDS_IN_BLOCK
+            frontier_set(slot, value);
+            #endif
+        }
+        #if FOLDS_IN_BLOCK
+        fold_in_block(thread, first, trees);
+        #endif
+    }
+}

@@ -1,0 +1,116 @@
+//! An adapter as a [`Device`].
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use hashgrove_core::ceiling::{Primitive, time_kernel};
+use hashgrove_core::gpu::{
+    Compiled, Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, Limits, Plan, Stream,
+};
+use wgpu::util::DeviceExt;
+
+use crate::gpu::Gpu;
+use crate::lane::Lane;
+use crate::stream::WgpuStream;
+use crate::{Adapter, Kind, pipeline, source};
+
+/// The longest that a submission keeps a desktop waiting: about a frame, and far from any watchdog.
+const SUBMISSION_SECONDS: f64 = 0.025;
+/// What one multiprocessor of a recent NVIDIA card does in WGSL, in compressions a second.
+const MULTIPROCESSOR_RATE: f64 = 1e8;
+
+/// A GPU that Vulkan, Metal or Direct3D 12 drives.
+pub struct WgpuDevice {
+    info: DeviceInfo,
+    cache_folder: Option<PathBuf>,
+    pipelines: Compiled<wgpu::ComputePipeline>,
+    /// The memory of streams not in use, which is slow to come by.
+    pub(crate) idle: Mutex<Vec<Lane>>,
+    /// `constants` in `platform.wgsl`.
+    pub(crate) constants: wgpu::Buffer,
+    pub(crate) gpu: Gpu,
+}
+
+impl WgpuDevice {
+    /// Opens `adapter`. Compiled pipelines are kept in `cache_folder`.
+    pub fn open(adapter: &Adapter, cache_folder: Option<PathBuf>) -> Result<Self, DeviceError> {
+        let gpu = Gpu::open(adapter)?;
+        let constants = gpu.checked(|| {
+            let words = source::run_time_constants();
+            let (contents, usage) = (bytemuck::cast_slice(&words), wgpu::BufferUsages::UNIFORM);
+            gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+        })?;
+        let (info, pipelines) = (describe(adapter), Compiled::default());
+        let mut device = Self { info, cache_folder, pipelines, idle: Mutex::default(), constants, gpu };
+
+        let rate = adapter.hash_rate.map_or_else(|| device.measure_hash_rate(), Ok)?;
+        // A power of two, so that noise seldom changes which kernels a batch gets.
+        device.info.multiprocessors = 1 << (rate / MULTIPROCESSOR_RATE).log2().round().max(0.0) as u32;
+        device.info.limits.work = (rate * SUBMISSION_SECONDS) as u64;
+        Ok(device)
+    }
+
+    /// Hashes more and more, until that takes long enough to time. A GPU that is still waking seems slower than
+    /// it is, which errs towards short submissions.
+    fn measure_hash_rate(&self) -> Result<f64, DeviceError> {
+        const LONG_ENOUGH: Duration = Duration::from_millis(4);
+        const CALLS: u32 = 128;
+        let kernel = Primitive::Sha256.kernel(&self.info, 128);
+        let most_threads =
+            (128 * self.info.limits.blocks as usize).min(self.info.limits.buffer_bytes / 512 * 128);
+        let mut threads = 512.min(most_threads);
+        loop {
+            let time = time_kernel(self, kernel.clone(), threads, threads, CALLS)?;
+            if time >= LONG_ENOUGH || 4 * threads > most_threads {
+                return Ok(threads as f64 * f64::from(CALLS) / time.as_secs_f64());
+            }
+            threads *= 4;
+        }
+    }
+
+    pub(crate) fn pipeline(&self, kernel: &Kernel) -> Result<wgpu::ComputePipeline, DeviceError> {
+        self.pipelines
+            .get_or_compile(kernel, || pipeline::compile(&self.gpu, kernel, self.cache_folder.as_deref()))
+    }
+}
+
+/// All but its speed.
+fn describe(adapter: &Adapter) -> DeviceInfo {
+    // No API tells how much memory is free. This much fills any GPU, and the host holds two more copies of most.
+    let memory_bytes = if adapter.kind == Kind::Discrete { 1 << 30 } else { 256 << 20 };
+    DeviceInfo {
+        backend: "wgpu",
+        ordinal: adapter.ordinal,
+        name: format!("{}, {}", adapter.info.name, adapter.api()),
+        multiprocessors: 1,
+        features: Features {
+            wgsl_int64: adapter.has_int64(),
+            shuffle_lanes: adapter.subgroup_lanes(),
+            ..Features::default()
+        },
+        limits: Limits {
+            memory_bytes,
+            buffer_bytes: adapter.buffer_bytes().min(memory_bytes as u64) as usize,
+            blocks: adapter.limits.max_compute_workgroups_per_dimension,
+            threads: adapter.threads(),
+            shared_bytes: adapter.limits.max_compute_workgroup_storage_size,
+            work: u64::MAX,
+        },
+    }
+}
+
+impl Device for WgpuDevice {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn compile(&self, kernel: &Kernel) -> Result<KernelReport, DeviceError> {
+        self.pipeline(kernel)?;
+        Ok(KernelReport { shared_bytes: Some(kernel.shared_bytes), ..KernelReport::default() })
+    }
+
+    fn open_stream(&self, largest: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError> {
+        Ok(Box::new(WgpuStream::open(self, largest)?))
+    }
+}

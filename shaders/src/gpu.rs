@@ -1,0 +1,113 @@
+//! A wgpu device whose failures, however wgpu reports them, come back as errors.
+
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Once, OnceLock};
+use std::time::{Duration, Instant};
+
+use hashgrove_core::gpu::DeviceError;
+
+use crate::Adapter;
+
+/// Submissions take milliseconds, and systems reset a stuck GPU within seconds. This is for one that does not.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// Why the device can do no more.
+    fault: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    pub fn open(adapter: &Adapter) -> Result<Self, DeviceError> {
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.features,
+            required_limits: adapter.limits.clone(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.handle.request_device(&descriptor))
+            .map_err(|cause| DeviceError(format!("the adapter does not open: {cause}")))?;
+
+        let fault = Arc::new(OnceLock::new());
+        let (lost, stray) = (fault.clone(), fault.clone());
+        device
+            .set_device_lost_callback(move |_, cause| _ = lost.set(format!("the device was lost: {cause}")));
+        device.on_uncaptured_error(Arc::new(move |error| _ = stray.set(describe(&error))));
+        Ok(Self { device, queue, fault })
+    }
+
+    /// The result of `calls`, unless one of them failed or the device has.
+    pub fn checked<T>(&self, calls: impl FnOnce() -> T) -> Result<T, DeviceError> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes = [Validation, Internal, OutOfMemory].map(|kind| self.device.push_error_scope(kind));
+        let result = calls();
+        // Innermost first, which also puts a lack of memory before the invalid objects that follow from it.
+        let errors: Vec<_> =
+            scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        match self.fault.get().cloned().or(errors.first().map(describe)) {
+            Some(cause) => Err(DeviceError(cause)),
+            None => Ok(result),
+        }
+    }
+
+    /// Waits until `submission` has run and `is_done`, which may depend on callbacks that another thread calls.
+    pub fn wait(
+        &self,
+        submission: &wgpu::SubmissionIndex,
+        is_done: impl Fn() -> bool,
+    ) -> Result<(), DeviceError> {
+        let began = Instant::now();
+        loop {
+            let timeout = Some(Duration::from_secs(1));
+            let wait = wgpu::PollType::Wait { submission_index: Some(submission.clone()), timeout };
+            let failure = match self.checked(|| without_panic(|| self.device.poll(wait)))? {
+                Some(Ok(_)) if is_done() => return Ok(()),
+                Some(Ok(_) | Err(wgpu::PollError::Timeout)) if began.elapsed() < PATIENCE => {
+                    std::thread::yield_now();
+                    continue;
+                }
+                Some(Ok(_) | Err(wgpu::PollError::Timeout)) => format!("no answer came in {PATIENCE:?}"),
+                Some(Err(cause)) => cause.to_string(),
+                None => "the device was lost, or ran out of memory".into(),
+            };
+            return Err(DeviceError(self.fault.get_or_init(|| failure).clone()));
+        }
+    }
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        // wgpu waits for a queue when its last handle goes, and a failed one may never finish.
+        if self.fault.get().is_some() {
+            std::mem::forget((self.device.clone(), self.queue.clone()));
+        }
+    }
+}
+
+fn describe(error: &wgpu::Error) -> String {
+    match error {
+        wgpu::Error::OutOfMemory { .. } => "it is out of memory".into(),
+        other => other.to_string().split_whitespace().collect::<Vec<_>>().join(" "),
+    }
+}
+
+/// wgpu's `poll` panics when the device is lost. This catches that, and keeps it off standard error; other
+/// panics go to the hook that was there before.
+fn without_panic<T>(call: impl FnOnce() -> T) -> Option<T> {
+    thread_local!(static IS_EXPECTED: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !IS_EXPECTED.get() {
+                usual(panic);
+            }
+        }));
+    });
+    IS_EXPECTED.set(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(call));
+    IS_EXPECTED.set(false);
+    result.ok()
+}

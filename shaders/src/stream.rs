@@ -1,0 +1,222 @@
+//! Runs plans as command buffers: copies in, launches in their order, copies out.
+//!
+//! wgpu has one queue, so the streams of a device overlap their work on the host, and take turns on the GPU.
+
+use std::num::NonZeroU64;
+use std::ops::Range;
+use std::sync::PoisonError;
+use std::time::{Duration, Instant};
+
+use hashgrove_core::gpu::{Buffer, BufferId, Copies, Device, DeviceError, Launch, Plan, Stream};
+
+use crate::WgpuDevice;
+use crate::lane::{Lane, NUMBERS_BYTES};
+
+pub struct WgpuStream<'a> {
+    device: &'a WgpuDevice,
+    largest: Vec<Buffer>,
+    /// Taken only when the stream is dropped.
+    lane: Option<Lane>,
+    /// The submissions that were started, and the buffers that will come back.
+    running: Option<(Vec<wgpu::SubmissionIndex>, Vec<Buffer>)>,
+    /// Whether a run went wrong, and left the lane's buffers in any state.
+    is_spoilt: bool,
+}
+
+impl<'a> WgpuStream<'a> {
+    pub fn open(device: &'a WgpuDevice, largest: &Plan) -> Result<Self, DeviceError> {
+        let idle = {
+            let mut idle = device.idle.lock().unwrap_or_else(PoisonError::into_inner);
+            idle.iter().rposition(|lane| lane.holds(largest)).map(|at| idle.remove(at)).or_else(|| idle.pop())
+        };
+        // One that does not fit is freed, so that there are never more lanes than were in use at once.
+        let lane = match idle.filter(|lane| lane.holds(largest)) {
+            Some(lane) => lane,
+            None => device.gpu.checked(|| Lane::new(&device.gpu.device, largest))?,
+        };
+        Ok(Self {
+            device,
+            largest: largest.buffers.clone(),
+            lane: Some(lane),
+            running: None,
+            is_spoilt: false,
+        })
+    }
+
+    fn lane(&self) -> &Lane {
+        self.lane.as_ref().expect("the stream is open")
+    }
+
+    fn lane_mut(&mut self) -> &mut Lane {
+        self.lane.as_mut().expect("the stream is open")
+    }
+
+    fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.gpu.device.create_command_encoder(&Default::default())
+    }
+
+    fn write_numbers(&self, plan: &Plan) {
+        const WORDS: usize = NUMBERS_BYTES as usize / 4;
+        assert!(self.lane().holds(plan), "the stream was opened for a smaller plan");
+        let mut numbers = vec![[[0; WORDS]; 2]; plan.launches.len()];
+        for (index, ([number, arguments], launch)) in numbers.iter_mut().zip(&plan.launches).enumerate() {
+            number[0] = index as u32;
+            arguments[..launch.arguments.len()].copy_from_slice(&launch.arguments);
+        }
+        self.device.gpu.queue.write_buffer(
+            &self.lane().numbers,
+            0,
+            bytemuck::cast_slice(numbers.as_flattened().as_flattened()),
+        );
+    }
+
+    fn record(
+        &self,
+        plan: &Plan,
+        launches: Range<usize>,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<(), DeviceError> {
+        let lane = self.lane();
+        let part = |buffer, offset, size| wgpu::BufferBinding { buffer, offset, size: NonZeroU64::new(size) };
+        let buffer = |id: &BufferId| part(&lane.slots[id.0].on_device, 0, plan.buffers[id.0].bytes() as u64);
+        let numbers = |index: usize| part(&lane.numbers, index as u64 * NUMBERS_BYTES, NUMBERS_BYTES);
+
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        for index in launches {
+            let launch = &plan.launches[index];
+            let pipeline = self.device.pipeline(&launch.kernel)?;
+            let platform = vec![
+                buffer(&Plan::RECEIPTS),
+                self.device.constants.as_entire_buffer_binding(),
+                numbers(2 * index),
+            ];
+            let own = launch.buffers.iter().map(buffer).chain([numbers(2 * index + 1)]).collect();
+            pass.set_pipeline(&pipeline);
+            for (group, bindings) in (0..).zip([platform, own]) {
+                let entry = |(binding, part)| wgpu::BindGroupEntry {
+                    binding,
+                    resource: wgpu::BindingResource::Buffer(part),
+                };
+                let entries = &(0..).zip(bindings).map(entry).collect::<Vec<_>>();
+                let layout = &pipeline.get_bind_group_layout(group);
+                let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries };
+                pass.set_bind_group(group, &self.device.gpu.device.create_bind_group(&descriptor), &[]);
+            }
+            pass.dispatch_workgroups(launch.blocks, 1, 1);
+        }
+        Ok(())
+    }
+
+    fn submit(&self, plan: &Plan, copies: Copies) -> Result<Vec<wgpu::SubmissionIndex>, DeviceError> {
+        self.write_numbers(plan);
+        let submit = |launches: Range<usize>| {
+            let mut encoder = self.encoder();
+            if copies == Copies::Both && launches.start == 0 {
+                self.lane().upload(&plan.buffers, &mut encoder)?;
+            }
+            self.record(plan, launches.clone(), &mut encoder)?;
+            if copies == Copies::Both && launches.end == plan.launches.len() {
+                self.lane().download(&plan.buffers, &mut encoder);
+            }
+            Ok(self.device.gpu.queue.submit([encoder.finish()]))
+        };
+        submissions(&plan.launches, self.device.info().limits.work).into_iter().map(submit).collect()
+    }
+}
+
+/// Cuts `launches` into runs of at most `most_work`, or of one launch.
+fn submissions(launches: &[Launch], most_work: u64) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    let mut work = 0u64;
+    for (index, launch) in launches.iter().enumerate() {
+        work = work.saturating_add(launch.work);
+        match runs.last_mut() {
+            Some(run) if work <= most_work => run.end += 1,
+            _ => {
+                runs.push(index..index + 1);
+                work = launch.work;
+            }
+        }
+    }
+    runs
+}
+
+impl Stream for WgpuStream<'_> {
+    fn host_words(&mut self, buffer: BufferId) -> &mut [u32] {
+        let words = self.largest[buffer.0].words;
+        &mut self.lane_mut().slots[buffer.0].on_host[..words]
+    }
+
+    fn start(&mut self, plan: &Plan, copies: Copies) -> Result<(), DeviceError> {
+        self.is_spoilt = true;
+        let submissions = self.device.gpu.checked(|| self.submit(plan, copies))??;
+        self.running =
+            Some((submissions, if copies == Copies::Both { plan.buffers.clone() } else { Vec::new() }));
+        Ok(())
+    }
+
+    fn wait(&mut self) -> Result<(), DeviceError> {
+        let Some((submissions, buffers)) = self.running.take() else { return Ok(()) };
+        let gpu = &self.device.gpu;
+        // One by one, so that only a single submission has to finish in good time.
+        for (index, submission) in submissions.iter().enumerate() {
+            gpu.wait(submission, || index + 1 < submissions.len() || self.lane().is_mapped())?;
+        }
+        gpu.checked(|| self.lane_mut().collect(&buffers))??;
+        self.is_spoilt = false;
+        Ok(())
+    }
+
+    /// By the host's clock, so each time includes a submission's delay.
+    fn time_launches(&mut self, plan: &Plan) -> Result<Vec<Duration>, DeviceError> {
+        let gpu = &self.device.gpu;
+        gpu.checked(|| self.write_numbers(plan))?;
+        let time = |index: usize| {
+            let mut encoder = self.encoder();
+            let commands = gpu
+                .checked(|| self.record(plan, index..index + 1, &mut encoder).map(|()| encoder.finish()))??;
+            let began = Instant::now();
+            gpu.wait(&gpu.checked(|| gpu.queue.submit([commands]))?, || true)?;
+            Ok(began.elapsed())
+        };
+        (0..plan.launches.len()).map(time).collect()
+    }
+}
+
+impl Drop for WgpuStream<'_> {
+    fn drop(&mut self) {
+        _ = self.wait();
+        let Some(mut lane) = self.lane.take() else { return };
+        let wiped = self.device.gpu.checked(|| {
+            let mut encoder = self.encoder();
+            lane.wipe(&self.largest, &mut encoder);
+            self.device.gpu.queue.submit([encoder.finish()]);
+        });
+        if wiped.is_ok() && !self.is_spoilt {
+            self.device.idle.lock().unwrap_or_else(PoisonError::into_inner).push(lane);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use hashgrove_core::ceiling::memory_kernel;
+
+    use super::*;
+
+    #[test]
+    fn submissions_stay_within_the_work_limit_where_they_can() {
+        let kernel = Arc::new(memory_kernel());
+        let launch = |work| Launch {
+            kernel: kernel.clone(),
+            blocks: 1,
+            work,
+            buffers: vec![],
+            arguments: vec![],
+            after: vec![],
+        };
+        assert_eq!(submissions(&[4, 6, 1, 30, 0, 10, 1].map(launch), 10), [0..2, 2..3, 3..4, 4..6, 6..7]);
+    }
+}
