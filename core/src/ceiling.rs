@@ -61,18 +61,22 @@ impl Primitive {
         }
     }
 
-    /// The kernel that makes nothing but such calls.
-    pub fn kernel(self, device: &DeviceInfo, threads: u32) -> Kernel {
+    /// The kernels that make nothing but such calls: one for each way that `device` has of making them.
+    pub fn kernels(self, device: &DeviceInfo, threads: u32) -> Vec<Kernel> {
         let (name, node_words) = match self {
             Self::Sha256 => ("rates/sha256_rate", 0),
             Self::Sha256Step(bytes) => ("rates/sha256_step_rate", bytes as u32 / 4),
             Self::Sha512 => ("rates/sha512_rate", 0),
             Self::Keccak => ("rates/keccak_rate", 0),
         };
-        let [ptx, int64] = [device.features.ptx, device.features.wgsl_int64].map(u32::from);
-        let constants =
-            vec![("NODE_WORDS", node_words), ("PTX", ptx), ("INT64", int64), ("KECCAK_UNROLL", 2)];
-        Kernel { name, threads, shared_bytes: 0, constants }
+        let has_choice = device.features.wgsl_int64 && matches!(self, Self::Sha512 | Self::Keccak);
+        let kernel = |int64| {
+            let ptx = device.features.ptx.into();
+            let constants =
+                vec![("NODE_WORDS", node_words), ("PTX", ptx), ("INT64", int64), ("KECCAK_UNROLL", 2)];
+            Kernel { name, threads, shared_bytes: 0, constants }
+        };
+        (0..=has_choice.into()).map(kernel).collect()
     }
 
     /// Calls a second on `device`, with everything in registers: the best of three block sizes.
@@ -81,8 +85,7 @@ impl Primitive {
         let DeviceInfo { multiprocessors, limits, .. } = device.info();
         let all_threads = (multiprocessors * 2048 * 6).min(64 * limits.blocks as usize) / 256 * 256;
         let mut best = Duration::MAX;
-        for threads in [64, 128, 256] {
-            let kernel = self.kernel(device.info(), threads);
+        for kernel in [64, 128, 256].into_iter().flat_map(|threads| self.kernels(device.info(), threads)) {
             best = best.min(time_kernel(device, kernel, all_threads, all_threads, calls)?);
         }
         Ok(all_threads as f64 * f64::from(calls) / best.as_secs_f64())
@@ -90,25 +93,30 @@ impl Primitive {
 
     /// Calls a second on all of `workers`. Each thread alternates between states that do not wait for each other.
     pub fn rate_on_cpu(self, workers: &Workers) -> f64 {
-        const STATES: usize = 4;
-        let rounds = (0.05 / self.typical_cpu_seconds()) as usize / STATES;
-        fn repeat<State: Copy>(rounds: usize, state: State, call: impl Fn(&mut State)) {
-            let mut states = [state; STATES];
-            (0..rounds).for_each(|_| states.iter_mut().for_each(&call));
-            black_box(states);
+        fn repeat<State: Copy>(state: State, call: impl Fn(&mut State)) -> f64 {
+            let (began, mut states, mut calls) = (Instant::now(), [state; 4], 0);
+            while began.elapsed() < Duration::from_millis(50) {
+                (0..256).for_each(|_| states.iter_mut().for_each(&call));
+                calls += 256 * black_box(&states).len();
+            }
+            calls as f64
         }
-        let once = || {
+        let once = |_| {
             let began = Instant::now();
-            workers.map(workers.threads(), |_| match self {
+            let calls = workers.map(workers.threads(), |_| match self {
                 Self::Sha256 | Self::Sha256Step(_) => {
-                    repeat(rounds, [1; 8], |s| compress256(s, black_box(&[[1; 64]])))
+                    repeat([1; 8], |s| compress256(s, black_box(&[[1; 64]])))
                 }
-                Self::Sha512 => repeat(rounds, [1; 8], |s| compress512(s, black_box(&[[1; 128]]))),
-                Self::Keccak => keccak::Keccak::new().with_f1600(|permute| repeat(rounds, [1; 25], permute)),
+                Self::Sha512 => repeat([1; 8], |s| compress512(s, black_box(&[[1; 128]]))),
+                Self::Keccak => {
+                    let mut calls = 0.0;
+                    keccak::Keccak::new().with_f1600(|permute| calls = repeat([1; 25], permute));
+                    calls
+                }
             });
-            began.elapsed()
+            calls.iter().sum::<f64>() / began.elapsed().as_secs_f64()
         };
-        (workers.threads() * rounds * STATES) as f64 / once().min(once()).min(once()).as_secs_f64()
+        (0..3).map(once).fold(0.0, f64::max)
     }
 }
 

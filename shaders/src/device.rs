@@ -56,7 +56,7 @@ impl WgpuDevice {
     fn measure_hash_rate(&self) -> Result<f64, DeviceError> {
         const LONG_ENOUGH: Duration = Duration::from_millis(4);
         const CALLS: u32 = 128;
-        let kernel = Primitive::Sha256.kernel(&self.info, 128);
+        let kernel = Primitive::Sha256.kernels(&self.info, 128).remove(0);
         let most_threads =
             (128 * self.info.limits.blocks as usize).min(self.info.limits.buffer_bytes / 512 * 128);
         let mut threads = 512.min(most_threads);

@@ -29,7 +29,7 @@ pub enum Kind {
     Integrated,
     /// A virtual machine's GPU, or one that does not say.
     Other,
-    /// A program on the CPU, which is slower than the CPU backend.
+    /// A program on the CPU, which takes seconds to compile each kernel.
     Software,
 }
 

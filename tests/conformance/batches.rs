@@ -39,7 +39,7 @@ pub fn tests(backend: Backend) -> Vec<Test> {
         tests.push(Test::new(format!("batch_of::{count}"), run));
     }
 
-    let mut configurations = knob_cover::cover(&backend.info(), 0);
+    let mut configurations = knob_cover::cover(&backend.info());
     if backend == Backend::Wgpu && backend.is_emulated() {
         // lavapipe takes a quarter of a minute to compile each.
         configurations.truncate(5);

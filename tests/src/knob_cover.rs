@@ -19,9 +19,9 @@ pub struct Configuration {
     pub plans: [Plan; 3],
 }
 
-/// At least `count` configurations for `device`, on the nine fast sets in turn. They are
+/// Configurations for `device`, on the nine fast sets in turn. They are
 /// drawn at random from a fixed seed, favouring values that have not come up yet.
-pub fn cover(device: &DeviceInfo, count: usize) -> Vec<Configuration> {
+pub fn cover(device: &DeviceInfo) -> Vec<Configuration> {
     let can_fit = |setting: &String| {
         let roomy = ["fors.stretch=512", "fors.trees=1", "xmss.stretch=16", "xmss.trees=1", setting];
         configure(&SCHEMES[1], &roomy.map(String::from), device).is_some()
@@ -35,13 +35,15 @@ pub fn cover(device: &DeviceInfo, count: usize) -> Vec<Configuration> {
     };
     let choices: Vec<Vec<String>> = KNOBS.iter().map(offered).collect();
     let mut uncovered: BTreeSet<_> = choices.iter().flatten().cloned().collect();
+    // These are many, change no kernel, and are all alike to a batch that is smaller.
+    uncovered.retain(|setting| !setting.starts_with("chunk="));
     let mut rng = crate::seeded(205);
     let mut cover = Vec::new();
 
     for &scheme in
         SCHEMES.iter().filter(|scheme| scheme.params.h_prime < 8).collect::<Vec<_>>().iter().cycle()
     {
-        if uncovered.is_empty() && cover.len() >= count {
+        if uncovered.is_empty() {
             break;
         }
         assert!(cover.len() < 100, "no configuration has {uncovered:?}");

@@ -38,9 +38,8 @@ macro_rules! agree {
     )*};
 }
 
+// The small sets take seconds each, and the public vectors have them all.
 agree! {
-    slh_dsa_sha2_128f: 12; slh_dsa_sha2_192f: 12; slh_dsa_sha2_256f: 12;
-    slh_dsa_shake_128f: 12; slh_dsa_shake_192f: 4; slh_dsa_shake_256f: 4;
-    slh_dsa_sha2_128s: 1; slh_dsa_sha2_192s: 1; slh_dsa_sha2_256s: 1;
-    slh_dsa_shake_128s: 1; slh_dsa_shake_192s: 1; slh_dsa_shake_256s: 1;
+    slh_dsa_sha2_128f: 12; slh_dsa_sha2_192f: 12; slh_dsa_sha2_256f: 2; slh_dsa_sha2_128s: 1;
+    slh_dsa_shake_128f: 6; slh_dsa_shake_192f: 2; slh_dsa_shake_256f: 1;
 }

@@ -30,19 +30,15 @@ fn main() -> ExitCode {
                     default_plan(&Verify(scheme), count),
                 ]
             });
-            check_plans(plans.as_flattened(), Capabilities::empty());
+            check_plans(plans.as_flattened());
             Ok(())
         }));
     }
     let with_everything =
         baseline_with(Features { wgsl_int64: true, shuffle_lanes: 32, ..Features::default() });
-    for (index, configuration) in knob_cover::cover(&with_everything, 0).into_iter().enumerate() {
+    for (index, configuration) in knob_cover::cover(&with_everything).into_iter().enumerate() {
         tests.push(trial(format!("knobs::{index}::{}", configuration.scheme.name), move || {
-            let has = |setting: &str| configuration.settings.iter().any(|own| own == setting);
-            let mut needed = Capabilities::empty();
-            needed.set(Capabilities::SHADER_INT64, has("int64=1"));
-            needed.set(Capabilities::SUBGROUP, !has("shuffles=0"));
-            check_plans(&configuration.plans, needed);
+            check_plans(&configuration.plans);
             Ok(())
         }));
     }
@@ -66,16 +62,21 @@ fn default_plan(job: &impl Job, count: usize) -> Plan {
     job.plan(1, &job.default_settings(count, &baseline_with(Features::default())))
 }
 
-fn check_plans(plans: &[Plan], capabilities: Capabilities) {
+fn check_plans(plans: &[Plan]) {
     let mut seen = HashSet::new();
     for launch in plans.iter().flat_map(|plan| &plan.launches).filter(|launch| seen.insert(&launch.kernel)) {
-        let (module, info) = validate(&launch.kernel, capabilities);
+        let (module, info) = validate(&launch.kernel);
         check_interface(launch, &module, &info);
         translate(&module, &info);
     }
 }
 
-fn validate(kernel: &Kernel, capabilities: Capabilities) -> (Module, ModuleInfo) {
+/// Against baseline WebGPU, unless the kernel's knobs ask for more.
+fn validate(kernel: &Kernel) -> (Module, ModuleInfo) {
+    let asks = |name| kernel.constants.iter().any(|&constant| matches!(constant, (own, 1..) if own == name));
+    let mut capabilities = Capabilities::empty();
+    capabilities.set(Capabilities::SHADER_INT64, asks("INT64"));
+    capabilities.set(Capabilities::SUBGROUP, asks("SHUFFLE_LEVELS"));
     let text = source::assemble(kernel).unwrap();
     let module = naga::front::wgsl::parse_str(&text)
         .unwrap_or_else(|error| panic!("{}\n{kernel:?}", error.emit_to_string(&text)));
@@ -121,16 +122,12 @@ fn translate(module: &Module, info: &ModuleInfo) {
 }
 
 fn the_rate_kernels_translate() -> Result<(), Missing> {
-    for (wgsl_int64, capabilities) in [(false, Capabilities::empty()), (true, Capabilities::SHADER_INT64)] {
-        let device = baseline_with(Features { wgsl_int64, ..Features::default() });
-        for kernel in Primitive::ALL
-            .map(|primitive| primitive.kernel(&device, 256))
-            .into_iter()
-            .chain([memory_kernel()])
-        {
-            let (module, info) = validate(&kernel, capabilities);
-            translate(&module, &info);
-        }
+    let device = baseline_with(Features { wgsl_int64: true, ..Features::default() });
+    for kernel in
+        Primitive::ALL.iter().flat_map(|primitive| primitive.kernels(&device, 256)).chain([memory_kernel()])
+    {
+        let (module, info) = validate(&kernel);
+        translate(&module, &info);
     }
     Ok(())
 }

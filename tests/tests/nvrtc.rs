@@ -46,39 +46,43 @@ fn nvrtc() -> Result<Nvrtc, Missing> {
     Nvrtc::load().map_err(|problem| Missing::Tool(problem.to_string()))
 }
 
-/// For each architecture every kernel file, and between them every knob's every value and every height of tree.
+/// Between the architectures, every kernel file, every knob's every value and every height of tree.
 fn sample() -> Vec<(u32, Vec<Kernel>)> {
     let card = &like_a_card(Features::CUDA);
-    let cover = knob_cover::cover(card, 0).into_iter().flat_map(|configuration| configuration.plans);
+    let cover = knob_cover::cover(card).into_iter().flat_map(|configuration| configuration.plans);
     let tall = SCHEMES[..6]
         .iter()
         .step_by(2)
         .map(|scheme| Sign(scheme).plan(1, &Sign(scheme).default_settings(1 << 20, card)));
-    let mut kernels: Vec<_> = Primitive::ALL.map(|primitive| primitive.kernel(card, 128)).into();
+    let mut kernels: Vec<_> =
+        Primitive::ALL.iter().flat_map(|primitive| primitive.kernels(card, 128)).collect();
     kernels.push(memory_kernel());
     for plan in cover.chain(tall) {
         kernels.extend(plan.kernels().into_iter().cloned());
     }
+    // A kernel is kept if it is the first of its file, or of its family to have some constant's value.
+    let mut seen = BTreeSet::new();
+    kernels.retain(|kernel| {
+        let family = kernel.name.split('_').take(2).collect::<Vec<_>>();
+        let constants = kernel.constants.iter().copied().filter(|(name, _)| !name.ends_with("_WORDS"));
+        let traits = constants.chain([(kernel.name, 0), ("THREADS", kernel.threads)]);
+        traits.filter(|&own| seen.insert((family.clone(), own))).count() > 0
+    });
     kernels.sort_by_key(|kernel| kernel.name);
 
     let mut sample = ARCHITECTURES.map(|architecture| (architecture, Vec::new()));
-    for variants in kernels.chunk_by(|a, b| a.name == b.name) {
-        // A kernel without knobs of its own needs few variants.
-        let has_knobs =
-            variants[0].constants.iter().any(|(name, _)| ["REGISTERS", "SLOTS", "FUSION"].contains(name));
-        let count = if has_knobs { variants.len().max(sample.len()) } else { sample.len() };
-        for (index, kernel) in variants.iter().cycle().take(count).enumerate() {
-            sample[index % ARCHITECTURES.len()].1.push(kernel.clone());
-        }
+    for (index, kernel) in kernels.into_iter().enumerate() {
+        sample[index % ARCHITECTURES.len()].1.push(kernel);
     }
     sample.into()
 }
 
 fn the_sample_has_every_kernel_file() -> Result<(), Missing> {
     let files: BTreeSet<_> = source::FILES.iter().filter_map(|(path, _)| path.strip_suffix(".cu")).collect();
-    for (_, kernels) in sample() {
-        assert_eq!(kernels.iter().map(|kernel| kernel.name).collect::<BTreeSet<_>>(), files);
-    }
+    assert_eq!(
+        sample().iter().flat_map(|(_, kernels)| kernels).map(|kernel| kernel.name).collect::<BTreeSet<_>>(),
+        files
+    );
     Ok(())
 }
 

@@ -41,8 +41,10 @@ fn is_explained([driver, cards, architecture, nvrtc]: [u32; 4], problem: &str, f
         return Err(Missing::Tool("the mock driver needs Linux and a C++ compiler".into()));
     }
     sandbox.write("libnvrtc.so", sandbox.read("libcuda.so"));
-    let run =
-        |arguments| Ran::of(sandbox.command(BINARY, arguments).env("LD_LIBRARY_PATH", sandbox.path("")));
+    let run = |arguments| {
+        let mut command = sandbox.command(BINARY, arguments);
+        Ran::of(command.env("LD_LIBRARY_PATH", sandbox.path("")).env("WGPU_BACKEND", "noop"))
+    };
 
     run("doctor").exits(0, problem).exits(0, fix);
     run("doctor --backend cuda").exits(3, problem);

@@ -200,7 +200,9 @@ fn odd_names_and_links_are_handled() -> Outcome {
 #[cfg(unix)]
 fn a_file_over_4_gib_is_signed_in_100_mb() -> Outcome {
     use std::io::{Seek, SeekFrom, Write};
-    let sandbox = Sandbox::with_key();
+    let sandbox = Sandbox::new();
+    // This set reads messages with SHA-512, which is quick also on a CPU without SHA instructions.
+    sandbox.run("keygen slh-dsa-sha2-192f --out key").succeeds();
     let mut sparse = std::fs::File::create(sandbox.path("huge")).unwrap();
     let mut end_with =
         |byte| sparse.seek(SeekFrom::Start((4 << 30) + 5)).and_then(|_| sparse.write_all(&[byte])).unwrap();

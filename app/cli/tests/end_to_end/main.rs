@@ -1,6 +1,7 @@
 //! The binary, run as a user runs it. These live beside it because Cargo builds a binary only for its own
 //! package's tests.
 
+mod adapters;
 mod batch;
 mod devices;
 mod files;
@@ -20,6 +21,7 @@ fn main() -> ExitCode {
         files::tests(),
         batch::tests(),
         devices::tests(),
+        adapters::tests(),
         openssl::tests(),
     ];
     trial::run(suites.into_iter().flatten().collect())

@@ -24,7 +24,8 @@ impl Work {
             defaults.set(&[(&KECCAK_UNROLL, 2)]);
         }
         if params.has_64_bit_hash() {
-            defaults.set(&[(&INT64, 1)]);
+            // NVIDIA's compiler does better with the pairs.
+            defaults.set(&[(&INT64, 0)]);
         }
         let chunk = match self {
             Self::Keygen => defaults.keygen(),
