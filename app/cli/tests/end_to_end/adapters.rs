@@ -10,17 +10,17 @@ use hashgrove_tests::trials;
 use crate::sandbox::{BINARY, Outcome, Ran, Sandbox, is_known_signature};
 
 pub fn tests() -> Vec<Trial> {
-    // The function that fails, its first call that does, and the message.
+    // The function that fails, after how many pipelines, and the message. The first only measures the adapter.
     let failures = [
-        ("vkQueueSubmit", 1, "lost"),
-        ("vkQueueSubmit", 3, "lost"),
-        ("vkWaitSemaphores", 1, "lost"),
-        ("vkGetSemaphoreCounterValue", 4, "lost"),
-        ("vkAllocateMemory", 1, "memory"),
+        ("vkQueueSubmit", 0, "lost"),
+        ("vkQueueSubmit", 2, "lost"),
+        ("vkWaitSemaphores", 2, "lost"),
+        ("vkGetSemaphoreCounterValue", 2, "lost"),
+        ("vkAllocateMemory", 0, "memory"),
     ];
-    let failures = failures.map(|(function, call, said)| {
-        trial(format!("a_failure_exits_3::{function}::{call}"), move || {
-            a_failure_exits_3(function, call, said)
+    let failures = failures.map(|(function, after, said)| {
+        trial(format!("a_failure_exits_3::{function}::{after}"), move || {
+            a_failure_exits_3(function, after, said)
         })
     });
     let others = trials![
@@ -77,11 +77,11 @@ impl Machine {
     }
 }
 
-fn a_failure_exits_3(function: &str, call: u32, said: &str) -> Outcome {
+fn a_failure_exits_3(function: &str, after: u32, said: &str) -> Outcome {
     let machine = Machine::new()?;
-    let mut command = machine.command(function, "sign --key key hello --backend wgpu");
-    let ran = Ran::of(command.env("MOCK_AFTER", call.to_string())).exits(3, said);
-    assert!(!ran.err.contains("panicked") && !machine.0.path("hello.sig").exists(), "{}", ran.err);
+    let mut command = machine.command(function, "keygen slh-dsa-shake-128f --out new --backend wgpu");
+    let ran = Ran::of(command.env("MOCK_AFTER", after.to_string())).exits(3, said);
+    assert!(!ran.err.contains("panicked") && !machine.0.path("new").exists(), "{}", ran.err);
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 // Stands in for Vulkan's loader and passes everything to the REAL one, but for what MOCK_VULKAN asks:
 //   nvidia   every device says that it is one of NVIDIA's discrete GPUs
-//   NAME     from its MOCK_AFTER-th call on, that function fails: for lack of memory, or with a lost device
+//   NAME     once MOCK_AFTER pipelines exist, that function fails: for lack of memory, or with a lost device
 #include <dlfcn.h>
 
 #include <atomic>
@@ -14,12 +14,18 @@ using Lookup = void* (*)(void*, const char*);
 static const std::string asked = getenv("MOCK_VULKAN");
 static Lookup device_lookup;
 static Function failing, properties;
+static int (*create_pipelines)(void*, void*, uint32_t, void*, void*, void*);
+static std::atomic<int> pipelines;
 
 static int fail_in_time(void* a, void* b, void* c, void* d) {
     constexpr int OUT_OF_DEVICE_MEMORY = -2, DEVICE_LOST = -4;
-    static std::atomic<int> calls;
-    if (++calls < atoi(getenv("MOCK_AFTER"))) return failing(a, b, c, d);
+    if (pipelines < atoi(getenv("MOCK_AFTER"))) return failing(a, b, c, d);
     return asked == "vkAllocateMemory" ? OUT_OF_DEVICE_MEMORY : DEVICE_LOST;
+}
+
+static int count_pipelines(void* device, void* cache, uint32_t count, void* infos, void* allocator, void* out) {
+    pipelines += count;
+    return create_pipelines(device, cache, count, infos, allocator, out);
 }
 
 static void claim_nvidia(void* device, uint32_t* fields) {
@@ -30,6 +36,10 @@ static void claim_nvidia(void* device, uint32_t* fields) {
 
 static void* look_up_in_device(void* device, const char* name) {
     void* real = device_lookup(device, name);
+    if (name == std::string("vkCreateComputePipelines")) {
+        create_pipelines = decltype(create_pipelines)(real);
+        return (void*)count_pipelines;
+    }
     if (!real || name != asked) return real;
     failing = Function(real);
     return (void*)fail_in_time;
