@@ -154,6 +154,7 @@ pub fn time_kernel(
         kernel: Arc::new(kernel),
         blocks,
         work: 0,
+        lane_use: 1000,
         buffers,
         arguments: vec![argument],
         after: Vec::new(),

@@ -2,7 +2,7 @@
 
 use crate::catalogue::{Operation, Scheme};
 use crate::ceiling::HashCalls;
-use crate::gpu::{DeviceInfo, Plan, Settings};
+use crate::gpu::{DeviceInfo, Plan, Settings, Tuning};
 
 /// Work on independent items. On a GPU an item is one row of the plan's input, and its result one row of the
 /// output, so that cutting a batch into chunks needs no knowledge of the scheme.
@@ -21,14 +21,17 @@ pub trait Job: Sync {
     /// Whether `output` blames the user's input, as a device fault would too. Such a result is checked again.
     fn is_refusal(&self, item: &Self::Item<'_>, output: &Self::Output) -> bool;
 
-    /// Lends `test` a few fixed items, to try a device on before it is trusted.
-    fn with_probes<R>(&self, test: impl FnOnce(&[&Self::Item<'_>]) -> R) -> R;
+    /// Lends `test` `count` fixed items, to try a device on before it is trusted.
+    fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&Self::Item<'_>]) -> R) -> R;
 
     /// The hashing that one item cannot do without.
     fn hash_calls(&self) -> HashCalls;
 
     /// A good value for each knob that the job has, for a batch of `count`.
     fn default_settings(&self, count: usize, device: &DeviceInfo) -> Settings;
+
+    /// How to tune the knobs, whose values would otherwise be `defaults`.
+    fn tuning(&self, defaults: &Settings, device: &DeviceInfo) -> Tuning;
 
     /// The plan for a chunk of `count` items.
     fn plan(&self, count: usize, settings: &Settings) -> Plan;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use hashgrove_core::gpu::{CacheEntry, DeviceError, Kernel};
 
-use crate::{Nvrtc, source};
+use crate::{MachineCode, Nvrtc, source};
 
 /// A compiler for one architecture, with a folder to remember its work in.
 pub struct KernelCache {
@@ -20,13 +20,28 @@ impl KernelCache {
     }
 
     /// The machine code of `kernel`.
-    pub fn machine_code(&self, kernel: &Kernel) -> Result<Vec<u8>, DeviceError> {
+    pub fn machine_code(&self, kernel: &Kernel) -> Result<MachineCode, DeviceError> {
         let compile = || self.nvrtc.compile(kernel, self.architecture);
         let Some(folder) = &self.folder else { return compile() };
-        let compiler = format!("NVRTC {} {:?}", self.nvrtc.version, Nvrtc::options(self.architecture));
+        let compiler = format!("NVRTC {} {:?}", self.nvrtc.version, self.nvrtc.options(self.architecture));
         let own = [compiler, source::main_file(kernel), source::constants(kernel)];
         let files = source::FILES.iter().flat_map(|&(path, text)| [path, text]);
         let entry = CacheEntry::new(folder, kernel, own.iter().map(String::as_str).chain(files));
-        entry.read().map_or_else(|| compile().inspect(|code| entry.write(code)), Ok)
+        entry.read().and_then(decode).map_or_else(|| compile().inspect(|code| entry.write(&encode(code))), Ok)
     }
+}
+
+const UNKNOWN: u32 = u32::MAX;
+
+/// The image, and then the spills.
+fn encode(code: &MachineCode) -> Vec<u8> {
+    [&code.image[..], &code.spill_bytes.unwrap_or(UNKNOWN).to_le_bytes()].concat()
+}
+
+fn decode(entry: Vec<u8>) -> Option<MachineCode> {
+    let (image, &spills) = entry.split_last_chunk()?;
+    Some(MachineCode {
+        image: image.into(),
+        spill_bytes: Some(u32::from_le_bytes(spills)).filter(|&bytes| bytes != UNKNOWN),
+    })
 }

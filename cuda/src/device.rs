@@ -5,11 +5,12 @@ use std::sync::{Arc, Mutex};
 
 use hashgrove_core::gpu::{
     Compiled, Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, Limits, Plan, Stream,
+    Toolchain,
 };
 
 use crate::driver::{Context, Event, Function};
 use crate::stream::{CudaStream, Lane};
-use crate::{Card, KernelCache, Nvrtc};
+use crate::{Card, KernelCache, Nvrtc, source};
 
 /// More would not be faster, and as much again is pinned on the host.
 const MOST_MEMORY_BYTES: usize = 2 << 30;
@@ -36,6 +37,13 @@ impl CudaDevice {
             ordinal: card.ordinal,
             name: card.name.clone(),
             multiprocessors: card.multiprocessors,
+            multiprocessor: Some(card.multiprocessor),
+            pci_address: Some(card.pci_address.clone()),
+            toolchain: Toolchain::new(
+                format!("CUDA {}", card.driver),
+                format!("NVRTC {}", nvrtc.version),
+                source::FILES,
+            ),
             features: Features::CUDA,
             // The same on every card that CUDA 12 supports, for shared memory of a size known when compiling.
             limits: Limits {
@@ -73,7 +81,7 @@ impl Device for CudaDevice {
     }
 
     fn compile(&self, kernel: &Kernel) -> Result<KernelReport, DeviceError> {
-        self.function(kernel)?.report()
+        self.function(kernel)?.report(kernel.threads)
     }
 
     fn open_stream(&self, largest: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError> {

@@ -16,5 +16,5 @@ mod survey;
 
 pub use cache::KernelCache;
 pub use device::CudaDevice;
-pub use nvrtc::Nvrtc;
+pub use nvrtc::{MachineCode, Nvrtc};
 pub use survey::{Card, Unusable, Version, cards, find_driver};

@@ -11,6 +11,18 @@ use crate::{Unusable, Version, source};
 /// The first release that this crate's calls and the kernels' C++ are known to suit.
 const OLDEST: Version = Version { major: 12, minor: 0 };
 
+/// The first release with a cache of its own, from which a kernel comes without the assembler's report.
+const WITH_OWN_CACHE: Version = Version { major: 12, minor: 9 };
+
+/// A compiled kernel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MachineCode {
+    /// A cubin.
+    pub image: Vec<u8>,
+    /// What a thread's code stores to memory for want of registers, which only the assembler tells.
+    pub spill_bytes: Option<u32>,
+}
+
 /// The loaded library.
 #[derive(Clone, Debug)]
 pub struct Nvrtc {
@@ -47,29 +59,42 @@ impl Nvrtc {
     }
 
     /// The options that every kernel is compiled with.
-    pub fn options(architecture: u32) -> [String; 2] {
-        [format!("--gpu-architecture=sm_{architecture}"), "--std=c++17".into()]
+    pub fn options(&self, architecture: u32) -> Vec<String> {
+        let always = [
+            format!("--gpu-architecture=sm_{architecture}"),
+            "--std=c++17".into(),
+            "--ptxas-options=-v".into(),
+        ];
+        always.into_iter().chain((self.version >= WITH_OWN_CACHE).then(|| "--no-cache".into())).collect()
     }
 
     /// Machine code for `kernel`. PTX would not do: a driver refuses PTX from any later release than its own.
-    pub fn compile(&self, kernel: &Kernel, architecture: u32) -> Result<Vec<u8>, DeviceError> {
+    pub fn compile(&self, kernel: &Kernel, architecture: u32) -> Result<MachineCode, DeviceError> {
         let failed =
             |cause| DeviceError(format!("NVRTC {} cannot compile {}: {cause}", self.version, kernel.name));
         let program = Program::new(kernel).map_err(|error| failed(format!("{error:?}")))?;
-        let options = CStrings::new(Self::options(architecture));
+        let options = CStrings::new(self.options(architecture));
         // SAFETY: the program is live, and the options outlive the call.
         let compiled =
             unsafe { sys::nvrtcCompileProgram(program.0, options.count(), options.pointers.as_ptr()) };
-        if let Err(error) = compiled.result() {
-            let log = program.read(sys::nvrtcGetProgramLogSize, sys::nvrtcGetProgramLog).unwrap_or_default();
-            return Err(failed(format!(
-                "{:?}\n{}",
-                error.0,
-                String::from_utf8_lossy(&log).trim_end_matches('\0')
-            )));
-        }
-        program.read(sys::nvrtcGetCUBINSize, sys::nvrtcGetCUBIN).map_err(|error| failed(format!("{error:?}")))
+        let log = program.read(sys::nvrtcGetProgramLogSize, sys::nvrtcGetProgramLog).unwrap_or_default();
+        let log = String::from_utf8_lossy(&log);
+        compiled
+            .result()
+            .map_err(|error| failed(format!("{:?}\n{}", error.0, log.trim_end_matches('\0'))))?;
+        let image = program
+            .read(sys::nvrtcGetCUBINSize, sys::nvrtcGetCUBIN)
+            .map_err(|error| failed(format!("{error:?}")))?;
+        Ok(MachineCode { image, spill_bytes: spill_bytes(&log) })
     }
+}
+
+/// The sum of each function's "24 bytes spill stores".
+fn spill_bytes(log: &str) -> Option<u32> {
+    let counts = log
+        .split([',', '\n'])
+        .filter_map(|part| part.trim().strip_suffix(" bytes spill stores")?.parse::<u32>().ok());
+    counts.reduce(|sum, count| sum + count)
 }
 
 struct Program(sys::nvrtcProgram);

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use hashgrove_core::gpu::Multiprocessor;
+
 use crate::{Nvrtc, driver};
 
 /// The first driver with every function that this crate calls.
@@ -93,6 +95,10 @@ pub struct Card {
     pub architecture: u32,
     /// How many multiprocessors it has.
     pub multiprocessors: usize,
+    /// What each has.
+    pub multiprocessor: Multiprocessor,
+    /// Where it is on the PCI bus.
+    pub pci_address: String,
     /// All of its memory.
     pub memory_bytes: usize,
     /// The release of CUDA that its driver supports.

@@ -7,6 +7,7 @@ use std::time::Duration;
 use hashgrove_core::ceiling::{Primitive, time_kernel};
 use hashgrove_core::gpu::{
     Compiled, Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, Limits, Plan, Stream,
+    Toolchain,
 };
 use wgpu::util::DeviceExt;
 
@@ -19,6 +20,9 @@ use crate::{Adapter, Kind, pipeline, source};
 const SUBMISSION_SECONDS: f64 = 0.025;
 /// What one multiprocessor of a recent NVIDIA card does in WGSL, in compressions a second.
 const MULTIPROCESSOR_RATE: f64 = 1e8;
+
+/// wgpu does not tell its own version.
+const COMPILER: &str = "naga 30";
 
 /// A GPU that Vulkan, Metal or Direct3D 12 drives.
 pub struct WgpuDevice {
@@ -84,6 +88,9 @@ fn describe(adapter: &Adapter) -> DeviceInfo {
         ordinal: adapter.ordinal,
         name: format!("{}, {}", adapter.info.name, adapter.api()),
         multiprocessors: 1,
+        multiprocessor: None,
+        pci_address: Some(adapter.info.device_pci_bus_id.clone()).filter(|address| !address.is_empty()),
+        toolchain: Toolchain::new(adapter.driver(), COMPILER.into(), source::FILES),
         features: Features {
             wgsl_int64: adapter.has_int64(),
             shuffle_lanes: adapter.subgroup_lanes(),

@@ -213,6 +213,7 @@ mod tests {
             kernel: kernel.clone(),
             blocks: 1,
             work,
+            lane_use: 1000,
             buffers: vec![],
             arguments: vec![],
             after: vec![],

@@ -55,6 +55,11 @@ impl Adapter {
         }
     }
 
+    /// Its driver's name and version, as far as the API tells.
+    pub fn driver(&self) -> String {
+        format!("{} {}", self.info.driver, self.info.driver_info).trim().into()
+    }
+
     /// Whether it is one of NVIDIA's, which CUDA may drive too.
     pub fn is_nvidia(&self) -> bool {
         self.info.vendor == 0x10de

@@ -42,7 +42,7 @@ pub fn tests(backend: Backend) -> Vec<Test> {
     let mut configurations = knob_cover::cover(&backend.info());
     if backend == Backend::Wgpu && backend.is_emulated() {
         // lavapipe takes a quarter of a minute to compile each.
-        configurations.truncate(5);
+        configurations.truncate(3);
     }
     let count = if backend.is_emulated() { 3 } else { 70 };
     for (index, configuration) in configurations.into_iter().enumerate() {
@@ -149,7 +149,7 @@ fn fors_alone_matches(backend: Backend) -> Result<(), Missing> {
     let (device, workers) = (backend.device()?, &Workers::new(2).unwrap());
     for name in ["sphincs-sha256-128f-simple", "sphincs-sha256-192f-simple", "sphincs-sha256-256f-simple"] {
         let job = &SignFors(catalogue::find(name).unwrap());
-        job.with_probes(|items| {
+        job.with_probes(2, |items| {
             let target =
                 Target::new(job, 2, &*device, &job.default_settings(1 << 20, device.info())).unwrap();
             let outputs =

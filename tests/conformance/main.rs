@@ -8,6 +8,7 @@ mod backends;
 mod batches;
 mod faults;
 mod limits;
+mod tuning;
 mod vectors;
 
 use std::process::ExitCode;
@@ -17,11 +18,13 @@ use hashgrove_tests::trial::{self, trial};
 use crate::backends::{Backend, Test};
 
 fn main() -> ExitCode {
+    tuning::serve_if_asked();
     let mut trials = Vec::new();
     for backend in [Backend::Cpu, Backend::HostBuild, Backend::Cuda, Backend::Wgpu, Backend::WgpuLowLimits] {
-        for Test { name, run } in [vectors::tests, batches::tests, limits::tests, faults::tests]
-            .into_iter()
-            .flat_map(|tests| tests(backend))
+        for Test { name, run } in
+            [vectors::tests, batches::tests, limits::tests, faults::tests, tuning::tests]
+                .into_iter()
+                .flat_map(|tests| tests(backend))
         {
             trials.push(trial(format!("{}::{name}", backend.name()), run));
         }

@@ -43,6 +43,8 @@ fn forms(backend: Backend, scheme: SignatureScheme) -> [bool; 2] {
     match backend {
         Backend::Cpu => [true, false],
         Backend::WgpuLowLimits => [is_typical || !backend.is_emulated(), false],
+        // The small sets differ from the fast ones only in their heights, and take twenty times as long.
+        Backend::HostBuild => [is_typical, params.n == 16 && (params.family == HashFamily::Sha2 || is_fast)],
         _ if backend.is_emulated() => [is_typical, !is_typical],
         _ => [true, true],
     }

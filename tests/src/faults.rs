@@ -20,18 +20,32 @@ pub enum Fault {
     Fail,
 }
 
+/// Whether the chunk with this number and plan has the fault.
+type Trigger = dyn Fn(usize, &Plan) -> bool + Send + Sync;
+
 /// The device.
 pub struct Faulty {
     inner: Arc<dyn Device>,
     info: DeviceInfo,
-    fault: Option<(Fault, Range<usize>)>,
+    fault: Option<(Fault, Box<Trigger>)>,
     chunks: AtomicUsize,
 }
 
 impl Faulty {
     /// Has `fault` in the chunks with these numbers. Chunk 0 is a new engine's known-answer test.
     pub fn new(inner: Arc<dyn Device>, fault: Fault, chunks: Range<usize>) -> Self {
-        Self { fault: Some((fault, chunks)), ..Self::with_limits(inner, |_| {}) }
+        Self {
+            fault: Some((fault, Box::new(move |chunk, _| chunks.contains(&chunk)))),
+            ..Self::with_limits(inner, |_| {})
+        }
+    }
+
+    /// Has `fault` in every plan that `is_affected`.
+    pub fn whenever(inner: Arc<dyn Device>, fault: Fault, is_affected: fn(&Plan) -> bool) -> Self {
+        Self {
+            fault: Some((fault, Box::new(move |_, plan| is_affected(plan)))),
+            ..Self::with_limits(inner, |_| {})
+        }
     }
 
     /// Has no fault, but fails a plan that is past the limits that `change` leaves.
@@ -87,11 +101,11 @@ impl Stream for FaultyStream<'_> {
     fn start(&mut self, plan: &Plan, copies: Copies) -> Result<(), DeviceError> {
         let chunk = self.device.chunks.fetch_add(1, Ordering::Relaxed);
         let mut plan = plan.clone();
-        match self.device.fault.clone().filter(|(_, chunks)| chunks.contains(&chunk)) {
+        match self.device.fault.as_ref().filter(|(_, strikes)| strikes(chunk, &plan)).map(|fault| fault.0) {
             None => {}
-            Some((Fault::Fail, _)) => return Err(DeviceError("the device was lost".into())),
-            Some((Fault::LoseBlock(launch), _)) => plan.launches[launch].blocks -= 1,
-            Some((Fault::FlipBit(word), _)) => {
+            Some(Fault::Fail) => return Err(DeviceError("the device was lost".into())),
+            Some(Fault::LoseBlock(launch)) => plan.launches[launch].blocks -= 1,
+            Some(Fault::FlipBit(word)) => {
                 self.word_to_flip = Some(word.rem_euclid(plan.words(Plan::RESULTS) as isize) as usize);
             }
         }

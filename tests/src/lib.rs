@@ -4,6 +4,7 @@ pub mod faults;
 #[expect(unsafe_code, reason = "it loads and calls compiled kernels")]
 pub mod host_build;
 pub mod knob_cover;
+pub mod toy_card;
 pub mod trial;
 pub mod vectors;
 
@@ -38,6 +39,9 @@ pub fn like_a_card(features: Features) -> DeviceInfo {
         ordinal: 0,
         name: "the host build".into(),
         multiprocessors: 132,
+        multiprocessor: None,
+        pci_address: None,
+        toolchain: Default::default(),
         features,
         limits,
     }

@@ -19,7 +19,8 @@ fn main() -> ExitCode {
     let mut tests = trials![
         the_sample_has_every_kernel_file,
         a_damaged_cache_entry_is_rebuilt,
-        a_compile_error_is_reported
+        a_compile_error_is_reported,
+        spills_are_counted,
     ];
     for (architecture, kernels) in sample() {
         tests.push(trial(format!("compiles_for::sm_{architecture}"), move || {
@@ -34,7 +35,7 @@ fn main() -> ExitCode {
                 let code = nvrtc
                     .compile(&kernel, architecture)
                     .unwrap_or_else(|error| panic!("{error}\n{kernel:?}"));
-                assert!(code.starts_with(b"\x7fELF"));
+                assert!(code.image.starts_with(b"\x7fELF") && code.spill_bytes.is_some());
             }
             Ok(())
         }));
@@ -108,6 +109,16 @@ fn a_damaged_cache_entry_is_rebuilt() -> Result<(), Missing> {
     let unwritable = KernelCache::new(nvrtc()?, 90, Some(entry.join("under a file")));
     assert_eq!(unwritable.machine_code(&memory_kernel()).unwrap(), code);
     assert_ne!(cache.machine_code(&Kernel { threads: 64, ..memory_kernel() }).unwrap(), code);
+    Ok(())
+}
+
+fn spills_are_counted() -> Result<(), Missing> {
+    let roomy = Primitive::Keccak.kernels(&like_a_card(Features::CUDA), 128).remove(0);
+    assert_eq!(nvrtc()?.compile(&roomy, 90).unwrap().spill_bytes, Some(0));
+    // The state alone is fifty words.
+    let mut cramped = roomy;
+    cramped.constants.push(("REGISTERS", 32));
+    assert!(nvrtc()?.compile(&cramped, 90).unwrap().spill_bytes > Some(4 * (50 - 32)));
     Ok(())
 }
 

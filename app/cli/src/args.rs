@@ -4,9 +4,10 @@ use std::num::NonZeroUsize;
 
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use hashgrove::unstable::Operation;
 use hashgrove::{Backend, Check, Devices, Engine, EngineBuilder, Error, SignatureScheme, unstable};
 
-use crate::commands::{batch, bench, key_info, keygen, list, sign, verify};
+use crate::commands::{batch, bench, key_info, keygen, list, profiles, sign, tune, verify};
 use crate::console::Console;
 
 /// Post-quantum signatures in batches, on a GPU where there is one.
@@ -24,7 +25,7 @@ Exit status, the highest that applies:
   2  the command, a key or an input is wrong, or a file cannot be read or written
   3  a device is missing or failed
 
-HASHGROVE_HOME replaces the platform's folder for compiled kernels.")]
+HASHGROVE_HOME replaces the platform's folders for profiles and compiled kernels.")]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -47,6 +48,11 @@ pub enum Command {
     Batch(batch::Options),
     /// Measure speed, beside the most that the device could do
     Bench(bench::Options),
+    /// Find the fastest kernel settings for a GPU, and keep them
+    Tune(tune::Options),
+    /// List or delete the settings that tuning has kept
+    #[command(subcommand)]
+    Profiles(profiles::Command),
     /// List the schemes, with their operations and sizes
     List(list::Options),
     /// List the devices: usable, or why not and how to fix it
@@ -129,6 +135,15 @@ pub struct Named<T>(pub fn() -> Vec<String>, pub fn(&str) -> Result<T, Error>);
 
 pub const SCHEME: Named<SignatureScheme> =
     Named(|| SignatureScheme::all().map(|s| s.to_string()).collect(), str::parse);
+
+pub const OPERATION: Named<Operation> = Named(operation_names, |name| {
+    let known = Operation::ALL.iter().copied().find(|operation| operation.name() == name);
+    known.ok_or_else(|| unstable::input_error(format!("the operations are {}", operation_names().join(", "))))
+});
+
+fn operation_names() -> Vec<String> {
+    Operation::ALL.iter().map(|operation| operation.name().into()).collect()
+}
 
 impl<T: Clone + Send + Sync + 'static> TypedValueParser for Named<T> {
     type Value = T;

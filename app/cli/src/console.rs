@@ -46,7 +46,7 @@ impl Console {
     pub fn listener(&self) -> impl Fn(Event) + Send + Sync + 'static {
         let bar = self.bar.clone();
         move |event| match event {
-            Event::Chose { summary, .. } => say(&bar, summary),
+            Event::Chose { summary, .. } | Event::Warning { summary, .. } => say(&bar, summary),
             Event::Preparing { kernels, .. } => bar.set_message(format!("preparing {kernels} kernels")),
             Event::Computed { items, .. } => {
                 bar.set_message("");
@@ -70,6 +70,12 @@ impl Console {
         if !self.bar.is_hidden() {
             self.bar.enable_steady_tick(Duration::from_millis(120));
         }
+    }
+
+    /// Counts one more step, and says what it was.
+    pub fn advance(&self, step: impl Display) {
+        self.bar.set_message(one_line(step));
+        self.bar.inc(1);
     }
 
     /// Prints results with the progress bar out of their way.

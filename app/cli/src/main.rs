@@ -3,7 +3,6 @@
 mod args;
 mod commands;
 mod console;
-mod figures;
 mod inputs;
 
 use std::process::ExitCode;
@@ -31,6 +30,8 @@ fn run(Arguments { global, command }: &Arguments, console: &mut Console) -> Resu
         Some(Command::Key(KeyCommand::Info(options))) => commands::key_info::run(options, global, console),
         Some(Command::Batch(options)) => commands::batch::run(options, global, console),
         Some(Command::Bench(options)) => commands::bench::run(options, global, console),
+        Some(Command::Tune(options)) => commands::tune::run(options, global, console),
+        Some(Command::Profiles(command)) => commands::profiles::run(command, console),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Arguments::command(), "hashgrove", &mut script);

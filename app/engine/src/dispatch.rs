@@ -1,6 +1,5 @@
 //! Chooses where a batch runs, and runs it there.
 
-use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use hashgrove_core::gpu::{DeviceError, Settings};
@@ -8,6 +7,7 @@ use hashgrove_core::job::Job;
 use hashgrove_core::workers::Workers;
 
 use crate::event::Listener;
+use crate::folders::Folders;
 use crate::trust::{Gpus, Host};
 use crate::{Backend, Check, Error, Event, device};
 
@@ -21,7 +21,7 @@ pub(crate) struct Dispatcher {
     pub place: Place,
     pub check: Check,
     pub listener: Listener,
-    pub home: Option<PathBuf>,
+    pub folders: Folders,
     pub overrides: Settings,
     /// Set from the start unless the place is `Auto`, which looks for a GPU when it first wants one.
     pub gpus: OnceLock<Result<Gpus, Error>>,
@@ -84,6 +84,14 @@ impl Dispatcher {
         }
     }
 
+    /// The GPUs, for what makes sense only on one.
+    pub fn require_gpus(&self) -> Result<&Gpus, Error> {
+        self.choose(f64::INFINITY).ok_or_else(|| match self.gpus.get() {
+            Some(Err(problem)) => problem.clone().about("this takes a GPU"),
+            _ => Error::input("this takes a GPU: the cpu backend has no knobs"),
+        })
+    }
+
     /// Starts a GPU once the work so far would have repaid it, so that many small batches get one in the end.
     fn choose_automatically(&self, cpu_seconds: f64) -> Option<&Gpus> {
         let mut history = self.history.lock().unwrap_or_else(PoisonError::into_inner);
@@ -92,9 +100,9 @@ impl Dispatcher {
         let mut cuda_problem = None;
         let opened = (faster_on_gpu && history.forgone_seconds > GPU_START_SECONDS).then(|| {
             self.gpus.get_or_init(|| {
-                let opened = device::open_gpus(Backend::Auto, None, self.home.as_deref())?;
+                let opened = device::open_gpus(Backend::Auto, None, self.folders.kernels.as_deref())?;
                 cuda_problem = opened.cuda_problem;
-                Ok(Gpus::new(opened.devices, self.overrides.clone()))
+                Ok(Gpus::new(opened.devices, self.overrides.clone(), self.folders.profiles.clone()))
             })
         });
 

@@ -10,6 +10,12 @@ pub enum Event<'a> {
         /// What it took and why, such as `using the CPU: no NVIDIA driver was found`.
         summary: &'a str,
     },
+    /// Something was passed over, such as a tuning profile that is stale or damaged. Results are not affected.
+    #[non_exhaustive]
+    Warning {
+        /// What and why.
+        summary: &'a str,
+    },
     /// Kernels are being compiled or loaded, and tested. Compiling takes a few seconds, once for each machine.
     #[non_exhaustive]
     Preparing {

@@ -1,6 +1,7 @@
 //! Runs batches on GPUs without believing them.
 
 use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use hashgrove_core::catalogue::Operation;
@@ -9,6 +10,7 @@ use hashgrove_core::job::Job;
 use hashgrove_core::workers::Workers;
 
 use crate::Event;
+use crate::profiles::Profiles;
 
 /// The CPU computes one result again in each run of this many.
 const AUDIT_WINDOW: u64 = 1024;
@@ -31,6 +33,7 @@ pub enum Check {
 pub(crate) struct Gpus {
     devices: Vec<Arc<dyn Device>>,
     overrides: Settings,
+    profiles: Profiles,
     /// The kernels that have given the CPU's answers, with the index of their device.
     proven: Mutex<HashSet<(usize, Kernel)>>,
     /// How many items of each scheme and operation have been run.
@@ -47,10 +50,11 @@ pub(crate) struct Host<'a> {
 }
 
 impl Gpus {
-    pub fn new(devices: Vec<Arc<dyn Device>>, overrides: Settings) -> Self {
+    pub fn new(devices: Vec<Arc<dyn Device>>, overrides: Settings, profiles: Option<PathBuf>) -> Self {
         Self {
             devices,
             overrides,
+            profiles: Profiles::new(profiles),
             proven: Mutex::default(),
             counts: Mutex::default(),
             fault: OnceLock::new(),
@@ -65,10 +69,29 @@ impl Gpus {
         self.devices.iter().map(|device| device.info().to_string()).collect::<Vec<_>>().join(", ")
     }
 
+    /// The defaults for a batch of `count`, then a profile's values, then the user's.
+    pub fn settings(
+        &self,
+        job: &impl Job,
+        count: usize,
+        device: &dyn Device,
+        tell: &dyn Fn(Event),
+    ) -> Settings {
+        self.profiles.settings(job, count, device, tell).overridden_by(&self.overrides)
+    }
+
     /// How a batch of `count` runs on each device.
-    pub fn targets(&self, job: &impl Job, count: usize) -> Result<Vec<Target<'_>>, DeviceError> {
+    pub fn targets(
+        &self,
+        job: &impl Job,
+        count: usize,
+        tell: &dyn Fn(Event),
+    ) -> Result<Vec<Target<'_>>, DeviceError> {
         let share = count.div_ceil(self.devices.len());
-        self.devices.iter().map(|device| Target::new(job, share, &**device, &self.overrides)).collect()
+        self.devices
+            .iter()
+            .map(|device| Target::new(job, share, &**device, &self.settings(job, share, &**device, tell)))
+            .collect()
     }
 
     pub fn run<J: Job>(
@@ -80,7 +103,7 @@ impl Gpus {
         if let Some(fault) = self.fault.get() {
             return Err(DeviceError(format!("the GPU is not used after its earlier failure: {fault}")));
         }
-        let targets = self.targets(job, items.len())?;
+        let targets = self.targets(job, items.len(), host.tell)?;
         self.run_checked(job, items, &targets, host).inspect_err(|fault| self.distrust(fault))
     }
 
@@ -126,7 +149,7 @@ impl Gpus {
             .into_iter()
             .try_for_each(|report| report.map(drop))?;
 
-        job.with_probes(|items| {
+        job.with_probes(2, |items| {
             let same_kernels = Target::new(job, items.len(), target.device, &target.settings)?;
             let audited = &Vec::from_iter(0..items.len());
             Batch { job, items, audited, workers: host.workers, progress: &|_| {} }.run(&[same_kernels])

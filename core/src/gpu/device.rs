@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use super::{BufferId, Kernel, Plan};
+use sha2::{Digest, Sha256};
+
+use super::{BufferId, Kernel, Multiprocessor, Plan};
 
 /// A device is missing, failed, or gave a wrong answer.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -48,6 +50,26 @@ pub struct Limits {
     pub work: u64,
 }
 
+/// What a kernel's speed depends on, besides the device. A tuned profile is good for one of these.
+#[derive(Clone, Debug, Default)]
+pub struct Toolchain {
+    /// The driver's version.
+    pub driver: String,
+    /// The kernel compiler's version.
+    pub compiler: String,
+    /// A hash of the kernels' source.
+    pub source: String,
+}
+
+impl Toolchain {
+    /// `files` are the kernels' paths and texts.
+    pub fn new(driver: String, compiler: String, files: &[(&str, &str)]) -> Self {
+        let hash =
+            files.iter().fold(Sha256::new(), |hash, (path, text)| hash.chain_update(path).chain_update(text));
+        Self { driver, compiler, source: hex::encode(&hash.finalize()[..8]) }
+    }
+}
+
 /// What a device says about itself.
 #[derive(Clone, Debug)]
 pub struct DeviceInfo {
@@ -59,6 +81,12 @@ pub struct DeviceInfo {
     pub name: String,
     /// How many multiprocessors it has, or is as fast as, which says how much work fills it.
     pub multiprocessors: usize,
+    /// What each of those has, where the API tells.
+    pub multiprocessor: Option<Multiprocessor>,
+    /// Where it is on the PCI bus, as `0000:01:00.0`, if that is known.
+    pub pci_address: Option<String>,
+    /// What its kernels are made with.
+    pub toolchain: Toolchain,
     /// What its kernels may use.
     pub features: Features,
     /// What its plans must stay within.
@@ -78,8 +106,12 @@ pub struct KernelReport {
     pub registers: Option<u32>,
     /// A thread's memory beyond its registers: indexed arrays, and spills.
     pub local_bytes: Option<u32>,
+    /// What a thread's code stores to that memory for want of registers.
+    pub spill_bytes: Option<u32>,
     /// A block's shared memory.
     pub shared_bytes: Option<u32>,
+    /// How many blocks fit on a multiprocessor at once, by the driver's own count.
+    pub resident_blocks: Option<u32>,
 }
 
 /// Something that runs plans.

@@ -87,9 +87,24 @@ impl Settings {
         settings.iter().map(|text| parse_one(text.as_ref())).collect()
     }
 
+    /// The reverse of [`by_name`](Self::by_name).
+    pub fn from_names(knobs: &[&'static Knob], values: &BTreeMap<String, u32>) -> Result<Self, KnobError> {
+        Self::parse(knobs, &values.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>())
+    }
+
     /// Gives `knob` a value.
     pub fn set(&mut self, knob: &'static Knob, value: u32) {
         self.0.insert(knob.name, (knob, value));
+    }
+
+    /// The value of `knob`, if it has one.
+    pub fn get(&self, knob: &Knob) -> Option<u32> {
+        self.0.get(knob.name).map(|setting| setting.1)
+    }
+
+    /// Each value under its knob's name.
+    pub fn by_name(&self) -> BTreeMap<String, u32> {
+        self.iter().map(|(knob, value)| (knob.name.into(), value)).collect()
     }
 
     /// Takes the values of `overrides`, for the knobs that both have.
@@ -108,6 +123,14 @@ impl Settings {
     /// Each knob with its value, by name.
     pub fn iter(&self) -> impl Iterator<Item = (&'static Knob, u32)> {
         self.0.values().copied()
+    }
+}
+
+impl PartialEq for Settings {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter()
+            .map(|(knob, value)| (knob.name, value))
+            .eq(other.iter().map(|(knob, value)| (knob.name, value)))
     }
 }
 

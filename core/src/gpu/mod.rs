@@ -3,18 +3,27 @@
 mod cache;
 mod compiled;
 mod device;
+mod fold;
 mod knobs;
 mod pipeline;
 mod plan;
+mod sampling;
 mod tables;
 mod target;
 pub mod timing;
+mod tuning;
 
 pub use cache::CacheEntry;
 pub use compiled::Compiled;
-pub use device::{Copies, Device, DeviceError, DeviceInfo, Features, KernelReport, Limits, Stream};
+pub use device::{
+    Copies, Device, DeviceError, DeviceInfo, Features, KernelReport, Limits, Stream, Toolchain,
+};
+pub use fold::Fold;
+pub use hashgrove_tuner::occupancy::Multiprocessor;
 pub use knobs::{CHUNK, GRAPH, Knob, KnobError, STREAMS, Settings, TURNS};
 pub use pipeline::Batch;
 pub use plan::{Buffer, BufferId, Kernel, Launch, LaunchId, Plan, Role};
+pub use sampling::{Samples, Sampling};
 pub use tables::{Table, tables};
 pub use target::Target;
+pub use tuning::{Group, Method, Tuning};

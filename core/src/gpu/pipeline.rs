@@ -61,7 +61,7 @@ impl<J: Job> Batch<'_, '_, J> {
         Ok(())
     }
 
-    fn run_chunk(
+    pub(super) fn run_chunk(
         &self,
         target: &Target,
         stream: &mut dyn Stream,
@@ -91,14 +91,23 @@ impl<J: Job> Batch<'_, '_, J> {
     }
 }
 
-/// Writes `items` into the input of `plan`, which was made for that many.
-pub(super) fn stage<J: Job>(
+/// A new stream on which the first chunk of `items` has run once.
+pub(super) fn upload<'a, J: Job>(
     job: &J,
     items: &[&J::Item<'_>],
-    plan: &Plan,
-    stream: &mut dyn Stream,
+    target: &Target<'a>,
     workers: &Workers,
-) {
+) -> Result<Box<dyn Stream + 'a>, DeviceError> {
+    let mut stream = target.device.open_stream(&target.largest)?;
+    stage(job, &items[..target.chunk], &target.largest, &mut *stream, workers);
+    stream.start(&target.largest, Copies::Both)?;
+    stream.wait()?;
+    target.largest.check_receipts(stream.host_words(Plan::RECEIPTS))?;
+    Ok(stream)
+}
+
+/// Writes `items` into the input of `plan`, which was made for that many.
+fn stage<J: Job>(job: &J, items: &[&J::Item<'_>], plan: &Plan, stream: &mut dyn Stream, workers: &Workers) {
     let words = plan.words(Plan::ITEMS);
     let row_words = words / items.len();
     let rows = &mut stream.host_words(Plan::ITEMS)[..words];

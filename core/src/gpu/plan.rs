@@ -70,6 +70,8 @@ pub struct Launch {
     pub blocks: u32,
     /// About how long it takes, in SHA-256 compressions.
     pub work: u64,
+    /// In thousandths, the share of a warp's lanes that have work, over all the steps of a full block.
+    pub lane_use: u32,
     /// The buffers that it works on.
     pub buffers: Vec<BufferId>,
     /// Counts and offsets.
@@ -124,6 +126,16 @@ impl Plan {
         self.launches.push(launch);
         self.buffers[Self::RECEIPTS.0].words = self.launches.len();
         LaunchId(self.launches.len() - 1)
+    }
+
+    /// The same buffers, and those launches alone whose kernels' names start with `prefix`, one after another.
+    pub fn only(&self, prefix: &str) -> Self {
+        let mut part = Self { launches: Vec::new(), ..self.clone() };
+        let mut last = None;
+        for launch in self.launches.iter().filter(|launch| launch.kernel.name.starts_with(prefix)) {
+            last = Some(part.launch(Launch { after: Vec::from_iter(last), ..launch.clone() }));
+        }
+        part
     }
 
     /// The size of a buffer in words.

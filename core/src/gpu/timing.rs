@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::pipeline::{in_parallel, stage};
-use super::{Copies, DeviceError, KernelReport, Plan, Stream, Target};
+use super::pipeline::{in_parallel, upload};
+use super::{Copies, DeviceError, KernelReport, Stream, Target};
 use crate::job::Job;
 use crate::workers::Workers;
 
@@ -35,12 +35,7 @@ impl<'a> Resident<'a> {
         let mut streams = Vec::new();
         for target in targets {
             for _ in 0..target.streams {
-                let mut stream = target.device.open_stream(&target.largest)?;
-                stage(job, &items[..target.chunk], &target.largest, &mut *stream, workers);
-                stream.start(&target.largest, Copies::Both)?;
-                stream.wait()?;
-                target.largest.check_receipts(stream.host_words(Plan::RECEIPTS))?;
-                streams.push((target, stream));
+                streams.push((target, upload(job, items, target, workers)?));
             }
         }
         Ok(Self { streams })

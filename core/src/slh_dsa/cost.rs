@@ -49,7 +49,12 @@ pub fn wots_leaf(params: &Params) -> HashCalls {
 
 /// One FORS tree.
 pub fn fors_tree(params: &Params) -> HashCalls {
-    tree(params, step(params) * 2.0, params.a)
+    tree(params, fors_leaf(params), params.a)
+}
+
+/// A FORS leaf, with its secret.
+pub fn fors_leaf(params: &Params) -> HashCalls {
+    step(params) * 2.0
 }
 
 /// From a leaf up `height` levels.

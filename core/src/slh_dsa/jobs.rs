@@ -6,7 +6,7 @@ use super::gpu::{Work, layout};
 use super::{Digest, Params, PrivateKey, PublicKey, Signed, Value, cost};
 use crate::catalogue::{Operation, Scheme};
 use crate::ceiling::HashCalls;
-use crate::gpu::{DeviceInfo, Plan, Settings};
+use crate::gpu::{DeviceInfo, Plan, Settings, Tuning};
 use crate::job::Job;
 
 /// Gives PK.root for keys of which only the seeds are set.
@@ -56,6 +56,10 @@ macro_rules! planned_as {
             $work.default_settings(&self.0.params, count, device)
         }
 
+        fn tuning(&self, defaults: &Settings, device: &DeviceInfo) -> Tuning {
+            $work.tuning(&self.0.params, defaults, device)
+        }
+
         fn plan(&self, count: usize, settings: &Settings) -> Plan {
             $work.plan(&self.0.params, count, settings)
         }
@@ -75,8 +79,8 @@ impl Job for Keygen {
         false
     }
 
-    fn with_probes<R>(&self, test: impl FnOnce(&[&PrivateKey]) -> R) -> R {
-        test(&Probe::pair(&self.0.params).each_ref().map(|probe| &probe.key))
+    fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&PrivateKey]) -> R) -> R {
+        test(&Vec::from_iter(Probe::first(count, &self.0.params).iter().map(|probe| &probe.key)))
     }
 
     fn write_item(&self, key: &PrivateKey, row: &mut [u32]) {
@@ -101,8 +105,9 @@ impl Job for Sign {
         signed.root != item.key.public.root
     }
 
-    fn with_probes<R>(&self, test: impl FnOnce(&[&ToSign]) -> R) -> R {
-        test(&Probe::pair(&self.0.params).each_ref().map(Probe::to_sign).each_ref())
+    fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&ToSign]) -> R) -> R {
+        let probes = Probe::first(count, &self.0.params);
+        test(&Vec::from_iter(&Vec::from_iter(probes.iter().map(Probe::to_sign))))
     }
 
     fn write_item(&self, item: &ToSign, row: &mut [u32]) {
@@ -127,8 +132,8 @@ impl Job for SignFors {
         false
     }
 
-    fn with_probes<R>(&self, test: impl FnOnce(&[&ToSign]) -> R) -> R {
-        Sign(self.0).with_probes(test)
+    fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&ToSign]) -> R) -> R {
+        Sign(self.0).with_probes(count, test)
     }
 
     fn write_item(&self, item: &ToSign, row: &mut [u32]) {
@@ -153,8 +158,9 @@ impl Job for Verify {
         *root != item.key.root
     }
 
-    fn with_probes<R>(&self, test: impl FnOnce(&[&ToVerify]) -> R) -> R {
-        test(&Probe::pair(&self.0.params).each_ref().map(Probe::to_verify).each_ref())
+    fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&ToVerify]) -> R) -> R {
+        let probes = Probe::first(count, &self.0.params);
+        test(&Vec::from_iter(&Vec::from_iter(probes.iter().map(Probe::to_verify))))
     }
 
     fn write_item(&self, item: &ToVerify, row: &mut [u32]) {
@@ -174,15 +180,16 @@ struct Probe {
 }
 
 impl Probe {
-    fn pair(params: &Params) -> [Self; 2] {
-        [b"first probe", b"other probe"].map(|label| {
+    fn first(count: usize, params: &Params) -> Vec<Self> {
+        let probe = |number: usize| {
             let mut signature = vec![0; params.signature_bytes()];
-            Shake256::default().chain(label).finalize_xof_into(&mut signature);
+            Shake256::default().chain(format!("probe {number}")).finalize_xof_into(&mut signature);
             let [seed, prf, public_seed, root] =
                 [1, 2, 3, 4].map(|at| Value::new(&signature[at..][..params.n]));
             let key = PrivateKey { seed, prf, public: PublicKey { seed: public_seed, root } };
             Self { key, digest: Digest::split(params, &signature[..params.m()]), signature }
-        })
+        };
+        (0..count).map(probe).collect()
     }
 
     fn to_sign(&self) -> ToSign<'_> {

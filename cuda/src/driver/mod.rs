@@ -15,11 +15,11 @@ use cudarc::driver::DriverError;
 use cudarc::driver::sys::{
     self, CUdevice_attribute as Attribute, CUfunction_attribute as FunctionAttribute, CUresult,
 };
-use hashgrove_core::gpu::{DeviceError, KernelReport};
+use hashgrove_core::gpu::{DeviceError, KernelReport, Multiprocessor};
 
 use self::memory::{DeviceMemory, PinnedMemory};
 pub use self::queue::{Call, Event, Graph, Queue};
-use crate::{Card, Version};
+use crate::{Card, MachineCode, Version};
 
 fn check(status: CUresult) -> Result<(), DeviceError> {
     status.result().map_err(|error: DriverError| {
@@ -64,11 +64,30 @@ fn describe(ordinal: i32, driver: Version) -> Result<Card, DeviceError> {
         // SAFETY: as above.
         check(unsafe { sys::cuDeviceGetAttribute(&mut value, which, device) }).map(|()| value as u32)
     };
+    let architecture = 10 * attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
+        + attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+    let multiprocessor = Multiprocessor {
+        warps: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)? / 32,
+        blocks: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR)?,
+        registers: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR)?,
+        shared_bytes: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)?,
+        reserved_shared_bytes: attribute(Attribute::CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK)?,
+        // The driver does not tell these two. They are as in the toolkit's `cuda_occupancy.h`.
+        partitions: if architecture == 60 { 2 } else { 4 },
+        shared_unit_bytes: if architecture < 80 { 256 } else { 128 },
+    };
+    let pci_address = format!(
+        "{:04x}:{:02x}:{:02x}.0",
+        attribute(Attribute::CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID)?,
+        attribute(Attribute::CU_DEVICE_ATTRIBUTE_PCI_BUS_ID)?,
+        attribute(Attribute::CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID)?
+    );
     Ok(Card {
         ordinal: ordinal as usize,
         name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned(),
-        architecture: 10 * attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
-            + attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+        architecture,
+        multiprocessor,
+        pci_address,
         multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize,
         memory_bytes,
         driver,
@@ -132,31 +151,48 @@ pub struct Function {
     context: Arc<Context>,
     module: Handle<sys::CUmodule>,
     handle: Handle<sys::CUfunction>,
+    spill_bytes: Option<u32>,
 }
 
 impl Function {
     /// `machine_code` comes from NVRTC, or from the cache with its checksum intact.
-    pub fn load(context: &Arc<Context>, machine_code: &[u8], entry_point: &str) -> Result<Self, DeviceError> {
+    pub fn load(
+        context: &Arc<Context>,
+        machine_code: &MachineCode,
+        entry_point: &str,
+    ) -> Result<Self, DeviceError> {
         let name = CString::new(entry_point).expect("a kernel's name holds no NUL");
         let mut module = null_mut();
         // SAFETY: the image is a whole cubin, which carries its own length.
-        context.call(|| unsafe { sys::cuModuleLoadData(&mut module, machine_code.as_ptr().cast()) })?;
-        let mut function =
-            Self { context: context.clone(), module: Handle(module), handle: Handle(null_mut()) };
+        context.call(|| unsafe { sys::cuModuleLoadData(&mut module, machine_code.image.as_ptr().cast()) })?;
+        let mut function = Self {
+            context: context.clone(),
+            module: Handle(module),
+            handle: Handle(null_mut()),
+            spill_bytes: machine_code.spill_bytes,
+        };
         let handle = &mut function.handle.0;
         // SAFETY: the module is loaded, and the name outlives the call.
         context.call(|| unsafe { sys::cuModuleGetFunction(handle, module, name.as_ptr()) })?;
         Ok(function)
     }
 
-    pub fn report(&self) -> Result<KernelReport, DeviceError> {
+    /// In blocks of `threads`.
+    pub fn report(&self, threads: u32) -> Result<KernelReport, DeviceError> {
         let attribute = |which| {
             let mut value = 0;
             // SAFETY: the function's module is loaded, and the pointer is valid.
             self.context.call(|| unsafe { sys::cuFuncGetAttribute(&mut value, which, self.handle.0) })?;
             Ok(Some(value as u32))
         };
+        let mut blocks = 0;
+        // SAFETY: as above.
+        self.context.call(|| unsafe {
+            sys::cuOccupancyMaxActiveBlocksPerMultiprocessor(&mut blocks, self.handle.0, threads as i32, 0)
+        })?;
         Ok(KernelReport {
+            resident_blocks: Some(blocks as u32),
+            spill_bytes: self.spill_bytes,
             registers: attribute(FunctionAttribute::CU_FUNC_ATTRIBUTE_NUM_REGS)?,
             local_bytes: attribute(FunctionAttribute::CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)?,
             shared_bytes: attribute(FunctionAttribute::CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?,

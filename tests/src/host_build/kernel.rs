@@ -45,7 +45,7 @@ impl HostKernel {
         for (path, text) in source::FILES.iter().chain(&own) {
             write(&folder.path().join(path), text);
         }
-        let options = "-std=c++17 -O2 -I. -shared -fPIC \
+        let options = "-std=c++17 -O2 -fpeel-loops -I. -shared -fPIC \
                        -fno-strict-aliasing -fsanitize=shift,alignment,bounds -fsanitize-undefined-trap-on-error";
         let mut command = compiler();
         command.current_dir(&folder).args(options.split_whitespace()).args(["main.cpp", "-o", "kernel.so"]);

@@ -2,14 +2,15 @@
 
 use clap::{Args, ValueHint};
 use hashgrove::unstable::bench::{Bench, Measurement, Workload};
+use hashgrove::unstable::tune::tuner::figures::rate;
+use hashgrove::unstable::tune::{Request, Vary};
 use hashgrove::unstable::{self, Operation, input_error};
 use hashgrove::{Error, SignatureScheme};
 use indicatif::HumanCount;
 use serde_json::json;
 
-use crate::args::{Global, Named, SCHEME};
+use crate::args::{Global, Named, OPERATION, SCHEME};
 use crate::console::{Console, Printer, Stop};
-use crate::figures::rate;
 
 const PRIMITIVE: &str = "primitive";
 
@@ -20,6 +21,7 @@ Examples:
   hashgrove bench --op sign                              # every scheme
   hashgrove bench slh-dsa-sha2-128f --op sign --size 1   # latency
   hashgrove bench --op primitive                         # the ceilings themselves
+  hashgrove bench slh-dsa-sha2-128f --ablate             # what each method is worth
 
 Rates are items a second: from host memory to host memory with checks on, then resident on the device
 without copies, then the ceiling if every hash call ran at its register-only rate.")]
@@ -39,6 +41,9 @@ pub struct Options {
     /// Split a GPU's time by kernel
     #[arg(long)]
     by_kernel: bool,
+    /// Start from the naive kernels, and turn on each method in turn to show its worth [default op: sign]
+    #[arg(long, requires = "schemes", conflicts_with_all = ["by_kernel", "message_bytes"])]
+    ablate: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -48,17 +53,19 @@ enum Chosen {
 }
 
 fn operation_names() -> Vec<String> {
-    Operation::ALL.iter().map(|operation| operation.name()).chain([PRIMITIVE]).map(String::from).collect()
+    OPERATION.0().into_iter().chain([PRIMITIVE.into()]).collect()
 }
 
 fn parse_operation(name: &str) -> Result<Chosen, Error> {
-    let operation =
-        Operation::ALL.iter().find(|operation| operation.name() == name).copied().map(Chosen::Operation);
-    let chosen = operation.or((name == PRIMITIVE).then_some(Chosen::Primitive));
+    let chosen =
+        OPERATION.1(name).ok().map(Chosen::Operation).or((name == PRIMITIVE).then_some(Chosen::Primitive));
     chosen.ok_or_else(|| input_error(format!("the operations are {}", operation_names().join(", "))))
 }
 
 pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
+    if options.ablate {
+        return ablate(options, global, console);
+    }
     let mut bench = Bench::new(global.engine(console)?);
     let usual = [Operation::Keygen, Operation::Sign, Operation::Verify].map(Chosen::Operation);
     let chosen = if options.operations.is_empty() { &usual } else { &options.operations[..] };
@@ -81,6 +88,22 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
             let measurement =
                 bench.measure(Workload { scheme, operation, size, message_bytes, by_kernel })?;
             console.print(|printer| table.row(&measurement, printer))?;
+        }
+    }
+    Ok(())
+}
+
+fn ablate(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
+    let engine = global.builder()?.build()?;
+    let usual = [Chosen::Operation(Operation::Sign)];
+    for &scheme in &options.schemes {
+        for &chosen in if options.operations.is_empty() { &usual } else { &options.operations[..] } {
+            let Chosen::Operation(operation) = chosen else {
+                return Err(input_error("a primitive has no methods to ablate").into());
+            };
+            let request =
+                Request { scheme, operation, size: options.size, vary: Vary::All, from_present: false };
+            super::ablate::run(&engine, &request, console)?;
         }
     }
     Ok(())

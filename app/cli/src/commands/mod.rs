@@ -1,13 +1,16 @@
 //! One module for each command: its options, and what it does with them.
 
+mod ablate;
 pub mod batch;
 pub mod bench;
 pub mod doctor;
 pub mod key_info;
 pub mod keygen;
 pub mod list;
+pub mod profiles;
 pub mod sign;
 mod signing;
+pub mod tune;
 pub mod verify;
 
 use std::io;

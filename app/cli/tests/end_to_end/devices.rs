@@ -52,9 +52,8 @@ fn is_explained([driver, cards, architecture, nvrtc]: [u32; 4], problem: &str, f
     run("sign --key key hello --device cuda:0").exits(3, problem);
     assert!(!sandbox.path("hello.sig").exists());
 
-    // Enough work for `auto` to want a GPU.
-    let many = format!("sign --key key --threads 1 --out-dir sigs {}", "hello ".repeat(200));
-    run(&many).exits(0, "using the CPU").exits(0, problem);
+    // `bench` wants a GPU whatever the size.
+    run("bench slh-dsa-sha2-128f --op keygen --size 1").exits(0, "using the CPU").exits(0, problem);
     Ok(())
 }
 

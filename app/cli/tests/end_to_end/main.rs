@@ -9,6 +9,7 @@ mod keys;
 mod openssl;
 mod overview;
 mod sandbox;
+mod tuning;
 
 use std::process::ExitCode;
 
@@ -23,6 +24,7 @@ fn main() -> ExitCode {
         devices::tests(),
         adapters::tests(),
         openssl::tests(),
+        tuning::tests(),
     ];
     trial::run(suites.into_iter().flatten().collect())
 }

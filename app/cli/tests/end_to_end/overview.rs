@@ -17,9 +17,21 @@ pub fn tests() -> Vec<Trial> {
 fn every_help_has_examples() -> Outcome {
     let sandbox = Sandbox::new();
     sandbox.run("").exits(0, "Usage: hashgrove");
-    for command in
-        ["", "keygen", "sign", "verify", "key info", "batch", "bench", "list", "doctor", "completions"]
-    {
+    for command in [
+        "",
+        "keygen",
+        "sign",
+        "verify",
+        "key info",
+        "batch",
+        "bench",
+        "tune",
+        "profiles list",
+        "profiles clear",
+        "list",
+        "doctor",
+        "completions",
+    ] {
         sandbox.run(&format!("{command} --help")).exits(0, "Examples:");
     }
     sandbox.run("sing").exits(2, "sign");

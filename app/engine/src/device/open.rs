@@ -32,32 +32,32 @@ pub(crate) fn evident_problem() -> Option<Unusable> {
 pub(crate) fn open_gpus(
     backend: Backend,
     chosen: Option<&Devices>,
-    home: Option<&Path>,
+    cache: Option<&Path>,
 ) -> Result<Opened, Error> {
     let wanted = match chosen {
         Some(Devices(Selection::Named(names))) => {
-            return Ok(Opened { devices: open_named(backend, names, home)?, cuda_problem: None });
+            return Ok(Opened { devices: open_named(backend, names, cache)?, cuda_problem: None });
         }
         Some(Devices(Selection::All)) => usize::MAX,
         None => 1,
     };
     let devices = match backend {
-        Backend::Cuda => open_cards(wanted, home)?,
-        Backend::Wgpu => open_adapters(&hashgrove_shaders::adapters(), wanted, home)?,
-        _ => return open_best(wanted, home),
+        Backend::Cuda => open_cards(wanted, cache)?,
+        Backend::Wgpu => open_adapters(&hashgrove_shaders::adapters(), wanted, cache)?,
+        _ => return open_best(wanted, cache),
     };
     Ok(Opened { devices, cuda_problem: None })
 }
 
 /// CUDA's cards, and then the GPUs that only wgpu can drive.
-fn open_best(wanted: usize, home: Option<&Path>) -> Result<Opened, Error> {
-    let cards = match open_cards(wanted, home) {
+fn open_best(wanted: usize, cache: Option<&Path>) -> Result<Opened, Error> {
+    let cards = match open_cards(wanted, cache) {
         Ok(devices) if devices.len() == wanted => return Ok(Opened { devices, cuda_problem: None }),
         cards => cards,
     };
     let mut adapters = hashgrove_shaders::adapters();
     adapters.retain(|adapter| adapter.kind != Kind::Software && !(adapter.is_nvidia() && cards.is_ok()));
-    match (cards, open_adapters(&adapters, wanted, home)) {
+    match (cards, open_adapters(&adapters, wanted, cache)) {
         (Ok(cards), others) => {
             Ok(Opened { devices: [cards, others.unwrap_or_default()].concat(), cuda_problem: None })
         }
@@ -71,7 +71,7 @@ fn open_best(wanted: usize, home: Option<&Path>) -> Result<Opened, Error> {
     }
 }
 
-fn open_named(backend: Backend, names: &[(Backend, usize)], home: Option<&Path>) -> Result<Vec<Gpu>, Error> {
+fn open_named(backend: Backend, names: &[(Backend, usize)], cache: Option<&Path>) -> Result<Vec<Gpu>, Error> {
     if let Some((own, ordinal)) = names.iter().find(|name| ![Backend::Auto, name.0].contains(&backend)) {
         return Err(Error::input(format!("{own}:{ordinal} is not a device of the {backend} backend")));
     }
@@ -82,27 +82,27 @@ fn open_named(backend: Backend, names: &[(Backend, usize)], home: Option<&Path>)
         };
         if own == Backend::Cuda {
             let cards = hashgrove_cuda::cards().map_err(explain)?;
-            open_card(cards.get(ordinal).ok_or_else(|| missing(cards.len()))?, home).map_err(explain)
+            open_card(cards.get(ordinal).ok_or_else(|| missing(cards.len()))?, cache).map_err(explain)
         } else if adapters.is_empty() {
             Err(no_adapter())
         } else {
-            open_adapter(adapters.get(ordinal).ok_or_else(|| missing(adapters.len()))?, home)
+            open_adapter(adapters.get(ordinal).ok_or_else(|| missing(adapters.len()))?, cache)
         }
     };
     names.iter().map(open).collect()
 }
 
-fn open_cards(wanted: usize, home: Option<&Path>) -> Result<Vec<Gpu>, Error> {
+fn open_cards(wanted: usize, cache: Option<&Path>) -> Result<Vec<Gpu>, Error> {
     let cards = hashgrove_cuda::cards().map_err(explain)?;
-    first_usable(cards.iter().map(|card| open_card(card, home).map_err(explain)), wanted)
+    first_usable(cards.iter().map(|card| open_card(card, cache).map_err(explain)), wanted)
 }
 
 /// A GPU may be listed once for each API, so only the first's is used. Software is taken only if there is no GPU.
-fn open_adapters(adapters: &[Adapter], wanted: usize, home: Option<&Path>) -> Result<Vec<Gpu>, Error> {
+fn open_adapters(adapters: &[Adapter], wanted: usize, cache: Option<&Path>) -> Result<Vec<Gpu>, Error> {
     let class = |adapter: &Adapter| (adapter.api(), adapter.kind == Kind::Software);
     let first = class(adapters.first().ok_or_else(no_adapter)?);
     let alike = adapters.iter().filter(|adapter| class(adapter) == first);
-    first_usable(alike.map(|adapter| open_adapter(adapter, home)), wanted)
+    first_usable(alike.map(|adapter| open_adapter(adapter, cache)), wanted)
 }
 
 /// Up to `wanted` devices, or if none opens, the first one's problem.
@@ -117,13 +117,13 @@ fn first_usable(
     first_problem.filter(|_| devices.is_empty()).map_or(Ok(devices), Err)
 }
 
-pub(super) fn open_card(card: &Card, home: Option<&Path>) -> Result<Gpu, Unusable> {
-    let device = CudaDevice::open(card, card.compiler()?, home.map(|home| home.join("kernels")));
+pub(super) fn open_card(card: &Card, cache: Option<&Path>) -> Result<Gpu, Unusable> {
+    let device = CudaDevice::open(card, card.compiler()?, cache.map(Path::to_owned));
     Ok(Arc::new(device.map_err(|error| Unusable::DriverFailed(error.0))?))
 }
 
-fn open_adapter(adapter: &Adapter, home: Option<&Path>) -> Result<Gpu, Error> {
-    let device = WgpuDevice::open(adapter, home.map(|home| home.join("kernels")));
+fn open_adapter(adapter: &Adapter, cache: Option<&Path>) -> Result<Gpu, Error> {
+    let device = WgpuDevice::open(adapter, cache.map(Path::to_owned));
     let failed =
         |error| Error::device(format!("wgpu:{} ({}) failed: {error}", adapter.ordinal, adapter.info.name));
     Ok(Arc::new(device.map_err(failed)?))

@@ -68,9 +68,8 @@ fn cuda_report(id: String, description: String, problem: Option<Unusable>) -> De
 
 fn report_adapter(adapter: &Adapter) -> DeviceReport {
     let Adapter { ordinal, kind, info, limits, .. } = adapter;
-    let driver = format!("{} {}", info.driver, info.driver_info);
     let left_out = if *kind == Kind::Software { "never taken by auto" } else { "" };
-    let parts = [&info.name, adapter.api(), &kind.to_string(), driver.trim(), left_out];
+    let parts = [&info.name, adapter.api(), &kind.to_string(), &adapter.driver(), left_out];
     let limits = [
         ("binding_bytes", adapter.buffer_bytes()),
         ("groups_per_axis", limits.max_compute_workgroups_per_dimension.into()),

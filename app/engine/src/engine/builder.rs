@@ -9,6 +9,7 @@ use hashgrove_core::workers::Workers;
 
 use crate::dispatch::{Dispatcher, Place};
 use crate::event::Listener;
+use crate::folders::Folders;
 use crate::trust::Gpus;
 use crate::{Backend, Check, Devices, Engine, Error, Event, device};
 
@@ -65,7 +66,8 @@ impl EngineBuilder {
         Self { check, ..self }
     }
 
-    /// The folder for compiled kernels. By default it is `HASHGROVE_HOME`, or else the platform's cache folder.
+    /// The folder for tuning profiles and compiled kernels. By default it is `HASHGROVE_HOME`, or else the
+    /// platform's folders for each.
     pub fn home(self, folder: impl Into<PathBuf>) -> Self {
         Self { home: Some(folder.into()), ..self }
     }
@@ -81,13 +83,18 @@ impl EngineBuilder {
         if threads > MAX_THREADS {
             return Err(Error::input(format!("{threads} threads are too many: the most is {MAX_THREADS}")));
         }
-        let home = self.home.or_else(default_home);
+        // Tests bring their own devices, and must not meet the user's profiles.
+        let folders = if self.given_devices.is_some() && self.home.is_none() {
+            Folders::default()
+        } else {
+            Folders::new(self.home)
+        };
         let devices = match (self.given_devices, self.backend, &self.devices) {
             (Some(given), ..) => Some(given),
             (_, Backend::Cpu, Some(_)) => return Err(Error::input("the cpu backend takes no GPU devices")),
             (_, Backend::Cpu | Backend::Auto, None) => None,
             (_, backend, chosen) => {
-                Some(device::open_gpus(backend, chosen.as_ref(), home.as_deref())?.devices)
+                Some(device::open_gpus(backend, chosen.as_ref(), folders.kernels.as_deref())?.devices)
             }
         };
         let dispatcher = Dispatcher {
@@ -100,17 +107,13 @@ impl EngineBuilder {
             },
             check: self.check,
             listener: self.listener.unwrap_or_else(|| Box::new(|_| {})),
-            home,
-            gpus: devices
-                .map_or_else(OnceLock::new, |devices| Ok(Gpus::new(devices, self.overrides.clone())).into()),
+            gpus: devices.map_or_else(OnceLock::new, |devices| {
+                Ok(Gpus::new(devices, self.overrides.clone(), folders.profiles.clone())).into()
+            }),
+            folders,
             overrides: self.overrides,
             history: Mutex::default(),
         };
         Ok(Engine { dispatcher })
     }
-}
-
-fn default_home() -> Option<PathBuf> {
-    let named = std::env::var_os("HASHGROVE_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    named.or_else(|| Some(directories::ProjectDirs::from("", "", "hashgrove")?.cache_dir().into()))
 }

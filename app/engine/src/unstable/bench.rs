@@ -198,7 +198,8 @@ impl Bench {
             measurement.resident_per_second = measurement.per_second;
             return Ok(());
         };
-        let targets = gpus.targets(job, items.len()).map_err(Error::from_device)?;
+        let targets =
+            gpus.targets(job, items.len(), &self.engine.dispatcher.listener).map_err(Error::from_device)?;
         let mut resident = Resident::new(job, items, &targets, &self.engine.dispatcher.workers)
             .map_err(Error::from_device)?;
         measurement.knobs =

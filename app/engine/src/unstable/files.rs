@@ -74,6 +74,12 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     output.finish()
 }
 
+/// Empties `path`, unless a key is there, for lines that are worth having even if no more follow.
+pub fn create_log(path: &Path) -> Result<File, Error> {
+    let refusal = if path.is_file() { refuse_key(path) } else { Ok(()) };
+    refusal.and_then(|()| File::create(path)).map_err(|cause| Error::writing(path, cause))
+}
+
 /// The start of the file at `path`: all of it, or `limit` bytes and one more to show that there are more.
 pub fn read_up_to(path: &Path, limit: usize) -> Result<Vec<u8>, Error> {
     read_start(path, limit).map_err(|cause| Error::reading(path, cause))

@@ -4,8 +4,10 @@
 pub mod bench;
 pub mod files;
 pub mod jobs;
+pub mod tune;
 
 use std::fmt::Display;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use hashgrove_core::catalogue::Operation;
@@ -27,6 +29,13 @@ pub fn with_devices(mut builder: EngineBuilder, devices: Vec<Arc<dyn Device>>) -
 pub fn with_knobs(mut builder: EngineBuilder, settings: &[impl AsRef<str>]) -> Result<EngineBuilder, Error> {
     builder.overrides = Settings::parse(KNOBS, settings).map_err(Error::input)?;
     Ok(builder)
+}
+
+/// Where an engine looks for profiles, unless it is given a home.
+pub fn profiles_folder() -> Result<PathBuf, Error> {
+    crate::folders::Folders::new(None)
+        .profiles
+        .ok_or_else(|| Error::input("there is no folder for profiles; set HASHGROVE_HOME"))
 }
 
 /// Every knob.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Work;
 use super::knobs::*;
 use crate::ceiling::HashCalls;
-use crate::gpu::{Kernel, Knob, Settings};
+use crate::gpu::{Fold, Kernel, Knob, Settings};
 use crate::slh_dsa::params::W;
 use crate::slh_dsa::{HashFamily, Params, cost};
 
@@ -18,6 +18,8 @@ pub struct Tiled {
     pub per_block: usize,
     /// The most hashing in a piece.
     pub piece: HashCalls,
+    /// The share of a warp's lanes that have work.
+    pub lane_use: f64,
 }
 
 /// A kernel, and the pieces that one of its blocks covers.
@@ -25,7 +27,7 @@ struct Block(Kernel, u32);
 
 impl Block {
     fn costing(self, piece: HashCalls) -> Tiled {
-        Tiled { kernel: Arc::new(self.0), per_block: self.1 as usize, piece }
+        Tiled { kernel: Arc::new(self.0), per_block: self.1 as usize, piece, lane_use: 1.0 }
     }
 }
 
@@ -64,14 +66,24 @@ impl<'a> Kernels<'a> {
         let own = self.code_knobs(&FORS_PTX, &FORS_REGISTERS, &FORS_INLINE);
         let shape =
             Fold { height: self.params.a, stretch, trees, fusion, unroll: self.settings[&FORS_UNROLL] };
-        self.fold("slh_dsa/fors_trees", shape, &own).costing(cost::fors_tree(self.params))
+        let lane_use = shape.lane_use(
+            cost::fors_leaf(self.params).work(1) as f64 / cost::compress(self.params, 2).work(1) as f64,
+        );
+        Tiled {
+            lane_use,
+            ..self.fold("slh_dsa/fors_trees", shape, &own).costing(cost::fors_tree(self.params))
+        }
     }
 
     pub fn xmss_trees(&self, signing: bool) -> Tiled {
         let [stretch, trees] = [&XMSS_STRETCH, &XMSS_TREES].map(|knob| self.settings[knob]);
         let shape = Fold { height: self.params.h_prime, stretch, trees, fusion: 1, unroll: 1 };
-        self.fold("slh_dsa/xmss_trees", shape, &[("PTX", 0), ("SIGNING", signing.into())])
-            .costing(cost::compress(self.params, 2) * f64::from(1 << self.params.h_prime))
+        Tiled {
+            lane_use: shape.lane_use(0.0),
+            ..self
+                .fold("slh_dsa/xmss_trees", shape, &[("PTX", 0), ("SIGNING", signing.into())])
+                .costing(cost::compress(self.params, 2) * f64::from(1 << self.params.h_prime))
+        }
     }
 
     pub fn wots_leaves(&self, signing: bool) -> Tiled {
@@ -107,8 +119,15 @@ impl<'a> Kernels<'a> {
             [&VERIFY_SLOTS, &VERIFY_SORT, &VERIFY_THREADS].map(|knob| self.settings[knob]);
         let shared_bytes = sort * 4 * (2 * W + slots * self.params.chains() as u32);
         let own = [("SLOTS", slots), ("SORT", sort), self.constant("PTX", &VERIFY_PTX)];
-        self.kernel("slh_dsa/wots_finish", threads, slots, shared_bytes, &own)
-            .costing(cost::wots_leaf(self.params))
+        let chains = slots * self.params.chains() as u32;
+        // Unsorted, a warp's lanes wait for its longest chain, which is twice the average.
+        let lane_use = f64::from(chains) / f64::from(chains.next_multiple_of(32)) / f64::from(2 - sort);
+        Tiled {
+            lane_use,
+            ..self
+                .kernel("slh_dsa/wots_finish", threads, slots, shared_bytes, &own)
+                .costing(cost::wots_leaf(self.params))
+        }
     }
 
     pub fn xmss_climb(&self) -> Tiled {
@@ -126,8 +145,7 @@ impl<'a> Kernels<'a> {
     }
 
     fn fold(&self, name: &'static str, shape: Fold, own: &[(&'static str, u32)]) -> Block {
-        let stretch = shape.stretch.min(1 << shape.height);
-        let threads_per_tree = (1 << shape.height) / stretch;
+        let threads_per_tree = shape.threads_per_tree();
         let threads = threads_per_tree * shape.trees;
         // A shuffle needs every lane of its warp.
         let lanes = self.settings[&SHUFFLES];
@@ -137,7 +155,7 @@ impl<'a> Kernels<'a> {
         let padded_words = words + self.settings[&PADDING] * (words / 32);
         let constants = [
             ("FOLD_HEIGHT", shape.height as u32),
-            ("STRETCH_LEVELS", stretch.ilog2()),
+            ("STRETCH_LEVELS", shape.height as u32 - threads_per_tree.ilog2()),
             ("FUSION", shape.fusion),
             ("LEAF_UNROLL", shape.unroll),
             ("SHUFFLE_LEVELS", lanes.min(threads_per_tree).ilog2()),
@@ -167,13 +185,4 @@ impl<'a> Kernels<'a> {
     fn constant(&self, name: &'static str, knob: &Knob) -> (&'static str, u32) {
         (name, self.settings[knob])
     }
-}
-
-/// How trees are shared out among a block's threads.
-struct Fold {
-    height: usize,
-    stretch: u32,
-    trees: u32,
-    fusion: u32,
-    unroll: u32,
 }

@@ -46,7 +46,7 @@ knobs! {
     FORS_TREES = Knob::new("fors.trees", TREE_COUNTS, "trees side by side in a block");
     FORS_FUSION = Knob::new("fors.fusion", &[1, 2, 3, 4], "sets of such trees that share a block's barriers");
     FORS_UNROLL = Knob::new("fors.unroll", &[1, 2, 4], "leaves in one pass of a thread's loop").up_to(with_hints);
-    FORS_GRID = Knob::new("fors.grid", &[0, 128, 512, 2048, 8192], "the most blocks in the grid; 0 is no limit");
+    FORS_GRID = Knob::new("fors.grid", &[0, 128, 256, 512, 1024, 2048, 4096, 8192], "the most blocks in the grid; 0 is no limit");
     FORS_PTX = ptx("fors.ptx");
     FORS_INLINE = inline("fors.inline");
     FORS_REGISTERS = registers("fors.registers");

@@ -5,6 +5,7 @@ mod kernels;
 pub mod knobs;
 pub(super) mod layout;
 mod plans;
+mod tuning;
 
 /// What a plan does.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -181,6 +181,7 @@ impl Planner<'_> {
             kernel: tiled.kernel.clone(),
             blocks: narrow(pieces.div_ceil(tiled.per_block)),
             work: tiled.piece.work(pieces),
+            lane_use: (1000.0 * tiled.lane_use).round() as u32,
             buffers: buffers.to_vec(),
             arguments: [pieces].iter().chain(arguments).copied().map(narrow).collect(),
             after: after.to_vec(),

@@ -1,0 +1,88 @@
+//! `hashgrove profiles`.
+
+use std::fs;
+
+use clap::Subcommand;
+use hashgrove::SignatureScheme;
+use hashgrove::unstable::tune::Profile;
+use hashgrove::unstable::tune::tuner::figures::rate;
+use hashgrove::unstable::{self, input_error};
+use serde_json::json;
+
+use crate::args::SCHEME;
+use crate::console::{Console, Stop, counted, one_line};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show what `tune` has kept
+    #[command(after_help = "Examples:\n  hashgrove profiles list")]
+    List,
+    /// Delete profiles, so that the defaults are used again
+    #[command(
+        after_help = "Examples:\n  hashgrove profiles clear\n  hashgrove profiles clear slh-dsa-sha2-128f"
+    )]
+    Clear {
+        /// Only this scheme's
+        #[arg(value_parser = SCHEME, hide_possible_values = true)]
+        scheme: Option<SignatureScheme>,
+    },
+}
+
+pub fn run(command: &Command, console: &mut Console) -> Result<(), Stop> {
+    match command {
+        Command::List => list(console),
+        Command::Clear { scheme } => clear(*scheme, console),
+    }
+}
+
+fn list(console: &mut Console) -> Result<(), Stop> {
+    let folder = unstable::profiles_folder()?;
+    let profiles = Profile::read_all(&folder, "")?;
+    if profiles.is_empty() {
+        console
+            .say(format_args!("there are no profiles in {}; `hashgrove tune` makes them", folder.display()));
+        return Ok(());
+    }
+    console.print(|printer| {
+        printer.text(format_args!(
+            "{:28}{:8}{:>10}{:>12}{:>8}  device",
+            "scheme", "op", "size", "per second", "gain"
+        ))?;
+        profiles.iter().try_for_each(|(path, profile)| {
+            let file = path.to_string_lossy();
+            let Ok(profile) = profile else {
+                let problem = profile.as_ref().err();
+                let text = one_line(format_args!("{file}: {}", problem.map_or("", String::as_str)));
+                return printer.result(text, json!({"file": file, "problem": problem}));
+            };
+            let Profile { scheme, op, size, per_second, backend, device, .. } = profile;
+            let gain = profile
+                .default_per_second
+                .map_or(String::new(), |default| format!("{:+.1}%", 100.0 * (per_second / default - 1.0)));
+            let text =
+                format!("{scheme:28}{op:8}{size:10}{:>12}{gain:>8}  {device} ({backend})", rate(*per_second));
+            let mut json = json!(profile);
+            json["file"] = file.into();
+            printer.result(one_line(text), json)
+        })
+    })
+}
+
+fn clear(scheme: Option<SignatureScheme>, console: &mut Console) -> Result<(), Stop> {
+    let folder = unstable::profiles_folder()?;
+    let mut removed = 0;
+    // By name, so that damaged ones go too and anything else in the folder stays.
+    for scheme in SignatureScheme::all().filter(|own| scheme.is_none_or(|scheme| scheme == *own)) {
+        for (path, _) in Profile::read_all(&folder, &format!("{scheme}."))? {
+            fs::remove_file(&path)
+                .map_err(|cause| input_error(format!("cannot delete {}: {cause}", path.display())))?;
+            removed += 1;
+        }
+    }
+    console.print(|printer| {
+        printer.result(
+            format_args!("deleted {}", counted(removed, "profile")),
+            json!({"ok": true, "deleted": removed}),
+        )
+    })
+}

@@ -1,0 +1,266 @@
+//! `hashgrove tune`.
+
+mod heatmap;
+mod view;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use clap::{Args, ValueEnum, ValueHint};
+use hashgrove::unstable::tune::tuner::child::{ChildRunner, Patience, Refusal};
+use hashgrove::unstable::tune::tuner::heatmap::Heatmap;
+use hashgrove::unstable::tune::tuner::{
+    self, Event, Header, Objective, Replay, Run, Runner, Strategy, TuneError, svg,
+};
+use hashgrove::unstable::tune::{self, Profile, Request, Vary};
+use hashgrove::unstable::{self, Operation, files, input_error};
+use hashgrove::{Error, SignatureScheme};
+
+use self::view::View;
+use crate::args::{Global, OPERATION, SCHEME};
+use crate::console::{Console, Stop};
+use crate::inputs::{is_dash, is_same_file};
+
+/// Set for the copy of this command that runs the candidates.
+const IS_CHILD: &str = "HASHGROVE_TUNER_CHILD";
+const USUAL_BUDGET_SECONDS: f64 = 60.0;
+/// Of a budget, what is kept for ending the child and writing the results.
+const CLOSING_SHARE: f64 = 0.02;
+
+static STOP: AtomicBool = AtomicBool::new(false);
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  hashgrove tune slh-dsa-sha2-128f                       # a minute; later commands use the winner
+  hashgrove tune slh-dsa-sha2-128f --op verify --budget 20
+  hashgrove tune slh-dsa-sha2-128f --op fors --strategy exhaustive --record fors.jsonl
+  hashgrove tune --replay fors.jsonl --strategy pruned --plot fors.svg
+
+Ctrl-C keeps the best so far. `hashgrove profiles list` shows what is kept.")]
+pub struct Options {
+    /// The scheme; `list` shows them
+    #[arg(value_parser = SCHEME, hide_possible_values = true, required_unless_present = "replay")]
+    scheme: Option<SignatureScheme>,
+    /// The operation
+    #[arg(long, value_name = "OP", default_value = "sign", value_parser = OPERATION)]
+    op: Operation,
+    /// Items in the batch to tune for; 1 tunes latency [default: a large batch]
+    #[arg(long, value_name = "N", value_hint = ValueHint::Other)]
+    size: Option<usize>,
+    /// How to search [default: pruned]
+    #[arg(long)]
+    strategy: Option<StrategyName>,
+    /// The most time to take [default: 60, or no limit for exhaustive]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_budget, value_hint = ValueHint::Other)]
+    budget: Option<f64>,
+    /// What to make best; energy needs NVML
+    #[arg(long, default_value = "speed")]
+    objective: ObjectiveName,
+    /// The knobs to vary [default: all, or for exhaustive the shapes of blocks and grids]
+    #[arg(long, value_name = "KNOB,...", value_delimiter = ',', value_hint = ValueHint::Other)]
+    vary: Vec<String>,
+    /// Start from the settings in use, not from the naive kernels
+    #[arg(long)]
+    from_present: bool,
+    /// Do not keep the winner as a profile
+    #[arg(long)]
+    no_save: bool,
+    /// Write the run's events to this file, as they happen
+    #[arg(long, value_name = "RUN")]
+    record: Option<PathBuf>,
+    /// Show a recorded run, or with --strategy search its figures again; - is standard input
+    #[arg(long, value_name = "RUN", conflicts_with_all = ["scheme", "op", "size", "budget", "objective", "vary", "from_present"])]
+    replay: Option<PathBuf>,
+    /// Write the heatmaps to this file, as SVG
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+    /// The two knobs of the heatmap, across and up [default: the usual ones for each kernel]
+    #[arg(long, value_name = "X,Y", value_parser = parse_axes, value_hint = ValueHint::Other)]
+    axes: Option<(String, String)>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum StrategyName {
+    Pruned,
+    Exhaustive,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum ObjectiveName {
+    Speed,
+    Energy,
+}
+
+fn parse_budget(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|seconds| (1.0..=1e6).contains(seconds))
+        .ok_or("a budget is a number of seconds, from 1 to 1000000")
+}
+
+fn parse_axes(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once(',')
+        .map(|(x, y)| (x.trim().into(), y.trim().into()))
+        .ok_or("name two knobs, as fors.stretch,fors.trees")
+}
+
+pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
+    let began = Instant::now();
+    let Some(scheme) = options.scheme else { return options.replay(console) };
+    if std::env::var_os(IS_CHILD).is_some() {
+        tune::serve(global.builder().and_then(|builder| builder.build()), &options.request(scheme));
+        return Ok(());
+    }
+    options.check_outputs()?;
+    // Without a handler Ctrl-C still ends the run, only without a result.
+    _ = ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed));
+
+    let strategy = options.strategy();
+    let budget_seconds = options.budget.or((strategy == Strategy::Pruned).then_some(USUAL_BUDGET_SECONDS));
+    let deadline =
+        budget_seconds.map(|seconds| began + Duration::from_secs_f64(seconds * (1.0 - CLOSING_SHARE)));
+    let patience =
+        Patience { at_first: Duration::from_secs(300), later: Duration::from_secs(8), deadline, stop: &STOP };
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(std::env::args_os().skip(1)).env(IS_CHILD, "1");
+
+    console.start_progress("starting the device", None);
+    let (mut runner, workload) = ChildRunner::start(command, patience).map_err(tune::refusal_error)?;
+    let objective =
+        if options.objective == ObjectiveName::Speed { Objective::Speed } else { Objective::Energy };
+    let header =
+        Header { version: tuner::VERSION, strategy, objective, budget_seconds, replayed: false, workload };
+    let run = options.search(&header, &mut runner, began, console)?;
+    drop(runner);
+
+    if let (Some(summary), false) = (run.summary(), options.no_save) {
+        let path = Profile::new(&header, summary).save(&unstable::profiles_folder()?)?;
+        console.say(format_args!("kept as {}", path.display()));
+    }
+    options.plot(&run, console)
+}
+
+impl Options {
+    fn strategy(&self) -> Strategy {
+        if self.strategy == Some(StrategyName::Exhaustive) { Strategy::Exhaustive } else { Strategy::Pruned }
+    }
+
+    fn request(&self, scheme: SignatureScheme) -> Request {
+        let vary = match (&self.vary[..], self.strategy()) {
+            ([], Strategy::Pruned) => Vary::All,
+            ([], Strategy::Exhaustive) => Vary::Shapes,
+            (named, _) => Vary::Named(named.into()),
+        };
+        Request { scheme, operation: self.op, size: self.size, vary, from_present: self.from_present }
+    }
+
+    /// Before any time is spent.
+    fn check_outputs(&self) -> Result<(), Error> {
+        let paths: Vec<_> = [&self.replay, &self.record, &self.plot].into_iter().flatten().collect();
+        if paths
+            .iter()
+            .enumerate()
+            .any(|(i, a)| paths[..i].iter().any(|b| a == b && !is_dash(a) || is_same_file(a, b)))
+        {
+            return Err(input_error("--replay, --record and --plot need a file each"));
+        }
+        if [&self.record, &self.plot].into_iter().flatten().any(|path| is_dash(path)) {
+            return Err(input_error("standard output has the run itself; --json gives it there as events"));
+        }
+        self.plot.iter().try_for_each(|path| files::Output::create_private(path).map(drop))
+    }
+
+    fn replay(&self, console: &mut Console) -> Result<(), Stop> {
+        self.check_outputs()?;
+        let path = self.replay.as_deref().expect("it is required without a scheme");
+        let mut recorded = read_recording(path)?;
+        recorded.header.replayed = true;
+        if recorded.summary().is_none() {
+            console.say("the recording was cut short; this is as far as it goes");
+        }
+        let run = if self.strategy.is_some() {
+            let header =
+                Header { strategy: self.strategy(), budget_seconds: None, ..recorded.header.clone() };
+            self.search(&header, &mut Replay::new(&recorded), Instant::now(), console)?
+        } else {
+            let ending = recorded
+                .summary()
+                .is_none()
+                .then(|| recorded.summary_so_far())
+                .flatten()
+                .map(Event::Finished);
+            let mut view = self.view(&recorded.header, console)?;
+            view.show(Event::Started(Box::new(recorded.header.clone())));
+            recorded.events.into_iter().chain(ending).for_each(|event| view.show(event));
+            view.finish()?
+        };
+        self.plot(&run, console)
+    }
+
+    fn view<'a>(&self, header: &Header, console: &'a mut Console) -> Result<View<'a>, Error> {
+        let axes = &header.workload.space.axes;
+        let index_of = |name: &String| {
+            let names = || axes.iter().map(|axis| &*axis.name).collect::<Vec<_>>().join(", ");
+            axes.iter().position(|axis| axis.name == *name).ok_or_else(|| {
+                input_error(format!("knob {name:?} does not vary in this run; those that do are {}", names()))
+            })
+        };
+        let chosen =
+            self.axes.as_ref().map(|(x, y)| Ok::<_, Error>((index_of(x)?, index_of(y)?))).transpose()?;
+        Ok(View::new(header, chosen, self.record.clone(), console))
+    }
+
+    fn search(
+        &self,
+        header: &Header,
+        runner: &mut dyn Runner,
+        began: Instant,
+        console: &mut Console,
+    ) -> Result<Run, Stop> {
+        let mut view = self.view(header, console)?;
+        let tuned = tuner::tune(header, runner, (began, &STOP), &mut |event| {
+            view.show(event);
+            STOP.fetch_or(view.has_failed(), Ordering::Relaxed);
+        });
+        let run = view.finish()?;
+        tuned.map(|_| run).map_err(|error| {
+            let is_users = header.replayed || !matches!(error, TuneError::NothingRan(_));
+            tune::refusal_error(Refusal { message: error.to_string(), is_users }).into()
+        })
+    }
+
+    fn plot(&self, run: &Run, console: &Console) -> Result<(), Stop> {
+        let Some(path) = &self.plot else { return Ok(()) };
+        let axes = &run.header.workload.space.axes;
+        let find = |name: &String| axes.iter().position(|axis| axis.name == *name);
+        let panels = panels(run, self.axes.as_ref().and_then(|(x, y)| find(x).zip(find(y))));
+        if panels.is_empty() {
+            return Err(input_error("there is nothing to plot: no kernel was timed over two knobs").into());
+        }
+        files::write_whole(path, svg::draw(&run.header, &panels).as_bytes())?;
+        console.say(format_args!("plotted in {}", path.display()));
+        Ok(())
+    }
+}
+
+/// The heatmap over the `chosen` axes, or else the usual ones.
+fn panels(run: &Run, chosen: Option<(usize, usize)>) -> Vec<Heatmap<'_>> {
+    let axes = &run.header.workload.space.axes;
+    chosen.map_or_else(|| Heatmap::usual(run), |(x, y)| Vec::from_iter(Heatmap::new(run, &axes[x], &axes[y])))
+}
+
+fn read_recording(path: &Path) -> Result<Run, Error> {
+    let unusable =
+        |cause: &dyn std::fmt::Display| input_error(format!("cannot replay {}: {cause}", path.display()));
+    let recording: Box<dyn Read> = if is_dash(path) {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(path).map_err(|cause| unusable(&cause))?)
+    };
+    Run::read(recording).map_err(|cause| unusable(&cause))
+}

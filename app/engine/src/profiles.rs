@@ -1,0 +1,205 @@
+//! Tuned settings on disk, and using them without being asked.
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use hashgrove_core::gpu::{Device, DeviceInfo, Settings, Target};
+use hashgrove_core::job::Job;
+use hashgrove_core::slh_dsa::gpu::knobs::KNOBS;
+use hashgrove_tuner::{Config, Header, Objective, Summary};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::unstable::files;
+use crate::{Error, Event};
+
+const FORMAT: &str = "hashgrove profile";
+const VERSION: u32 = 1;
+const MAX_BYTES: usize = 64 << 10;
+
+/// The winner of one tuning run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Profile {
+    format: String,
+    version: u32,
+    /// The scheme.
+    pub scheme: String,
+    /// The operation.
+    pub op: String,
+    /// The batch that it was tuned for.
+    pub size: usize,
+    /// The API.
+    pub backend: String,
+    /// The device's name.
+    pub device: String,
+    /// The driver's version.
+    pub driver: String,
+    /// The kernel compiler's version.
+    pub compiler: String,
+    /// A hash of the kernels' source.
+    pub source: String,
+    /// What was made best.
+    pub objective: Objective,
+    /// Every knob's value.
+    pub knobs: Config,
+    /// The rate with those.
+    pub per_second: f64,
+    /// The rate untuned.
+    pub default_per_second: Option<f64>,
+}
+
+impl Profile {
+    /// The winner of the run that had this header and summary.
+    pub fn new(header: &Header, summary: &Summary) -> Self {
+        let workload = header.workload.clone();
+        Self {
+            format: FORMAT.into(),
+            version: VERSION,
+            scheme: workload.scheme,
+            op: workload.op,
+            size: workload.size,
+            backend: workload.backend,
+            device: workload.device,
+            driver: workload.driver,
+            compiler: workload.compiler,
+            source: workload.source,
+            objective: header.objective,
+            knobs: summary.best.clone(),
+            per_second: summary.per_second,
+            default_per_second: summary.default_per_second,
+        }
+    }
+
+    /// Writes it into `folder`, in place of any for the same job, size and device.
+    pub fn save(&self, folder: &Path) -> Result<PathBuf, Error> {
+        let device = hex::encode(&Sha256::digest(&self.device)[..4]);
+        let path =
+            folder.join(format!("{}.{}.{}.{}-{device}.json", self.scheme, self.op, self.size, self.backend));
+        fs::create_dir_all(folder).map_err(|cause| Error::writing(folder, cause))?;
+        let text = serde_json::to_string_pretty(self).expect("a profile has only text for keys") + "\n";
+        files::write_whole(&path, text.as_bytes()).map(|()| path)
+    }
+
+    /// Each profile in `folder` whose scheme's name starts with `prefix`, or why it cannot be read; newest first.
+    pub fn read_all(folder: &Path, prefix: &str) -> Result<Vec<(PathBuf, Result<Self, String>)>, Error> {
+        let entries = match fs::read_dir(folder) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries.map_err(|cause| Error::reading(folder, cause))?,
+        };
+        let is_wanted = |name: &str| name.starts_with(prefix) && name.ends_with(".json");
+        let wanted = entries.flatten().filter(|entry| entry.file_name().to_str().is_some_and(is_wanted));
+        let mut paths: Vec<_> = wanted.map(|entry| entry.path()).filter(|path| path.is_file()).collect();
+        paths.sort_by_cached_key(|path| {
+            std::cmp::Reverse((path.metadata().and_then(|about| about.modified()).ok(), path.clone()))
+        });
+        Ok(paths.into_iter().map(|path| (path.clone(), Self::read(&path))).collect())
+    }
+
+    fn read(path: &Path) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Label {
+            format: String,
+            version: u64,
+        }
+        let bytes = files::read_up_to(path, MAX_BYTES).map_err(|error| error.to_string())?;
+        if bytes.len() > MAX_BYTES {
+            return Err("it is over 64 KiB, too large for a profile".into());
+        }
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let damaged = |cause| format!("it is damaged: {cause}");
+        match serde_json::from_str(&text).map_err(damaged)? {
+            Label { format, .. } if format != FORMAT => Err("it is not a profile".into()),
+            Label { version, .. } if version > VERSION.into() => {
+                Err(format!("it is of version {version}, and this hashgrove reads version {VERSION}"))
+            }
+            _ => serde_json::from_str(&text).map_err(damaged),
+        }
+    }
+
+    fn is_for(&self, device: &DeviceInfo) -> bool {
+        self.backend == device.backend && self.device == device.name
+    }
+
+    /// Its settings, if they were tuned for this very job and toolchain, and can run.
+    fn settings(&self, job: &impl Job, device: &dyn Device) -> Result<Settings, String> {
+        let (now, (scheme, operation)) = (&device.info().toolchain, job.identity());
+        if self.scheme != scheme.name || self.op != operation.name() {
+            return Err(format!("it holds {} {}, not what its name says", self.scheme, self.op));
+        }
+        for (what, then, now) in [
+            ("driver", &self.driver, &now.driver),
+            ("compiler", &self.compiler, &now.compiler),
+            ("kernel source", &self.source, &now.source),
+        ] {
+            if then != now {
+                return Err(format!("it is stale: the {what} was {then}, and is now {now}"));
+            }
+        }
+        let settings =
+            Settings::from_names(KNOBS, &self.knobs).map_err(|error| format!("it is damaged: {error}"))?;
+        Target::new(job, self.size, device, &settings).map(|_| settings).map_err(|error| error.0)
+    }
+}
+
+/// A good profile's size and settings.
+type Usable = (usize, Settings);
+
+/// The profiles in a folder, each read and judged once.
+pub(crate) struct Profiles {
+    folder: Option<PathBuf>,
+    /// By device and job.
+    usable: Mutex<HashMap<(String, String), Vec<Usable>>>,
+}
+
+impl Profiles {
+    pub fn new(folder: Option<PathBuf>) -> Self {
+        Self { folder, usable: Mutex::default() }
+    }
+
+    /// The settings for a batch of `count`. A profile serves the batches that have the same defaults as its own.
+    pub fn settings(
+        &self,
+        job: &impl Job,
+        count: usize,
+        device: &dyn Device,
+        tell: &dyn Fn(Event),
+    ) -> Settings {
+        let (info, (scheme, operation)) = (device.info(), job.identity());
+        let defaults = job.default_settings(count, info);
+        let prefix = format!("{}.{}.", scheme.name, operation.name());
+        let mut usable = self.usable.lock().unwrap_or_else(PoisonError::into_inner);
+        let own = usable
+            .entry((info.to_string(), prefix))
+            .or_insert_with_key(|(_, prefix)| self.load(prefix, job, device, tell));
+        let fitting = own.iter().find(|(size, _)| job.default_settings(*size, info) == defaults);
+        fitting.into_iter().fold(defaults, |defaults, (_, tuned)| defaults.overridden_by(tuned))
+    }
+
+    fn load(&self, prefix: &str, job: &impl Job, device: &dyn Device, tell: &dyn Fn(Event)) -> Vec<Usable> {
+        let warn = |summary: String| tell(Event::Warning { summary: &summary });
+        let Some(folder) = &self.folder else { return Vec::new() };
+        let profiles = Profile::read_all(folder, prefix)
+            .inspect_err(|error| warn(format!("no profiles are used: {error}")));
+        let profiles = profiles.unwrap_or_default();
+        // Where each device has been tuned, another's profile is no news.
+        let has_own = profiles
+            .iter()
+            .any(|(_, profile)| profile.as_ref().is_ok_and(|profile| profile.is_for(device.info())));
+
+        let judge = |profile: Profile| match profile.is_for(device.info()) {
+            true => profile.settings(job, device).map(|settings| Some((profile.size, settings))),
+            false if has_own => Ok(None),
+            false => Err(format!("it is for another device, {} through {}", profile.device, profile.backend)),
+        };
+        let usable = |(path, profile): (PathBuf, Result<Profile, String>)| {
+            profile
+                .and_then(judge)
+                .inspect_err(|cause| warn(format!("ignoring the profile {}: {cause}", path.display())))
+                .ok()?
+        };
+        profiles.into_iter().filter_map(usable).collect()
+    }
+}

@@ -1,0 +1,141 @@
+//! Joins the tuner to a job on a device.
+
+mod ablation;
+mod power;
+mod runner;
+mod space;
+
+use hashgrove_core::catalogue::Operation;
+use hashgrove_core::gpu::{Device, Settings, Target};
+use hashgrove_core::job::Job;
+use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, SignFors, Verify};
+pub use hashgrove_tuner as tuner;
+use hashgrove_tuner::Workload;
+use hashgrove_tuner::child::{self, Refusal};
+
+pub use self::ablation::{Step, Verdict, ablate};
+use self::power::Meter;
+use self::runner::JobRunner;
+use self::space::Knobs;
+pub use crate::profiles::Profile;
+use crate::{Engine, Error, ErrorKind, SignatureScheme};
+
+/// The size of the batch that is tuned for, in chunks: enough that its ends do not count.
+const USUAL_CHUNKS: usize = 16;
+
+/// What to tune.
+#[derive(Clone)]
+pub struct Request {
+    /// The scheme.
+    pub scheme: SignatureScheme,
+    /// The operation.
+    pub operation: Operation,
+    /// Items in a batch; by default, a large one.
+    pub size: Option<usize>,
+    /// Which knobs vary. Those that the engine was given never do.
+    pub vary: Vary,
+    /// Whether to start from what is in use, not from the naive kernels.
+    pub from_present: bool,
+}
+
+/// Which knobs vary.
+#[derive(Clone)]
+pub enum Vary {
+    /// Every one in which the device has a choice.
+    All,
+    /// The shapes of blocks, and the size of their grid: the space of the MARS paper.
+    Shapes,
+    /// These.
+    Named(Vec<String>),
+}
+
+/// Is the tuner's child process: answers on standard output what is asked on standard input, until that ends.
+pub fn serve(engine: Result<Engine, Error>, request: &Request) {
+    struct Serve;
+    impl Task for Serve {
+        type Output = ();
+
+        fn run<J: Job>(self, workload: Workload, runner: &mut JobRunner<J>) {
+            child::serve(&workload, runner);
+        }
+    }
+    if let Err(error) = engine.and_then(|engine| with_runner(&engine, request, Serve)) {
+        child::refuse(Refusal { message: error.to_string(), is_users: error.kind() != ErrorKind::Device });
+    }
+}
+
+/// The error behind a child's refusal.
+pub fn refusal_error(refusal: Refusal) -> Error {
+    if refusal.is_users { Error::input(refusal.message) } else { Error::device(refusal.message) }
+}
+
+/// Something to do with the runner of any job.
+trait Task {
+    type Output;
+
+    fn run<J: Job>(self, workload: Workload, runner: &mut JobRunner<J>) -> Self::Output;
+}
+
+fn with_runner<T: Task>(engine: &Engine, request: &Request, task: T) -> Result<T::Output, Error> {
+    let scheme = request.scheme.0;
+    match request.operation {
+        Operation::Keygen => with_job(engine, &Keygen(scheme), request, task),
+        Operation::Sign | Operation::SignOneKey => with_job(engine, &Sign(scheme), request, task),
+        Operation::Verify => with_job(engine, &Verify(scheme), request, task),
+        Operation::Fors => with_job(engine, &SignFors(scheme), request, task),
+    }
+}
+
+fn with_job<T: Task>(
+    engine: &Engine,
+    job: &impl Job,
+    request: &Request,
+    task: T,
+) -> Result<T::Output, Error> {
+    let dispatcher = &engine.dispatcher;
+    let gpus = dispatcher.require_gpus()?;
+    let [device] = gpus.devices() else {
+        return Err(Error::input("tuning takes one device at a time; name one with --device"));
+    };
+    let (device, info) = (&**device, device.info());
+
+    let size = request.size.map_or_else(|| usual_size(job, device), Ok)?;
+    if !(1..=u32::MAX as usize).contains(&size) {
+        return Err(Error::input(format!("a batch is 1 to {} items, not {size}", u32::MAX)));
+    }
+    let warnings = std::sync::Mutex::new(Vec::new());
+    let present = gpus.settings(job, size, device, &|event| {
+        if let crate::Event::Warning { summary } = event {
+            warnings.lock().expect("nothing panics here").push(summary.to_owned());
+        }
+    });
+    let knobs = Knobs::new(job, size, device, present, &dispatcher.overrides, request)?;
+    let meter = info.pci_address.as_deref().and_then(Meter::open);
+
+    let mut warnings = warnings.into_inner().expect("nothing panics here");
+    warnings.extend(meter.as_ref().and_then(Meter::other_users));
+    let (scheme, operation) = job.identity();
+    let workload = Workload {
+        scheme: scheme.name.into(),
+        op: operation.name().into(),
+        size,
+        backend: info.backend.into(),
+        device: info.name.clone(),
+        driver: info.toolchain.driver.clone(),
+        compiler: info.toolchain.compiler.clone(),
+        source: info.toolchain.source.clone(),
+        multiprocessors: info.multiprocessors,
+        multiprocessor: info.multiprocessor,
+        has_power_meter: meter.is_some(),
+        fixed: knobs.fixed(),
+        space: knobs.space.clone(),
+        warnings,
+    };
+    Ok(JobRunner::lend(job, device, &dispatcher.workers, knobs, meter, |runner| task.run(workload, runner)))
+}
+
+fn usual_size(job: &impl Job, device: &dyn Device) -> Result<usize, Error> {
+    let target =
+        Target::new(job, u32::MAX as usize, device, &Settings::default()).map_err(Error::from_device)?;
+    Ok(USUAL_CHUNKS * target.chunk)
+}

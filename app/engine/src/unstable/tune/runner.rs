@@ -1,0 +1,256 @@
+//! Compiles, checks and times a job's candidates on a device.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use hashgrove_core::gpu::{self, Batch, Device, DeviceError, Plan, Sampling, Target};
+use hashgrove_core::job::Job;
+use hashgrove_core::workers::Workers;
+use hashgrove_tuner::{Candidate, Config, Effort, Failure, Inspection, Kernel, Reading, Role, Runner};
+
+use super::power::{Log, Meter};
+use super::space::Knobs;
+
+/// The hashing that the CPU spends on the right answers, and the most inputs that it answers for. Their number is
+/// odd, so that each comes in every lane.
+const REFERENCE_CALLS: f64 = 2e6;
+const MOST_PROBES: usize = 13;
+/// A candidate is checked on this many items, which ends in a ragged block for every shape.
+const CHECKED_ITEMS: usize = 263;
+
+pub struct JobRunner<'a, 'item, J: Job> {
+    job: &'a J,
+    device: &'a dyn Device,
+    workers: &'a Workers,
+    pub knobs: Knobs,
+    meter: Option<Meter>,
+    probes: &'a [&'a J::Item<'item>],
+    answers: Vec<J::Output>,
+    checked: HashSet<Config>,
+    to_compile: mpsc::Sender<gpu::Kernel>,
+    queued: HashSet<gpu::Kernel>,
+    /// How many kernels have been sent to be compiled, and are not yet.
+    backlog: &'a AtomicUsize,
+}
+
+impl<J: Job> JobRunner<'_, '_, J> {
+    /// Lends `work` a runner, with threads that compile ahead for it.
+    pub fn lend<R>(
+        job: &J,
+        device: &dyn Device,
+        workers: &Workers,
+        knobs: Knobs,
+        meter: Option<Meter>,
+        work: impl FnOnce(&mut JobRunner<J>) -> R,
+    ) -> R {
+        let (to_compile, kernels) = mpsc::channel::<gpu::Kernel>();
+        let (kernels, backlog) = (&Mutex::new(kernels), &AtomicUsize::new(0));
+        let next_kernel = move || kernels.lock().ok()?.recv().ok();
+        let probe_count = ((REFERENCE_CALLS / job.hash_calls().total()) as usize).clamp(3, MOST_PROBES) | 1;
+        thread::scope(|scope| {
+            // Two cores are left to feed the device, so that compiling does not show in the timings.
+            for _ in 0..workers.threads().saturating_sub(2).max(1) {
+                scope.spawn(move || {
+                    while let Some(kernel) = next_kernel() {
+                        // A failure is remembered, and reported when the kernel is asked for.
+                        _ = device.compile(&kernel);
+                        backlog.fetch_sub(1, Ordering::Relaxed);
+                    }
+                });
+            }
+            job.with_probes(probe_count, |probes| {
+                let (answers, checked, queued) = (Vec::new(), HashSet::new(), HashSet::new());
+                work(&mut JobRunner {
+                    job,
+                    device,
+                    workers,
+                    knobs,
+                    meter,
+                    probes,
+                    answers,
+                    checked,
+                    to_compile,
+                    queued,
+                    backlog,
+                })
+            })
+        })
+    }
+}
+
+impl<'a, 'item, J: Job> JobRunner<'a, 'item, J> {
+    fn target(&self, config: &Config, count: usize) -> Result<Target<'a>, String> {
+        let target = Target::new(self.job, count, self.device, &self.knobs.settings(config)?);
+        target.map_err(|error| {
+            error.0.rsplit_once("these settings: ").map_or(&*error.0, |(_, cause)| cause).into()
+        })
+    }
+
+    /// The whole job's target, and the plan of the candidate's stage.
+    fn plan(&self, candidate: &Candidate) -> Result<(Target<'a>, Plan), String> {
+        let target = self.target(&candidate.knobs, self.knobs.size)?;
+        let plan = self.knobs.kernels[candidate.stage]
+            .map_or_else(|| target.largest.clone(), |prefix| target.largest.only(prefix));
+        Ok((target, plan))
+    }
+
+    /// `candidate`, with each of its stage's knobs that makes no difference at its plainest.
+    fn simplest(&self, candidate: &Candidate, target: &Target) -> Config {
+        let mut simplest = candidate.knobs.clone();
+        for axis in self.knobs.space.axes_of(candidate.stage) {
+            let plainest = if axis.role == Role::Grid { axis.values.last() } else { axis.values.first() };
+            let mut trial = simplest.clone();
+            trial.extend(plainest.map(|&value| (axis.name.clone(), value)));
+            let is_same = |other: Target| {
+                (other.chunk, other.streams, &other.largest)
+                    == (target.chunk, target.streams, &target.largest)
+            };
+            if trial != simplest && self.target(&trial, self.knobs.size).is_ok_and(is_same) {
+                simplest = trial;
+            }
+        }
+        simplest
+    }
+
+    fn items(&self, count: usize) -> Vec<&'a J::Item<'item>> {
+        self.probes.iter().copied().cycle().take(count).collect()
+    }
+
+    /// Runs the whole job with these knobs, and compares every result with the CPU's.
+    fn check(&mut self, config: &Config, chunk: usize) -> Result<(), String> {
+        let Self { job, workers, probes, .. } = *self;
+        if self.answers.is_empty() {
+            self.answers = workers.map(probes.len(), |i| job.reference(probes[i]));
+        }
+        let items = &self.items(CHECKED_ITEMS.min(chunk + 1));
+        let target = self.target(config, items.len())?;
+        let outputs = Batch { job, items, audited: &[], workers, progress: &|_| {} }
+            .run(&[target])
+            .map_err(|error| error.0)?;
+        if !outputs.iter().eq(self.answers.iter().cycle().take(items.len())) {
+            return Err("its output differs from the CPU's".into());
+        }
+        self.checked.insert(config.clone());
+        Ok(())
+    }
+
+    fn time(&mut self, candidate: &Candidate, effort: Effort) -> Result<Reading, String> {
+        let (target, largest) = self.plan(candidate)?;
+        if !self.checked.contains(&candidate.knobs) {
+            self.check(&candidate.knobs, target.chunk)?;
+        }
+        let with_copies = self.knobs.kernels[candidate.stage].is_none();
+        // Staging and gathering need the cores that compiling would take.
+        while with_copies && self.backlog.load(Ordering::Relaxed) > 0 {
+            thread::sleep(Duration::from_millis(5));
+        }
+        let is_enough = &|rates: &[f64]| rates.len() >= effort.samples || rates[0] < effort.give_up_below;
+        let sampling = Sampling { with_copies, window: Duration::from_secs_f64(effort.seconds), is_enough };
+        let items = &self.items(target.chunk);
+        let batch = Batch { job: self.job, items, audited: &[], workers: self.workers, progress: &|_| {} };
+        let sample = || batch.sample(&Target { largest, ..target }, &sampling);
+
+        let meter =
+            self.meter.as_ref().filter(|_| effort.seconds * effort.samples as f64 > Meter::LEAST_SECONDS);
+        let (samples, log) = match meter {
+            Some(meter) => meter.log_during(sample),
+            None => (sample(), Log::default()),
+        };
+        let samples = samples.map_err(|error| error.0)?;
+        Ok(Reading { watts: log.watts(&samples.during), rates: samples.rates })
+    }
+}
+
+/// The kernels of `plan`, the one with the most work first.
+fn describe<'a>(plan: &'a Plan) -> Vec<(&'a gpu::Kernel, Kernel)> {
+    let launches_of =
+        |kernel: &'a gpu::Kernel| plan.launches.iter().filter(move |launch| *launch.kernel == *kernel);
+    let mut kernels = plan.kernels();
+    kernels
+        .sort_by_key(|&kernel| std::cmp::Reverse(launches_of(kernel).map(|launch| launch.work).sum::<u64>()));
+    let planned = |kernel| {
+        let launch = launches_of(kernel).next().expect("it is one of the plan's");
+        let gpu::Kernel { name, threads, shared_bytes, .. } = *kernel;
+        let planned_lane_use = f64::from(launch.lane_use) / 1000.0;
+        (
+            kernel,
+            Kernel {
+                name: name.into(),
+                threads,
+                blocks: launch.blocks,
+                shared_bytes,
+                planned_lane_use,
+                ..Kernel::default()
+            },
+        )
+    };
+    kernels.into_iter().map(planned).collect()
+}
+
+impl<J: Job> Runner for JobRunner<'_, '_, J> {
+    fn inspect(&mut self, candidate: &Candidate) -> Result<Inspection, Failure> {
+        let (target, plan) = match self.plan(candidate) {
+            Ok(planned) => planned,
+            Err(reason) => return Ok(Inspection::Unfit(reason)),
+        };
+        // A steady rate hides that a batch starts and ends with the device half idle.
+        let in_flight = target.chunk * target.streams;
+        if in_flight > self.knobs.usual_in_flight.max(self.knobs.size / 2) {
+            return Ok(Inspection::Unfit(format!(
+                "it has {in_flight} items in flight, over half of the batch"
+            )));
+        }
+        let simplest = self.simplest(candidate, &target);
+        if simplest != candidate.knobs {
+            return Ok(Inspection::SameAs(simplest));
+        }
+        Ok(Inspection::Fits(describe(&plan).into_iter().map(|(_, kernel)| kernel).collect()))
+    }
+
+    fn prepare(&mut self, candidates: &[Candidate]) {
+        for candidate in candidates {
+            let Ok((target, _)) = self.plan(candidate) else { continue };
+            for kernel in target.largest.kernels() {
+                if self.queued.insert(kernel.clone()) {
+                    self.backlog.fetch_add(1, Ordering::Relaxed);
+                    self.to_compile.send(kernel.clone()).expect("the receiver outlives the runner");
+                }
+            }
+        }
+    }
+
+    fn compile(&mut self, candidate: &Candidate) -> Result<Vec<Kernel>, Failure> {
+        let (target, plan) = self.plan(candidate).map_err(Failure::Candidate)?;
+        let (device, all) = (self.device, target.largest.kernels());
+        let failed = |error: DeviceError| Failure::Candidate(error.0);
+        self.workers
+            .map(all.len(), |i| device.compile(all[i]))
+            .into_iter()
+            .try_for_each(|report| report.map(drop))
+            .map_err(failed)?;
+
+        let compiled = |(kernel, planned): (&gpu::Kernel, Kernel)| {
+            let report = device.compile(kernel).map_err(failed)?;
+            let shared_bytes = report.shared_bytes.unwrap_or(planned.shared_bytes);
+            let known = device.info().multiprocessor.zip(report.registers);
+            let occupancy = known.map(|(multiprocessor, registers)| {
+                multiprocessor.occupancy(kernel.threads, registers, shared_bytes)
+            });
+            Ok(Kernel {
+                registers: report.registers,
+                spill_bytes: report.spill_bytes,
+                shared_bytes,
+                occupancy,
+                ..planned
+            })
+        };
+        describe(&plan).into_iter().map(compiled).collect()
+    }
+
+    fn measure(&mut self, candidate: &Candidate, effort: Effort) -> Result<Reading, Failure> {
+        self.time(candidate, effort).map_err(Failure::Candidate)
+    }
+}

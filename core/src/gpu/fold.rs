@@ -1,0 +1,56 @@
+//! How the fold kernels share trees out among a block's threads.
+
+const WARP: u32 = 32;
+
+/// The shape of a block that folds trees.
+#[derive(Clone, Copy, Debug)]
+pub struct Fold {
+    /// A tree's height.
+    pub height: usize,
+    /// The leaves that a thread folds alone, if the tree has as many.
+    pub stretch: u32,
+    /// The trees side by side.
+    pub trees: u32,
+    /// The sets of those that share the barriers.
+    pub fusion: u32,
+    /// The leaves in one pass of a thread's loop.
+    pub unroll: u32,
+}
+
+impl Fold {
+    /// The threads that start on one tree.
+    pub fn threads_per_tree(&self) -> u32 {
+        ((1 << self.height) / self.stretch).max(1)
+    }
+
+    /// The share of a running warp's lanes that have work, when a leaf costs `leaf_cost` nodes. Each level above
+    /// the threads' own has half the nodes of the last, and leaves more of a warp empty.
+    pub fn lane_use(&self, leaf_cost: f64) -> f64 {
+        let threads = self.threads_per_tree() * self.trees;
+        let leaves = f64::from((1 << self.height) / self.threads_per_tree());
+        let alone = (threads, f64::from(self.fusion) * (leaves * leaf_cost + leaves - 1.0));
+        let together = (1..=self.threads_per_tree().ilog2()).map(|up| ((self.fusion * threads) >> up, 1.0));
+        let steps = together.chain([alone]);
+        let lanes = |round_to: u32| {
+            steps
+                .clone()
+                .map(|(lanes, times)| f64::from(lanes.next_multiple_of(round_to)) * times)
+                .sum::<f64>()
+        };
+        lanes(1) / lanes(WARP)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stretching_and_more_trees_fill_the_lanes() {
+        let lane_use =
+            |stretch, trees| Fold { height: 6, stretch, trees, fusion: 1, unroll: 1 }.lane_use(2.0);
+        // 64 leaves of 2 and 63 nodes; the six levels take a whole warp each.
+        assert_eq!(lane_use(1, 1), 191.0 / (128.0 + 6.0 * 32.0));
+        assert_eq!([lane_use(64, 1), lane_use(64, 32), lane_use(2, 32)], [1.0 / 32.0, 1.0, 1.0]);
+    }
+}

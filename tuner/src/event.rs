@@ -1,0 +1,182 @@
+//! The one stream of events. As JSON Lines it is the format of `tune --json` and of recordings.
+
+use serde::{Deserialize, Serialize};
+
+use crate::occupancy::Multiprocessor;
+use crate::{Candidate, Config, Kernel, Measure, Space};
+
+/// The format's version. A reader passes over fields that it does not know, so adding one needs no new version.
+pub const VERSION: u32 = 1;
+
+/// Something that happened in a run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Event {
+    /// Always first.
+    Started(Box<Header>),
+    /// A candidate's fate is known. Each has at most one such event.
+    Point(Point),
+    /// A finalist was timed again, in turn with the others.
+    Finalist(Point),
+    /// Something that the user should know.
+    Note {
+        /// In words.
+        text: String,
+    },
+    /// Last, unless the run was cut off.
+    Finished(Summary),
+}
+
+/// How a space is searched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Strategy {
+    /// By the model and by climbing.
+    Pruned,
+    /// Every combination in each stage.
+    Exhaustive,
+}
+
+/// What is to be made best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Objective {
+    /// Items a second.
+    Speed,
+    /// Items a joule.
+    Energy,
+}
+
+/// What a run is of, and how it goes about it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Header {
+    /// [`VERSION`], when it was written.
+    pub version: u32,
+    /// How the space is searched.
+    pub strategy: Strategy,
+    /// What is to be made best.
+    pub objective: Objective,
+    /// The most that the run may take.
+    pub budget_seconds: Option<f64>,
+    /// Whether the figures come from a recording, and not from a device.
+    pub replayed: bool,
+    /// What is tuned.
+    #[serde(flatten)]
+    pub workload: Workload,
+}
+
+/// A job on a device, as its runner describes it. To the tuner the names are only labels.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Workload {
+    /// The scheme.
+    pub scheme: String,
+    /// The operation.
+    pub op: String,
+    /// The items in the batch that is tuned for.
+    pub size: usize,
+    /// The API that drives the device.
+    pub backend: String,
+    /// The device's name.
+    pub device: String,
+    /// The driver's version.
+    pub driver: String,
+    /// The kernel compiler's version.
+    pub compiler: String,
+    /// A hash of the kernels' source.
+    pub source: String,
+    /// How many multiprocessors it has.
+    pub multiprocessors: usize,
+    /// What each has, where the API tells.
+    pub multiprocessor: Option<Multiprocessor>,
+    /// Whether its power can be read.
+    pub has_power_meter: bool,
+    /// The knobs that do not vary.
+    pub fixed: Config,
+    /// Those that do.
+    pub space: Space,
+    /// What the user should know before trusting the figures.
+    pub warnings: Vec<String>,
+}
+
+/// One candidate.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Point {
+    /// When, from the start of the run.
+    pub seconds: f64,
+    /// Which.
+    #[serde(flatten)]
+    pub candidate: Candidate,
+    /// What came of it.
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    /// Its stage's kernels, as far as they became known. The one with the most work is first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kernels: Vec<Kernel>,
+}
+
+/// What came of a candidate.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "outcome", rename_all = "snake_case")]
+pub enum Outcome {
+    /// Its output was right, and it was timed.
+    Measured(Measure),
+    /// It would run exactly as another does.
+    Same {
+        /// The other.
+        same_as: Config,
+    },
+    /// It was not run.
+    Pruned {
+        /// Why not.
+        reason: String,
+    },
+    /// It did not compile, gave wrong bytes, faulted or hung.
+    Failed {
+        /// Which.
+        reason: String,
+    },
+}
+
+impl Point {
+    /// Its figures, if it was timed.
+    pub fn measure(&self) -> Option<Measure> {
+        if let Outcome::Measured(measure) = self.outcome { Some(measure) } else { None }
+    }
+}
+
+/// Why a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum End {
+    /// The strategy had no more to try.
+    Complete,
+    /// The budget was spent.
+    Budget,
+    /// The user stopped it, the device was lost, or the recording was cut short.
+    Interrupted,
+}
+
+/// How a run came out.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Summary {
+    /// The winning value of every knob, the fixed ones too.
+    pub best: Config,
+    /// The whole job's rate with those.
+    pub per_second: f64,
+    /// Its rate untuned, unless that could not be measured.
+    pub default_per_second: Option<f64>,
+    /// The winner's energy for an item, where it was measured.
+    pub joules_per_item: Option<f64>,
+    /// The share within which the winner and what was in use would have tied.
+    pub noise: f64,
+    /// Whether the winner is what was in use before.
+    pub kept_present: bool,
+    /// The size of the space.
+    pub candidates: u64,
+    /// How many points of it were timed.
+    pub measured: usize,
+    /// How long the run took.
+    pub seconds: f64,
+    /// Why it ended.
+    pub end: End,
+}

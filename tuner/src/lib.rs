@@ -1,0 +1,28 @@
+//! Finds the fastest setting of some knobs, and says why it wins.
+//!
+//! [`tune`] searches a [`Space`] through a [`Runner`], and tells of everything as [`Event`]s. A [`Run`] is those
+//! events gathered, live or from a recording. Nothing here knows a hash or a GPU API.
+//!
+//! This crate may change in any release; programs use `hashgrove`.
+
+pub mod child;
+mod event;
+pub mod figures;
+pub mod heatmap;
+pub mod occupancy;
+mod replay;
+mod run;
+mod runner;
+mod session;
+mod space;
+mod statistics;
+mod strategy;
+pub mod svg;
+
+pub use event::{End, Event, Header, Objective, Outcome, Point, Strategy, Summary, VERSION, Workload};
+pub use replay::Replay;
+pub use run::{RecordingError, Run};
+pub use runner::{Candidate, Effort, Failure, Inspection, Kernel, Reading, Runner};
+pub use space::{Axis, Config, Role, Space, Stage};
+pub use statistics::Measure;
+pub use strategy::{TuneError, tune};

@@ -1,0 +1,128 @@
+//! What is searched.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// A value for each axis, by name.
+pub type Config = BTreeMap<String, u32>;
+
+/// Far above any workload's, and few enough to list.
+pub(crate) const MOST_COMBINATIONS: u64 = 1 << 20;
+const MOST_AXES: usize = 64;
+const MOST_VALUES: usize = 128;
+
+/// How an axis is searched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// With its stage's other such axes it sets the shape of a block, which the model can judge.
+    Shape,
+    /// The size of a launch. The rate rises with it and then levels off.
+    Grid,
+    /// Anything else. Only measuring tells.
+    Code,
+}
+
+/// One knob.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Axis {
+    /// The knob's name.
+    pub name: String,
+    /// Its values, from the least of what it stands for to the most.
+    pub values: Vec<u32>,
+    /// How it is searched.
+    pub role: Role,
+    /// The index of the stage that it belongs to.
+    pub stage: usize,
+}
+
+impl Axis {
+    /// The value at `index`, for people. A grid size of 0 stands for no limit.
+    pub fn label(&self, index: usize) -> String {
+        if self.role == Role::Grid && self.values[index] == 0 {
+            "any".into()
+        } else {
+            self.values[index].to_string()
+        }
+    }
+}
+
+/// Kernels that are timed together.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stage {
+    /// What it is called.
+    pub name: String,
+    /// Values for some of its axes that are worth trying first.
+    pub seeds: Vec<Config>,
+}
+
+/// Axes, in stages. Which combinations can run is the [`Runner`](crate::Runner)'s to say.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Space {
+    /// The knobs that vary.
+    pub axes: Vec<Axis>,
+    /// The whole job, and then parts of it that do not depend on each other.
+    pub stages: Vec<Stage>,
+    /// Where the search starts.
+    pub start: Config,
+    /// What is in use, and stays so unless something beats it.
+    pub present: Config,
+    /// What would be in use if nothing had been tuned.
+    pub default: Config,
+}
+
+impl Space {
+    /// The stage that is the whole job, and so judges the finalists.
+    pub const WHOLE: usize = 0;
+
+    /// The axes of `stage`.
+    pub fn axes_of(&self, stage: usize) -> impl Iterator<Item = &Axis> + Clone {
+        self.axes.iter().filter(move |axis| axis.stage == stage)
+    }
+
+    /// How many configurations there are, or `u64::MAX` if more.
+    pub fn size(&self) -> u64 {
+        count_combinations(&self.axes)
+    }
+
+    /// What is wrong with it, if it came from a damaged recording.
+    pub(crate) fn flaw(&self) -> Option<String> {
+        if self.stages.is_empty() || self.stages.len().max(self.axes.len()) > MOST_AXES {
+            return Some(format!("a space has 1 to {MOST_AXES} stages, and at most as many knobs"));
+        }
+        let is_sound = |axis: &&Axis| {
+            let configs = [&self.start, &self.present, &self.default];
+            (1..=MOST_VALUES).contains(&axis.values.len())
+                && axis.stage < self.stages.len()
+                && configs.iter().all(|config| config.contains_key(&axis.name))
+        };
+        self.axes
+            .iter()
+            .find(|axis| !is_sound(axis))
+            .map(|axis| format!("knob {:?} is not fully described", axis.name))
+    }
+}
+
+pub(crate) fn count_combinations<'a>(axes: impl IntoIterator<Item = &'a Axis>) -> u64 {
+    axes.into_iter().fold(1, |count, axis| count.saturating_mul(axis.values.len() as u64))
+}
+
+/// `base` with every combination of values of `axes`. The last axis changes fastest.
+pub(crate) fn combinations<'a>(base: &'a Config, axes: &'a [&Axis]) -> impl Iterator<Item = Config> + 'a {
+    (0..count_combinations(axes.iter().copied()) as usize).map(move |mut number| {
+        let mut config = base.clone();
+        for axis in axes.iter().rev() {
+            config.insert(axis.name.clone(), axis.values[number % axis.values.len()]);
+            number /= axis.values.len();
+        }
+        config
+    })
+}
+
+/// `base` with one value changed.
+pub(crate) fn with(base: &Config, axis: &Axis, value: u32) -> Config {
+    let mut config = base.clone();
+    config.insert(axis.name.clone(), value);
+    config
+}

@@ -1,0 +1,106 @@
+//! A whole run: the yardsticks, a search, and a final between the best that it found and what is in use.
+
+mod finals;
+mod model;
+mod pruned;
+mod scan;
+
+use std::collections::BTreeMap;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use crate::session::{Halt, Session};
+use crate::space::{MOST_COMBINATIONS, combinations, count_combinations};
+use crate::{
+    Axis, Candidate, End, Event, Header, Objective, Outcome, Role, Runner, Space, Strategy, Summary,
+};
+
+/// The share of the budget in which the search may start candidates. The rest is the final's.
+const SEARCH_SHARE: f64 = 0.78;
+
+/// Why a run has no winner.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say it")]
+pub enum TuneError {
+    #[error(
+        "stage {0:?} has {1} combinations to go through, and the most is {MOST_COMBINATIONS}; vary fewer knobs"
+    )]
+    TooLarge(String, u64),
+    #[error("energy cannot be the objective: the device's power cannot be read, which takes NVIDIA's NVML")]
+    NoPowerMeter,
+    #[error("the run ended before the whole job had been timed once")]
+    EndedEarly,
+    #[error("no configuration ran: {0}")]
+    NothingRan(String),
+}
+
+/// Searches `header`'s space through `runner`, until done, out of budget or told to `stop`. The budget counts
+/// from `began`.
+pub fn tune(
+    header: &Header,
+    runner: &mut dyn Runner,
+    (began, stop): (Instant, &AtomicBool),
+    tell: &mut dyn FnMut(Event),
+) -> Result<Summary, TuneError> {
+    check(header)?;
+    tell(Event::Started(Box::new(header.clone())));
+    let space = &header.workload.space;
+    let (points, fastest) = (BTreeMap::new(), vec![0.0; space.stages.len()]);
+    let mut session = Session { header, runner, tell, stop, began, allowance: 1.0, points, fastest };
+
+    let searched = search(&mut session);
+    session.allowance = 1.0;
+    let summary = finals::hold(&mut session, searched.map_or_else(|halt| halt.0, |()| End::Complete));
+    let summary = summary.ok_or_else(|| {
+        let reason = session.points.values().find_map(|point| match &point.outcome {
+            Outcome::Failed { reason } | Outcome::Pruned { reason } => Some(reason.clone()),
+            _ => None,
+        });
+        reason.map_or(TuneError::EndedEarly, TuneError::NothingRan)
+    })?;
+    (session.tell)(Event::Finished(summary.clone()));
+    Ok(summary)
+}
+
+fn check(header: &Header) -> Result<(), TuneError> {
+    let space = &header.workload.space;
+    if header.objective == Objective::Energy && !header.workload.has_power_meter {
+        return Err(TuneError::NoPowerMeter);
+    }
+    let is_listed = |axis: &&Axis| header.strategy == Strategy::Exhaustive || axis.role == Role::Shape;
+    for (index, stage) in space.stages.iter().enumerate() {
+        let count = count_combinations(space.axes_of(index).filter(is_listed));
+        if count > MOST_COMBINATIONS {
+            return Err(TuneError::TooLarge(stage.name.clone(), count));
+        }
+    }
+    Ok(())
+}
+
+fn search(session: &mut Session) -> Result<(), Halt> {
+    let space = &session.header.workload.space;
+    let yardsticks = [&space.present, &space.default, &space.start];
+    session.try_all(yardsticks.map(|knobs| Candidate { stage: Space::WHOLE, knobs: knobs.clone() }))?;
+    session.allowance = SEARCH_SHARE;
+    match session.header.strategy {
+        Strategy::Pruned => pruned::search(session),
+        Strategy::Exhaustive => exhaustive(session),
+    }
+}
+
+/// Every combination in each part of the job, and then in the whole with the best of each part.
+fn exhaustive(session: &mut Session) -> Result<(), Halt> {
+    let space = &session.header.workload.space;
+    for stage in (0..space.stages.len()).rev() {
+        // A grid size needs no compiling, so it changes fastest.
+        let mut axes: Vec<_> = space.axes_of(stage).collect();
+        axes.sort_by_key(|axis| axis.role == Role::Grid);
+        let base = if stage == Space::WHOLE {
+            session.with_best_parts(&space.present)
+        } else {
+            space.present.clone()
+        };
+        session.try_all(combinations(&base, &axes).map(|knobs| Candidate { stage, knobs }))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,134 @@
+//! The pruned strategy: a few starting points from the model and the seeds, a climb, and a scan of the grid size.
+
+use super::{model, scan};
+use crate::session::{Halt, Session};
+use crate::space::with;
+use crate::{Axis, Candidate, Config, Role, Space};
+
+/// A round waits for a compilation, and a climb has seldom more to gain after this many.
+const MOST_ROUNDS: usize = 5;
+
+/// The whole job first, so that its parts are timed as they will run; then the parts; then the whole again.
+pub(super) fn search(session: &mut Session) -> Result<(), Halt> {
+    let space = &session.header.workload.space;
+    let parts: Vec<_> = (1..space.stages.len()).collect();
+    if parts.is_empty() {
+        return improve(session, &[Space::WHOLE], &space.start, MOST_ROUNDS).map(drop);
+    }
+    let frame = improve(session, &[Space::WHOLE], &space.start, 1)?.remove(0);
+    improve(session, &parts, &frame, MOST_ROUNDS)?;
+    let combined = session.with_best_parts(&frame);
+    improve(session, &[Space::WHOLE], &combined, MOST_ROUNDS).map(drop)
+}
+
+/// The best that each of `stages` reaches from `base`. They climb in step, so that their candidates compile together.
+fn improve(
+    session: &mut Session,
+    stages: &[usize],
+    base: &Config,
+    rounds: usize,
+) -> Result<Vec<Config>, Halt> {
+    let space = &session.header.workload.space;
+    let mut openings = Vec::new();
+    for &stage in stages {
+        let seeds = space.stages[stage]
+            .seeds
+            .iter()
+            .map(|seed| base.clone().into_iter().chain(seed.clone()).collect());
+        let shapes = model::promising_shapes(session, stage, base)?;
+        openings.push((stage, shapes.into_iter().chain([base.clone()]).chain(seeds).collect::<Vec<_>>()));
+    }
+    try_each(session, &openings)?;
+    let start = |(stage, tried): &(usize, Vec<Config>)| {
+        let best = best_of(session, *stage, base, tried);
+        Climb { stage: *stage, centre: Some(best.clone()), best }
+    };
+    let mut climbs: Vec<_> = openings.iter().map(start).collect();
+
+    for _ in 0..rounds {
+        let proposals: Vec<_> = climbs.iter().map(|climb| (climb.stage, climb.proposals(space))).collect();
+        try_each(session, &proposals)?;
+        climbs.iter_mut().zip(&proposals).for_each(|(climb, (_, tried))| climb.advance(session, tried));
+    }
+    let last_centres: Vec<_> =
+        climbs.iter().map(|climb| (climb.stage, Vec::from_iter(climb.centre.clone()))).collect();
+    try_each(session, &last_centres)?;
+
+    let finish = |(climb, (stage, tried)): (Climb, &(usize, Vec<Config>))| {
+        let best = best_of(session, *stage, &climb.best, tried);
+        let mut grids = space.axes_of(*stage).filter(|axis| axis.role == Role::Grid);
+        grids.try_fold(best, |best, axis| scan::grid(session, axis, best))
+    };
+    climbs.into_iter().zip(&last_centres).map(finish).collect()
+}
+
+fn try_each(session: &mut Session, stages: &[(usize, Vec<Config>)]) -> Result<(), Halt> {
+    session.try_all(
+        stages.iter().flat_map(|(stage, all)| {
+            all.iter().map(|knobs| Candidate { stage: *stage, knobs: knobs.clone() })
+        }),
+    )
+}
+
+/// The best of `tried` if it beats `present`.
+fn best_of(session: &Session, stage: usize, present: &Config, tried: &[Config]) -> Config {
+    let winners = tried.iter().filter(|knobs| session.beats(stage, knobs, present));
+    winners
+        .max_by(|a, b| session.score(stage, a).total_cmp(&session.score(stage, b)))
+        .unwrap_or(present)
+        .clone()
+}
+
+struct Climb {
+    stage: usize,
+    best: Config,
+    /// What the next round looks around, unless the climb is over.
+    centre: Option<Config>,
+}
+
+impl Climb {
+    /// The centre, and what is one move from it: another value of a code axis, or a step along one or both of the
+    /// first two shape axes, or along a later one.
+    fn proposals(&self, space: &Space) -> Vec<Config> {
+        let Some(centre) = &self.centre else { return Vec::new() };
+        let axes = |role| space.axes_of(self.stage).filter(move |axis| axis.role == role);
+        let mut proposals = vec![centre.clone()];
+        for axis in axes(Role::Code) {
+            proposals.extend(axis.values.iter().map(|&value| with(centre, axis, value)));
+        }
+        for direction in [-1, 1] {
+            proposals.extend(axes(Role::Shape).filter_map(|axis| step(centre, axis, direction)));
+            proposals.extend(
+                axes(Role::Shape)
+                    .take(2)
+                    .try_fold(centre.clone(), |knobs, axis| step(&knobs, axis, direction)),
+            );
+        }
+        proposals
+    }
+
+    /// Takes the best move, and bets that the other code axes' gains add to it.
+    fn advance(&mut self, session: &Session, tried: &[Config]) {
+        let Some(centre) = self.centre.take() else { return };
+        let best = best_of(session, self.stage, &self.best, tried);
+        if best != self.best && best != centre {
+            let mut next = best.clone();
+            let code_axes =
+                session.header.workload.space.axes_of(self.stage).filter(|axis| axis.role == Role::Code);
+            for axis in code_axes.filter(|axis| best.get(&axis.name) == centre.get(&axis.name)) {
+                let moves: Vec<_> = axis.values.iter().map(|&value| with(&centre, axis, value)).collect();
+                next.insert(axis.name.clone(), best_of(session, self.stage, &centre, &moves)[&axis.name]);
+            }
+            self.centre = Some(next);
+        } else if best != centre {
+            // The bet was lost.
+            self.centre = Some(best.clone());
+        }
+        self.best = best;
+    }
+}
+
+fn step(knobs: &Config, axis: &Axis, direction: isize) -> Option<Config> {
+    let at = axis.values.iter().position(|value| Some(value) == knobs.get(&axis.name))?;
+    Some(with(knobs, axis, *axis.values.get(at.checked_add_signed(direction)?)?))
+}
