@@ -60,17 +60,18 @@ impl Gpu {
     ) -> Result<(), DeviceError> {
         let began = Instant::now();
         loop {
-            let timeout = Some(Duration::from_secs(1));
-            let wait = wgpu::PollType::Wait { submission_index: Some(submission.clone()), timeout };
+            // Not in short slices: wgpu can panic if a wait times out while another thread finds the queue empty.
+            let wait =
+                wgpu::PollType::Wait { submission_index: Some(submission.clone()), timeout: Some(PATIENCE) };
             let failure = match self.checked(|| without_panic(|| self.device.poll(wait)))? {
-                Some(Ok(_)) if is_done() => return Ok(()),
-                Some(Ok(_) | Err(wgpu::PollError::Timeout)) if began.elapsed() < PATIENCE => {
+                Ok(Ok(_)) if is_done() => return Ok(()),
+                Ok(Ok(_)) if began.elapsed() < PATIENCE => {
                     std::thread::yield_now();
                     continue;
                 }
-                Some(Ok(_) | Err(wgpu::PollError::Timeout)) => format!("no answer came in {PATIENCE:?}"),
-                Some(Err(cause)) => cause.to_string(),
-                None => "the device was lost, or ran out of memory".into(),
+                Ok(Ok(_) | Err(wgpu::PollError::Timeout)) => format!("no answer came in {PATIENCE:?}"),
+                Ok(Err(cause)) => cause.to_string(),
+                Err(cause) => cause,
             };
             return Err(DeviceError(self.fault.get_or_init(|| failure).clone()));
         }
@@ -89,13 +90,17 @@ impl Drop for Gpu {
 fn describe(error: &wgpu::Error) -> String {
     match error {
         wgpu::Error::OutOfMemory { .. } => "it is out of memory".into(),
-        other => other.to_string().split_whitespace().collect::<Vec<_>>().join(" "),
+        other => on_one_line(&other.to_string()),
     }
+}
+
+fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// wgpu's `poll` panics when the device is lost. This catches that, and keeps it off standard error; other
 /// panics go to the hook that was there before.
-fn without_panic<T>(call: impl FnOnce() -> T) -> Option<T> {
+fn without_panic<T>(call: impl FnOnce() -> T) -> Result<T, String> {
     thread_local!(static IS_EXPECTED: Cell<bool> = const { Cell::new(false) });
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
@@ -109,5 +114,7 @@ fn without_panic<T>(call: impl FnOnce() -> T) -> Option<T> {
     IS_EXPECTED.set(true);
     let result = panic::catch_unwind(AssertUnwindSafe(call));
     IS_EXPECTED.set(false);
-    result.ok()
+    result.map_err(|panic| {
+        panic.downcast_ref::<String>().map_or("wgpu failed".into(), |text| on_one_line(text))
+    })
 }

@@ -19,8 +19,11 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Module};
 
 fn main() -> ExitCode {
-    let mut tests =
-        trials![the_rate_kernels_translate, every_cuda_file_has_its_twin, the_defaults_fit_baseline_limits];
+    let mut tests = trials![
+        the_rate_kernels_translate,
+        every_cuda_file_has_its_twin,
+        defaults_and_the_tuners_starts_fit_baseline_limits
+    ];
     for scheme in &SCHEMES {
         tests.push(trial(format!("defaults::{}", scheme.name), move || {
             let plans = [1, 1 << 20].map(|count| {
@@ -158,8 +161,13 @@ impl Device for Described {
     }
 }
 
-fn the_defaults_fit_baseline_limits() -> Result<(), Missing> {
+fn defaults_and_the_tuners_starts_fit_baseline_limits() -> Result<(), Missing> {
     fn fits(job: &impl Job, device: &dyn Device) {
+        let defaults = job.default_settings(1 << 20, device.info());
+        let tuning = job.tuning(&defaults, device.info());
+        for start in tuning.groups.iter().flat_map(|group| &group.seeds).chain([&tuning.naive]) {
+            Target::new(job, 1 << 20, device, &tuning.naive.clone().overridden_by(start)).unwrap();
+        }
         for count in (0..=24).map(|bits| 1 << bits) {
             let plan = Target::new(job, count, device, &Settings::default()).unwrap().largest;
             assert!(plan.launches.iter().all(|launch| launch.blocks <= 65_535 && launch.buffers.len() < 8));

@@ -63,17 +63,23 @@ impl<'a> Heatmap<'a> {
         Some(Self { stage: &run.header.workload.space.stages[y.stage].name, unit, x, y, rows, range })
     }
 
-    /// For each stage: its first two shape knobs, and the second against the grid size, which is MARS's figure 3.
+    /// For each stage: its first two shape knobs, and the second against any grid sizes timed, which is MARS's figure 3.
     /// A stage without shapes gets its first two knobs.
     pub fn usual(run: &'a Run) -> Vec<Self> {
         let space = &run.header.workload.space;
-        let pairs = (0..space.stages.len()).flat_map(|stage| {
+        let panels = (0..space.stages.len()).flat_map(|stage| {
             let axes = |role| space.axes_of(stage).filter(move |axis| axis.role == role);
             let mut ranked = axes(Role::Shape).chain(axes(Role::Grid)).chain(axes(Role::Code));
-            let first_two = ranked.next().zip(ranked.next());
-            [first_two, axes(Role::Grid).next().zip(axes(Role::Shape).nth(1))]
+            let panel = |(x, y)| Self::new(run, x, y);
+            let over_grids = axes(Role::Grid).next().zip(axes(Role::Shape).nth(1)).and_then(panel);
+            [ranked.next().zip(ranked.next()).and_then(panel), over_grids.filter(Self::spans_columns)]
         });
-        pairs.flatten().filter_map(|(x, y)| Self::new(run, x, y)).collect()
+        panels.flatten().collect()
+    }
+
+    fn spans_columns(&self) -> bool {
+        let is_timed = |column: &usize| self.rows.iter().any(|row| matches!(row[*column], Cell::Measured(_)));
+        (0..self.x.values.len()).filter(is_timed).count() > 1
     }
 
     /// Whether the cell at `row` and `column` exists, and is within 2% of the peak.

@@ -48,9 +48,17 @@ pub(super) fn hold(session: &mut Session, searched: End) -> Option<Summary> {
     let merit = |finalist: &Finalist| finalist.measure.merit(header.objective);
     let least_noise = 2.0 * usual_spread(session);
     let noise_between = |a: &Finalist, b: &Finalist| a.measure.noise_beside(&b.measure).max(least_noise);
-    let challengers = finalists.iter().filter(|own| {
-        present.is_none_or(|present| merit(own) > merit(present) * (1.0 + noise_between(own, present)))
-    });
+    // A narrow win must also hold in every round.
+    let beats = |own: &Finalist, other: &Finalist| {
+        let mut rounds = own
+            .readings
+            .iter()
+            .zip(&other.readings)
+            .map(|(a, b)| [a, b].map(|r| Measure::of(r).merit(header.objective)));
+        let margins = if rounds.all(|[a, b]| a > b) { 1.0 } else { 2.0 };
+        merit(own) > merit(other) * (1.0 + margins * noise_between(own, other))
+    };
+    let challengers = finalists.iter().filter(|own| present.is_none_or(|present| beats(own, present)));
     let challenger = challengers.max_by(|a, b| merit(a).total_cmp(&merit(b)));
     let winner = challenger.or(present)?;
 

@@ -1,5 +1,7 @@
 //! The SLH-DSA knobs as the tuner sees them.
 
+use std::cmp::Reverse;
+
 use super::Work;
 use super::knobs::*;
 use crate::gpu::{CHUNK, DeviceInfo, GRAPH, Group, Knob, Method, STREAMS, Settings, TURNS, Tuning};
@@ -104,8 +106,8 @@ fn fewest_barriers(params: &Params, stretch: usize, device: &DeviceInfo) -> Opti
         let barriers = (params.a * params.k.div_ceil(trees)).div_ceil(fusion);
         (fits && (threads, bytes) != (most_threads, most_bytes)).then_some((
             barriers,
-            most_threads - threads,
-            most_bytes - bytes.min(most_bytes),
+            Reverse(threads),
+            Reverse(bytes),
             trees,
             fusion,
         ))

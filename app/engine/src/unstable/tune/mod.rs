@@ -6,7 +6,7 @@ mod runner;
 mod space;
 
 use hashgrove_core::catalogue::Operation;
-use hashgrove_core::gpu::{Device, Settings, Target};
+use hashgrove_core::gpu::CHUNK;
 use hashgrove_core::job::Job;
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, SignFors, Verify};
 pub use hashgrove_tuner as tuner;
@@ -99,7 +99,7 @@ fn with_job<T: Task>(
     };
     let (device, info) = (&**device, device.info());
 
-    let size = request.size.map_or_else(|| usual_size(job, device), Ok)?;
+    let size = request.size.unwrap_or(USUAL_CHUNKS * job.default_settings(usize::MAX, info)[&CHUNK] as usize);
     if !(1..=u32::MAX as usize).contains(&size) {
         return Err(Error::input(format!("a batch is 1 to {} items, not {size}", u32::MAX)));
     }
@@ -132,10 +132,4 @@ fn with_job<T: Task>(
         warnings,
     };
     Ok(JobRunner::lend(job, device, &dispatcher.workers, knobs, meter, |runner| task.run(workload, runner)))
-}
-
-fn usual_size(job: &impl Job, device: &dyn Device) -> Result<usize, Error> {
-    let target =
-        Target::new(job, u32::MAX as usize, device, &Settings::default()).map_err(Error::from_device)?;
-    Ok(USUAL_CHUNKS * target.chunk)
 }

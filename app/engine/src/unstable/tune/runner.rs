@@ -97,19 +97,27 @@ impl<'a, 'item, J: Job> JobRunner<'a, 'item, J> {
         Ok((target, plan))
     }
 
-    /// `candidate`, with each of its stage's knobs that makes no difference at its plainest.
+    /// `candidate`, with each of its stage's knobs at the lowest value that runs the same.
     fn simplest(&self, candidate: &Candidate, target: &Target) -> Config {
         let mut simplest = candidate.knobs.clone();
         for axis in self.knobs.space.axes_of(candidate.stage) {
-            let plainest = if axis.role == Role::Grid { axis.values.last() } else { axis.values.first() };
-            let mut trial = simplest.clone();
-            trial.extend(plainest.map(|&value| (axis.name.clone(), value)));
+            let now = simplest[&axis.name];
+            let with =
+                |value| simplest.clone().into_iter().chain([(axis.name.clone(), value)]).collect::<Config>();
             let is_same = |other: Target| {
                 (other.chunk, other.streams, &other.largest)
                     == (target.chunk, target.streams, &target.largest)
             };
-            if trial != simplest && self.target(&trial, self.knobs.size).is_ok_and(is_same) {
-                simplest = trial;
+            let mut plainer: Vec<_> = axis.values.iter().copied().filter(|&value| value < now).collect();
+            plainer.sort_unstable();
+            // Planning takes time, and of a shape's many values hardly any two are alike.
+            plainer.truncate(if axis.role == Role::Shape { 1 } else { usize::MAX });
+            if let Some(same) = plainer
+                .into_iter()
+                .map(with)
+                .find(|trial| self.target(trial, self.knobs.size).is_ok_and(is_same))
+            {
+                simplest = same;
             }
         }
         simplest

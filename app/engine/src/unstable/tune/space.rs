@@ -39,7 +39,7 @@ impl Knobs {
             .groups
             .iter()
             .enumerate()
-            .flat_map(|(stage, group)| axes_of(group, stage, &present, device))
+            .flat_map(|(stage, group)| axes_of(group, stage, &defaults, &present, device))
             .collect();
         let names: Vec<_> = axes.iter().map(|axis| axis.name.clone()).collect();
         if let Vary::Named(named) = &request.vary
@@ -102,16 +102,22 @@ impl Knobs {
 }
 
 /// The group's knobs that the job has, and in which the device has a choice.
-fn axes_of(group: &Group, stage: usize, present: &Settings, device: &dyn Device) -> Vec<Axis> {
+fn axes_of(
+    group: &Group,
+    stage: usize,
+    defaults: &Settings,
+    present: &Settings,
+    device: &dyn Device,
+) -> Vec<Axis> {
     let axis = |knob: &'static Knob, most: u32, role| {
-        let now = present.get(knob)?;
+        let (usual, now) = defaults.get(knob).zip(present.get(knob))?;
         // A chunk that is far from the usual one only takes long to time.
-        let range = if knob.name == CHUNK.name { now / 4..=now * 4 } else { 0..=most.max(now) };
+        let range = if knob.name == CHUNK.name { usual / 4..=usual * 4 } else { 0..=most };
         let mut values: Vec<_> = knob
             .offered(&device.info().features)
             .iter()
             .copied()
-            .filter(|value| range.contains(value))
+            .filter(|value| range.contains(value) || [usual, now].contains(value))
             .collect();
         values.sort_by_key(|&value| role == Role::Grid && value == 0);
         (values.len() > 1).then(|| Axis { name: knob.name.into(), values, role, stage })
