@@ -20,6 +20,8 @@ const MULTIPROCESSOR: Multiprocessor = Multiprocessor {
 const LEAVES: u32 = 256;
 const TREES: u32 = 40_000;
 
+type Hook = dyn FnMut(&Candidate) -> Result<(), Failure>;
+
 /// The card. Its job is a fold over `stretch`, `trees`, `fusion` and `grid`; a chain over `cap` and `asm`; and `streams`.
 pub struct ToyCard {
     /// The stretch that the fold likes best, as a power of two.
@@ -27,7 +29,7 @@ pub struct ToyCard {
     /// The most by which a sample is off.
     pub noise: f64,
     /// Called before each timing, which fails if this does.
-    pub before_timing: Box<dyn FnMut(&Candidate) -> Result<(), Failure>>,
+    pub before_timing: Box<Hook>,
     rng: ChaCha8Rng,
     has_parts: bool,
 }

@@ -35,7 +35,7 @@ pub(crate) struct Session<'a> {
     /// The share of the budget after which no more candidates are started.
     pub allowance: f64,
     pub points: BTreeMap<Candidate, Point>,
-    /// The highest rate so far in each stage.
+    /// The highest rate that the search has found in each stage.
     pub fastest: Vec<f64>,
 }
 
@@ -69,8 +69,13 @@ impl Session<'_> {
 
     pub fn record(&mut self, candidate: &Candidate, outcome: Outcome, kernels: Vec<Kernel>) {
         let point = Point { seconds: self.seconds(), candidate: candidate.clone(), outcome, kernels };
-        let fastest = &mut self.fastest[candidate.stage];
-        *fastest = point.measure().map_or(0.0, |measure| measure.per_second).max(*fastest);
+        let space = &self.header.workload.space;
+        // The search has yet to climb to those two, and needs good figures on its way.
+        if let Some(measure) =
+            point.measure().filter(|_| ![&space.present, &space.default].contains(&&candidate.knobs))
+        {
+            self.fastest[candidate.stage] = measure.per_second.max(self.fastest[candidate.stage]);
+        }
         self.points.insert(candidate.clone(), point.clone());
         (self.tell)(Event::Point(point));
     }

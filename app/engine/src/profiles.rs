@@ -51,6 +51,9 @@ pub struct Profile {
     pub default_per_second: Option<f64>,
 }
 
+/// A file, and its profile or why it has none.
+type Stored = (PathBuf, Result<Profile, String>);
+
 impl Profile {
     /// The winner of the run that had this header and summary.
     pub fn new(header: &Header, summary: &Summary) -> Self {
@@ -84,7 +87,7 @@ impl Profile {
     }
 
     /// Each profile in `folder` whose scheme's name starts with `prefix`, or why it cannot be read; newest first.
-    pub fn read_all(folder: &Path, prefix: &str) -> Result<Vec<(PathBuf, Result<Self, String>)>, Error> {
+    pub fn read_all(folder: &Path, prefix: &str) -> Result<Vec<Stored>, Error> {
         let entries = match fs::read_dir(folder) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
             entries => entries.map_err(|cause| Error::reading(folder, cause))?,
@@ -194,7 +197,7 @@ impl Profiles {
             false if has_own => Ok(None),
             false => Err(format!("it is for another device, {} through {}", profile.device, profile.backend)),
         };
-        let usable = |(path, profile): (PathBuf, Result<Profile, String>)| {
+        let usable = |(path, profile): Stored| {
             profile
                 .and_then(judge)
                 .inspect_err(|cause| warn(format!("ignoring the profile {}: {cause}", path.display())))
