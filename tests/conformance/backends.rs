@@ -103,6 +103,11 @@ impl Backend {
     }
 }
 
+/// Whether emulated backends run every set and every knob value, which takes half an hour on two cores.
+pub fn is_sample_wide() -> bool {
+    std::env::var("HASHGROVE_SAMPLE").is_ok_and(|sample| sample == "wide")
+}
+
 /// The first adapter. It is said to be as fast as a card, so that every machine runs the same plans.
 fn adapter() -> Result<Adapter, Missing> {
     static FIRST: LazyLock<Option<Adapter>> =

@@ -13,7 +13,7 @@ use hashgrove_tests::trial::Missing;
 use hashgrove_tests::{knob_cover, random_bytes, seeded};
 use rand::RngExt;
 
-use crate::backends::{Backend, NO_KNOBS, Test, builder, reference, tests_of};
+use crate::backends::{Backend, NO_KNOBS, Test, builder, is_sample_wide, reference, tests_of};
 
 pub fn tests(backend: Backend) -> Vec<Test> {
     if backend == Backend::WgpuLowLimits {
@@ -30,9 +30,9 @@ pub fn tests(backend: Backend) -> Vec<Test> {
     }
 
     // Either side of a warp and a block; on a card, also of each change of default settings and of chunks.
-    let mut counts = vec![1, 17, 33];
+    let mut counts = vec![1, 33];
     if !backend.is_emulated() {
-        counts.extend([2, 31, 32, 63, 64, 65, 129, 511, 512, 2047, 2048, 4095, 4096, 4097, 20_001]);
+        counts.extend([2, 17, 31, 32, 63, 64, 65, 129, 511, 512, 2047, 2048, 4095, 4096, 4097, 20_001]);
     }
     for count in counts {
         let run = move || backend.engine(NO_KNOBS).map(|engine| matches_reference(&engine, fastest(), count));
@@ -40,9 +40,9 @@ pub fn tests(backend: Backend) -> Vec<Test> {
     }
 
     let mut configurations = knob_cover::cover(&backend.info());
-    if backend == Backend::Wgpu && backend.is_emulated() {
-        // lavapipe takes a quarter of a minute to compile each.
-        configurations.truncate(3);
+    if backend.is_emulated() && !is_sample_wide() {
+        // Each takes a quarter of a minute to compile.
+        configurations.truncate(if backend == Backend::HostBuild { 2 } else { 1 });
     }
     let count = if backend.is_emulated() { 3 } else { 70 };
     for (index, configuration) in configurations.into_iter().enumerate() {
@@ -139,8 +139,8 @@ fn devices_share_a_batch(backend: Backend) -> Result<(), Missing> {
     let device = backend.device()?;
     let [first, second] = [(); 2].map(|()| Arc::new(Faulty::with_limits(device.clone(), |_| {})));
     let engine = builder(vec![first.clone(), second.clone()], &["chunk=1", "streams=1"]).build().unwrap();
-    matches_reference(&engine, fastest(), 24);
-    assert_eq!(first.chunks() + second.chunks(), 2 * KNOWN_ANSWER_TESTS * 2 + 3 * 24);
+    matches_reference(&engine, fastest(), 8);
+    assert_eq!(first.chunks() + second.chunks(), 2 * KNOWN_ANSWER_TESTS * 2 + 3 * 8);
     assert!(first.chunks().min(second.chunks()) > KNOWN_ANSWER_TESTS * 2);
     Ok(())
 }

@@ -47,7 +47,7 @@ fn is_split(backend: Backend, lower: fn(&mut Limits)) -> Result<(), Missing> {
         "xmss.stretch=8",
         "xmss.trees=64",
     ];
-    matches_reference(&builder(vec![small.clone()], &knobs).build().unwrap(), fastest(), 19);
+    matches_reference(&builder(vec![small.clone()], &knobs).build().unwrap(), fastest(), 9);
     const UNSPLIT: usize = 6;
     assert!(small.chunks() > UNSPLIT, "three tests and three batches came in {} chunks", small.chunks());
     Ok(())

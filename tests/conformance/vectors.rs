@@ -3,13 +3,12 @@
 use hashgrove::{Engine, ErrorKind, SignRequest, SignatureScheme, SigningKey, VerifyRequest, VerifyingKey};
 use hashgrove_core::catalogue;
 use hashgrove_core::job::Job;
-use hashgrove_core::slh_dsa::HashFamily;
 use hashgrove_core::slh_dsa::jobs::{Sign, Verify};
 use hashgrove_tests::trial::Missing;
 use hashgrove_tests::vectors::{self, Cases, KeygenCase, SignCase, VerifyCase};
 use sha2::{Digest, Sha256};
 
-use crate::backends::{Backend, NO_KNOBS, Test};
+use crate::backends::{Backend, NO_KNOBS, Test, is_sample_wide};
 
 pub fn tests(backend: Backend) -> Vec<Test> {
     let mut tests = Vec::new();
@@ -32,21 +31,18 @@ pub fn tests(backend: Backend) -> Vec<Test> {
 
 /// Whether to run a scheme's vectors with the kernels for small batches, and with those for large ones.
 fn forms(backend: Backend, scheme: SignatureScheme) -> [bool; 2] {
-    let params = params(scheme);
-    let is_fast = params.h_prime < 8;
-    // A fast set of each family, and each of another size. Between them they have every primitive.
-    let is_typical = is_fast
-        && matches!(
-            (params.family, params.n),
-            (HashFamily::Shake, 16) | (HashFamily::Sha2, 24) | (HashFamily::SphincsSha256, 32)
-        );
-    match backend {
-        Backend::Cpu => [true, false],
-        Backend::WgpuLowLimits => [is_typical || !backend.is_emulated(), false],
-        // The small sets differ from the fast ones only in their heights, and take twenty times as long.
-        Backend::HostBuild => [is_typical, params.n == 16 && (params.family == HashFamily::Sha2 || is_fast)],
-        _ if backend.is_emulated() => [is_typical, !is_typical],
-        _ => [true, true],
+    match (backend, &*scheme.to_string()) {
+        (Backend::Cpu, _) => [true, false],
+        (Backend::WgpuLowLimits, name) => {
+            [!backend.is_emulated() || is_sample_wide() || name == "slh-dsa-shake-128f", false]
+        }
+        _ if !backend.is_emulated() => [true, true],
+        // Between them these have every primitive and every kernel.
+        (_, "slh-dsa-sha2-192f" | "slh-dsa-shake-128f") => [true, false],
+        (_, "slh-dsa-sha2-128f") | (Backend::HostBuild, "slh-dsa-sha2-128s") => [false, true],
+        // The host build takes minutes over each of the other small sets, which differ only in their heights.
+        (Backend::HostBuild, _) => [false, is_sample_wide() && params(scheme).h_prime < 8],
+        _ => [false, is_sample_wide()],
     }
 }
 

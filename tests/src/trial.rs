@@ -33,5 +33,7 @@ pub fn run(trials: Vec<Trial>) -> ExitCode {
 /// A [`trial`] for each function, under its own name.
 #[macro_export]
 macro_rules! trials {
-    ($($(#[$only:meta])* $test:ident),* $(,)?) => { vec![$($(#[$only])* $crate::trial::trial(stringify!($test), $test)),*] };
+    ($($(#[$only:meta])* $test:ident),* $(,)?) => {
+        vec![$($(#[$only])* $crate::trial::trial(stringify!($test), $test)),*]
+    };
 }

@@ -7,7 +7,7 @@ use hashgrove_tests::toy_card::{ToyCard, config};
 use hashgrove_tests::trial::Trial;
 use hashgrove_tests::trials;
 use hashgrove_tuner::{
-    Candidate, End, Event, Failure, Objective, Outcome as Fate, Replay, Strategy, TuneError,
+    Candidate, End, Event, Failure, Objective, Outcome as Fate, Point, Replay, Strategy, TuneError,
 };
 
 use crate::{Outcome, tune, tune_until};
@@ -106,7 +106,8 @@ fn a_finalist_that_fails_when_timed_again_cannot_win() -> Outcome {
     });
     let (run, summary) = tune(&card.header(Strategy::Exhaustive), card);
     assert!(lucky.knobs.iter().any(|(name, value)| summary.best[name] != *value));
-    assert!(run.events.iter().any(|event| matches!(event, Event::Finalist(point) if point.candidate == lucky && point.measure().is_none())));
+    let has_failed = |point: &Point| point.candidate == lucky && point.measure().is_none();
+    assert!(run.events.iter().any(|event| matches!(event, Event::Finalist(point) if has_failed(point))));
     Ok(())
 }
 

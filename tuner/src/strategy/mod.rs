@@ -23,9 +23,9 @@ const SEARCH_SHARE: f64 = 0.78;
 #[expect(missing_docs, reason = "the messages say it")]
 pub enum TuneError {
     #[error(
-        "stage {0:?} has {1} combinations to go through, and the most is {MOST_COMBINATIONS}; vary fewer knobs"
+        "there are {0} combinations to go through, and the most is {MOST_COMBINATIONS}; vary fewer knobs"
     )]
-    TooLarge(String, u64),
+    TooLarge(u64),
     #[error("energy cannot be the objective: the device's power cannot be read, which takes NVIDIA's NVML")]
     NoPowerMeter,
     #[error("the run ended before the whole job had been timed once")]
@@ -68,13 +68,12 @@ fn check(header: &Header) -> Result<(), TuneError> {
         return Err(TuneError::NoPowerMeter);
     }
     let is_listed = |axis: &&Axis| header.strategy == Strategy::Exhaustive || axis.role == Role::Shape;
-    for (index, stage) in space.stages.iter().enumerate() {
-        let count = count_combinations(space.axes_of(index).filter(is_listed));
-        if count > MOST_COMBINATIONS {
-            return Err(TuneError::TooLarge(stage.name.clone(), count));
-        }
+    let listed =
+        (0..space.stages.len()).map(|stage| count_combinations(space.axes_of(stage).filter(is_listed)));
+    match listed.fold(0, u64::saturating_add) {
+        count if count > MOST_COMBINATIONS => Err(TuneError::TooLarge(count)),
+        _ => Ok(()),
     }
-    Ok(())
 }
 
 fn search(session: &mut Session) -> Result<(), Halt> {

@@ -30,7 +30,8 @@ pub struct Options {
     #[arg(value_name = "SCHEME", value_parser = SCHEME, hide_possible_values = true)]
     schemes: Vec<SignatureScheme>,
     /// The operations [default: keygen,sign,verify]
-    #[arg(long = "op", value_name = "OP", value_delimiter = ',', value_parser = Named(operation_names, parse_operation))]
+    #[arg(long = "op", value_name = "OP", value_delimiter = ',')]
+    #[arg(value_parser = Named(operation_names, parse_operation))]
     operations: Vec<Chosen>,
     /// Items in a batch [default: about half a second's worth]
     #[arg(long, value_name = "N", value_hint = ValueHint::Other)]

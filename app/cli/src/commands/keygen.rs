@@ -60,7 +60,10 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
 
     let public = key.verifying_key();
     let fingerprint = hex::encode(public.fingerprint());
-    let mut json = json!({"ok": true, "scheme": scheme.to_string(), "public_key": hex::encode(public.to_bytes()), "fingerprint": fingerprint});
+    let mut json = json!({
+        "ok": true, "scheme": scheme.to_string(), "public_key": hex::encode(public.to_bytes()),
+        "fingerprint": fingerprint,
+    });
     let public_path = files::public_key_path(out);
     if is_dash(out) {
         json["private_key"] = hex::encode(key.to_bytes()).into();

@@ -27,7 +27,9 @@ fn jobs_run_as_if_one_by_one() -> Outcome {
     let sandbox = Sandbox::new();
     let sign = json!({"op": "sign", "key": "k", "message": {"text": "hello\n"}, "deterministic": true});
     let keygen = json!({"op": "keygen", "scheme": "slh-dsa-sha2-128f", "seed": seed(), "out": "k"});
-    let early = json!({"op": "sign", "scheme": "slh-dsa-sha2-128f", "private_key": "00".repeat(64), "message": {"file": "k.pub"}});
+    let early = json!({
+        "op": "sign", "scheme": "slh-dsa-sha2-128f", "private_key": "00".repeat(64), "message": {"file": "k.pub"},
+    });
     sandbox.write("jobs", lines(&[sign.clone(), early, keygen.clone(), sign, keygen]));
     sandbox.run("batch jobs --out results").exits(2, "");
 
@@ -65,7 +67,10 @@ fn raw_keys_and_every_option_work() -> Outcome {
         .json();
     assert!(is_known_signature(&vectors::bytes(&signed[1]["signature"])));
 
-    let verify = json!({"op": "verify", "scheme": scheme, "public_key": key["public_key"], "message": {"text": "hello\n"}, "signature": signed[0]["signature"]});
+    let verify = json!({
+        "op": "verify", "scheme": scheme, "public_key": key["public_key"],
+        "message": {"text": "hello\n"}, "signature": signed[0]["signature"],
+    });
     let jobs = [with(verify.clone(), options), verify.clone(), with(verify, json!({"signature": "00"}))];
     let verdicts = sandbox.pipe("batch -", lines(&jobs)).exits(1, "").json();
     assert_eq!(verdicts[0], json!({"ok": true, "valid": true}));

@@ -3,6 +3,7 @@
 use crate::gpu::{CHUNK, Features, GRAPH, Knob, STREAMS, TURNS};
 
 const BLOCK_SIZES: &[u32] = &[32, 64, 128, 256, 512];
+const GRID_SIZES: &[u32] = &[0, 128, 256, 512, 1024, 2048, 4096, 8192];
 const STRETCHES: &[u32] = &[1, 2, 4, 8, 16, 32, 64, 128, 256, 512];
 const TREE_COUNTS: &[u32] = &[1, 2, 3, 4, 6, 8, 11, 16, 32, 64, 128, 256];
 
@@ -35,18 +36,21 @@ macro_rules! knobs {
 }
 
 knobs! {
-    CONSTANT_MEMORY = Knob::switch("constant_memory", "round constants in constant memory, not global").up_to(with_hints);
+    CONSTANT_MEMORY = Knob::switch("constant_memory", "round constants in constant memory, not global")
+        .up_to(with_hints);
     KECCAK_UNROLL = Knob::new("keccak_unroll", &[1, 2, 11], "Keccak rounds in one pass of their loop");
     PADDING = Knob::switch("padding", "pad shared memory by a word every 128 bytes, against bank conflicts");
     SHUFFLES = Knob::new("shuffles", &[0, 4, 8, 32], "lanes of a warp that fold by shuffles, not shared memory")
         .up_to(|has| has.shuffle_lanes);
-    INT64 = Knob::switch("int64", "WGSL's 64-bit integers, or pairs of words").up_to(|has| has.wgsl_int64.into());
+    INT64 = Knob::switch("int64", "WGSL's 64-bit integers, or pairs of words")
+        .up_to(|has| has.wgsl_int64.into());
 
     FORS_STRETCH = Knob::new("fors.stretch", STRETCHES, "load stretching: the leaves that a thread folds alone");
     FORS_TREES = Knob::new("fors.trees", TREE_COUNTS, "trees side by side in a block");
     FORS_FUSION = Knob::new("fors.fusion", &[1, 2, 3, 4], "sets of such trees that share a block's barriers");
-    FORS_UNROLL = Knob::new("fors.unroll", &[1, 2, 4], "leaves in one pass of a thread's loop").up_to(with_hints);
-    FORS_GRID = Knob::new("fors.grid", &[0, 128, 256, 512, 1024, 2048, 4096, 8192], "the most blocks in the grid; 0 is no limit");
+    FORS_UNROLL = Knob::new("fors.unroll", &[1, 2, 4], "leaves in one pass of a thread's loop")
+        .up_to(with_hints);
+    FORS_GRID = Knob::new("fors.grid", GRID_SIZES, "the most blocks in the grid; 0 is no limit");
     FORS_PTX = ptx("fors.ptx");
     FORS_INLINE = inline("fors.inline");
     FORS_REGISTERS = registers("fors.registers");

@@ -44,7 +44,7 @@ fn draw_cell(panel: &Heatmap, cell: &Cell, is_near_peak: bool, has_colour: bool)
         Cell::Failed(_) => return "    x ".into(),
         Cell::Measured(merit) => merit,
     };
-    let percent = (100.0 * merit / panel.range.1).floor();
+    let percent = (merit / panel.range.1 * 100.0).floor();
     let figure = format!("{:>6}", if is_near_peak { format!("[{percent}]") } else { format!("{percent} ") });
     let level = panel.level(merit);
     let ([red, green, blue], ink) = (colour(level), if is_light(level) { 30 } else { 97 });

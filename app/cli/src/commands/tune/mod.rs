@@ -74,7 +74,8 @@ pub struct Options {
     #[arg(long, value_name = "RUN")]
     record: Option<PathBuf>,
     /// Show a recorded run, or with --strategy search its figures again; - is standard input
-    #[arg(long, value_name = "RUN", conflicts_with_all = ["scheme", "op", "size", "budget", "objective", "vary", "from_present"])]
+    #[arg(long, value_name = "RUN")]
+    #[arg(conflicts_with_all = ["scheme", "op", "size", "budget", "objective", "vary", "from_present"])]
     replay: Option<PathBuf>,
     /// Write the heatmaps to this file, as SVG
     #[arg(long, value_name = "FILE")]

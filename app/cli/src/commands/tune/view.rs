@@ -184,7 +184,10 @@ fn closing(header: &Header, summary: &Summary) -> String {
         format!("{:.1e}", summary.candidates)
     };
     format!(
-        "\nwinner   {} a second{energy}\nuntuned  {untuned}\nknobs    {knobs}\ntimed    {} of {size} configurations in {:.1} s{end}",
+        "\nwinner   {} a second{energy}\n\
+         untuned  {untuned}\n\
+         knobs    {knobs}\n\
+         timed    {} of {size} configurations in {:.1} s{end}",
         rate(summary.per_second),
         HumanCount(summary.measured as u64),
         summary.seconds
