@@ -23,6 +23,6 @@ pub use event::{End, Event, Header, Objective, Outcome, Point, Strategy, Summary
 pub use replay::Replay;
 pub use run::{RecordingError, Run};
 pub use runner::{Candidate, Effort, Failure, Inspection, Kernel, Reading, Runner};
-pub use space::{Axis, Config, Role, Space, Stage};
+pub use space::{Axis, Config, Role, Space, Stage, overlaid, with_value};
 pub use statistics::Measure;
 pub use strategy::{TuneError, tune};

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Deserialize;
 
-use crate::{End, Event, Header, Measure, Point, Space, Summary, VERSION};
+use crate::{End, Event, Header, Measure, Point, Space, Summary, VERSION, overlaid};
 
 const MOST_LINE_BYTES: u64 = 1 << 20;
 const MOST_BYTES: u64 = 1 << 30;
@@ -116,7 +116,7 @@ impl Run {
             point.candidate.stage == Space::WHOLE && point.candidate.knobs == workload.space.default
         };
         Some(Summary {
-            best: workload.fixed.clone().into_iter().chain(best.candidate.knobs.clone()).collect(),
+            best: overlaid(&workload.fixed, &best.candidate.knobs),
             per_second: measure.per_second,
             default_per_second: self
                 .points()

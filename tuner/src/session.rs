@@ -12,7 +12,7 @@ use crate::{
 
 /// A candidate whose first sample is below this share of its stage's best gets no more.
 const PROMISING: f64 = 0.85;
-/// A few spilled words outside the hot loop cost nothing; this many always have.
+/// A few spilled words may lie outside the hot loop. A kernel that spills more than this is not run.
 const MOST_SPILL_BYTES: u32 = 256;
 /// What a score loses for a launch that is all tail, and for spilling [`MOST_SPILL_BYTES`]. These only order near
 /// ties: the measurement has paid for both already, but at other batch sizes they cost more.

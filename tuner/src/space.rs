@@ -121,8 +121,13 @@ pub(crate) fn combinations<'a>(base: &'a Config, axes: &'a [&Axis]) -> impl Iter
 }
 
 /// `base` with one value changed.
-pub(crate) fn with(base: &Config, axis: &Axis, value: u32) -> Config {
+pub fn with_value(base: &Config, axis: &Axis, value: u32) -> Config {
     let mut config = base.clone();
     config.insert(axis.name.clone(), value);
     config
+}
+
+/// `base` with the values of `changes`, also those that it lacked.
+pub fn overlaid(base: &Config, changes: &Config) -> Config {
+    base.clone().into_iter().chain(changes.clone()).collect()
 }

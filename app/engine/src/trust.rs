@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use hashgrove_core::catalogue::Operation;
-use hashgrove_core::gpu::{Batch, Device, DeviceError, Kernel, Settings, Target};
+use hashgrove_core::gpu::{Batch, Device, DeviceError, Kernel, Settings, Target, compile_all};
 use hashgrove_core::job::Job;
 use hashgrove_core::workers::Workers;
 
@@ -137,17 +137,14 @@ impl Gpus {
         target: &Target,
         host: Host,
     ) -> Result<(), DeviceError> {
-        let mut new: Vec<_> =
-            target.largest.kernels().into_iter().map(|kernel| (index, kernel.clone())).collect();
-        new.retain(|kernel| !lock(&self.proven).contains(kernel));
+        let entry = |kernel: &Kernel| (index, kernel.clone());
+        let mut new = target.largest.kernels();
+        new.retain(|kernel| !lock(&self.proven).contains(&entry(kernel)));
         if new.is_empty() {
             return Ok(());
         }
         (host.tell)(Event::Preparing { kernels: new.len() });
-        host.workers
-            .map(new.len(), |i| target.device.compile(&new[i].1))
-            .into_iter()
-            .try_for_each(|report| report.map(drop))?;
+        compile_all(target.device, &new, host.workers)?;
 
         job.with_probes(2, |items| {
             let same_kernels = Target::new(job, items.len(), target.device, &target.settings)?;
@@ -155,7 +152,7 @@ impl Gpus {
             Batch { job, items, audited, workers: host.workers, progress: &|_| {} }.run(&[same_kernels])
         })
         .map_err(|error| DeviceError(format!("the known-answer test failed on {error}")))?;
-        lock(&self.proven).extend(new);
+        lock(&self.proven).extend(new.into_iter().map(entry));
         Ok(())
     }
 

@@ -3,7 +3,13 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::{DeviceError, Kernel};
+use super::{Device, DeviceError, Kernel};
+use crate::workers::Workers;
+
+/// Has `device` compile `kernels`, side by side.
+pub fn compile_all(device: &dyn Device, kernels: &[&Kernel], workers: &Workers) -> Result<(), DeviceError> {
+    workers.map(kernels.len(), |i| device.compile(kernels[i]).map(drop)).into_iter().collect()
+}
 
 type Compilation<T> = Arc<OnceLock<Result<T, DeviceError>>>;
 

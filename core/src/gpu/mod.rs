@@ -14,7 +14,7 @@ pub mod timing;
 mod tuning;
 
 pub use cache::CacheEntry;
-pub use compiled::Compiled;
+pub use compiled::{Compiled, compile_all};
 pub use device::{
     Copies, Device, DeviceError, DeviceInfo, Features, KernelReport, Limits, Stream, Toolchain,
 };

@@ -25,14 +25,24 @@ impl<'a> Target<'a> {
         device: &'a dyn Device,
         overrides: &Settings,
     ) -> Result<Self, DeviceError> {
+        Self::settle(job, count, device, overrides)
+            .map_err(|cause| DeviceError(format!("{} cannot run these settings: {cause}", device.info())))
+    }
+
+    /// As [`new`](Self::new), but a refusal is its cause alone.
+    pub fn settle(
+        job: &impl Job,
+        count: usize,
+        device: &'a dyn Device,
+        overrides: &Settings,
+    ) -> Result<Self, String> {
         let info = device.info();
         let settings = job.default_settings(count, info).overridden_by(overrides);
-        let refuse = |cause: String| Err(DeviceError(format!("{info} cannot run these settings: {cause}")));
 
         for (knob, value) in settings.iter() {
             let offered = knob.offered(&info.features);
             if !offered.contains(&value) {
-                return refuse(format!("for {} it offers only {offered:?}", knob.name));
+                return Err(format!("for {} it offers only {offered:?}", knob.name));
             }
         }
 
@@ -41,12 +51,12 @@ impl<'a> Target<'a> {
         let mut streams = streams_for(chunk);
         let mut largest = job.plan(chunk, &settings);
         if let Some(cause) = info.limits.oversized_block(&largest) {
-            return refuse(cause);
+            return Err(cause);
         }
         let is_brief = |plan: &Plan| plan.launches.iter().all(|launch| launch.work <= info.limits.work);
         while !info.limits.hold(&largest, streams) || chunk > 1 && !is_brief(&largest) {
             match (chunk, streams) {
-                (1, 1) => return refuse("a single item is past its limits".into()),
+                (1, 1) => return Err("a single item is past its limits".into()),
                 (1, _) => streams -= 1,
                 _ => (chunk, streams) = (chunk / 2, streams_for(chunk / 2)),
             }

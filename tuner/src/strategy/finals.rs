@@ -3,12 +3,13 @@
 use crate::session::{ENERGY_SECONDS, Halt, Session};
 use crate::{
     Candidate, Config, Effort, End, Event, Measure, Objective, Outcome, Point, Reading, Space, Summary,
+    overlaid,
 };
 
 const CHALLENGERS: usize = 2;
 const ROUNDS: usize = 5;
 const SAMPLE_SECONDS: f64 = 0.1;
-/// A wider spread than this on an idle device is rare.
+/// The user is warned of a wider spread than this.
 const SUSPECT_SPREAD: f64 = 0.05;
 
 struct Finalist {
@@ -74,7 +75,7 @@ pub(super) fn hold(session: &mut Session, searched: End) -> Option<Summary> {
         winner.measure.joules_per_item.or_else(|| measure_energy(session, &winner.point.candidate));
     let knobs = challenger.map_or(&space.present, |challenger| &challenger.point.candidate.knobs);
     Some(Summary {
-        best: header.workload.fixed.clone().into_iter().chain(knobs.clone()).collect(),
+        best: overlaid(&header.workload.fixed, knobs),
         per_second: winner.measure.per_second,
         default_per_second: default.map(|default| default.measure.per_second),
         joules_per_item,

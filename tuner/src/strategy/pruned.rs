@@ -2,10 +2,10 @@
 
 use super::{model, scan};
 use crate::session::{Halt, Session};
-use crate::space::with;
+use crate::space::{overlaid, with_value};
 use crate::{Axis, Candidate, Config, Role, Space};
 
-/// A round waits for a compilation, and a climb has seldom more to gain after this many.
+/// A round waits for a compilation, so a climb gets no more than this many.
 const MOST_ROUNDS: usize = 5;
 
 /// The whole job first, so that its parts are timed as they will run; then the parts; then the whole again.
@@ -31,10 +31,7 @@ fn improve(
     let space = &session.header.workload.space;
     let mut openings = Vec::new();
     for &stage in stages {
-        let seeds = space.stages[stage]
-            .seeds
-            .iter()
-            .map(|seed| base.clone().into_iter().chain(seed.clone()).collect());
+        let seeds = space.stages[stage].seeds.iter().map(|seed| overlaid(base, seed));
         let shapes = model::promising_shapes(session, stage, base)?;
         openings.push((stage, shapes.into_iter().chain([base.clone()]).chain(seeds).collect::<Vec<_>>()));
     }
@@ -94,7 +91,7 @@ impl Climb {
         let axes = |role| space.axes_of(self.stage).filter(move |axis| axis.role == role);
         let mut proposals = vec![centre.clone()];
         for axis in axes(Role::Code) {
-            proposals.extend(axis.values.iter().map(|&value| with(centre, axis, value)));
+            proposals.extend(axis.values.iter().map(|&value| with_value(centre, axis, value)));
         }
         for direction in [-1, 1] {
             proposals.extend(axes(Role::Shape).filter_map(|axis| step(centre, axis, direction)));
@@ -116,7 +113,8 @@ impl Climb {
             let code_axes =
                 session.header.workload.space.axes_of(self.stage).filter(|axis| axis.role == Role::Code);
             for axis in code_axes.filter(|axis| best.get(&axis.name) == centre.get(&axis.name)) {
-                let moves: Vec<_> = axis.values.iter().map(|&value| with(&centre, axis, value)).collect();
+                let moves: Vec<_> =
+                    axis.values.iter().map(|&value| with_value(&centre, axis, value)).collect();
                 next.insert(axis.name.clone(), best_of(session, self.stage, &centre, &moves)[&axis.name]);
             }
             self.centre = Some(next);
@@ -130,5 +128,5 @@ impl Climb {
 
 fn step(knobs: &Config, axis: &Axis, direction: isize) -> Option<Config> {
     let at = axis.values.iter().position(|value| Some(value) == knobs.get(&axis.name))?;
-    Some(with(knobs, axis, *axis.values.get(at.checked_add_signed(direction)?)?))
+    Some(with_value(knobs, axis, *axis.values.get(at.checked_add_signed(direction)?)?))
 }

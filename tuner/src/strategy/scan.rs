@@ -1,7 +1,7 @@
 //! MARS's algorithm 2: a scan of the grid size from small to large, which stops at the first peak that lasts.
 
 use crate::session::{Halt, Session};
-use crate::space::with;
+use crate::space::with_value;
 use crate::{Axis, Candidate, Config};
 
 /// How many larger grids must fail to beat a peak. The paper counts only lower peaks, which a plateau never has.
@@ -12,7 +12,7 @@ pub(super) fn grid(session: &mut Session, axis: &Axis, present: Config) -> Resul
     let stage = axis.stage;
     let (mut peak, mut passed) = (None, 0);
     for &value in &axis.values {
-        let knobs = with(&present, axis, value);
+        let knobs = with_value(&present, axis, value);
         session.try_all([Candidate { stage, knobs: knobs.clone() }])?;
         if session.timed(stage, &knobs).is_none() {
             continue;

@@ -203,7 +203,8 @@ impl Options {
         self.plot(&run, console)
     }
 
-    fn view<'a>(&self, header: &Header, console: &'a mut Console) -> Result<View<'a>, Error> {
+    /// Where the knobs of `--axes` are among the run's.
+    fn chosen_axes(&self, header: &Header) -> Result<Option<(usize, usize)>, Error> {
         let axes = &header.workload.space.axes;
         let index_of = |name: &String| {
             let names = || axes.iter().map(|axis| &*axis.name).collect::<Vec<_>>().join(", ");
@@ -211,9 +212,11 @@ impl Options {
                 input_error(format!("knob {name:?} does not vary in this run; those that do are {}", names()))
             })
         };
-        let chosen =
-            self.axes.as_ref().map(|(x, y)| Ok::<_, Error>((index_of(x)?, index_of(y)?))).transpose()?;
-        Ok(View::new(header, chosen, self.record.clone(), console))
+        self.axes.as_ref().map(|(x, y)| Ok((index_of(x)?, index_of(y)?))).transpose()
+    }
+
+    fn view<'a>(&self, header: &Header, console: &'a mut Console) -> Result<View<'a>, Error> {
+        Ok(View::new(header, self.chosen_axes(header)?, self.record.clone(), console))
     }
 
     fn search(
@@ -237,9 +240,7 @@ impl Options {
 
     fn plot(&self, run: &Run, console: &Console) -> Result<(), Stop> {
         let Some(path) = &self.plot else { return Ok(()) };
-        let axes = &run.header.workload.space.axes;
-        let find = |name: &String| axes.iter().position(|axis| axis.name == *name);
-        let panels = panels(run, self.axes.as_ref().and_then(|(x, y)| find(x).zip(find(y))));
+        let panels = panels(run, self.chosen_axes(&run.header)?);
         if panels.is_empty() {
             return Err(input_error("there is nothing to plot: no kernel was timed over two knobs").into());
         }

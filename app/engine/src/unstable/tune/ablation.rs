@@ -3,7 +3,7 @@
 use hashgrove_core::gpu::{Method, Settings};
 use hashgrove_core::job::Job;
 use hashgrove_tuner::{
-    Candidate, Config, Effort, Failure, Inspection, Measure, Objective, Runner, Space, Workload,
+    Candidate, Config, Effort, Failure, Inspection, Measure, Objective, Runner, Space, Workload, overlaid,
 };
 use serde::Serialize;
 
@@ -87,7 +87,7 @@ impl Task for Ablation<'_> {
             if changes.is_empty() {
                 continue;
             }
-            let trial: Config = current.clone().into_iter().chain(changes.clone()).collect();
+            let trial = overlaid(&current, &changes);
             let (measure, verdict) = match time(runner, &trial)? {
                 Ok(measure) if measure.beats(&before, Objective::Speed) => (Some(measure), Verdict::Gain),
                 Ok(measure) if before.beats(&measure, Objective::Speed) => (Some(measure), Verdict::Loss),

@@ -6,10 +6,12 @@ use std::sync::{Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use hashgrove_core::gpu::{self, Batch, Device, DeviceError, Plan, Sampling, Target};
+use hashgrove_core::gpu::{self, Batch, Device, DeviceError, Plan, Sampling, Target, compile_all};
 use hashgrove_core::job::Job;
 use hashgrove_core::workers::Workers;
-use hashgrove_tuner::{Candidate, Config, Effort, Failure, Inspection, Kernel, Reading, Role, Runner};
+use hashgrove_tuner::{
+    Candidate, Config, Effort, Failure, Inspection, Kernel, Reading, Role, Runner, with_value,
+};
 
 use super::power::{Log, Meter};
 use super::space::Knobs;
@@ -83,10 +85,7 @@ impl<J: Job> JobRunner<'_, '_, J> {
 
 impl<'a, 'item, J: Job> JobRunner<'a, 'item, J> {
     fn target(&self, config: &Config, count: usize) -> Result<Target<'a>, String> {
-        let target = Target::new(self.job, count, self.device, &self.knobs.settings(config)?);
-        target.map_err(|error| {
-            error.0.rsplit_once("these settings: ").map_or(&*error.0, |(_, cause)| cause).into()
-        })
+        Target::settle(self.job, count, self.device, &self.knobs.settings(config)?)
     }
 
     /// The whole job's target, and the plan of the candidate's stage.
@@ -102,8 +101,6 @@ impl<'a, 'item, J: Job> JobRunner<'a, 'item, J> {
         let mut simplest = candidate.knobs.clone();
         for axis in self.knobs.space.axes_of(candidate.stage) {
             let now = simplest[&axis.name];
-            let with =
-                |value| simplest.clone().into_iter().chain([(axis.name.clone(), value)]).collect::<Config>();
             let is_same = |other: Target| {
                 (other.chunk, other.streams, &other.largest)
                     == (target.chunk, target.streams, &target.largest)
@@ -114,7 +111,7 @@ impl<'a, 'item, J: Job> JobRunner<'a, 'item, J> {
             plainer.truncate(if axis.role == Role::Shape { 1 } else { usize::MAX });
             if let Some(same) = plainer
                 .into_iter()
-                .map(with)
+                .map(|value| with_value(&simplest, axis, value))
                 .find(|trial| self.target(trial, self.knobs.size).is_ok_and(is_same))
             {
                 simplest = same;
@@ -234,11 +231,7 @@ impl<J: Job> Runner for JobRunner<'_, '_, J> {
         let (target, plan) = self.plan(candidate).map_err(Failure::Candidate)?;
         let (device, all) = (self.device, target.largest.kernels());
         let failed = |error: DeviceError| Failure::Candidate(error.0);
-        self.workers
-            .map(all.len(), |i| device.compile(all[i]))
-            .into_iter()
-            .try_for_each(|report| report.map(drop))
-            .map_err(failed)?;
+        compile_all(device, &all, self.workers).map_err(failed)?;
 
         let compiled = |(kernel, planned): (&gpu::Kernel, Kernel)| {
             let report = device.compile(kernel).map_err(failed)?;
