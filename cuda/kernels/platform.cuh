@@ -13,8 +13,9 @@ using u64 = unsigned long long;
 #define UNROLL PRAGMA(unroll)
 #define ROLLED UNROLL_BY(1)
 
-#if defined(REGISTERS) && REGISTERS * THREADS != 0 && REGISTERS * THREADS <= 65536
-#define KERNEL extern "C" __global__ void __launch_bounds__(THREADS, 65536 / (REGISTERS * THREADS))
+// The compiler takes no more registers than leave room for this many blocks on a multiprocessor.
+#if defined(RESIDENT_BLOCKS) && RESIDENT_BLOCKS > 0
+#define KERNEL extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
 #else
 #define KERNEL extern "C" __global__ void __launch_bounds__(THREADS)
 #endif

@@ -36,6 +36,7 @@ impl CudaDevice {
             backend: "cuda",
             ordinal: card.ordinal,
             name: card.name.clone(),
+            architecture: format!("sm_{}", card.architecture),
             multiprocessors: card.multiprocessors,
             multiprocessor: Some(card.multiprocessor),
             pci_address: Some(card.pci_address.clone()),

@@ -83,10 +83,12 @@ impl WgpuDevice {
 fn describe(adapter: &Adapter) -> DeviceInfo {
     // No API tells how much memory is free. This much fills any GPU, and the host holds two more copies of most.
     let memory_bytes = if adapter.kind == Kind::Discrete { 1 << 30 } else { 256 << 20 };
+    let name = format!("{}, {}", adapter.info.name, adapter.api());
     DeviceInfo {
         backend: "wgpu",
         ordinal: adapter.ordinal,
-        name: format!("{}, {}", adapter.info.name, adapter.api()),
+        architecture: name.clone(),
+        name,
         multiprocessors: 1,
         multiprocessor: None,
         pci_address: Some(adapter.info.device_pci_bus_id.clone()).filter(|address| !address.is_empty()),

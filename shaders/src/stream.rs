@@ -124,20 +124,17 @@ impl<'a> WgpuStream<'a> {
     }
 }
 
-/// Cuts `launches` into runs of at most `most_work`, or of one launch.
+/// Cuts `launches` into runs of at most `most_work`, or of one launch. There is always a run, for the copies.
 fn submissions(launches: &[Launch], most_work: u64) -> Vec<Range<usize>> {
-    let mut runs: Vec<Range<usize>> = Vec::new();
-    let mut work = 0u64;
+    let (mut runs, mut first, mut work) = (Vec::new(), 0, 0u64);
     for (index, launch) in launches.iter().enumerate() {
         work = work.saturating_add(launch.work);
-        match runs.last_mut() {
-            Some(run) if work <= most_work => run.end += 1,
-            _ => {
-                runs.push(index..index + 1);
-                work = launch.work;
-            }
+        if work > most_work && index > first {
+            runs.push(first..index);
+            (first, work) = (index, launch.work);
         }
     }
+    runs.push(first..launches.len());
     runs
 }
 

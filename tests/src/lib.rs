@@ -38,6 +38,7 @@ pub fn like_a_card(features: Features) -> DeviceInfo {
         backend: "host",
         ordinal: 0,
         name: "the host build".into(),
+        architecture: "host".into(),
         multiprocessors: 132,
         multiprocessor: None,
         pci_address: None,

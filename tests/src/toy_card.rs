@@ -87,6 +87,7 @@ impl ToyCard {
             size: TREES as usize,
             backend: "formula".into(),
             device: "a toy card".into(),
+            architecture: String::new(),
             driver: String::new(),
             compiler: String::new(),
             source: String::new(),
@@ -174,6 +175,7 @@ impl Runner for ToyCard {
         let rates =
             (0..samples).map(|_| rate * (1.0 + self.noise * self.rng.random_range(-1.0..1.0))).collect();
         let watts = if candidate.knobs.get("asm") == Some(&1) { 390.0 } else { 300.0 };
-        Ok(Reading { rates, watts: (effort.seconds * effort.samples as f64 > 1.0).then_some(watts) })
+        let is_long = effort.seconds * effort.samples as f64 > 1.0;
+        Ok(Reading { rates, watts: is_long.then_some(watts), meter_watts: Some(watts) })
     }
 }

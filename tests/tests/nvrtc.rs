@@ -117,7 +117,7 @@ fn spills_are_counted() -> Result<(), Missing> {
     assert_eq!(nvrtc()?.compile(&roomy, 90).unwrap().spill_bytes, Some(0));
     // The state alone is fifty words.
     let mut cramped = roomy;
-    cramped.constants.push(("REGISTERS", 32));
+    cramped.constants.push(("RESIDENT_BLOCKS", 2048 / cramped.threads));
     assert!(nvrtc()?.compile(&cramped, 90).unwrap().spill_bytes > Some(4 * (50 - 32)));
     Ok(())
 }

@@ -78,6 +78,8 @@ pub struct Workload {
     pub backend: String,
     /// The device's name.
     pub device: String,
+    /// What it has in common with devices that run kernels alike.
+    pub architecture: String,
     /// The driver's version.
     pub driver: String,
     /// The kernel compiler's version.

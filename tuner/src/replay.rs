@@ -57,7 +57,7 @@ impl Runner for Replay<'_> {
                 let rates = [0.0, -1.0, 1.0].map(|side| measure.per_second * (1.0 + side * measure.spread));
                 let samples = if measure.per_second < effort.give_up_below { 1 } else { rates.len() };
                 let watts = measure.joules_per_item.map(|joules| joules * measure.per_second);
-                Ok(Reading { rates: rates[..samples].into(), watts })
+                Ok(Reading { rates: rates[..samples].into(), watts, meter_watts: measure.meter_watts })
             }
             Outcome::Failed { reason } => Err(Failure::Candidate(reason.clone())),
             _ => Err(Failure::Candidate(NOT_RECORDED.into())),

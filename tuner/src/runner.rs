@@ -56,17 +56,34 @@ pub struct Effort {
     pub samples: usize,
     /// The least length of each.
     pub seconds: f64,
-    /// Stop at a sample that is below this rate.
+    /// Take no further sample once this much time is spent.
+    pub enough_seconds: f64,
+    /// Take no further sample if the first is below this rate.
     pub give_up_below: f64,
 }
 
+impl Effort {
+    /// All of `samples`, whatever they show and however long they take.
+    pub const fn full(samples: usize, seconds: f64) -> Self {
+        Self { samples, seconds, enough_seconds: f64::MAX, give_up_below: 0.0 }
+    }
+
+    /// Whether `rates`, which took `seconds`, are all that is wanted.
+    pub fn is_met_by(&self, rates: &[f64], seconds: f64) -> bool {
+        let is_cut_short = |&first: &f64| first < self.give_up_below || seconds > self.enough_seconds;
+        rates.len() >= self.samples || rates.first().is_some_and(is_cut_short)
+    }
+}
+
 /// What timing gave.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Reading {
     /// Items a second, in each sample. There is at least one.
     pub rates: Vec<f64>,
     /// The device's power meanwhile, if it has a meter and the samples were long enough to read it.
     pub watts: Option<f64>,
+    /// What the meter showed afterwards: its own average, which reaches back to earlier candidates.
+    pub meter_watts: Option<f64>,
 }
 
 /// Why a runner has no answer.

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// A candidate whose first sample is below this share of its stage's best gets no more.
-const PROMISING: f64 = 0.85;
+const PROMISING: f64 = 0.95;
 /// A few spilled words may lie outside the hot loop. A kernel that spills more than this is not run.
 const MOST_SPILL_BYTES: u32 = 256;
 /// What a score loses for a launch that is all tail, and for spilling [`MOST_SPILL_BYTES`]. These only order near
@@ -140,9 +140,9 @@ impl Session<'_> {
         let effort = match self.header.objective {
             Objective::Speed => {
                 let give_up_below = if may_prune { PROMISING * self.fastest[candidate.stage] } else { 0.0 };
-                Effort { samples: 3, seconds: 0.015, give_up_below }
+                Effort { samples: 3, seconds: 0.01, enough_seconds: 0.2, give_up_below }
             }
-            Objective::Energy => Effort { samples: 3, seconds: ENERGY_SECONDS / 3.0, give_up_below: 0.0 },
+            Objective::Energy => Effort::full(3, ENERGY_SECONDS / 3.0),
         };
         let answer = self.runner.measure(candidate, effort);
         Ok(match self.answer(answer)? {

@@ -19,6 +19,9 @@ pub struct Measure {
     /// The energy for an item, where it was measured.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub joules_per_item: Option<f64>,
+    /// The device's power at about that time, where it has a meter.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub meter_watts: Option<f64>,
 }
 
 impl Measure {
@@ -32,7 +35,13 @@ impl Measure {
         let distance =
             rates.iter().map(|rate| (rate - per_second).abs()).sum::<f64>() / (samples - 1).max(1) as f64;
         let joules_per_item = reading.watts.map(|watts| watts / per_second);
-        Self { per_second, spread: distance / per_second, samples, joules_per_item }
+        Self {
+            per_second,
+            spread: distance / per_second,
+            samples,
+            joules_per_item,
+            meter_watts: reading.meter_watts,
+        }
     }
 
     /// What is to be made large: items a second, or items a joule.
@@ -59,12 +68,18 @@ mod tests {
     use super::*;
 
     fn measure(rates: &[f64]) -> Measure {
-        Measure::of(&Reading { rates: rates.into(), watts: Some(50.0) })
+        Measure::of(&Reading { rates: rates.into(), watts: Some(50.0), meter_watts: None })
     }
 
     #[test]
     fn the_figure_is_the_median() {
-        let expected = Measure { per_second: 100.0, spread: 0.05, samples: 3, joules_per_item: Some(0.5) };
+        let expected = Measure {
+            per_second: 100.0,
+            spread: 0.05,
+            samples: 3,
+            joules_per_item: Some(0.5),
+            meter_watts: None,
+        };
         assert_eq!(measure(&[102.0, 92.0, 100.0]), expected);
         assert_eq!(measure(&[4.0, 1.0, 2.0, 9.0]).per_second, 3.0);
     }

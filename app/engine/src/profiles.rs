@@ -35,6 +35,8 @@ pub struct Profile {
     pub backend: String,
     /// The device's name.
     pub device: String,
+    /// What it has in common with devices that run kernels alike.
+    pub architecture: String,
     /// The driver's version.
     pub driver: String,
     /// The kernel compiler's version.
@@ -66,6 +68,7 @@ impl Profile {
             size: workload.size,
             backend: workload.backend,
             device: workload.device,
+            architecture: workload.architecture,
             driver: workload.driver,
             compiler: workload.compiler,
             source: workload.source,

@@ -79,6 +79,8 @@ pub struct DeviceInfo {
     pub ordinal: usize,
     /// Its maker's name for it.
     pub name: String,
+    /// What it has in common with the devices that run kernels alike: `sm_90`, or where that is not known its name.
+    pub architecture: String,
     /// How many multiprocessors it has, or is as fast as, which says how much work fills it.
     pub multiprocessors: usize,
     /// What each of those has, where the API tells.

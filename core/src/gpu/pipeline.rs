@@ -35,7 +35,12 @@ impl<J: Job> Batch<'_, '_, J> {
     pub fn run(&self, targets: &[Target]) -> Result<Vec<J::Output>, DeviceError> {
         let mut outputs =
             self.workers.map_short(self.items.len(), STAGING_GRAIN_WORDS, |_| J::Output::default());
-        let remaining = Mutex::new((0, &mut outputs[..]));
+        self.run_into(targets, &mut outputs).map(|()| outputs)
+    }
+
+    /// As [`run`](Self::run), replacing what is in `outputs`: one for each item.
+    pub fn run_into(&self, targets: &[Target], outputs: &mut [J::Output]) -> Result<(), DeviceError> {
+        let remaining = Mutex::new((0, outputs));
         let feed = |target: &Target| {
             self.feed_stream(target, &remaining).map_err(|error| {
                 Self::take(&remaining, usize::MAX);
@@ -43,8 +48,7 @@ impl<J: Job> Batch<'_, '_, J> {
             })
         };
         let streams = targets.iter().flat_map(|target| std::iter::repeat_n(target, target.streams));
-        in_parallel(streams, feed).into_iter().collect::<Result<(), _>>()?;
-        Ok(outputs)
+        in_parallel(streams, feed).into_iter().collect()
     }
 
     fn take<'o>(remaining: &Remaining<'o, J>, most: usize) -> Option<(usize, &'o mut [J::Output])> {
@@ -61,7 +65,7 @@ impl<J: Job> Batch<'_, '_, J> {
         Ok(())
     }
 
-    pub(super) fn run_chunk(
+    fn run_chunk(
         &self,
         target: &Target,
         stream: &mut dyn Stream,

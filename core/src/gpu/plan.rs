@@ -143,6 +143,11 @@ impl Plan {
         self.buffers[buffer.0].words
     }
 
+    /// The size of all the buffers of that `role`.
+    pub fn bytes(&self, role: Role) -> usize {
+        self.buffers.iter().filter(|buffer| buffer.role == role).map(Buffer::bytes).sum()
+    }
+
     /// Each kernel that is launched, once.
     pub fn kernels(&self) -> Vec<&Kernel> {
         let mut kernels = Vec::new();

@@ -1,9 +1,12 @@
 //! How fast a job runs on data that is already on the device.
+//!
+//! Every timing starts and ends with the device idle. Streams that run side by side finish in bunches, so a window
+//! cut out of a run that goes on would be credited with work that was done before it.
 
 use std::time::{Duration, Instant};
 
 use super::pipeline::{in_parallel, upload};
-use super::{Copies, DeviceError, KernelReport, Stream, Target};
+use super::{Copies, DeviceError, KernelReport, Plan, Role, Stream, Target};
 use crate::job::Job;
 use crate::workers::Workers;
 
@@ -32,13 +35,18 @@ impl<'a> Resident<'a> {
         targets: &'a [Target],
         workers: &Workers,
     ) -> Result<Self, DeviceError> {
-        let mut streams = Vec::new();
-        for target in targets {
-            for _ in 0..target.streams {
-                streams.push((target, upload(job, items, target, workers)?));
-            }
+        let each_stream = targets.iter().flat_map(|target| std::iter::repeat_n(target, target.streams));
+        let streams = in_parallel(each_stream, |target| Ok((target, upload(job, items, target, workers)?)));
+        Ok(Self { streams: streams.into_iter().collect::<Result<_, _>>()? })
+    }
+
+    /// Runs a chunk on every stream, and gives the number of their items. One thread does it all, so that even a
+    /// round of a few milliseconds can be timed.
+    pub fn run_round(&mut self) -> Result<usize, DeviceError> {
+        for (target, stream) in &mut self.streams {
+            stream.start(&target.largest, Copies::Neither)?;
         }
-        Ok(Self { streams })
+        self.streams.iter_mut().map(|(target, stream)| stream.wait().map(|()| target.chunk)).sum()
     }
 
     /// Items a second, with every stream running its chunk again and again for at least `duration`.
@@ -71,5 +79,22 @@ impl<'a> Resident<'a> {
             })
         };
         plan.kernels().into_iter().map(summarise).collect()
+    }
+
+    /// The bytes in one chunk's buffers of that `role` on the first device, and the least of a few timings of their
+    /// copy, by the host's clock. The results on the device are lost.
+    pub fn time_copy(&mut self, role: Role) -> Result<(usize, Duration), DeviceError> {
+        let (target, stream) = &mut self.streams[0];
+        let mut copy = Plan { launches: Vec::new(), as_graph: false, ..target.largest.clone() };
+        // wgpu cannot map an empty buffer.
+        copy.buffers.iter_mut().filter(|buffer| buffer.role != role).for_each(|buffer| buffer.words = 1);
+        let mut least = Duration::MAX;
+        for _ in 0..3 {
+            let began = Instant::now();
+            stream.start(&copy, Copies::Both)?;
+            stream.wait()?;
+            least = least.min(began.elapsed());
+        }
+        Ok((target.largest.bytes(role), least))
     }
 }

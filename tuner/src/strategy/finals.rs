@@ -121,9 +121,7 @@ fn time_in_turn(session: &mut Session, finalists: &mut [Finalist]) -> Result<(),
                 continue;
             }
             session.check_clock()?;
-            let answer = session
-                .runner
-                .measure(&finalist.point.candidate, Effort { samples: 1, seconds, give_up_below: 0.0 });
+            let answer = session.runner.measure(&finalist.point.candidate, Effort::full(1, seconds));
             match session.answer(answer)? {
                 Ok(reading) => finalist.readings.push(reading),
                 Err(reason) => finalist.point.outcome = Outcome::Failed { reason },
@@ -136,8 +134,7 @@ fn time_in_turn(session: &mut Session, finalists: &mut [Finalist]) -> Result<(),
 /// Reading the meter takes too long to do for every point, unless energy is the objective.
 fn measure_energy(session: &mut Session, candidate: &Candidate) -> Option<f64> {
     session.check_clock().ok().filter(|()| session.header.workload.has_power_meter)?;
-    let reading =
-        session.runner.measure(candidate, Effort { samples: 1, seconds: ENERGY_SECONDS, give_up_below: 0.0 });
+    let reading = session.runner.measure(candidate, Effort::full(1, ENERGY_SECONDS));
     Measure::of(&reading.ok()?).joules_per_item
 }
 
@@ -151,7 +148,8 @@ impl Finalist {
             let powers: Vec<_> = self.readings.iter().filter_map(|reading| reading.watts).collect();
             let watts = (!powers.is_empty()).then(|| powers.iter().sum::<f64>() / powers.len() as f64);
             let rates = self.readings.iter().flat_map(|reading| reading.rates.clone()).collect();
-            self.measure = Measure::of(&Reading { rates, watts });
+            let meter_watts = self.readings.last().and_then(|reading| reading.meter_watts);
+            self.measure = Measure::of(&Reading { rates, watts, meter_watts });
             self.point.outcome = Outcome::Measured(self.measure);
         }
         let seconds = session.seconds();

@@ -3,10 +3,14 @@
 use super::{model, scan};
 use crate::session::{Halt, Session};
 use crate::space::{overlaid, with_value};
-use crate::{Axis, Candidate, Config, Role, Space};
+use crate::{Axis, Candidate, Config, End, Role, Space};
 
 /// A round waits for a compilation, so a climb gets no more than this many.
 const MOST_ROUNDS: usize = 5;
+/// A value that scores below this share of its axis's best is not tried again in that climb.
+const WORTH_RETRYING: f64 = 0.96;
+/// The share of the search's time after which the parts stop climbing, so that the whole job still gets its turn.
+const PARTS_SHARE: f64 = 0.7;
 
 /// The whole job first, so that its parts are timed as they will run; then the parts; then the whole again.
 pub(super) fn search(session: &mut Session) -> Result<(), Halt> {
@@ -16,9 +20,15 @@ pub(super) fn search(session: &mut Session) -> Result<(), Halt> {
         return improve(session, &[Space::WHOLE], &space.start, MOST_ROUNDS).map(drop);
     }
     let frame = improve(session, &[Space::WHOLE], &space.start, 1)?.remove(0);
-    improve(session, &parts, &frame, MOST_ROUNDS)?;
+    let allowance = session.allowance;
+    session.allowance *= PARTS_SHARE;
+    let parts_outcome = improve(session, &parts, &frame, MOST_ROUNDS).map(drop);
+    session.allowance = allowance;
+    if let Err(Halt(End::Interrupted)) = parts_outcome {
+        return parts_outcome;
+    }
     let combined = session.with_best_parts(&frame);
-    improve(session, &[Space::WHOLE], &combined, MOST_ROUNDS).map(drop)
+    improve(session, &[Space::WHOLE], &combined, MOST_ROUNDS).and(parts_outcome)
 }
 
 /// The best that each of `stages` reaches from `base`. They climb in step, so that their candidates compile together.
@@ -38,7 +48,7 @@ fn improve(
     try_each(session, &openings)?;
     let start = |(stage, tried): &(usize, Vec<Config>)| {
         let best = best_of(session, *stage, base, tried);
-        Climb { stage: *stage, centre: Some(best.clone()), best }
+        Climb { stage: *stage, centre: Some(best.clone()), best, losers: Vec::new() }
     };
     let mut climbs: Vec<_> = openings.iter().map(start).collect();
 
@@ -51,7 +61,7 @@ fn improve(
         climbs.iter().map(|climb| (climb.stage, Vec::from_iter(climb.centre.clone()))).collect();
     try_each(session, &last_centres)?;
 
-    let finish = |(climb, (stage, tried)): (Climb, &(usize, Vec<Config>))| {
+    let finish = |(climb, (stage, tried)): (Climb<'_>, &(usize, Vec<Config>))| {
         let best = best_of(session, *stage, &climb.best, tried);
         let mut grids = space.axes_of(*stage).filter(|axis| axis.role == Role::Grid);
         grids.try_fold(best, |best, axis| scan::grid(session, axis, best))
@@ -76,14 +86,16 @@ fn best_of(session: &Session, stage: usize, present: &Config, tried: &[Config]) 
         .clone()
 }
 
-struct Climb {
+struct Climb<'a> {
     stage: usize,
     best: Config,
     /// What the next round looks around, unless the climb is over.
     centre: Option<Config>,
+    /// Values of code axes that have lost clearly.
+    losers: Vec<(&'a str, u32)>,
 }
 
-impl Climb {
+impl<'a> Climb<'a> {
     /// The centre, and what is one move from it: another value of a code axis, or a step along one or both of the
     /// first two shape axes, or along a later one.
     fn proposals(&self, space: &Space) -> Vec<Config> {
@@ -91,7 +103,8 @@ impl Climb {
         let axes = |role| space.axes_of(self.stage).filter(move |axis| axis.role == role);
         let mut proposals = vec![centre.clone()];
         for axis in axes(Role::Code) {
-            proposals.extend(axis.values.iter().map(|&value| with_value(centre, axis, value)));
+            let hopeful = axis.values.iter().filter(|&&value| !self.losers.contains(&(&axis.name, value)));
+            proposals.extend(hopeful.map(|&value| with_value(centre, axis, value)));
         }
         for direction in [-1, 1] {
             proposals.extend(axes(Role::Shape).filter_map(|axis| step(centre, axis, direction)));
@@ -105,13 +118,23 @@ impl Climb {
     }
 
     /// Takes the best move, and bets that the other code axes' gains add to it.
-    fn advance(&mut self, session: &Session, tried: &[Config]) {
+    fn advance(&mut self, session: &Session<'a>, tried: &[Config]) {
         let Some(centre) = self.centre.take() else { return };
+        let code_axes =
+            session.header.workload.space.axes_of(self.stage).filter(|axis| axis.role == Role::Code);
+        for axis in code_axes.clone() {
+            let score = |value: u32| session.score(self.stage, &with_value(&centre, axis, value));
+            let most = axis.values.iter().map(|&value| score(value)).fold(0.0, f64::max);
+            // What was not timed, because it does not fit this centre, may fit the next.
+            let lost = axis
+                .values
+                .iter()
+                .filter(|&&value| score(value) > 0.0 && score(value) < WORTH_RETRYING * most);
+            self.losers.extend(lost.map(|&value| (&*axis.name, value)));
+        }
         let best = best_of(session, self.stage, &self.best, tried);
         if best != self.best && best != centre {
             let mut next = best.clone();
-            let code_axes =
-                session.header.workload.space.axes_of(self.stage).filter(|axis| axis.role == Role::Code);
             for axis in code_axes.filter(|axis| best.get(&axis.name) == centre.get(&axis.name)) {
                 let moves: Vec<_> =
                     axis.values.iter().map(|&value| with_value(&centre, axis, value)).collect();

@@ -6,7 +6,7 @@ use hashgrove::unstable::tune::tuner::figures::rate;
 use hashgrove::unstable::tune::{Request, Vary};
 use hashgrove::unstable::{self, Operation, input_error};
 use hashgrove::{Error, SignatureScheme};
-use indicatif::HumanCount;
+use indicatif::{DecimalBytes, HumanCount};
 use serde_json::json;
 
 use crate::args::{Global, Named, OPERATION, SCHEME};
@@ -39,7 +39,7 @@ pub struct Options {
     /// The length of each message
     #[arg(long, value_name = "N", default_value_t = 32, value_hint = ValueHint::Other)]
     message_bytes: usize,
-    /// Split a GPU's time by kernel
+    /// Split a GPU's time by kernel and by copy
     #[arg(long)]
     by_kernel: bool,
     /// Start from the naive kernels, and turn on each method in turn to show its worth [default op: sign]
@@ -147,6 +147,10 @@ impl Table {
                 "\n  {:26}{:3} launches{milliseconds:10.3} ms{share:6.1}%{registers}",
                 kernel.name, kernel.launches
             );
+        }
+        for copy in &measurement.copies {
+            let (bytes, milliseconds) = (DecimalBytes(copy.bytes as u64).to_string(), 1000.0 * copy.seconds);
+            text += &format!("\n  {:26}{bytes:>12}{milliseconds:10.3} ms", copy.name);
         }
         printer.result(text, json!(measurement))
     }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use hashgrove_core::catalogue::Operation;
 use hashgrove_core::ceiling::{Primitive, memory_bandwidth};
 use hashgrove_core::gpu::timing::Resident;
+use hashgrove_core::gpu::{Plan, Role};
 use hashgrove_core::job::Job;
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, SignFors, Verify};
 use serde::Serialize;
@@ -54,12 +55,32 @@ pub struct Measurement {
     pub resident_per_second: f64,
     /// The same if every hash call ran at its register-only rate.
     pub ceiling_per_second: f64,
+    /// The hash calls that an item cannot do without.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hash_calls: Option<f64>,
+    /// What goes to a GPU and comes back, for each item.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub item_bytes: Option<usize>,
     /// The settings used, on a GPU.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub knobs: Option<String>,
     /// Each kernel's part, if that was asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub kernels: Vec<KernelShare>,
+    /// With them, the copies' parts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub copies: Vec<CopyShare>,
+}
+
+/// The copy of a chunk's inputs or results, with the device to itself.
+#[derive(Serialize)]
+pub struct CopyShare {
+    /// `upload` or `download`.
+    pub name: &'static str,
+    /// How much is copied.
+    pub bytes: usize,
+    /// How long that takes.
+    pub seconds: f64,
 }
 
 /// One kernel's part in a chunk that has the device to itself.
@@ -194,6 +215,7 @@ impl Bench {
         workload: &Workload,
         measurement: &mut Measurement,
     ) -> Result<(), Error> {
+        measurement.hash_calls = Some(job.hash_calls().total());
         let Some(gpus) = self.gpus() else {
             measurement.resident_per_second = measurement.per_second;
             return Ok(());
@@ -202,6 +224,8 @@ impl Bench {
             gpus.targets(job, items.len(), &self.engine.dispatcher.listener).map_err(Error::from_device)?;
         let mut resident = Resident::new(job, items, &targets, &self.engine.dispatcher.workers)
             .map_err(Error::from_device)?;
+        let chunk_bytes = [Plan::ITEMS, Plan::RESULTS].map(|buffer| 4 * targets[0].largest.words(buffer));
+        measurement.item_bytes = Some(chunk_bytes.iter().sum::<usize>() / targets[0].chunk);
         measurement.knobs =
             Some(targets[0].settings.chosen_on(&targets[0].device.info().features).to_string());
         measurement.resident_per_second =
@@ -216,6 +240,10 @@ impl Bench {
                     local_bytes: kernel.report.local_bytes,
                     shared_bytes: kernel.report.shared_bytes,
                 });
+            }
+            for (name, role) in [("upload", Role::Input), ("download", Role::Output)] {
+                let (bytes, time) = resident.time_copy(role).map_err(Error::from_device)?;
+                measurement.copies.push(CopyShare { name, bytes, seconds: time.as_secs_f64() });
             }
         }
         Ok(())
@@ -270,8 +298,11 @@ impl Bench {
             per_second: rate,
             resident_per_second: rate,
             ceiling_per_second: ceiling,
+            hash_calls: None,
+            item_bytes: None,
             knobs: None,
             kernels: Vec::new(),
+            copies: Vec::new(),
         }
     }
 }

@@ -11,6 +11,8 @@ use crate::slh_dsa::{HashFamily, Params, cost};
 
 /// Threads in a block of the kernels that are too small a share of any job to have a knob for it.
 const SMALL_BLOCK: u32 = 64;
+/// The same on every card that CUDA 12 supports.
+const MULTIPROCESSOR_REGISTERS: u32 = 65_536;
 
 /// A kernel, and the pieces of work that it takes: items, trees, leaves or chains.
 pub struct Tiled {
@@ -63,9 +65,10 @@ impl<'a> Kernels<'a> {
     pub fn fors_trees(&self) -> Tiled {
         let [stretch, trees, fusion] =
             [&FORS_STRETCH, &FORS_TREES, &FORS_FUSION].map(|knob| self.settings[knob]);
-        let own = self.code_knobs(&FORS_PTX, &FORS_REGISTERS, &FORS_INLINE);
         let shape =
             Fold { height: self.params.a, stretch, trees, fusion, unroll: self.settings[&FORS_UNROLL] };
+        let own =
+            self.code_knobs(shape.threads_per_tree() * trees, [&FORS_PTX, &FORS_REGISTERS, &FORS_INLINE]);
         let lane_use = shape.lane_use(
             cost::fors_leaf(self.params).work(1) as f64 / cost::compress(self.params, 2).work(1) as f64,
         );
@@ -140,7 +143,7 @@ impl<'a> Kernels<'a> {
 
     fn wots(&self, name: &'static str, own: &[(&'static str, u32)]) -> Block {
         let threads = self.settings[&WOTS_THREADS];
-        let tuned = self.code_knobs(&WOTS_PTX, &WOTS_REGISTERS, &WOTS_INLINE);
+        let tuned = self.code_knobs(threads, [&WOTS_PTX, &WOTS_REGISTERS, &WOTS_INLINE]);
         self.kernel(name, threads, threads, 0, &[own, &tuned].concat())
     }
 
@@ -176,8 +179,9 @@ impl<'a> Kernels<'a> {
         Block(Kernel { name, threads, shared_bytes, constants: [&self.common, own].concat() }, per_block)
     }
 
-    fn code_knobs(&self, ptx: &Knob, registers: &Knob, inline: &Knob) -> Vec<(&'static str, u32)> {
-        let mut constants = vec![self.constant("PTX", ptx), self.constant("REGISTERS", registers)];
+    fn code_knobs(&self, threads: u32, [ptx, registers, inline]: [&Knob; 3]) -> Vec<(&'static str, u32)> {
+        let resident = MULTIPROCESSOR_REGISTERS.checked_div(self.settings[registers] * threads).unwrap_or(0);
+        let mut constants = vec![self.constant("PTX", ptx), ("RESIDENT_BLOCKS", resident)];
         constants.extend((self.params.family != HashFamily::Shake).then(|| self.constant("INLINE", inline)));
         constants
     }

@@ -18,8 +18,12 @@ const fn inline(name: &'static str) -> Knob {
 }
 
 const fn registers(name: &'static str) -> Knob {
-    Knob::new(name, &[0, 64, 80, 96, 128], "the most registers in a thread; 0 leaves it to the compiler")
-        .up_to(with_hints)
+    Knob::new(
+        name,
+        &[0, 64, 80, 96, 128],
+        "fit as many blocks as this many registers a thread would; 0 is no cap",
+    )
+    .up_to(with_hints)
 }
 
 fn with_hints(has: &Features) -> u32 {

@@ -11,7 +11,7 @@ use super::runner::JobRunner;
 use super::{Request, Task, with_runner};
 use crate::{Engine, Error};
 
-const EFFORT: Effort = Effort { samples: 5, seconds: 0.06, give_up_below: 0.0 };
+const EFFORT: Effort = Effort { enough_seconds: 1.2, ..Effort::full(5, 0.06) };
 
 /// One line of an ablation.
 #[derive(Serialize)]

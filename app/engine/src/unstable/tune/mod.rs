@@ -3,10 +3,11 @@
 mod ablation;
 mod power;
 mod runner;
+mod sampling;
 mod space;
 
 use hashgrove_core::catalogue::Operation;
-use hashgrove_core::gpu::CHUNK;
+use hashgrove_core::gpu::{Settings, Target};
 use hashgrove_core::job::Job;
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, SignFors, Verify};
 pub use hashgrove_tuner as tuner;
@@ -20,8 +21,8 @@ use self::space::Knobs;
 pub use crate::profiles::Profile;
 use crate::{Engine, Error, ErrorKind, SignatureScheme};
 
-/// The size of the batch that is tuned for, in chunks: enough that its ends do not count.
-const USUAL_CHUNKS: usize = 16;
+/// The size of the batch that is tuned for, in chunks: enough to fill the streams twice, and still quick to time.
+const USUAL_CHUNKS: usize = 8;
 
 /// What to tune.
 #[derive(Clone)]
@@ -99,7 +100,9 @@ fn with_job<T: Task>(
     };
     let (device, info) = (&**device, device.info());
 
-    let size = request.size.unwrap_or(USUAL_CHUNKS * job.default_settings(usize::MAX, info)[&CHUNK] as usize);
+    let endless =
+        Target::new(job, u32::MAX as usize, device, &Settings::default()).map_err(Error::from_device)?;
+    let size = request.size.unwrap_or(USUAL_CHUNKS * endless.chunk);
     if !(1..=u32::MAX as usize).contains(&size) {
         return Err(Error::input(format!("a batch is 1 to {} items, not {size}", u32::MAX)));
     }
@@ -121,6 +124,7 @@ fn with_job<T: Task>(
         size,
         backend: info.backend.into(),
         device: info.name.clone(),
+        architecture: info.architecture.clone(),
         driver: info.toolchain.driver.clone(),
         compiler: info.toolchain.compiler.clone(),
         source: info.toolchain.source.clone(),

@@ -49,6 +49,12 @@ impl Meter {
         (others > 0).then(|| format!("{plural} using the card, so timings may mislead"))
     }
 
+    /// The card's own average of its power, which on recent cards is over the last second.
+    pub fn watts(&self) -> Option<f64> {
+        let milliwatts = self.nvml.device_by_index(self.index).ok()?.power_usage().ok()?;
+        Some((f64::from(milliwatts) / 1000.0).round())
+    }
+
     pub fn log_during<R>(&self, work: impl FnOnce() -> R) -> (R, Log) {
         let (running, ended) = mpsc::channel::<()>();
         let watch = move || {

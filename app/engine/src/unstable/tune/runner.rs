@@ -6,14 +6,16 @@ use std::sync::{Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use hashgrove_core::gpu::{self, Batch, Device, DeviceError, Plan, Sampling, Target, compile_all};
+use hashgrove_core::gpu::timing::Resident;
+use hashgrove_core::gpu::{self, Batch, Device, DeviceError, Plan, Target, compile_all};
 use hashgrove_core::job::Job;
 use hashgrove_core::workers::Workers;
 use hashgrove_tuner::{
     Candidate, Config, Effort, Failure, Inspection, Kernel, Reading, Role, Runner, with_value,
 };
 
-use super::power::{Log, Meter};
+use super::power::Meter;
+use super::sampling::sample;
 use super::space::Knobs;
 
 /// The hashing that the CPU spends on the right answers, and the most inputs that it answers for. Their number is
@@ -32,6 +34,8 @@ pub struct JobRunner<'a, 'item, J: Job> {
     probes: &'a [&'a J::Item<'item>],
     answers: Vec<J::Output>,
     checked: HashSet<Config>,
+    /// The results of the last sample of the whole job. The next replaces them, so no timing pays for fresh memory.
+    outputs: Vec<J::Output>,
     to_compile: mpsc::Sender<gpu::Kernel>,
     queued: HashSet<gpu::Kernel>,
     /// How many kernels have been sent to be compiled, and are not yet.
@@ -74,6 +78,7 @@ impl<J: Job> JobRunner<'_, '_, J> {
                     probes,
                     answers,
                     checked,
+                    outputs: Vec::new(),
                     to_compile,
                     queued,
                     backlog,
@@ -147,25 +152,26 @@ impl<'a, 'item, J: Job> JobRunner<'a, 'item, J> {
         if !self.checked.contains(&candidate.knobs) {
             self.check(&candidate.knobs, target.chunk)?;
         }
-        let with_copies = self.knobs.kernels[candidate.stage].is_none();
-        // Staging and gathering need the cores that compiling would take.
-        while with_copies && self.backlog.load(Ordering::Relaxed) > 0 {
+        // Loading a compiled kernel stalls the device, and compiling takes the cores that feed it.
+        while self.backlog.load(Ordering::Relaxed) > 0 {
             thread::sleep(Duration::from_millis(5));
         }
-        let is_enough = &|rates: &[f64]| rates.len() >= effort.samples || rates[0] < effort.give_up_below;
-        let sampling = Sampling { with_copies, window: Duration::from_secs_f64(effort.seconds), is_enough };
-        let items = &self.items(target.chunk);
-        let batch = Batch { job: self.job, items, audited: &[], workers: self.workers, progress: &|_| {} };
-        let sample = || batch.sample(&Target { largest, ..target }, &sampling);
-
-        let meter =
-            self.meter.as_ref().filter(|_| effort.seconds * effort.samples as f64 > Meter::LEAST_SECONDS);
-        let (samples, log) = match meter {
-            Some(meter) => meter.log_during(sample),
-            None => (sample(), Log::default()),
-        };
-        let samples = samples.map_err(|error| error.0)?;
-        Ok(Reading { watts: log.watts(&samples.during), rates: samples.rates })
+        let is_whole = self.knobs.kernels[candidate.stage].is_none();
+        let items =
+            &self.items(if is_whole { self.knobs.sample_size.max(target.chunk) } else { target.chunk });
+        let Self { job, workers, .. } = *self;
+        let (targets, meter) = (&[Target { largest, ..target }], self.meter.as_ref());
+        // Its round is the warm-up, and leaves the streams' memory ready.
+        let mut resident = Resident::new(job, items, targets, workers).map_err(|error| error.0)?;
+        if !is_whole {
+            return sample(effort, meter, || resident.run_round());
+        }
+        drop(resident);
+        let batch = Batch { job, items, audited: &[], workers, progress: &|_| {} };
+        if self.outputs.len() != items.len() {
+            self.outputs = batch.run(targets).map_err(|error| error.0)?;
+        }
+        sample(effort, meter, || batch.run_into(targets, &mut self.outputs).map(|()| items.len()))
     }
 }
 
@@ -201,13 +207,6 @@ impl<J: Job> Runner for JobRunner<'_, '_, J> {
             Ok(planned) => planned,
             Err(reason) => return Ok(Inspection::Unfit(reason)),
         };
-        // A steady rate hides that a batch starts and ends with the device half idle.
-        let in_flight = target.chunk * target.streams;
-        if in_flight > self.knobs.usual_in_flight.max(self.knobs.size / 2) {
-            return Ok(Inspection::Unfit(format!(
-                "it has {in_flight} items in flight, over half of the batch"
-            )));
-        }
         let simplest = self.simplest(candidate, &target);
         if simplest != candidate.knobs {
             return Ok(Inspection::SameAs(simplest));

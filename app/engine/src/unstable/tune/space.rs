@@ -8,15 +8,18 @@ use hashgrove_tuner::{Axis, Config, Role, Space, Stage};
 use super::{Request, Vary};
 use crate::Error;
 
+/// The ends of a batch of this many chunks no longer count.
+const MOST_SAMPLE_CHUNKS: usize = 32;
+
 /// The knobs of one job, at one size, on one device.
 pub struct Knobs {
     pub size: usize,
+    /// The items in a sample of the whole job: the batch, or as much of it as is worth the time.
+    pub sample_size: usize,
     pub space: Space,
     /// For each stage, what the names of its kernels start with, unless it times the whole job with its copies.
     pub kernels: Vec<Option<&'static str>>,
     pub tuning: Tuning,
-    /// The items that the defaults have in flight.
-    pub usual_in_flight: usize,
     present: Settings,
 }
 
@@ -82,7 +85,8 @@ impl Knobs {
         let start = varying(if request.from_present { &present } else { &tuning.naive });
         let space =
             Space { axes: staged, stages, start, present: varying(&present), default: varying(&defaults) };
-        Ok(Self { size, space, kernels, tuning, usual_in_flight: usual.chunk * usual.streams, present })
+        let sample_size = size.min(MOST_SAMPLE_CHUNKS * usual.chunk);
+        Ok(Self { size, sample_size, space, kernels, tuning, present })
     }
 
     /// The knobs that do not vary.
