@@ -10,7 +10,7 @@ use hashgrove_core::gpu::{
 
 use crate::driver::{Context, Event, Function};
 use crate::stream::{CudaStream, Lane};
-use crate::{Card, KernelCache, Nvrtc, source};
+use crate::{Card, KernelCache, MachineCode, Nvrtc, source};
 
 /// More would not be faster, and as much again is pinned on the host.
 const MOST_MEMORY_BYTES: usize = 2 << 30;
@@ -23,6 +23,7 @@ pub struct CudaDevice {
     pub(crate) idle: Mutex<Vec<Lane>>,
     /// The end of the launches of the latest plan that takes turns.
     pub(crate) last_turn: Mutex<Option<Event>>,
+    code: Compiled<Arc<MachineCode>>,
     functions: Compiled<Arc<Function>>,
     pub(crate) context: Arc<Context>,
 }
@@ -62,15 +63,19 @@ impl CudaDevice {
             cache,
             idle: Mutex::default(),
             last_turn: Mutex::default(),
+            code: Compiled::default(),
             functions: Compiled::default(),
             context,
         })
     }
 
+    fn machine_code(&self, kernel: &Kernel) -> Result<Arc<MachineCode>, DeviceError> {
+        self.code.get_or_compile(kernel, || self.cache.machine_code(kernel).map(Arc::new))
+    }
+
     pub(crate) fn function(&self, kernel: &Kernel) -> Result<Arc<Function>, DeviceError> {
         let load = || {
-            Function::load(&self.context, &self.cache.machine_code(kernel)?, kernel.entry_point())
-                .map(Arc::new)
+            Function::load(&self.context, &*self.machine_code(kernel)?, kernel.entry_point()).map(Arc::new)
         };
         self.functions.get_or_compile(kernel, load)
     }
@@ -83,6 +88,11 @@ impl Device for CudaDevice {
 
     fn compile(&self, kernel: &Kernel) -> Result<KernelReport, DeviceError> {
         self.function(kernel)?.report(kernel.threads)
+    }
+
+    /// Without loading it, which may wait for the kernels that are running.
+    fn compile_ahead(&self, kernel: &Kernel) {
+        _ = self.machine_code(kernel);
     }
 
     fn open_stream(&self, largest: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError> {

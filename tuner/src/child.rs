@@ -17,6 +17,9 @@ use crate::{Candidate, Effort, Failure, Inspection, Kernel, Reading, Runner, Wor
 /// Marks the child's own lines, among whatever a driver prints.
 const PREFIX: &str = "hashgrove-tuner ";
 
+/// How long a child outlives its parent at most.
+const WINDING_UP: Duration = Duration::from_secs(15);
+
 #[derive(Serialize, Deserialize)]
 enum Request {
     Inspect(Candidate),
@@ -43,7 +46,10 @@ pub fn serve(workload: &Workload, runner: &mut dyn Runner) {
         lines
             .filter_map(|line| serde_json::from_str(&line).ok())
             .for_each(|request| _ = sender.send(request));
-        // The parent has gone, and the other thread may be stuck in a kernel.
+        // The parent has gone. Exiting under a compiler that is at work crashes it, so the other thread gets time
+        // to wind up; but it may be stuck in a kernel.
+        drop(sender);
+        thread::sleep(WINDING_UP);
         process::exit(0);
     });
     for request in requests {

@@ -102,7 +102,7 @@ pub trait Runner {
     /// Whether `candidate` meets the space's constraints.
     fn inspect(&mut self, candidate: &Candidate) -> Result<Inspection, Failure>;
 
-    /// Starts compiling for `candidates`, in this order, and returns at once.
+    /// Starts compiling for `candidates`, in this order and in place of any earlier ones, and returns at once.
     fn prepare(&mut self, _candidates: &[Candidate]) {}
 
     /// Compiles `candidate`, and gives its stage's kernels with what the compiler says of them.

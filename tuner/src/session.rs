@@ -139,7 +139,8 @@ impl Session<'_> {
         }
         let effort = match self.header.objective {
             Objective::Speed => {
-                let give_up_below = if may_prune { PROMISING * self.fastest[candidate.stage] } else { 0.0 };
+                let give_up_below =
+                    if is_yardstick { 0.0 } else { PROMISING * self.fastest[candidate.stage] };
                 Effort { samples: 3, seconds: 0.01, enough_seconds: 0.2, give_up_below }
             }
             Objective::Energy => Effort::full(3, ENERGY_SECONDS / 3.0),

@@ -105,24 +105,37 @@ impl Profile {
     }
 
     fn read(path: &Path) -> Result<Self, String> {
+        let bytes = files::read_up_to(path, MAX_BYTES).map_err(|error| error.to_string())?;
+        if bytes.len() > MAX_BYTES {
+            return Err("it is over 64 KiB, too large for a profile".into());
+        }
+        Self::parse(&encoding_rs::UTF_8.decode(&bytes).0)
+    }
+
+    /// Those that travel with the program.
+    pub fn shipped() -> impl Iterator<Item = Self> {
+        hashgrove_assets::PROFILES.iter().map(|text| Self::parse(text).expect("a test reads each of them"))
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
         #[derive(Deserialize)]
         struct Label {
             format: String,
             version: u64,
         }
-        let bytes = files::read_up_to(path, MAX_BYTES).map_err(|error| error.to_string())?;
-        if bytes.len() > MAX_BYTES {
-            return Err("it is over 64 KiB, too large for a profile".into());
-        }
-        let text = encoding_rs::UTF_8.decode(&bytes).0;
         let damaged = |cause| format!("it is damaged: {cause}");
-        match serde_json::from_str(&text).map_err(damaged)? {
+        match serde_json::from_str(text).map_err(damaged)? {
             Label { format, .. } if format != FORMAT => Err("it is not a profile".into()),
             Label { version, .. } if version > VERSION.into() => {
                 Err(format!("it is of version {version}, and this hashgrove reads version {VERSION}"))
             }
-            _ => serde_json::from_str(&text).map_err(damaged),
+            _ => serde_json::from_str(text).map_err(damaged),
         }
+    }
+
+    fn is_of(&self, job: &impl Job) -> bool {
+        let (scheme, operation) = job.identity();
+        self.scheme == scheme.name && self.op == operation.name()
     }
 
     fn is_for(&self, device: &DeviceInfo) -> bool {
@@ -131,8 +144,8 @@ impl Profile {
 
     /// Its settings, if they were tuned for this very job and toolchain, and can run.
     fn settings(&self, job: &impl Job, device: &dyn Device) -> Result<Settings, String> {
-        let (now, (scheme, operation)) = (&device.info().toolchain, job.identity());
-        if self.scheme != scheme.name || self.op != operation.name() {
+        let now = &device.info().toolchain;
+        if !self.is_of(job) {
             return Err(format!("it holds {} {}, not what its name says", self.scheme, self.op));
         }
         for (what, then, now) in [
@@ -144,6 +157,10 @@ impl Profile {
                 return Err(format!("it is stale: the {what} was {then}, and is now {now}"));
             }
         }
+        self.runnable_settings(job, device)
+    }
+
+    fn runnable_settings(&self, job: &impl Job, device: &dyn Device) -> Result<Settings, String> {
         let settings =
             Settings::from_names(KNOBS, &self.knobs).map_err(|error| format!("it is damaged: {error}"))?;
         Target::new(job, self.size, device, &settings).map(|_| settings).map_err(|error| error.0)
@@ -153,7 +170,16 @@ impl Profile {
 /// A good profile's size and settings.
 type Usable = (usize, Settings);
 
-/// The profiles in a folder, each read and judged once.
+/// A shipped profile outlives its driver and compiler: it is a better guess than the defaults, and claims no more.
+fn shipped(job: &impl Job, device: &dyn Device) -> Vec<Usable> {
+    let info = device.info();
+    let fitting = Profile::shipped().filter(|profile| {
+        profile.is_of(job) && profile.backend == info.backend && profile.architecture == info.architecture
+    });
+    fitting.filter_map(|profile| Some((profile.size, profile.runnable_settings(job, device).ok()?))).collect()
+}
+
+/// The profiles in a folder and then the shipped ones, each read and judged once.
 pub(crate) struct Profiles {
     folder: Option<PathBuf>,
     /// By device and job.
@@ -177,9 +203,9 @@ impl Profiles {
         let defaults = job.default_settings(count, info);
         let prefix = format!("{}.{}.", scheme.name, operation.name());
         let mut usable = self.usable.lock().unwrap_or_else(PoisonError::into_inner);
-        let own = usable
-            .entry((info.to_string(), prefix))
-            .or_insert_with_key(|(_, prefix)| self.load(prefix, job, device, tell));
+        let own = usable.entry((info.to_string(), prefix)).or_insert_with_key(|(_, prefix)| {
+            [self.load(prefix, job, device, tell), shipped(job, device)].concat()
+        });
         let fitting = own.iter().find(|(size, _)| job.default_settings(*size, info) == defaults);
         fitting.into_iter().fold(defaults, |defaults, (_, tuned)| defaults.overridden_by(tuned))
     }

@@ -124,6 +124,11 @@ pub trait Device: Send + Sync {
     /// Compiles `kernel`, unless that was done before. Several threads may compile at once.
     fn compile(&self, kernel: &Kernel) -> Result<KernelReport, DeviceError>;
 
+    /// Does what it can of that without disturbing work on the device. A failure waits for [`compile`](Self::compile).
+    fn compile_ahead(&self, kernel: &Kernel) {
+        _ = self.compile(kernel);
+    }
+
     /// Reserves a queue, and memory for `largest` or for any plan whose buffers are each no larger.
     /// Dropping the stream wipes the secret ones.
     fn open_stream(&self, largest: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError>;

@@ -17,27 +17,31 @@ pub(super) fn search(session: &mut Session) -> Result<(), Halt> {
     let space = &session.header.workload.space;
     let parts: Vec<_> = (1..space.stages.len()).collect();
     if parts.is_empty() {
-        return improve(session, &[Space::WHOLE], &space.start, MOST_ROUNDS).map(drop);
+        return improve(session, &[Space::WHOLE], &space.start);
     }
-    let frame = improve(session, &[Space::WHOLE], &space.start, 1)?.remove(0);
+    let frame = climb(session, &[Space::WHOLE], &space.start, 1)?.remove(0);
     let allowance = session.allowance;
     session.allowance *= PARTS_SHARE;
-    let parts_outcome = improve(session, &parts, &frame, MOST_ROUNDS).map(drop);
+    let parts_outcome = improve(session, &parts, &frame);
     session.allowance = allowance;
     if let Err(Halt(End::Interrupted)) = parts_outcome {
         return parts_outcome;
     }
     let combined = session.with_best_parts(&frame);
-    improve(session, &[Space::WHOLE], &combined, MOST_ROUNDS).and(parts_outcome)
+    improve(session, &[Space::WHOLE], &combined).and(parts_outcome)
+}
+
+fn improve(session: &mut Session, stages: &[usize], base: &Config) -> Result<(), Halt> {
+    let space = &session.header.workload.space;
+    for (&stage, best) in stages.iter().zip(climb(session, stages, base, MOST_ROUNDS)?) {
+        let mut grids = space.axes_of(stage).filter(|axis| axis.role == Role::Grid);
+        grids.try_fold(best, |best, axis| scan::grid(session, axis, best))?;
+    }
+    Ok(())
 }
 
 /// The best that each of `stages` reaches from `base`. They climb in step, so that their candidates compile together.
-fn improve(
-    session: &mut Session,
-    stages: &[usize],
-    base: &Config,
-    rounds: usize,
-) -> Result<Vec<Config>, Halt> {
+fn climb(session: &mut Session, stages: &[usize], base: &Config, rounds: usize) -> Result<Vec<Config>, Halt> {
     let space = &session.header.workload.space;
     let mut openings = Vec::new();
     for &stage in stages {
@@ -61,12 +65,10 @@ fn improve(
         climbs.iter().map(|climb| (climb.stage, Vec::from_iter(climb.centre.clone()))).collect();
     try_each(session, &last_centres)?;
 
-    let finish = |(climb, (stage, tried)): (Climb<'_>, &(usize, Vec<Config>))| {
-        let best = best_of(session, *stage, &climb.best, tried);
-        let mut grids = space.axes_of(*stage).filter(|axis| axis.role == Role::Grid);
-        grids.try_fold(best, |best, axis| scan::grid(session, axis, best))
+    let finish = |(climb, (stage, tried)): (&Climb, &(usize, Vec<Config>))| {
+        best_of(session, *stage, &climb.best, tried)
     };
-    climbs.into_iter().zip(&last_centres).map(finish).collect()
+    Ok(climbs.iter().zip(&last_centres).map(finish).collect())
 }
 
 fn try_each(session: &mut Session, stages: &[(usize, Vec<Config>)]) -> Result<(), Halt> {

@@ -33,9 +33,9 @@ pub struct Options {
     #[arg(long = "op", value_name = "OP", value_delimiter = ',')]
     #[arg(value_parser = Named(operation_names, parse_operation))]
     operations: Vec<Chosen>,
-    /// Items in a batch [default: about half a second's worth]
-    #[arg(long, value_name = "N", value_hint = ValueHint::Other)]
-    size: Option<usize>,
+    /// Items in a batch, or several such sizes [default: about half a second's worth]
+    #[arg(long = "size", value_name = "N", value_delimiter = ',', value_hint = ValueHint::Other)]
+    sizes: Vec<usize>,
     /// The length of each message
     #[arg(long, value_name = "N", default_value_t = 32, value_hint = ValueHint::Other)]
     message_bytes: usize,
@@ -45,6 +45,12 @@ pub struct Options {
     /// Start from the naive kernels, and turn on each method in turn to show its worth [default op: sign]
     #[arg(long, requires = "schemes", conflicts_with_all = ["by_kernel", "message_bytes"])]
     ablate: bool,
+}
+
+impl Options {
+    fn sizes(&self) -> impl Iterator<Item = Option<usize>> {
+        self.sizes.iter().copied().map(Some).chain(self.sizes.is_empty().then_some(None))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -84,11 +90,13 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
             if !unstable::operations(scheme).contains(&operation) {
                 return Err(input_error(format!("{scheme} has no operation {}", operation.name())).into());
             }
-            console.start_progress(format_args!("measuring {scheme} {}", operation.name()), None);
-            let Options { size, message_bytes, by_kernel, .. } = *options;
-            let measurement =
-                bench.measure(Workload { scheme, operation, size, message_bytes, by_kernel })?;
-            console.print(|printer| table.row(&measurement, printer))?;
+            for size in options.sizes() {
+                console.start_progress(format_args!("measuring {scheme} {}", operation.name()), None);
+                let Options { message_bytes, by_kernel, .. } = *options;
+                let measurement =
+                    bench.measure(Workload { scheme, operation, size, message_bytes, by_kernel })?;
+                console.print(|printer| table.row(&measurement, printer))?;
+            }
         }
     }
     Ok(())
@@ -102,9 +110,10 @@ fn ablate(options: &Options, global: &Global, console: &mut Console) -> Result<(
             let Chosen::Operation(operation) = chosen else {
                 return Err(input_error("a primitive has no methods to ablate").into());
             };
-            let request =
-                Request { scheme, operation, size: options.size, vary: Vary::All, from_present: false };
-            super::ablate::run(&engine, &request, console)?;
+            for size in options.sizes() {
+                let request = Request { scheme, operation, size, vary: Vary::All, from_present: false };
+                super::ablate::run(&engine, &request, console)?;
+            }
         }
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! Joins the tuner to a job on a device.
 
 mod ablation;
+mod backlog;
 mod power;
 mod runner;
 mod sampling;

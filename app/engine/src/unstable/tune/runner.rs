@@ -1,10 +1,7 @@
 //! Compiles, checks and times a job's candidates on a device.
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, mpsc};
 use std::thread;
-use std::time::Duration;
 
 use hashgrove_core::gpu::timing::Resident;
 use hashgrove_core::gpu::{self, Batch, Device, DeviceError, Plan, Target, compile_all};
@@ -14,6 +11,7 @@ use hashgrove_tuner::{
     Candidate, Config, Effort, Failure, Inspection, Kernel, Reading, Role, Runner, with_value,
 };
 
+use super::backlog::Backlog;
 use super::power::Meter;
 use super::sampling::sample;
 use super::space::Knobs;
@@ -24,6 +22,8 @@ const REFERENCE_CALLS: f64 = 2e6;
 const MOST_PROBES: usize = 13;
 /// A candidate is checked on this many items, which ends in a ragged block for every shape.
 const CHECKED_ITEMS: usize = 263;
+/// The cores that do not compile, so that they can feed the device.
+const FEEDING_THREADS: usize = 2;
 
 pub struct JobRunner<'a, 'item, J: Job> {
     job: &'a J,
@@ -36,10 +36,7 @@ pub struct JobRunner<'a, 'item, J: Job> {
     checked: HashSet<Config>,
     /// The results of the last sample of the whole job. The next replaces them, so no timing pays for fresh memory.
     outputs: Vec<J::Output>,
-    to_compile: mpsc::Sender<gpu::Kernel>,
-    queued: HashSet<gpu::Kernel>,
-    /// How many kernels have been sent to be compiled, and are not yet.
-    backlog: &'a AtomicUsize,
+    backlog: &'a Backlog,
 }
 
 impl<J: Job> JobRunner<'_, '_, J> {
@@ -52,23 +49,14 @@ impl<J: Job> JobRunner<'_, '_, J> {
         meter: Option<Meter>,
         work: impl FnOnce(&mut JobRunner<J>) -> R,
     ) -> R {
-        let (to_compile, kernels) = mpsc::channel::<gpu::Kernel>();
-        let (kernels, backlog) = (&Mutex::new(kernels), &AtomicUsize::new(0));
-        let next_kernel = move || kernels.lock().ok()?.recv().ok();
+        let backlog = &Backlog::default();
         let probe_count = ((REFERENCE_CALLS / job.hash_calls().total()) as usize).clamp(3, MOST_PROBES) | 1;
         thread::scope(|scope| {
-            // Two cores are left to feed the device, so that compiling does not show in the timings.
-            for _ in 0..workers.threads().saturating_sub(2).max(1) {
-                scope.spawn(move || {
-                    while let Some(kernel) = next_kernel() {
-                        // A failure is remembered, and reported when the kernel is asked for.
-                        _ = device.compile(&kernel);
-                        backlog.fetch_sub(1, Ordering::Relaxed);
-                    }
-                });
+            for _ in 0..workers.threads().saturating_sub(FEEDING_THREADS).max(1) {
+                scope.spawn(|| backlog.work(device));
             }
             job.with_probes(probe_count, |probes| {
-                let (answers, checked, queued) = (Vec::new(), HashSet::new(), HashSet::new());
+                let (answers, checked, outputs) = (Vec::new(), HashSet::new(), Vec::new());
                 work(&mut JobRunner {
                     job,
                     device,
@@ -78,13 +66,17 @@ impl<J: Job> JobRunner<'_, '_, J> {
                     probes,
                     answers,
                     checked,
-                    outputs: Vec::new(),
-                    to_compile,
-                    queued,
+                    outputs,
                     backlog,
                 })
             })
         })
+    }
+}
+
+impl<J: Job> Drop for JobRunner<'_, '_, J> {
+    fn drop(&mut self) {
+        self.backlog.close();
     }
 }
 
@@ -152,11 +144,11 @@ impl<'a, 'item, J: Job> JobRunner<'a, 'item, J> {
         if !self.checked.contains(&candidate.knobs) {
             self.check(&candidate.knobs, target.chunk)?;
         }
-        // Loading a compiled kernel stalls the device, and compiling takes the cores that feed it.
-        while self.backlog.load(Ordering::Relaxed) > 0 {
-            thread::sleep(Duration::from_millis(5));
-        }
         let is_whole = self.knobs.kernels[candidate.stage].is_none();
+        // Staging and gathering need the cores that compiling would take.
+        if is_whole || self.workers.threads() <= FEEDING_THREADS {
+            self.backlog.wait_until_done();
+        }
         let items =
             &self.items(if is_whole { self.knobs.sample_size.max(target.chunk) } else { target.chunk });
         let Self { job, workers, .. } = *self;
@@ -215,15 +207,9 @@ impl<J: Job> Runner for JobRunner<'_, '_, J> {
     }
 
     fn prepare(&mut self, candidates: &[Candidate]) {
-        for candidate in candidates {
-            let Ok((target, _)) = self.plan(candidate) else { continue };
-            for kernel in target.largest.kernels() {
-                if self.queued.insert(kernel.clone()) {
-                    self.backlog.fetch_add(1, Ordering::Relaxed);
-                    self.to_compile.send(kernel.clone()).expect("the receiver outlives the runner");
-                }
-            }
-        }
+        let targets: Vec<_> =
+            candidates.iter().flat_map(|candidate| self.target(&candidate.knobs, self.knobs.size)).collect();
+        self.backlog.replace(targets.iter().flat_map(|target| target.largest.kernels()).cloned());
     }
 
     fn compile(&mut self, candidate: &Candidate) -> Result<Vec<Kernel>, Failure> {
