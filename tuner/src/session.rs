@@ -7,7 +7,7 @@ use std::time::Instant;
 use crate::occupancy::tail;
 use crate::{
     Candidate, Config, Effort, End, Event, Failure, Header, Inspection, Kernel, Measure, Objective, Outcome,
-    Point, Runner, Strategy,
+    Point, Runner, Space, Strategy,
 };
 
 /// A candidate whose first sample is below this share of its stage's best gets no more.
@@ -18,6 +18,9 @@ const MOST_SPILL_BYTES: u32 = 256;
 /// ties: the measurement has paid for both already, but at other batch sizes they cost more.
 const TAIL_PENALTY: f64 = 0.01;
 const SPILL_PENALTY: f64 = 0.01;
+/// What it loses for a launch that has no block for any multiprocessor. Other streams hide that, until the batch is
+/// smaller or the chunks take turns, and then it costs in full.
+const IDLE_PENALTY: f64 = 0.1;
 /// How many candidates are compiled ahead of the one being timed, at least.
 const AHEAD: usize = 48;
 /// An energy counter moves about ten times a second.
@@ -167,9 +170,15 @@ impl Session<'_> {
         let Some((point, measure)) = self.timed(stage, knobs) else { return 0.0 };
         let penalty = point.kernels.first().map_or(0.0, |kernel| {
             let resident = kernel.occupancy.map_or(1, |occupancy| occupancy.blocks);
-            let at_once = u64::from(resident).saturating_mul(self.header.workload.multiprocessors as u64);
+            let multiprocessors = self.header.workload.multiprocessors.max(1);
+            let at_once = u64::from(resident).saturating_mul(multiprocessors as u64);
+            let idle = (1.0 - f64::from(kernel.blocks) / multiprocessors as f64).max(0.0);
             let spills = f64::from(kernel.spill_bytes.unwrap_or(0)) / f64::from(MOST_SPILL_BYTES);
-            TAIL_PENALTY * tail(kernel.blocks, at_once) + SPILL_PENALTY * spills.min(1.0)
+            // The whole job is timed as it will run, so nothing is hidden there.
+            let hidden_idle = if stage == Space::WHOLE { 0.0 } else { idle };
+            TAIL_PENALTY * tail(kernel.blocks, at_once)
+                + IDLE_PENALTY * hidden_idle
+                + SPILL_PENALTY * spills.min(1.0)
         });
         measure.merit(self.header.objective) * (1.0 - penalty)
     }

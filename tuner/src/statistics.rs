@@ -6,6 +6,8 @@ use crate::{Objective, Reading};
 
 /// A few samples can agree by chance, so no smaller difference is believed.
 const LEAST_NOISE: f64 = 0.003;
+/// A single sample has no spread of its own, and is taken to have this one: about that of whole jobs on an H100.
+const UNKNOWN_SPREAD: f64 = 0.005;
 
 /// A candidate's figures.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,7 +56,8 @@ impl Measure {
 
     /// The share by which this and `other` can differ by chance.
     pub fn noise_beside(&self, other: &Self) -> f64 {
-        LEAST_NOISE.max(self.spread + other.spread)
+        let spread = |measure: &Self| if measure.samples > 1 { measure.spread } else { UNKNOWN_SPREAD };
+        LEAST_NOISE.max(spread(self) + spread(other))
     }
 
     /// Whether this is better than `other` by more than the noise.
@@ -89,6 +92,7 @@ mod tests {
         let beats = |a: &[f64], b: &[f64]| measure(a).beats(&measure(b), Objective::Speed);
         assert!(beats(&[101.0; 3], &[100.0; 3]));
         assert!(!beats(&[100.2; 3], &[100.0; 3]));
+        assert!(!beats(&[100.9], &[100.0]));
         assert!(!beats(&[99.0, 101.0, 103.0], &[100.0; 3]));
     }
 }

@@ -6,7 +6,7 @@ use crate::{
     overlaid,
 };
 
-const CHALLENGERS: usize = 2;
+const CHALLENGERS: usize = 3;
 const ROUNDS: usize = 5;
 const SAMPLE_SECONDS: f64 = 0.1;
 /// The user is warned of a wider spread than this.

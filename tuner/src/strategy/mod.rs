@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// The share of the budget in which the search may start candidates. The rest is the final's.
-const SEARCH_SHARE: f64 = 0.82;
+const SEARCH_SHARE: f64 = 0.8;
 
 /// Why a run has no winner.
 #[derive(Debug, thiserror::Error)]

@@ -19,7 +19,9 @@ pub(super) fn search(session: &mut Session) -> Result<(), Halt> {
     if parts.is_empty() {
         return improve(session, &[Space::WHOLE], &space.start);
     }
-    let frame = climb(session, &[Space::WHOLE], &space.start, 1)?.remove(0);
+    // The bet is taken untested: the last climb looks at all of it again.
+    let Climb { best, centre, .. } = climb(session, &[Space::WHOLE], &space.start, 1)?.remove(0);
+    let frame = centre.unwrap_or(best);
     let allowance = session.allowance;
     session.allowance *= PARTS_SHARE;
     let parts_outcome = improve(session, &parts, &frame);
@@ -33,15 +35,26 @@ pub(super) fn search(session: &mut Session) -> Result<(), Halt> {
 
 fn improve(session: &mut Session, stages: &[usize], base: &Config) -> Result<(), Halt> {
     let space = &session.header.workload.space;
-    for (&stage, best) in stages.iter().zip(climb(session, stages, base, MOST_ROUNDS)?) {
+    let climbs = climb(session, stages, base, MOST_ROUNDS)?;
+    let last_centres: Vec<_> =
+        climbs.iter().map(|climb| (climb.stage, Vec::from_iter(climb.centre.clone()))).collect();
+    try_each(session, &last_centres)?;
+
+    for Climb { stage, best, centre, .. } in climbs {
+        let best = best_of(session, stage, &best, centre.as_slice());
         let mut grids = space.axes_of(stage).filter(|axis| axis.role == Role::Grid);
         grids.try_fold(best, |best, axis| scan::grid(session, axis, best))?;
     }
     Ok(())
 }
 
-/// The best that each of `stages` reaches from `base`. They climb in step, so that their candidates compile together.
-fn climb(session: &mut Session, stages: &[usize], base: &Config, rounds: usize) -> Result<Vec<Config>, Halt> {
+/// Where each of `stages` gets to from `base`. They climb in step, so that their candidates compile together.
+fn climb<'a>(
+    session: &mut Session<'a>,
+    stages: &[usize],
+    base: &Config,
+    rounds: usize,
+) -> Result<Vec<Climb<'a>>, Halt> {
     let space = &session.header.workload.space;
     let mut openings = Vec::new();
     for &stage in stages {
@@ -61,14 +74,7 @@ fn climb(session: &mut Session, stages: &[usize], base: &Config, rounds: usize) 
         try_each(session, &proposals)?;
         climbs.iter_mut().zip(&proposals).for_each(|(climb, (_, tried))| climb.advance(session, tried));
     }
-    let last_centres: Vec<_> =
-        climbs.iter().map(|climb| (climb.stage, Vec::from_iter(climb.centre.clone()))).collect();
-    try_each(session, &last_centres)?;
-
-    let finish = |(climb, (stage, tried)): (&Climb, &(usize, Vec<Config>))| {
-        best_of(session, *stage, &climb.best, tried)
-    };
-    Ok(climbs.iter().zip(&last_centres).map(finish).collect())
+    Ok(climbs)
 }
 
 fn try_each(session: &mut Session, stages: &[(usize, Vec<Config>)]) -> Result<(), Halt> {
