@@ -3,6 +3,7 @@
 mod children;
 mod recordings;
 mod searching;
+mod shipped;
 
 use std::process::ExitCode;
 use std::sync::atomic::AtomicBool;
@@ -15,7 +16,8 @@ type Outcome = Result<(), Missing>;
 
 fn main() -> ExitCode {
     children::serve_if_asked();
-    trial::run([searching::tests(), recordings::tests(), children::tests()].into_iter().flatten().collect())
+    let suites = [searching::tests(), recordings::tests(), children::tests(), shipped::tests()];
+    trial::run(suites.into_iter().flatten().collect())
 }
 
 fn tune(header: &Header, runner: &mut dyn Runner) -> (Run, Summary) {

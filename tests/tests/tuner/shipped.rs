@@ -1,0 +1,76 @@
+//! The recordings and profiles in `assets/`.
+
+use std::sync::{Arc, Mutex};
+
+use hashgrove::unstable::tune::Profile;
+use hashgrove::{Engine, SignRequest, unstable};
+use hashgrove_assets::RECORDINGS;
+use hashgrove_core::gpu::{Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, Plan, Stream};
+use hashgrove_tests::trial::Trial;
+use hashgrove_tests::{like_a_card, trials};
+use hashgrove_tuner::{Header, Point, Replay, Run, Strategy};
+
+use crate::{Outcome, tune};
+
+pub fn tests() -> Vec<Trial> {
+    trials![pruned_finds_the_peak_of_each_exhaustive_run, a_shipped_profile_serves_its_architecture_alone]
+}
+
+fn pruned_finds_the_peak_of_each_exhaustive_run() -> Outcome {
+    let runs = RECORDINGS.iter().map(|recording| Run::read(recording.text.as_bytes()).unwrap());
+    let exhaustive: Vec<_> = runs.filter(|run| run.header.strategy == Strategy::Exhaustive).collect();
+    assert_eq!(exhaustive.len(), 4);
+    for run in &exhaustive {
+        let (peak, timed) = (run.best(0).unwrap().1, run.points().filter_map(Point::measure).count());
+        assert!(timed >= 300 && run.header.workload.device.contains("H100"));
+
+        // The default is near the peak already, so the search is kept from it.
+        let mut header = Header { strategy: Strategy::Pruned, ..run.header.clone() };
+        let space = &mut header.workload.space;
+        (space.present, space.default) = (space.start.clone(), space.start.clone());
+        let (_, summary) = tune(&header, &mut Replay::new(run));
+        let (share, scheme) = (summary.per_second / peak.per_second, &header.workload.scheme);
+        println!("{scheme}: {:.1}% of the peak after {} of {timed} points", 100.0 * share, summary.measured);
+        assert!(share >= 0.98 && 100 * summary.measured <= 15 * timed);
+    }
+    Ok(())
+}
+
+/// Notes the kernels that it is asked for, and runs none.
+struct Listener {
+    info: DeviceInfo,
+    asked: Mutex<Vec<Kernel>>,
+}
+
+impl Device for Listener {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn compile(&self, kernel: &Kernel) -> Result<KernelReport, DeviceError> {
+        self.asked.lock().unwrap().push(kernel.clone());
+        Ok(KernelReport::default())
+    }
+
+    fn open_stream(&self, _: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError> {
+        Err(DeviceError("it only listens".into()))
+    }
+}
+
+fn a_shipped_profile_serves_its_architecture_alone() -> Outcome {
+    let profile = Profile::shipped().find(|profile| profile.op == "sign").unwrap();
+    let key = Engine::new().unwrap().generate_key(profile.scheme.parse().unwrap()).unwrap();
+    let wots_threads_on = |architecture: &str| {
+        let info =
+            DeviceInfo { backend: "cuda", architecture: architecture.into(), ..like_a_card(Features::CUDA) };
+        let (device, home) =
+            (Arc::new(Listener { info, asked: Mutex::default() }), tempfile::tempdir().unwrap());
+        let builder = unstable::with_devices(Engine::builder().home(home.path()), vec![device.clone()]);
+        builder.build().unwrap().sign(&vec![SignRequest::new(&key, "hello"); profile.size]);
+        let asked = device.asked.lock().unwrap();
+        asked.iter().find(|kernel| kernel.name.ends_with("wots_leaves")).unwrap().threads
+    };
+    assert_eq!(wots_threads_on(&profile.architecture), profile.knobs["wots.threads"]);
+    assert_ne!(wots_threads_on("sm_80"), profile.knobs["wots.threads"]);
+    Ok(())
+}
