@@ -27,3 +27,8 @@ pub static RECORDINGS: &[Recording] = recordings![
     "sphincs-sha256-256f-simple-fors",
     "slh-dsa-sha2-128f-fors",
 ];
+
+/// Inter, under the licence beside it.
+pub static REGULAR_FONT: &[u8] = include_bytes!("../fonts/Inter-Regular.otf");
+/// Its semibold weight.
+pub static STRONG_FONT: &[u8] = include_bytes!("../fonts/Inter-SemiBold.otf");

@@ -84,6 +84,15 @@ impl Operation {
             Self::Fors => "fors",
         }
     }
+
+    /// What its rate counts, in the plural.
+    pub fn items(self) -> &'static str {
+        match self {
+            Self::Keygen => "keys",
+            Self::Sign | Self::SignOneKey | Self::Fors => "signatures",
+            Self::Verify => "verifications",
+        }
+    }
 }
 
 /// A name that is not in the catalogue.

@@ -27,6 +27,17 @@ pub enum Event {
     Finished(Summary),
 }
 
+impl Event {
+    /// When it happened, if it says.
+    pub fn seconds(&self) -> Option<f64> {
+        match self {
+            Self::Point(point) | Self::Finalist(point) => Some(point.seconds),
+            Self::Finished(summary) => Some(summary.seconds),
+            Self::Started(_) | Self::Note { .. } => None,
+        }
+    }
+}
+
 /// How a space is searched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,12 +1,12 @@
 //! A run's points over two of its knobs.
 
-use crate::{Axis, Objective, Outcome, Role, Run};
+use crate::{Axis, Header, Objective, Outcome, Point, Role, Run, Space};
 
 /// A cell is near the peak if it has this share of it.
 pub const NEAR_PEAK: f64 = 0.98;
 
 /// The best that is known for two values, whatever the other knobs were. Later kinds outrank earlier ones.
-#[derive(Clone, Debug, PartialEq, PartialOrd)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Cell {
     /// No point has them.
     Untried,
@@ -30,51 +30,76 @@ pub struct Heatmap<'a> {
     pub y: &'a Axis,
     /// A row for each value of `y`.
     pub rows: Vec<Vec<Cell>>,
-    /// The least and the most that was measured.
+    /// The point that each of those cells stands for.
+    pub points: Vec<Vec<Option<&'a Point>>>,
+    /// The least and the most that was measured, or zeros.
     pub range: (f64, f64),
 }
 
 impl<'a> Heatmap<'a> {
     /// Over two knobs, in the stage of `y`, unless nothing was timed there.
     pub fn new(run: &'a Run, x: &'a Axis, y: &'a Axis) -> Option<Self> {
-        let objective = run.header.objective;
-        let mut rows = vec![vec![Cell::Untried; x.values.len()]; y.values.len()];
-        for point in run.points().filter(|point| point.candidate.stage == y.stage) {
-            let place = |axis: &Axis| {
-                axis.values.iter().position(|value| Some(value) == point.candidate.knobs.get(&axis.name))
-            };
-            let Some((column, row)) = place(x).zip(place(y)) else { continue };
-            let cell = match &point.outcome {
-                Outcome::Measured(measure) => Cell::Measured(measure.merit(objective)),
-                Outcome::Same { .. } => Cell::Pruned("it runs the same as a simpler setting".into()),
-                Outcome::Pruned { reason } => Cell::Pruned(reason.clone()),
-                Outcome::Failed { reason } => Cell::Failed(reason.clone()),
-            };
-            if cell > rows[row][column] {
-                rows[row][column] = cell;
-            }
-        }
-        let merits = rows
-            .iter()
-            .flatten()
-            .filter_map(|cell| if let Cell::Measured(merit) = *cell { Some(merit) } else { None });
-        let range = merits.map(|merit| (merit, merit)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
-        let unit = if objective == Objective::Speed { "items a second" } else { "items a joule" };
-        Some(Self { stage: &run.header.workload.space.stages[y.stage].name, unit, x, y, rows, range })
+        Some(Self::of(&run.header, run.points(), x, y)).filter(|heatmap| heatmap.peak().is_some())
     }
 
-    /// For each stage: its first two shape knobs, and the second against any grid sizes timed, which is MARS's figure 3.
-    /// A stage without shapes gets its first two knobs.
+    /// The same for some of a run's points, however few.
+    pub fn of(header: &'a Header, all: impl Iterator<Item = &'a Point>, x: &'a Axis, y: &'a Axis) -> Self {
+        let objective = header.objective;
+        let rank = |point: &Point| match &point.outcome {
+            Outcome::Same { .. } => (0, 0.0),
+            Outcome::Pruned { .. } => (1, 0.0),
+            Outcome::Failed { .. } => (2, 0.0),
+            Outcome::Measured(measure) => (3, measure.merit(objective)),
+        };
+        let mut points = vec![vec![None; x.values.len()]; y.values.len()];
+        for point in all.filter(|point| point.candidate.stage == y.stage) {
+            let place = |axis: &Axis| {
+                let own = point.candidate.knobs.get(&axis.name)?;
+                axis.values.iter().position(|value| value == own)
+            };
+            let Some((column, row)) = place(x).zip(place(y)) else { continue };
+            if points[row][column].is_none_or(|other| rank(point) > rank(other)) {
+                points[row][column] = Some(point);
+            }
+        }
+        let cell = |point: &Option<&Point>| match point.map(|point| &point.outcome) {
+            None => Cell::Untried,
+            Some(Outcome::Same { .. }) => Cell::Pruned("it runs the same as a simpler setting".into()),
+            Some(Outcome::Pruned { reason }) => Cell::Pruned(reason.clone()),
+            Some(Outcome::Failed { reason }) => Cell::Failed(reason.clone()),
+            Some(Outcome::Measured(measure)) => Cell::Measured(measure.merit(objective)),
+        };
+        let rows = points.iter().map(|row| row.iter().map(cell).collect()).collect();
+        let merits = points.iter().flatten().filter_map(|point| Some((*point)?.measure()?.merit(objective)));
+        let range = merits.map(|merit| (merit, merit)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let unit = if objective == Objective::Speed { "items a second" } else { "items a joule" };
+        let stage = &header.workload.space.stages[y.stage].name;
+        Self { stage, unit, x, y, rows, points, range: range.unwrap_or_default() }
+    }
+
+    /// A stage's first two shape knobs or, where it has no shapes, its first two of any kind.
+    pub fn usual_axes(space: &Space, stage: usize) -> Option<(&Axis, &Axis)> {
+        let axes = |role| space.axes_of(stage).filter(move |axis| axis.role == role);
+        let mut ranked = axes(Role::Shape).chain(axes(Role::Grid)).chain(axes(Role::Code));
+        ranked.next().zip(ranked.next())
+    }
+
+    /// For each stage: its usual axes, and the second shape against any grid sizes timed, which is MARS's figure 3.
     pub fn usual(run: &'a Run) -> Vec<Self> {
         let space = &run.header.workload.space;
         let panels = (0..space.stages.len()).flat_map(|stage| {
             let axes = |role| space.axes_of(stage).filter(move |axis| axis.role == role);
-            let mut ranked = axes(Role::Shape).chain(axes(Role::Grid)).chain(axes(Role::Code));
             let panel = |(x, y)| Self::new(run, x, y);
             let over_grids = axes(Role::Grid).next().zip(axes(Role::Shape).nth(1)).and_then(panel);
-            [ranked.next().zip(ranked.next()).and_then(panel), over_grids.filter(Self::spans_columns)]
+            [Self::usual_axes(space, stage).and_then(panel), over_grids.filter(Self::spans_columns)]
         });
         panels.flatten().collect()
+    }
+
+    /// The row and column of the best cell, if any was timed.
+    pub fn peak(&self) -> Option<(usize, usize)> {
+        let column_in = |cells: &[Cell]| cells.iter().position(|cell| *cell == Cell::Measured(self.range.1));
+        self.rows.iter().enumerate().find_map(|(row, cells)| Some((row, column_in(cells)?)))
     }
 
     fn spans_columns(&self) -> bool {

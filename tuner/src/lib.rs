@@ -10,6 +10,7 @@ mod event;
 pub mod figures;
 pub mod heatmap;
 pub mod occupancy;
+mod recording;
 mod replay;
 mod run;
 mod runner;
@@ -20,8 +21,9 @@ mod strategy;
 pub mod svg;
 
 pub use event::{End, Event, Header, Objective, Outcome, Point, Strategy, Summary, VERSION, Workload};
+pub use recording::{Events, RecordingError};
 pub use replay::Replay;
-pub use run::{RecordingError, Run};
+pub use run::Run;
 pub use runner::{Candidate, Effort, Failure, Inspection, Kernel, Reading, Runner};
 pub use space::{Axis, Config, Role, Space, Stage, overlaid, with_value};
 pub use statistics::Measure;

@@ -61,6 +61,17 @@ pub struct Occupancy {
 impl Multiprocessor {
     /// For blocks of `threads`, with `registers` in each thread. 0 registers set no limit.
     pub fn occupancy(&self, threads: u32, registers: u32, shared_bytes: u32) -> Occupancy {
+        let limits = self.limits(threads, registers, shared_bytes).into_iter();
+        let (blocks, limited_by) = limits.min_by_key(|limit| limit.0).expect("there are four");
+        Occupancy {
+            blocks,
+            share: f64::from(blocks * threads.div_ceil(WARP)) / f64::from(self.warps),
+            limited_by,
+        }
+    }
+
+    /// How many such blocks each resource alone has room for.
+    pub fn limits(&self, threads: u32, registers: u32, shared_bytes: u32) -> [(u32, Resource); 4] {
         let fit = |room: u32, each: u32| room.checked_div(each).unwrap_or(u32::MAX);
         let rounded = |amount: u32, unit| amount.checked_next_multiple_of(unit).unwrap_or(u32::MAX);
         let warps = threads.div_ceil(WARP);
@@ -69,14 +80,12 @@ impl Multiprocessor {
             fit(fit(self.registers, self.partitions), warp_registers).saturating_mul(self.partitions);
         let block_bytes =
             rounded(shared_bytes.saturating_add(self.reserved_shared_bytes), self.shared_unit_bytes);
-        let limits = [
+        [
             (fit(self.warps, warps), Resource::Warps),
             (self.blocks, Resource::Blocks),
             (fit(register_warps, warps), Resource::Registers),
             (fit(self.shared_bytes, block_bytes), Resource::SharedMemory),
-        ];
-        let (blocks, limited_by) = limits.into_iter().min_by_key(|limit| limit.0).expect("there are four");
-        Occupancy { blocks, share: f64::from(blocks * warps) / f64::from(self.warps), limited_by }
+        ]
     }
 }
 

@@ -153,7 +153,7 @@ fn draw_cell(panel: &Heatmap, cell: &Cell, x: usize, y: usize) -> String {
 }
 
 /// Text stays text, whatever a recording holds. XML has no way to write most control characters.
-fn escape(text: &str) -> String {
+pub fn escape(text: &str) -> String {
     let is_unwritable = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace(is_unwritable, " ")
 }

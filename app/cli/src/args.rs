@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use hashgrove::unstable::Operation;
 use hashgrove::{Backend, Check, Devices, Engine, EngineBuilder, Error, SignatureScheme, unstable};
 
-use crate::commands::{batch, bench, key_info, keygen, list, profiles, sign, tune, verify};
+use crate::commands::{batch, bench, gui, key_info, keygen, list, profiles, sign, tune, verify};
 use crate::console::Console;
 
 /// Post-quantum signatures in batches, on a GPU where there is one.
@@ -15,6 +15,7 @@ use crate::console::Console;
 #[command(name = "hashgrove", version, max_term_width = 100)]
 #[command(after_help = "\
 Examples:
+  hashgrove                    # the dashboard
   hashgrove keygen slh-dsa-sha2-128f --out release.key
   hashgrove sign --key release.key dist/
   hashgrove verify --key release.key.pub dist/
@@ -35,6 +36,8 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Open the dashboard, as no command at all does
+    Gui(gui::Options),
     /// Make a key pair
     Keygen(keygen::Options),
     /// Sign files and folders

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use hashgrove::unstable::ErrorReport;
+pub use hashgrove::unstable::{counted, one_line};
 use hashgrove::{Error, ErrorKind, Event};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde_json::{Value, json};
@@ -70,6 +71,12 @@ impl Console {
         if !self.bar.is_hidden() {
             self.bar.enable_steady_tick(Duration::from_millis(120));
         }
+    }
+
+    /// The progress bar, which keeps count even where it is not drawn.
+    #[cfg(feature = "gui")]
+    pub fn bar(&self) -> ProgressBar {
+        self.bar.clone()
     }
 
     /// Counts one more step, and says what it was.
@@ -155,18 +162,6 @@ impl Printer<'_> {
         }
         Ok(())
     }
-}
-
-/// Escapes control characters, so that a file's name cannot forge a line of results or steer the terminal.
-pub fn one_line(text: impl Display) -> String {
-    let escaped = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
-    let text = text.to_string();
-    if text.contains(char::is_control) { text.chars().map(escaped).collect() } else { text }
-}
-
-/// `1 file`, `10,000 files`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", indicatif::HumanCount(count as u64), if count == 1 { "" } else { "s" })
 }
 
 fn say(bar: &ProgressBar, message: impl Display) {

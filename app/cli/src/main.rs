@@ -4,6 +4,8 @@ mod args;
 mod commands;
 mod console;
 mod inputs;
+#[cfg(feature = "gui")]
+mod watched;
 
 use std::process::ExitCode;
 
@@ -15,13 +17,16 @@ use crate::console::{Console, Stop};
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let mut console = Console::new(arguments.global.json);
+    #[cfg(feature = "gui")]
+    watched::serve_if_asked(arguments.command.as_ref(), &console);
     let outcome = run(&arguments, &mut console);
     console.finish(outcome)
 }
 
 fn run(Arguments { global, command }: &Arguments, console: &mut Console) -> Result<(), Stop> {
     match command {
-        None => Ok(Arguments::command().print_help()?),
+        None => commands::gui::run(&Default::default()),
+        Some(Command::Gui(options)) => commands::gui::run(options),
         Some(Command::Doctor) => commands::doctor::run(global, console),
         Some(Command::List(options)) => commands::list::run(options, console),
         Some(Command::Keygen(options)) => commands::keygen::run(options, global, console),

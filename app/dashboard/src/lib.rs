@@ -1,1 +1,23 @@
-//! The dashboard.
+//! hashgrove's window. It only presents: the figures come from the `hashgrove` command and from recordings.
+//!
+//! This crate may change in any release; programs use `hashgrove`.
+
+mod app;
+mod catalogue;
+mod devices;
+mod export;
+mod figure;
+mod layout;
+mod paths;
+mod run_view;
+mod runs;
+mod screens;
+mod theme;
+mod widgets;
+mod window;
+mod work;
+
+pub use self::app::{Dashboard, Opening};
+pub use self::theme::install as install_theme;
+pub use self::window::open;
+pub use self::work::{Program, Progress, WATCHED};

@@ -2,7 +2,7 @@
 
 use hashgrove::Engine;
 use hashgrove::unstable::tune::tuner::figures::rate;
-use hashgrove::unstable::tune::{self, Request, Step, Verdict};
+use hashgrove::unstable::tune::{self, Request, Step};
 use serde_json::json;
 
 use crate::console::{Console, Printer, Stop};
@@ -11,7 +11,7 @@ pub fn run(engine: &Engine, request: &Request, console: &mut Console) -> Result<
     console.start_progress(format_args!("ablating {} {}", request.scheme, request.operation.name()), None);
     let mut printed = Ok(());
     tune::ablate(engine, request, &mut |step| {
-        console.advance(step.method);
+        console.advance(&step.method);
         if printed.is_ok() {
             printed = console.print(|printer| row(&step, printer));
         }
@@ -28,16 +28,15 @@ fn row(step: &Step, printer: &mut Printer) -> Result<(), Stop> {
             .text(format_args!("\n{} {} on {} ({})\n", step.scheme, step.op, step.device, step.backend))?;
         printer.text(columns(["method", "from", "per second", "worth", ""]))?;
     }
-    let note = match &step.verdict {
-        Verdict::Baseline if step.worth.is_some() => "over naive",
-        Verdict::Baseline | Verdict::Gain => "",
-        Verdict::Tie => "within the noise",
-        Verdict::Loss => "turned off again",
-        Verdict::Skipped(reason) => reason,
-    };
     let worth = step.worth.map_or(String::new(), |worth| format!("{:+.1}%", 100.0 * worth));
     printer.result(
-        columns([step.method, step.source, &step.per_second.map_or(String::new(), rate), &worth, note]),
+        columns([
+            &step.method,
+            &step.source,
+            &step.per_second.map_or(String::new(), rate),
+            &worth,
+            step.remark(),
+        ]),
         json!(step),
     )
 }

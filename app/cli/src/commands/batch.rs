@@ -10,7 +10,7 @@ use hashgrove::unstable::input_error;
 use hashgrove::unstable::jobs::{self, Interrupted};
 
 use crate::args::Global;
-use crate::console::{Console, Stop};
+use crate::console::{Console, Stop, counted};
 use crate::inputs::{is_dash, is_same_file};
 
 #[derive(Args)]
@@ -63,5 +63,16 @@ pub fn run(
     if summary.jobs == 0 {
         console.say("there were no jobs");
     }
-    Ok(file.map_or(Ok(()), Output::finish)?)
+    let Some(file) = file else { return Ok(()) };
+    file.finish()?;
+    // Nobody has seen these results yet.
+    let jobs = counted(summary.jobs, "job");
+    match summary.first_failure {
+        Some(first) => console.say(format_args!(
+            "error: {} of {jobs} failed or found a signature invalid; the first is on {first}",
+            summary.failed
+        )),
+        None => console.say(format_args!("ran {jobs}")),
+    }
+    Ok(())
 }

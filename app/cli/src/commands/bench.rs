@@ -36,6 +36,9 @@ pub struct Options {
     /// Items in a batch, or several such sizes [default: about half a second's worth]
     #[arg(long = "size", value_name = "N", value_delimiter = ',', value_hint = ValueHint::Other)]
     sizes: Vec<usize>,
+    /// Measure sizes from 1 up to that one, each four times the last
+    #[arg(long, conflicts_with = "ablate")]
+    sweep: bool,
     /// The length of each message
     #[arg(long, value_name = "N", default_value_t = 32, value_hint = ValueHint::Other)]
     message_bytes: usize,
@@ -93,9 +96,16 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
             for size in options.sizes() {
                 console.start_progress(format_args!("measuring {scheme} {}", operation.name()), None);
                 let Options { message_bytes, by_kernel, .. } = *options;
-                let measurement =
-                    bench.measure(Workload { scheme, operation, size, message_bytes, by_kernel })?;
-                console.print(|printer| table.row(&measurement, printer))?;
+                let workload = Workload { scheme, operation, size, message_bytes, by_kernel };
+                let sizes = if options.sweep {
+                    bench.sweep(workload)?.into_iter().map(Some).collect()
+                } else {
+                    vec![size]
+                };
+                for size in sizes {
+                    let measurement = bench.measure(Workload { size, ..workload })?;
+                    console.print(|printer| table.row(&measurement, printer))?;
+                }
             }
         }
     }

@@ -36,7 +36,7 @@ pub fn run(command: &Command, console: &mut Console) -> Result<(), Stop> {
 }
 
 fn list(console: &mut Console) -> Result<(), Stop> {
-    let folder = unstable::profiles_folder()?;
+    let folder = unstable::profiles_folder(None)?;
     let profiles = Profile::read_all(&folder, "")?;
     if profiles.is_empty() {
         console
@@ -69,7 +69,7 @@ fn list(console: &mut Console) -> Result<(), Stop> {
 }
 
 fn clear(scheme: Option<SignatureScheme>, console: &mut Console) -> Result<(), Stop> {
-    let folder = unstable::profiles_folder()?;
+    let folder = unstable::profiles_folder(None)?;
     let mut removed = 0;
     // By name, so that damaged ones go too and anything else in the folder stays.
     for scheme in SignatureScheme::all().filter(|own| scheme.is_none_or(|scheme| scheme == *own)) {

@@ -8,6 +8,8 @@ use crate::sandbox::{Outcome, Sandbox};
 pub fn tests() -> Vec<Trial> {
     trials![
         every_help_has_examples,
+        #[cfg(target_os = "linux")]
+        without_a_display_it_points_to_the_commands,
         list_has_every_scheme,
         completions_know_the_schemes,
         bench_reports_each_operation
@@ -16,9 +18,9 @@ pub fn tests() -> Vec<Trial> {
 
 fn every_help_has_examples() -> Outcome {
     let sandbox = Sandbox::new();
-    sandbox.run("").exits(0, "Usage: hashgrove");
     for command in [
         "",
+        "gui",
         "keygen",
         "sign",
         "verify",
@@ -35,6 +37,19 @@ fn every_help_has_examples() -> Outcome {
         sandbox.run(&format!("{command} --help")).exits(0, "Examples:");
     }
     sandbox.run("sing").exits(2, "sign");
+    Ok(())
+}
+
+#[cfg(target_os = "linux")]
+fn without_a_display_it_points_to_the_commands() -> Outcome {
+    use crate::sandbox::{BINARY, Ran};
+    let (status, cause) =
+        if cfg!(feature = "gui") { (3, "no display") } else { (2, "without the `gui` feature") };
+    for (arguments, display) in [("", ""), ("gui -", "/no/such/display")] {
+        let sandbox = Sandbox::new();
+        let ran = Ran::of(sandbox.command(BINARY, arguments).env_clear().env("DISPLAY", display));
+        ran.exits(status, cause).exits(status, "`hashgrove bench`, `tune` and `batch`");
+    }
     Ok(())
 }
 
@@ -71,6 +86,9 @@ fn bench_reports_each_operation() -> Outcome {
             assert!(line[rate].as_f64().unwrap() > 0.0, "{line}");
         }
     }
+    let swept =
+        sandbox.run("bench slh-dsa-sha2-128f --backend cpu --op verify --size 5 --sweep --json").json();
+    assert_eq!(Vec::from_iter(swept.iter().map(|line| &line["size"])), [1, 4, 5]);
     sandbox.run("bench --backend cpu --op primitive").exits(0, "keccak-f1600");
     sandbox.run("bench --backend cpu --size 0").exits(2, "not 0");
     sandbox.run("bench --backend cpu --size 99999999999").exits(2, "16 GiB");

@@ -9,7 +9,7 @@ use hashgrove_core::gpu::timing::Resident;
 use hashgrove_core::gpu::{Plan, Role};
 use hashgrove_core::job::Job;
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, SignFors, Verify};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::dispatch::Place;
 use crate::trust::Gpus;
@@ -37,14 +37,14 @@ pub struct Workload {
 }
 
 /// One workload's figures. The fields are those of `bench --json`.
-#[derive(Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Measurement {
     /// The scheme's name or, for the operation `primitive`, the primitive's.
     pub scheme: String,
     /// The operation's name.
-    pub op: &'static str,
+    pub op: String,
     /// The backend's name.
-    pub backend: &'static str,
+    pub backend: String,
     /// What it ran on.
     pub device: String,
     /// Items in a batch.
@@ -65,18 +65,18 @@ pub struct Measurement {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub knobs: Option<String>,
     /// Each kernel's part, if that was asked for.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub kernels: Vec<KernelShare>,
     /// With them, the copies' parts.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub copies: Vec<CopyShare>,
 }
 
 /// The copy of a chunk's inputs or results, with the device to itself.
-#[derive(Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct CopyShare {
     /// `upload` or `download`.
-    pub name: &'static str,
+    pub name: String,
     /// How much is copied.
     pub bytes: usize,
     /// How long that takes.
@@ -84,10 +84,10 @@ pub struct CopyShare {
 }
 
 /// One kernel's part in a chunk that has the device to itself.
-#[derive(Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct KernelShare {
     /// The kernel's name.
-    pub name: &'static str,
+    pub name: String,
     /// How often a chunk launches it.
     pub launches: usize,
     /// The time of those launches.
@@ -128,15 +128,16 @@ impl Bench {
         Ok(rates.into_iter().map(|(name, rate)| self.measurement(name, "primitive", 1, rate, rate)).collect())
     }
 
+    /// Sizes from 1 to the workload's own, each at most four times the one before.
+    pub fn sweep(&mut self, workload: Workload) -> Result<Vec<usize>, Error> {
+        let largest = batch_size(&workload, self.ceiling_of(&workload)?)?;
+        Ok(std::iter::successors(Some(1), |&size| (size < largest).then(|| largest.min(4 * size))).collect())
+    }
+
     /// Times one workload.
     pub fn measure(&mut self, workload: Workload) -> Result<Measurement, Error> {
         let Workload { scheme, operation, .. } = workload;
-        let ceiling = match operation {
-            Operation::Keygen => self.ceiling(&Keygen(scheme.0)),
-            Operation::Sign | Operation::SignOneKey => self.ceiling(&Sign(scheme.0)),
-            Operation::Verify => self.ceiling(&Verify(scheme.0)),
-            Operation::Fors => self.ceiling(&SignFors(scheme.0)),
-        }?;
+        let ceiling = self.ceiling_of(&workload)?;
         let size = batch_size(&workload, ceiling)?;
         let mut measurement = self.measurement(scheme.to_string(), operation.name(), size, 0.0, ceiling);
         match operation {
@@ -233,7 +234,7 @@ impl Bench {
         if workload.by_kernel {
             for kernel in resident.by_kernel().map_err(Error::from_device)? {
                 measurement.kernels.push(KernelShare {
-                    name: kernel.name,
+                    name: kernel.name.into(),
                     launches: kernel.launches,
                     seconds: kernel.time.as_secs_f64(),
                     registers: kernel.report.registers,
@@ -243,10 +244,19 @@ impl Bench {
             }
             for (name, role) in [("upload", Role::Input), ("download", Role::Output)] {
                 let (bytes, time) = resident.time_copy(role).map_err(Error::from_device)?;
-                measurement.copies.push(CopyShare { name, bytes, seconds: time.as_secs_f64() });
+                measurement.copies.push(CopyShare { name: name.into(), bytes, seconds: time.as_secs_f64() });
             }
         }
         Ok(())
+    }
+
+    fn ceiling_of(&mut self, &Workload { scheme, operation, .. }: &Workload) -> Result<f64, Error> {
+        match operation {
+            Operation::Keygen => self.ceiling(&Keygen(scheme.0)),
+            Operation::Sign | Operation::SignOneKey => self.ceiling(&Sign(scheme.0)),
+            Operation::Verify => self.ceiling(&Verify(scheme.0)),
+            Operation::Fors => self.ceiling(&SignFors(scheme.0)),
+        }
     }
 
     fn ceiling(&mut self, job: &impl Job) -> Result<f64, Error> {
@@ -291,18 +301,14 @@ impl Bench {
         };
         Measurement {
             scheme,
-            op,
-            backend,
+            op: op.into(),
+            backend: backend.into(),
             device,
             size,
             per_second: rate,
             resident_per_second: rate,
             ceiling_per_second: ceiling,
-            hash_calls: None,
-            item_bytes: None,
-            knobs: None,
-            kernels: Vec::new(),
-            copies: Vec::new(),
+            ..Measurement::default()
         }
     }
 }

@@ -4,9 +4,10 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
 use zeroize::Zeroizing;
 
+use super::drafts::Draft;
+pub use super::drafts::exit_without_drafts;
 use crate::Error;
 use crate::keys::decode::{MAX_KEY_FILE_BYTES, may_be_key};
 
@@ -18,7 +19,7 @@ pub struct Output {
 
 enum Sink {
     /// Beside the file that it is to become, which is where any link leads.
-    Draft(NamedTempFile, PathBuf),
+    Draft(Draft, PathBuf),
     /// A pipe or a device, which cannot be replaced.
     Direct(File),
 }
@@ -42,7 +43,7 @@ impl Output {
     /// Puts the file in its place, unless a key has appeared there meanwhile.
     pub fn finish(self) -> Result<(), Error> {
         let Sink::Draft(draft, target) = self.sink else { return Ok(()) };
-        let placed = draft.persist_noclobber(&target).or_else(|taken| {
+        let placed = draft.file.persist_noclobber(&target).or_else(|taken| {
             refuse_key(&target)?;
             taken.file.persist(&target).map_err(|failure| failure.error)
         });
@@ -51,7 +52,7 @@ impl Output {
 
     fn file(&mut self) -> &mut File {
         match &mut self.sink {
-            Sink::Draft(draft, _) => draft.as_file_mut(),
+            Sink::Draft(draft, _) => draft.file.as_file_mut(),
             Sink::Direct(file) => file,
         }
     }
@@ -101,9 +102,9 @@ pub fn public_key_path(path: &Path) -> PathBuf {
 pub(crate) fn create_key_pair(path: &Path, private: &[u8], public: &[u8]) -> Result<(), Error> {
     let create = |path: &Path, mode, contents| {
         let created = draft_beside(path, mode).and_then(|mut draft| {
-            draft.write_all(contents)?;
-            draft.as_file().sync_all()?;
-            draft.persist_noclobber(path).map_err(|failure| failure.error)
+            draft.file.write_all(contents)?;
+            draft.file.as_file().sync_all()?;
+            draft.file.persist_noclobber(path).map_err(|failure| failure.error)
         });
         created.map(drop).map_err(|cause| match cause.kind() {
             io::ErrorKind::AlreadyExists => Error::writing(path, "it exists, and a new key replaces no file"),
@@ -121,12 +122,12 @@ pub(crate) fn create_key_pair(path: &Path, private: &[u8], public: &[u8]) -> Res
 const ANYONE: u32 = 0o666;
 const OWNER_ONLY: u32 = 0o600;
 
-fn draft_beside(path: &Path, #[cfg_attr(not(unix), expect(unused))] mode: u32) -> io::Result<NamedTempFile> {
+fn draft_beside(path: &Path, #[cfg_attr(not(unix), expect(unused))] mode: u32) -> io::Result<Draft> {
     let mut options = File::options();
     options.write(true).create_new(true);
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
-    tempfile::Builder::new().prefix(".hashgrove-").make_in(folder_of(path), |draft| options.open(draft))
+    Draft::create(folder_of(path), &options)
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -2,9 +2,11 @@
 //! any of it may change in any release.
 
 pub mod bench;
+mod drafts;
 pub mod files;
 pub mod jobs;
 pub mod tune;
+mod words;
 
 use std::fmt::Display;
 use std::path::PathBuf;
@@ -15,6 +17,7 @@ use hashgrove_core::gpu::{Device, Knob, Settings};
 use hashgrove_core::slh_dsa::gpu::knobs::KNOBS;
 use zeroize::Zeroizing;
 
+pub use self::words::{counted, one_line};
 pub use crate::keys::decode::Key;
 use crate::request::Mode;
 use crate::{Engine, EngineBuilder, Error, ErrorKind, Prehash, SignatureScheme, SigningKey};
@@ -31,9 +34,9 @@ pub fn with_knobs(mut builder: EngineBuilder, settings: &[impl AsRef<str>]) -> R
     Ok(builder)
 }
 
-/// Where an engine looks for profiles, unless it is given a home.
-pub fn profiles_folder() -> Result<PathBuf, Error> {
-    crate::folders::Folders::new(None)
+/// Where an engine looks for profiles, if it is given this home.
+pub fn profiles_folder(home: Option<PathBuf>) -> Result<PathBuf, Error> {
+    crate::folders::Folders::new(home)
         .profiles
         .ok_or_else(|| Error::input("there is no folder for profiles; set HASHGROVE_HOME"))
 }
@@ -51,6 +54,11 @@ pub fn operations(scheme: SignatureScheme) -> &'static [Operation] {
 /// An error of the user's making.
 pub fn input_error(message: impl Display) -> Error {
     Error::input(message)
+}
+
+/// An error of something that is missing or has failed, such as a display.
+pub fn service_error(message: impl Display) -> Error {
+    Error::device(message)
 }
 
 /// Fails if every request with these options would, so that a command can say it once.

@@ -26,12 +26,13 @@ use crate::console::{Console, Stop};
 use crate::inputs::{is_dash, is_same_file};
 
 /// Set for the copy of this command that runs the candidates.
-const IS_CHILD: &str = "HASHGROVE_TUNER_CHILD";
+pub const IS_CHILD: &str = "HASHGROVE_TUNER_CHILD";
 const USUAL_BUDGET_SECONDS: f64 = 60.0;
 /// Of a budget, what is kept for ending the child and writing the results.
 const CLOSING_SHARE: f64 = 0.02;
 
-static STOP: AtomicBool = AtomicBool::new(false);
+/// Set to end a run with the best so far.
+pub static STOP: AtomicBool = AtomicBool::new(false);
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -140,7 +141,7 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
     drop(runner);
 
     if let (Some(summary), false) = (run.summary(), options.no_save) {
-        let path = Profile::new(&header, summary).save(&unstable::profiles_folder()?)?;
+        let path = Profile::new(&header, summary).save(&unstable::profiles_folder(None)?)?;
         console.say(format_args!("kept as {}", path.display()));
     }
     options.plot(&run, console)

@@ -18,6 +18,10 @@ pub struct Summary {
     pub jobs: usize,
     /// The kinds of outcome, other than success, that some job had.
     pub failures: Vec<ErrorKind>,
+    /// How many jobs had one.
+    pub failed: usize,
+    /// The first of those, with its line.
+    pub first_failure: Option<Error>,
 }
 
 /// Why a file of jobs was not finished.
@@ -39,7 +43,11 @@ pub fn run(
     let mut answer = |window: &mut Window| {
         let written = window.run(engine).try_for_each(|(line, failure)| {
             summary.jobs += 1;
-            summary.failures.extend(failure.filter(|kind| !summary.failures.contains(kind)));
+            if let Some(error) = failure {
+                summary.failed += 1;
+                summary.failures.extend(Some(error.kind()).filter(|kind| !summary.failures.contains(kind)));
+                summary.first_failure.get_or_insert(error);
+            }
             writeln!(results, "{}", *line)
         });
         written.and_then(|()| results.flush()).map_err(Interrupted::Writing)

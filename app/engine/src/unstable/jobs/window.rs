@@ -29,8 +29,8 @@ struct Entry {
     task: Result<Task, Error>,
 }
 
-/// A result's line, and the kind of failure that it reports, if any.
-type Answer = (Zeroizing<String>, Option<ErrorKind>);
+/// A result's line, and the failure that it reports, if any.
+type Answer = (Zeroizing<String>, Option<Error>);
 
 impl Window {
     /// Files are written after the whole window has read its own, so a reader must wait for an earlier writer.
@@ -129,7 +129,7 @@ fn answer(line_number: usize, id: Option<&RawValue>, outcome: Result<Outcome, Er
         #[serde(flatten)]
         outcome: Outcome,
     }
-    let failure = outcome.as_ref().err().map(Error::kind);
+    let failure = outcome.as_ref().err().map(|error| error.clone().about(format_args!("line {line_number}")));
     let outcome = outcome.unwrap_or_else(|error| match error.kind() {
         ErrorKind::Invalid => Outcome::Verdict { valid: false, reason: Some(error.to_string()) },
         _ => Outcome::Failed { error: (&error.about(format_args!("line {line_number}"))).into() },

@@ -5,7 +5,7 @@ use hashgrove_core::job::Job;
 use hashgrove_tuner::{
     Candidate, Config, Effort, Failure, Inspection, Measure, Objective, Runner, Space, Workload, overlaid,
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::runner::JobRunner;
 use super::{Request, Task, with_runner};
@@ -14,7 +14,7 @@ use crate::{Engine, Error};
 const EFFORT: Effort = Effort { enough_seconds: 1.2, ..Effort::full(5, 0.06) };
 
 /// One line of an ablation.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Step {
     /// The scheme.
     pub scheme: String,
@@ -25,9 +25,9 @@ pub struct Step {
     /// The device's name.
     pub device: String,
     /// What was turned on. The first step is `naive` and the last `default`.
-    pub method: &'static str,
+    pub method: String,
     /// Whose idea it is.
-    pub source: &'static str,
+    pub source: String,
     /// The knobs that it changed.
     pub knobs: Config,
     /// The rate with it.
@@ -40,7 +40,7 @@ pub struct Step {
 }
 
 /// What became of a method.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(tag = "verdict", content = "reason", rename_all = "snake_case")]
 pub enum Verdict {
     /// It is there to compare with.
@@ -55,6 +55,19 @@ pub enum Verdict {
     Skipped(String),
 }
 
+impl Step {
+    /// What became of it, where its figures do not say.
+    pub fn remark(&self) -> &str {
+        match &self.verdict {
+            Verdict::Baseline if self.worth.is_some() => "over naive",
+            Verdict::Baseline | Verdict::Gain => "",
+            Verdict::Tie => "within the noise",
+            Verdict::Loss => "turned off again",
+            Verdict::Skipped(reason) => reason,
+        }
+    }
+}
+
 /// Tells `report` of each step as it is measured.
 pub fn ablate(engine: &Engine, request: &Request, report: &mut dyn FnMut(Step)) -> Result<(), Error> {
     with_runner(engine, request, Ablation(report))?
@@ -67,8 +80,8 @@ impl Task for Ablation<'_> {
 
     fn run<J: Job>(self, workload: Workload, runner: &mut JobRunner<J>) -> Result<(), Error> {
         let Workload { scheme, op, backend, device, space, .. } = &workload;
-        let mut report = |method,
-                          source,
+        let mut report = |method: &str,
+                          source: &str,
                           knobs,
                           measure: Option<Measure>,
                           before: Option<Measure>,
@@ -76,6 +89,7 @@ impl Task for Ablation<'_> {
             let (scheme, op, backend, device) = (scheme.clone(), op.clone(), backend.clone(), device.clone());
             let worth = measure.zip(before).map(|(own, before)| own.per_second / before.per_second - 1.0);
             let per_second = measure.map(|measure| measure.per_second);
+            let (method, source) = (method.into(), source.into());
             (self.0)(Step { scheme, op, backend, device, method, source, knobs, per_second, worth, verdict });
         };
         let naive = time(runner, &space.start)?.map_err(Error::device)?;

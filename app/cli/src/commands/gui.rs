@@ -1,0 +1,52 @@
+//! `hashgrove gui`, and `hashgrove` alone.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use hashgrove::unstable::input_error;
+
+use crate::console::Stop;
+
+const WITHOUT_A_WINDOW: &str =
+    "`hashgrove bench`, `tune` and `batch` need no window, and `--help` lists the rest";
+
+#[derive(Args, Default)]
+#[command(after_help = "\
+Examples:
+  hashgrove gui run.jsonl                                              # play what `tune --record` wrote
+  ssh host hashgrove tune slh-dsa-sha2-128f --json | hashgrove gui -   # watch a remote card")]
+pub struct Options {
+    /// A recorded tuning run, or - for events on standard input
+    run: Option<PathBuf>,
+    /// The colours [default: the desktop's]
+    #[arg(long)]
+    theme: Option<Theme>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Theme {
+    Light,
+    Dark,
+}
+
+#[cfg(feature = "gui")]
+pub fn run(options: &Options) -> Result<(), Stop> {
+    use hashgrove::unstable::service_error;
+    use hashgrove_dashboard::{Opening, Program};
+
+    let path =
+        std::env::current_exe().map_err(|cause| input_error(format!("cannot find this program: {cause}")))?;
+    let opening = match &options.run {
+        None => Opening::Overview,
+        Some(run) if crate::inputs::is_dash(run) => Opening::Pipe(Box::new(std::io::stdin())),
+        Some(run) => Opening::Recording(run.clone()),
+    };
+    let is_dark = options.theme.map(|theme| theme == Theme::Dark);
+    hashgrove_dashboard::open(Program { path, home: None }, opening, is_dark)
+        .map_err(|cause| service_error(format!("{cause}; {WITHOUT_A_WINDOW}")).into())
+}
+
+#[cfg(not(feature = "gui"))]
+pub fn run(_: &Options) -> Result<(), Stop> {
+    Err(input_error(format!("this hashgrove was built without the `gui` feature; {WITHOUT_A_WINDOW}")).into())
+}

@@ -1,0 +1,45 @@
+//! What a command does besides, when the dashboard runs it.
+
+use std::io::{self, Write};
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+use std::{env, thread};
+
+use hashgrove::unstable::files;
+use hashgrove_dashboard::{Progress, WATCHED};
+use serde_json::json;
+
+use crate::args::Command;
+use crate::commands::tune;
+use crate::console::Console;
+
+/// As a shell reports Ctrl-C.
+const INTERRUPTED: i32 = 130;
+
+pub fn serve_if_asked(command: Option<&Command>, console: &Console) {
+    // The tuner's own child has another use for its standard input.
+    if env::var_os(WATCHED).is_none() || env::var_os(tune::IS_CHILD).is_some() {
+        return;
+    }
+    let is_tuning = matches!(command, Some(Command::Tune(_)));
+    thread::spawn(move || {
+        _ = io::copy(&mut io::stdin(), &mut io::sink());
+        if !is_tuning {
+            files::exit_without_drafts(INTERRUPTED);
+        }
+        tune::STOP.store(true, Ordering::Relaxed);
+    });
+
+    let (bar, mut told) = (console.bar(), Progress::default());
+    thread::spawn(move || {
+        loop {
+            thread::sleep(Duration::from_millis(100));
+            let (done, total) = (bar.position(), bar.length().unwrap_or(0));
+            let now = Progress { doing: bar.prefix(), done, total, note: bar.message() };
+            if now != told {
+                _ = writeln!(io::stderr(), "{}", json!(now));
+                told = now;
+            }
+        }
+    });
+}

@@ -1,0 +1,54 @@
+//! The Analyse screen.
+
+use hashgrove_tests::trial::Trial;
+use hashgrove_tests::trials;
+
+use crate::Outcome;
+use crate::window::Window;
+
+pub fn tests() -> Vec<Trial> {
+    trials![each_topic_is_measured, two_runs_are_compared]
+}
+
+fn each_topic_is_measured() -> Outcome {
+    let mut window = Window::with_adapter_on("Analyse")?;
+    let is_over = |window: &Window| !window.has("Running");
+    window.sees("Not measured yet").picture("analyse-empty");
+    window.choose("Scheme", "slh-dsa-shake-128f").choose("Operation", "keygen").sees("--sweep --backend cpu");
+    window.click("Measure").sees("Running").click("Methods");
+    assert!(!window.is_enabled("Measure"));
+    window.click("Batch size").wait_for("the CPU at").wait_until(is_over).picture("analyse-sizes");
+
+    window.click("Kernels and copies").choose("Device", "wgpu:0").click("Measure");
+    window.wait_for("slh_dsa/wots_").sees("download: ").wait_until(is_over).picture("analyse-time");
+
+    // On lavapipe, the whole of these two takes minutes.
+    let is_wide = std::env::var("HASHGROVE_SAMPLE").is_ok_and(|sample| sample == "wide");
+    for (topic, first) in [("Roofline", "keygen makes "), ("Methods", "(MARS): ")] {
+        window.click(topic).click("Measure").wait_for(first);
+        if !is_wide {
+            window.click("Stop").wait_for("Stopped before the end");
+        }
+        window.wait_until(is_over).sees(first).picture(&format!("analyse-{topic}"));
+    }
+
+    // A file stands where the profiles' folder should be, which is worth a message and no more.
+    std::fs::create_dir_all(window.path("home")).unwrap();
+    std::fs::write(window.path("home/profiles"), "").unwrap();
+    window.click("Kernels and copies").click("Measure").wait_for("no profiles are used");
+    Ok(())
+}
+
+fn two_runs_are_compared() -> Outcome {
+    let mut window = Window::on("Analyse");
+    window.click("Compare runs").choose("Run B", "sphincs-sha256-192f-simple-fors");
+    window.wait_for("440 k a second, -80.7% against A").sees("Run B, a recording").picture("analyse-compare");
+
+    window.drop_file("missing.jsonl").wait_for("Failed: cannot read");
+    window
+        .click("Analyse")
+        .choose("Run A", "missing.jsonl")
+        .sees("Nothing to compare")
+        .sees("Failed: cannot read");
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! The Run screen.
+
+use std::fs;
+
+use hashgrove_tests::trial::Trial;
+use hashgrove_tests::trials;
+
+use crate::Outcome;
+use crate::window::Window;
+
+pub fn tests() -> Vec<Trial> {
+    trials![
+        a_key_is_made_and_files_are_signed_and_verified,
+        a_job_file_runs_and_its_first_failure_is_shown,
+        stopping_or_closing_ends_the_work_and_leaves_no_draft,
+    ]
+}
+
+fn with_key(scheme: &str) -> Window {
+    let mut window = Window::on("Run");
+    window.choose("Device", "cpu").choose("Scheme", scheme).fill_path("New key file", "my key");
+    window.click("Make").wait_for("Done.").sees("Fingerprint");
+    window
+}
+
+fn a_key_is_made_and_files_are_signed_and_verified() -> Outcome {
+    // Its keys are raw, so the later commands need to be told the scheme.
+    let mut window = with_key("sphincs-sha256-128f-simple");
+    window
+        .picture("run-key")
+        .click("Make")
+        .wait_for("Failed: cannot write")
+        .sees("a new key replaces no file");
+
+    fs::create_dir(window.path("dist")).unwrap();
+    ["dist/a", "dist/b", "-c"].iter().for_each(|name| fs::write(window.path(name), name).unwrap());
+    window.click("Sign files").wait_for("It still needs a file").picture("run-empty").drop_file("dist");
+    window.fill_path("File or folder", "-c").fill("Context", "--it's").sees("2 paths added");
+    window.click("Sign").wait_for("Done.").sees("-c.sig").picture("run-signed");
+
+    window.click("Verify files").click("Verify").wait_for("all 3 files are valid").wait_for("Done.");
+    fs::write(window.path("dist/b"), "changed").unwrap();
+    fs::remove_file(window.path("-c.sig")).unwrap();
+    window.click("Verify").wait_until(|window| window.has("Invalid or failed: 2 of 3 files"));
+    window.sees("Invalid").sees("Valid").picture("run-invalid");
+    assert!(!window.has("Done."));
+    Ok(())
+}
+
+fn a_job_file_runs_and_its_first_failure_is_shown() -> Outcome {
+    let (mut window, job) = (Window::on("Run"), "{\"op\":\"keygen\",\"scheme\":\"slh-dsa-sha2-128f\"}\n");
+    fs::write(window.path("jobs"), job.repeat(2)).unwrap();
+    window.click("Run a job file").drop_file("jobs").fill_path("Results", "results");
+    window.click("Run the jobs").wait_for("Done.").sees("ran 2 jobs");
+    assert_eq!(fs::read_to_string(window.path("results")).unwrap().matches("\"ok\":true").count(), 2);
+
+    fs::write(window.path("jobs"), format!("{job}{}", job.replace("scheme", "schem"))).unwrap();
+    window
+        .click("Run the jobs")
+        .wait_for("Failed: 1 of 2 jobs")
+        .sees("line 2: unknown field")
+        .picture("run-failed");
+    Ok(())
+}
+
+fn stopping_or_closing_ends_the_work_and_leaves_no_draft() -> Outcome {
+    let mut window = Window::on("Run");
+    let hours_of_jobs = "{\"op\":\"keygen\",\"scheme\":\"slh-dsa-shake-256s\"}\n".repeat(100_000);
+    fs::write(window.path("jobs"), hours_of_jobs).unwrap();
+    let names = |window: &Window| {
+        window.path("").read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>()
+    };
+    let has_draft =
+        |window: &Window| names(window).iter().any(|name| name.to_string_lossy().starts_with(".hashgrove"));
+    window.click("Run a job file").choose("Device", "cpu").drop_file("jobs").fill_path("Results", "results");
+
+    window.click("Run the jobs").wait_for("running jobs").wait_until(has_draft).picture("run-running");
+    window.click("Stop").wait_for("Stopped before the end");
+    assert_eq!(names(&window), ["jobs"]);
+
+    window.click("Run the jobs").wait_until(has_draft);
+    *window.harness.state_mut() = None;
+    assert_eq!(names(window.wait_until(|window| !has_draft(window))), ["jobs"]);
+    Ok(())
+}

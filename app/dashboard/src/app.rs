@@ -1,0 +1,131 @@
+//! The screens, and the bar that leads from one to another.
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use egui::{
+    Align, Button, Context, Frame, Key, KeyboardShortcut, Layout, Margin, Modifiers, Panel, RichText, Theme,
+    Ui, vec2,
+};
+
+use crate::devices;
+use crate::runs::Feed;
+use crate::screens::{Analyse, Overview, Recordings, Run, Screen, Shared, Tab, Tune};
+use crate::theme::{self, Ink, SIDE_WIDTH};
+use crate::work::Program;
+
+/// What the window starts on.
+pub enum Opening {
+    /// The devices and their speed.
+    Overview,
+    /// A recorded run.
+    Recording(PathBuf),
+    /// A run's events, as they arrive.
+    Pipe(Box<dyn Read + Send>),
+}
+
+/// All that the window holds. Dropping it stops its child processes.
+pub struct Dashboard {
+    shared: Shared,
+    /// In the order of [`Tab::ALL`].
+    screens: [Box<dyn Screen>; 5],
+}
+
+impl Dashboard {
+    /// `context` must have the [theme](crate::install_theme).
+    pub fn new(context: &Context, program: Program, opening: Opening) -> Self {
+        let (devices, runs) = (devices::survey(&program, context), Feed::shipped(context));
+        let mut shared = Shared { tab: Tab::Overview, program, devices, runs, exporter: Default::default() };
+        let (mut tune, mut recordings) = (Tune::default(), Recordings::default());
+        match opening {
+            Opening::Overview => {}
+            Opening::Recording(path) => recordings.take_files(context, vec![path], &mut shared),
+            Opening::Pipe(pipe) => tune.follow(Feed::pipe(context, pipe), &mut shared),
+        }
+        let (overview, analyse, run) = (Overview::default(), Analyse::default(), Run::default());
+        Self {
+            shared,
+            screens: [
+                Box::new(overview),
+                Box::new(tune),
+                Box::new(analyse),
+                Box::new(run),
+                Box::new(recordings),
+            ],
+        }
+    }
+
+    /// Takes in what its work has sent. Call it before each frame.
+    pub fn poll(&mut self, context: &Context) {
+        self.shared.devices.poll(context);
+        self.shared.runs.iter_mut().for_each(|feed| feed.poll(context));
+        self.screens.iter_mut().for_each(|screen| screen.poll(context));
+    }
+
+    /// Lays out one frame.
+    pub fn show(&mut self, ui: &mut Ui) {
+        let dropped: Vec<_> =
+            ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect());
+        if !dropped.is_empty() {
+            let taker = if self.shared.tab == Tab::Run { Tab::Run } else { Tab::Recordings };
+            self.screens[taker as usize].take_files(ui.ctx(), dropped, &mut self.shared);
+        }
+        let frame = Frame::new().fill(theme::palette(ui).surface).inner_margin(Margin::symmetric(12, 0));
+        Panel::top("bar").resizable(false).exact_size(42.0).frame(frame).show(ui, |ui| {
+            ui.horizontal_centered(|ui| self.bar(ui));
+        });
+        let tab = self.shared.tab;
+        ui.push_id(tab as usize, |ui| self.screens[tab as usize].show(ui, &mut self.shared));
+        self.shared.exporter.show(ui.ctx());
+    }
+
+    fn bar(&mut self, ui: &mut Ui) {
+        draw_mark(ui);
+        ui.label(RichText::new("hashgrove").font(theme::strong(15.0)));
+        ui.add_space(SIDE_WIDTH - ui.cursor().left());
+        let digits = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5];
+        for (((tab, name), screen), key) in Tab::ALL.into_iter().zip(&self.screens).zip(digits) {
+            let button = ui.add(Button::selectable(tab == self.shared.tab, name).min_size(vec2(0.0, 28.0)));
+            if screen.is_busy(&self.shared) {
+                ui.painter().circle_filled(
+                    button.rect.right_top() + vec2(-5.0, 6.0),
+                    3.0,
+                    Ink::Good.colour(ui),
+                );
+            }
+            if is_pressed(button, key) {
+                self.shared.tab = tab;
+            }
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let (other, name) = if ui.visuals().dark_mode {
+                (Theme::Light, "Light theme")
+            } else {
+                (Theme::Dark, "Dark theme")
+            };
+            if is_pressed(ui.add(Button::new(RichText::new(name).weak()).frame_when_inactive(false)), Key::T)
+            {
+                ui.ctx().set_theme(other);
+                ui.ctx().request_repaint();
+            }
+        });
+    }
+}
+
+/// Whether `button` was clicked, or its shortcut typed: `key` with Ctrl, or on a Mac with Command.
+fn is_pressed(button: egui::Response, key: Key) -> bool {
+    let (context, shortcut) = (button.ctx.clone(), KeyboardShortcut::new(Modifiers::COMMAND, key));
+    let button = button.on_hover_ui(|ui| _ = ui.label(context.format_shortcut(&shortcut)));
+    button.clicked() || context.input_mut(|input| input.consume_shortcut(&shortcut))
+}
+
+/// A tree of four leaves.
+fn draw_mark(ui: &mut Ui) {
+    let (rect, colour) = (ui.allocate_space(vec2(22.0, 16.0)).1, Ink::Good.colour(ui));
+    let place = |node: u8| {
+        let (level, width) = (node.ilog2() as f32, f32::from(1u8 << node.ilog2()));
+        rect.lerp_inside(vec2((f32::from(node) - width + 0.5) / width, level / 2.0))
+    };
+    (2..8).for_each(|node| _ = ui.painter().line_segment([place(node), place(node / 2)], (1.2, colour)));
+    (1..8).for_each(|node| _ = ui.painter().circle_filled(place(node), 2.2, colour));
+}

@@ -1,0 +1,56 @@
+//! Choosing from the catalogue, so that a new scheme appears on every screen.
+
+use egui::Ui;
+use hashgrove::unstable::Operation;
+use hashgrove_core::catalogue::{SCHEMES, Scheme};
+
+use crate::widgets;
+use crate::work::CommandLine;
+
+/// The one that most people want.
+const USUAL_SCHEME: &str = "slh-dsa-sha2-128f";
+
+/// A scheme, and one of its operations.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Subject {
+    pub scheme: &'static Scheme,
+    pub operation: Operation,
+}
+
+impl Default for Subject {
+    fn default() -> Self {
+        let scheme = hashgrove_core::catalogue::find(USUAL_SCHEME).expect("it is in the catalogue");
+        Self { scheme, operation: Operation::Sign }
+    }
+}
+
+impl Subject {
+    pub fn choose(&mut self, ui: &mut Ui) {
+        self.choose_scheme(ui, |_| true);
+        choose_operation(ui, &mut self.operation, self.scheme.operations());
+    }
+
+    pub fn choose_scheme(&mut self, ui: &mut Ui, is_offered: fn(&Scheme) -> bool) {
+        let schemes = SCHEMES.iter().filter(|scheme| is_offered(scheme));
+        let options: Vec<_> = schemes.map(|scheme| (scheme, scheme.name.to_owned())).collect();
+        widgets::choice(ui, "Scheme", &mut self.scheme, &options);
+        if !self.scheme.operations().contains(&self.operation) {
+            self.operation = self.scheme.operations()[0];
+        }
+    }
+
+    /// `command`, on this subject.
+    pub fn command(&self, command: &str) -> CommandLine {
+        CommandLine::new([command, self.scheme.name, "--op", self.operation.name()])
+    }
+}
+
+pub fn choose_operation(ui: &mut Ui, operation: &mut Operation, offered: &[Operation]) {
+    let options: Vec<_> = offered.iter().map(|&own| (own, own.name().to_owned())).collect();
+    widgets::choice(ui, "Operation", operation, &options);
+}
+
+/// What the operation of this name counts, in the plural.
+pub fn items_of(operation: &str) -> &'static str {
+    Operation::ALL.iter().find(|own| own.name() == operation).map_or("items", |own| own.items())
+}

@@ -1,0 +1,137 @@
+//! Saving a figure as SVG or PNG, or its data as CSV.
+
+mod raster;
+mod svg;
+mod table;
+
+use std::path::{Path, PathBuf};
+
+use egui::epaint::ClippedShape;
+use egui::{Button, CentralPanel, Context, Frame, Modal, RawInput, Rect, RichText, Theme, Ui, Vec2, vec2};
+use hashgrove::unstable::files;
+
+pub use self::table::Table;
+use crate::figure::Figure;
+use crate::paths::{PathField, Wanted};
+use crate::theme::{self, Ink};
+use crate::widgets;
+use crate::work::Task;
+
+/// In points. A PNG has two pixels to each.
+const PICTURE: Vec2 = vec2(900.0, 560.0);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Svg,
+    Png,
+    Csv,
+}
+
+const FORMATS: [(Format, &str, &str); 3] =
+    [(Format::Svg, "SVG", "svg"), (Format::Png, "PNG", "png"), (Format::Csv, "CSV", "csv")];
+
+/// The dialog that asks how and where.
+#[derive(Default)]
+pub struct Exporter {
+    figure: Option<Figure>,
+    path: PathField,
+    saving: Task<PathBuf>,
+}
+
+impl Exporter {
+    pub fn button(&mut self, ui: &mut Ui, figure: &Figure) {
+        ui.spacing_mut().button_padding.x = 4.0;
+        let button = Button::new(RichText::new("Export").small().weak()).small().frame_when_inactive(false);
+        if ui.add(button).accessible_name(format!("Export {}", figure.title)).clicked() {
+            let words = figure.title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+            let name = words.collect::<Vec<_>>().join("-").to_lowercase() + ".svg";
+            let folder = self.path.path().and_then(|last| Some(last.parent()?.to_owned()));
+            self.path.set(&folder.or(std::env::current_dir().ok()).unwrap_or_default().join(name));
+            (self.figure, self.saving) = (Some(figure.clone()), Task::default());
+        }
+    }
+
+    pub fn show(&mut self, context: &Context) {
+        self.saving.poll(context);
+        let Some(figure) = self.figure.take() else { return };
+        let modal = Modal::new(egui::Id::unique("export")).show(context, |ui| {
+            Frame::new().inner_margin(10).show(ui, |ui| self.ask(ui, &figure));
+        });
+        self.figure = (!modal.should_close()).then_some(figure);
+    }
+
+    fn ask(&mut self, ui: &mut Ui, figure: &Figure) {
+        ui.set_width(520.0);
+        ui.heading("Export");
+        ui.weak(&figure.title);
+        let path = self.path.path().unwrap_or_default();
+        let format = format_of(&path);
+        ui.horizontal(|ui| {
+            for (own, name, extension) in FORMATS {
+                if ui.selectable_label(format == Some(own), name).clicked() {
+                    self.path.set(&path.with_extension(extension));
+                }
+            }
+            widgets::caption(ui, "CSV holds the figure's data.");
+        });
+        self.path.show(ui, "File", "", Wanted::NewFile);
+        self.saving.show_failures(ui);
+        if self.saving.items.contains(&path) {
+            widgets::banner(ui, Ink::Good, &format!("Saved {}", path.display()));
+        } else if format.is_none() {
+            widgets::banner(ui, Ink::Caution, "End the name in .svg, .png or .csv.");
+        } else if path.exists() {
+            widgets::banner(ui, Ink::Caution, "That file exists, and saving replaces it.");
+        }
+        ui.horizontal(|ui| {
+            if let (true, Some(format)) =
+                (widgets::primary(ui, "Save", format.is_some() && !self.saving.is_running()), format)
+            {
+                let (figure, theme) = (figure.clone(), ui.ctx().theme());
+                self.saving = Task::spawn(ui.ctx(), move |reporter| {
+                    files::write_whole(&path, &encode(&figure, format, theme))
+                        .map_err(|error| error.to_string())?;
+                    reporter.item(path);
+                    Ok(())
+                });
+            }
+            if ui.add(Button::new("Close").min_size(widgets::BUTTON)).clicked() {
+                ui.close();
+            }
+        });
+    }
+}
+
+fn format_of(path: &Path) -> Option<Format> {
+    let extension = path.extension()?;
+    FORMATS.into_iter().find(|(_, _, own)| extension.eq_ignore_ascii_case(own)).map(|(format, ..)| format)
+}
+
+fn encode(figure: &Figure, format: Format, theme: Theme) -> Vec<u8> {
+    let context = Context::default();
+    match format {
+        Format::Csv => figure.table().to_csv(),
+        Format::Svg => svg::draw(&figure.title, PICTURE, &lay_out(figure, &context, theme)).into_bytes(),
+        Format::Png => raster::draw(&context, PICTURE, lay_out(figure, &context, theme)),
+    }
+}
+
+/// Apart from the window, so that the picture is whole and of one size however that is scrolled or sized.
+fn lay_out(figure: &Figure, context: &Context, theme: Theme) -> Vec<ClippedShape> {
+    theme::install(context);
+    context.set_theme(theme);
+    let mut input =
+        RawInput { screen_rect: Some(Rect::from_min_size(egui::Pos2::ZERO, PICTURE)), ..Default::default() };
+    input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(2.0);
+    // A plot learns from one frame how much room its axes need in the next.
+    let frames = (0..3).map(|_| {
+        let mut output = context.run_ui(input.clone(), |ui| {
+            let frame = Frame::new().fill(theme::palette(ui).surface).inner_margin(20);
+            CentralPanel::no_frame().frame(frame).show(ui, |ui| figure.draw_whole(ui));
+        });
+        let shapes = std::mem::take(&mut output.shapes);
+        output.drop_without_applying_deltas();
+        shapes
+    });
+    frames.reduce(|_, later| later).unwrap_or_default()
+}

@@ -1,0 +1,61 @@
+//! A run as it stood at some time.
+
+use hashgrove_tuner::{Event, Header, Measure, Objective, Point, Run, Summary};
+
+use crate::catalogue;
+use crate::figure::{Chart, Figure};
+
+pub struct Moment<'a> {
+    pub header: &'a Header,
+    pub points: Vec<&'a Point>,
+    pub notes: Vec<&'a str>,
+    pub summary: Option<&'a Summary>,
+    pub seconds: f64,
+    /// Of the whole run, as far as it is known.
+    pub length: f64,
+    is_recorded: bool,
+}
+
+impl<'a> Moment<'a> {
+    pub fn new(run: &'a Run, until: f64, is_recorded: bool) -> Self {
+        let (length, mut points, mut notes, mut summary) = (run.seconds(), Vec::new(), Vec::new(), None);
+        for event in run.events.iter().take_while(|event| event.seconds().is_none_or(|own| own <= until)) {
+            match event {
+                Event::Point(point) => points.push(point),
+                Event::Note { text } => notes.push(text.as_str()),
+                Event::Finished(own) => summary = Some(own),
+                Event::Started(_) | Event::Finalist(_) => {}
+            }
+        }
+        Self { header: &run.header, points, notes, summary, seconds: until.min(length), length, is_recorded }
+    }
+
+    pub fn timed(&self, stage: usize) -> impl Iterator<Item = (&'a Point, Measure)> {
+        let own = self.points.iter().filter(move |point| point.candidate.stage == stage);
+        own.filter_map(|&point| Some((point, point.measure()?)))
+    }
+
+    /// What a rate counts, in the plural.
+    pub fn items(&self) -> &'static str {
+        catalogue::items_of(&self.header.workload.op)
+    }
+
+    /// Of what the run makes best.
+    pub fn merit_unit(&self) -> String {
+        format!(
+            "{} a {}",
+            self.items(),
+            if self.header.objective == Objective::Speed { "second" } else { "joule" }
+        )
+    }
+
+    pub fn source(&self) -> String {
+        let workload = &self.header.workload;
+        let recorded = if self.is_recorded { ", from a recording" } else { "" };
+        format!("{} {} on {} ({}){recorded}", workload.scheme, workload.op, workload.device, workload.backend)
+    }
+
+    pub fn figure(&self, title: impl Into<String>, chart: Chart) -> Figure {
+        Figure { title: title.into(), source: self.source(), chart }
+    }
+}

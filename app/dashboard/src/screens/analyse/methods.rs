@@ -1,0 +1,40 @@
+//! The ablation.
+
+use hashgrove::unstable::tune::{Step, Verdict};
+use hashgrove_tuner::figures::rate;
+
+use super::Finding;
+use crate::catalogue;
+use crate::figure::{Bar, Bars, Chart, Figure};
+use crate::theme::Ink;
+
+pub fn find(steps: &[Step]) -> Option<Finding> {
+    let Step { scheme, op, device, backend, per_second: naive, .. } = steps.first()?;
+    let (baselines, methods): (Vec<_>, Vec<_>) =
+        steps.iter().partition(|step| matches!(step.verdict, Verdict::Baseline));
+    let bar = |step: &Step| {
+        let figures = step
+            .worth
+            .zip(step.per_second)
+            .map(|(worth, own)| format!("{:+.1}% to {}", 100.0 * worth, rate(own)));
+        let remark: Vec<_> =
+            figures.into_iter().chain([step.remark().into()]).filter(|part| !part.is_empty()).collect();
+        let ink = match step.verdict {
+            Verdict::Gain => Ink::Series(0),
+            Verdict::Loss => Ink::Series(2),
+            _ => Ink::Weak,
+        };
+        let name = format!("{} ({})", step.method, step.source);
+        Bar { name, value: step.worth.map(|worth| 100.0 * worth), remark: remark.join(", "), ink }
+    };
+    let bars = Bars { unit: "change in the rate, %".into(), bars: methods.into_iter().map(bar).collect() };
+
+    let mut sentences =
+        vec![format!("The naive kernels run at {} {} a second.", rate((*naive)?), catalogue::items_of(op))];
+    if let Some((own, worth)) = baselines.get(1).and_then(|default| default.per_second.zip(default.worth)) {
+        sentences.push(format!("The defaults run at {}, which is {:+.1}%.", rate(own), 100.0 * worth));
+    }
+    let (title, source) =
+        ("What each method is worth".into(), format!("{scheme} {op} on {device} ({backend})"));
+    Some(Finding { figure: Figure { title, source, chart: Chart::Bars(bars) }, sentences })
+}

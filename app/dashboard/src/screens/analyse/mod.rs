@@ -1,0 +1,160 @@
+//! Why a job runs as fast as it does.
+
+mod compare;
+mod methods;
+mod roofline;
+mod sizes;
+mod time;
+
+use egui::{Context, Ui};
+use hashgrove::unstable::bench::Measurement;
+use hashgrove::unstable::tune::Step;
+
+use self::compare::Compare;
+use super::{Screen, Shared, offer_recordings};
+use crate::catalogue::Subject;
+use crate::figure::{Chart, Figure};
+use crate::work::{CommandLine, Task, command_lines, json_lines, start_or_stop};
+use crate::{devices, layout, widgets};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Topic {
+    #[default]
+    Sizes,
+    Time,
+    Roofline,
+    Methods,
+    Compare,
+}
+
+impl Topic {
+    const ALL: [Self; 5] = [Self::Sizes, Self::Time, Self::Roofline, Self::Methods, Self::Compare];
+
+    /// Its name, and what it shows.
+    fn words(self) -> [&'static str; 2] {
+        match self {
+            Self::Sizes => [
+                "Batch size",
+                "Throughput against the size of a batch on each backend, and where a GPU overtakes the CPU.",
+            ],
+            Self::Time => {
+                ["Kernels and copies", "Where the time of one chunk goes, when it has the GPU to itself."]
+            }
+            Self::Roofline => [
+                "Roofline",
+                "Whether each operation is held back by hashing or by copying, against ceilings measured in the same run.",
+            ],
+            Self::Methods => [
+                "Methods",
+                "From the naive kernels, each method is turned on in turn to show its worth on this GPU.",
+            ],
+            Self::Compare => ["Compare runs", "Two tuning runs, side by side."],
+        }
+    }
+}
+
+/// A figure, and what it shows in words.
+struct Finding {
+    figure: Figure,
+    sentences: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Analyse {
+    topic: Topic,
+    subject: Subject,
+    device: String,
+    /// Of the topics up to the roofline, by their number.
+    benches: [Task<Measurement>; 3],
+    ablation: Task<Step>,
+    compare: Compare,
+}
+
+impl Screen for Analyse {
+    fn show(&mut self, ui: &mut Ui, shared: &mut Shared) {
+        layout::side(ui, |ui| self.controls(ui, shared));
+        layout::centre(ui, |ui, room| {
+            let finding = match (self.topic, self.benches.get(self.topic as usize)) {
+                (Topic::Compare, _) => return self.compare.show(ui, room, shared),
+                (topic, Some(bench)) => {
+                    bench.show_status(ui);
+                    [sizes::find, time::find, roofline::find][topic as usize](&bench.items)
+                }
+                (_, None) => {
+                    self.ablation.show_status(ui);
+                    methods::find(&self.ablation.items)
+                }
+            };
+            let Some(Finding { figure, sentences }) = finding else {
+                widgets::nothing_yet(ui, "Not measured yet", self.topic.words()[1]);
+                return if shared.lacks_a_gpu() {
+                    offer_recordings(ui, shared)
+                };
+            };
+            layout::card(ui, |ui| {
+                widgets::title(ui, &figure.source);
+                sentences.iter().for_each(|sentence| _ = ui.label(sentence));
+            });
+            let height = match &figure.chart {
+                Chart::Bars(bars) => bars.card_height(layout::rest_of(ui, room)),
+                _ => layout::rest_of(ui, room).max(320.0),
+            };
+            figure.show(&mut layout::band(ui, height), &mut shared.exporter);
+        });
+    }
+
+    fn poll(&mut self, context: &Context) {
+        self.benches.iter_mut().for_each(|bench| bench.poll(context));
+        self.ablation.poll(context);
+    }
+
+    fn is_busy(&self, _: &Shared) -> bool {
+        self.benches.iter().any(Task::is_running) || self.ablation.is_running()
+    }
+}
+
+impl Analyse {
+    fn controls(&mut self, ui: &mut Ui, shared: &Shared) {
+        for topic in Topic::ALL {
+            if widgets::entry(ui, topic == self.topic, topic.words()[0]) {
+                self.topic = topic;
+            }
+        }
+        ui.separator();
+        if self.topic == Topic::Compare {
+            return self.compare.controls(ui, shared);
+        }
+        let lines = self.form(ui, shared);
+        // Two measurements at once would spoil each other.
+        let is_ready = !lines.is_empty() && !self.is_busy(shared);
+        if let Some(bench) = self.benches.get_mut(self.topic as usize) {
+            if start_or_stop(ui, "Measure", Some(bench), is_ready) {
+                *bench = shared.program.start(ui.ctx(), lines.clone(), json_lines);
+            }
+        } else if start_or_stop(ui, "Measure", Some(&self.ablation), is_ready) {
+            self.ablation = shared.program.start(ui.ctx(), lines.clone(), json_lines);
+        }
+        command_lines(ui, &lines);
+    }
+
+    /// Returns the topic's commands, which are none if it has no device.
+    fn form(&mut self, ui: &mut Ui, shared: &Shared) -> Vec<CommandLine> {
+        if self.topic == Topic::Roofline {
+            self.subject.choose_scheme(ui, |_| true);
+        } else {
+            self.subject.choose(ui);
+        }
+        let bench = self.subject.command("bench");
+        let line = match self.topic {
+            Topic::Time => bench.with(["--by-kernel"]),
+            Topic::Methods => bench.with(["--ablate"]),
+            Topic::Roofline => roofline::command(self.subject.scheme),
+            _ => {
+                let each = devices::one_a_backend(&shared.devices).into_iter();
+                return each.map(|device| device.running(bench.clone().with(["--sweep"]))).collect();
+            }
+        };
+        let device = devices::choose_gpu(ui, &mut self.device, &shared.devices);
+        Vec::from_iter(device.map(|device| device.running(line)))
+    }
+}

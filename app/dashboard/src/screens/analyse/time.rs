@@ -1,0 +1,53 @@
+//! One chunk's time, by kernel and by copy.
+
+use hashgrove::unstable::bench::Measurement;
+use hashgrove_tuner::figures::rate;
+use indicatif::DecimalBytes;
+
+use super::Finding;
+use crate::catalogue;
+use crate::figure::{Bar, Bars, Chart, Figure};
+use crate::theme::Ink;
+use crate::widgets::counted;
+
+pub fn find(measured: &[Measurement]) -> Option<Finding> {
+    let Measurement { scheme, op, device, per_second, resident_per_second, kernels, copies, .. } =
+        measured.first()?;
+    let in_copies: f64 = copies.iter().map(|copy| copy.seconds).sum();
+    let total = in_copies + kernels.iter().map(|kernel| kernel.seconds).sum::<f64>();
+    let share = |seconds: f64| format!("{:.1}%", 100.0 * seconds / total);
+    let bar = |name: &str, seconds: f64, ink, detail: String| Bar {
+        name: name.into(),
+        value: Some(1000.0 * seconds),
+        remark: format!("{:.3} ms · {} · {detail}", 1000.0 * seconds, share(seconds)),
+        ink,
+    };
+    let kernel_bars = kernels.iter().map(|kernel| {
+        let registers = kernel.registers.map(|count| counted(count as usize, "register"));
+        let detail = registers.unwrap_or_else(|| format!("launched {}×", kernel.launches));
+        bar(&kernel.name, kernel.seconds, Ink::Series(0), detail)
+    });
+    let copy_bars = copies.iter().map(|copy| {
+        bar(&copy.name, copy.seconds, Ink::Series(2), DecimalBytes(copy.bytes as u64).to_string())
+    });
+    let bars =
+        Bars { unit: "milliseconds for one chunk".into(), bars: kernel_bars.chain(copy_bars).collect() };
+
+    let longest = kernels.iter().max_by(|a, b| a.seconds.total_cmp(&b.seconds))?;
+    let sentences = vec![
+        format!(
+            "{} takes {} of the time, and the copies take {}.",
+            longest.name,
+            share(longest.seconds),
+            share(in_copies)
+        ),
+        format!(
+            "A whole batch runs at {} {} a second, and at {} without copies or work on the host.",
+            rate(*per_second),
+            catalogue::items_of(op),
+            rate(*resident_per_second)
+        ),
+    ];
+    let (title, source) = ("Time by kernel and by copy".into(), format!("{scheme} {op} on {device}"));
+    Some(Finding { figure: Figure { title, source, chart: Chart::Bars(bars) }, sentences })
+}

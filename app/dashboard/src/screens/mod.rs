@@ -1,0 +1,84 @@
+//! One module for each screen.
+
+mod analyse;
+mod overview;
+mod recordings;
+mod run;
+mod tune;
+
+use std::path::PathBuf;
+
+use egui::{Context, Ui};
+
+pub use self::analyse::Analyse;
+pub use self::overview::Overview;
+pub use self::recordings::Recordings;
+pub use self::run::Run;
+pub use self::tune::Tune;
+use crate::devices::Device;
+use crate::export::Exporter;
+use crate::runs::Feed;
+use crate::work::{Program, Task};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tab {
+    Overview,
+    Tune,
+    Analyse,
+    Run,
+    Recordings,
+}
+
+impl Tab {
+    pub const ALL: [(Self, &str); 5] = [
+        (Self::Overview, "Overview"),
+        (Self::Tune, "Tune"),
+        (Self::Analyse, "Analyse"),
+        (Self::Run, "Run"),
+        (Self::Recordings, "Recordings"),
+    ];
+}
+
+/// What is not one screen's own.
+pub struct Shared {
+    pub tab: Tab,
+    pub program: Program,
+    pub devices: Task<Device>,
+    /// It only grows, so an index into it stays good.
+    pub runs: Vec<Feed>,
+    pub exporter: Exporter,
+}
+
+pub trait Screen {
+    fn show(&mut self, ui: &mut Ui, shared: &mut Shared);
+
+    /// Takes in what its work has sent, whether it is shown or not.
+    fn poll(&mut self, _context: &Context) {}
+
+    fn is_busy(&self, _shared: &Shared) -> bool {
+        false
+    }
+
+    /// Files were dropped on the window.
+    fn take_files(&mut self, _context: &Context, _paths: Vec<PathBuf>, _shared: &mut Shared) {}
+}
+
+/// For a screen that needs a GPU, and has none.
+fn offer_recordings(ui: &mut Ui, shared: &mut Shared) {
+    crate::layout::card(ui, |ui| {
+        ui.horizontal(|ui| {
+            ui.label("No GPU here can be used, but runs that were recorded on an H100 can be played.");
+            if ui.button("Play a recording").clicked() {
+                shared.tab = Tab::Recordings;
+            }
+        });
+    });
+}
+
+impl Shared {
+    /// Whether the survey is over, and found no GPU that is more than the CPU in disguise.
+    fn lacks_a_gpu(&self) -> bool {
+        let is_gpu = |device: &&Device| !device.is_cpu() && !device.is_software();
+        !self.devices.is_running() && !crate::devices::usable(&self.devices).iter().any(is_gpu)
+    }
+}

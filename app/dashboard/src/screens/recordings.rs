@@ -1,0 +1,125 @@
+//! Playing runs back.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use egui::{Button, Context, Frame, Key, Margin, Modifiers, Panel, Slider, Ui};
+
+use super::{Screen, Shared, Tab};
+use crate::paths::{PathField, Wanted};
+use crate::run_view::RunView;
+use crate::runs::{Feed, Origin};
+use crate::theme;
+use crate::{layout, widgets};
+
+const FRAME: Duration = Duration::from_millis(40);
+
+#[derive(Default)]
+pub struct Recordings {
+    /// Among the shared runs.
+    shown: usize,
+    view: RunView,
+    player: Player,
+    path: PathField,
+}
+
+struct Player {
+    /// `None` is the end, however far that has arrived.
+    seconds: Option<f64>,
+    /// While it plays: the window's clock at the last frame.
+    last_frame: Option<f64>,
+    speed: u8,
+}
+
+impl Default for Player {
+    fn default() -> Self {
+        Self { seconds: None, last_frame: None, speed: 4 }
+    }
+}
+
+impl Screen for Recordings {
+    fn show(&mut self, ui: &mut Ui, shared: &mut Shared) {
+        layout::side(ui, |ui| self.list(ui, shared));
+        let feed = &shared.runs[self.shown];
+        if let Some(run) = &feed.run {
+            let frame = Frame::new().fill(theme::palette(ui).surface).inner_margin(Margin::symmetric(10, 0));
+            Panel::bottom("player").resizable(false).exact_size(44.0).frame(frame).show(ui, |ui| {
+                ui.horizontal_centered(|ui| self.player.show(ui, run.seconds()));
+            });
+        }
+        layout::centre(ui, |ui, room| {
+            let until = self.player.seconds.unwrap_or(f64::INFINITY);
+            self.view.show(ui, room, feed, Some(until), &mut shared.exporter);
+        });
+    }
+
+    fn take_files(&mut self, context: &Context, paths: Vec<PathBuf>, shared: &mut Shared) {
+        /// A whole folder's contents, dropped by mistake, would take a thread each.
+        const MOST_AT_ONCE: usize = 32;
+        shared.runs.extend(paths.iter().take(MOST_AT_ONCE).map(|path| Feed::file(context, path)));
+        self.choose(shared.runs.len() - 1);
+        shared.tab = Tab::Recordings;
+    }
+}
+
+impl Recordings {
+    fn choose(&mut self, index: usize) {
+        (self.shown, self.view) = (index, RunView::default());
+        self.player = Player { speed: self.player.speed, ..Player::default() };
+    }
+
+    fn list(&mut self, ui: &mut Ui, shared: &mut Shared) {
+        for (heading, is_shipped) in [("Recorded on an H100", true), ("Yours", false)] {
+            widgets::title(ui, heading);
+            let runs = shared.runs.iter().enumerate();
+            for (index, feed) in runs.filter(|(_, feed)| (feed.origin == Origin::Shipped) == is_shipped) {
+                if widgets::entry(ui, index == self.shown, &feed.name) {
+                    self.choose(index);
+                }
+            }
+            ui.add_space(4.0);
+        }
+        if let (true, Some(path)) =
+            (self.path.show(ui, "Open a recording", "run.jsonl", Wanted::File), self.path.path())
+        {
+            self.take_files(ui.ctx(), vec![path], shared);
+        }
+        widgets::caption(ui, "Or drop one on the window. “hashgrove tune --record RUN” writes them.");
+    }
+}
+
+impl Player {
+    fn show(&mut self, ui: &mut Ui, length: f64) {
+        /// A longer gap between frames was spent on another screen.
+        const LONGEST_FRAME: f64 = 0.5;
+        let (now, mut seconds) = (ui.input(|input| input.time), self.seconds.unwrap_or(length));
+        if let Some(before) = &mut self.last_frame {
+            seconds += (now - std::mem::replace(before, now)).min(LONGEST_FRAME) * f64::from(self.speed);
+        }
+        let is_playing = self.last_frame.is_some() && seconds < length;
+        // A focused widget has its own use for the space bar.
+        let is_space = ui.memory(|memory| memory.focused().is_none())
+            && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Space));
+        let button = ui.add(Button::new(if is_playing { "Pause" } else { "Play" }).min_size(widgets::BUTTON));
+        let should_play = is_playing != (button.on_hover_text("Space").clicked() || is_space);
+        if should_play && seconds >= length {
+            seconds = 0.0;
+        }
+        widgets::drop_down(
+            ui,
+            "Speed",
+            64.0,
+            &mut self.speed,
+            &[1, 4, 16].map(|speed| (speed, format!("{speed}×"))),
+        );
+        ui.spacing_mut().slider_width = ui.available_width() - 110.0;
+        ui.add(Slider::new(&mut seconds, 0.0..=length).show_value(false).smart_aim(false))
+            .accessible_name("Time");
+        ui.weak(format!("{seconds:.1} of {length:.1} s"));
+
+        (self.seconds, self.last_frame) = ((seconds < length).then_some(seconds), should_play.then_some(now));
+        if should_play {
+            ui.ctx().request_repaint_after(FRAME);
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! What the Run screen asks for, and the command that this makes.
+
+use std::path::PathBuf;
+
+use egui::Ui;
+use serde_json::Value;
+
+use crate::catalogue::Subject;
+use crate::paths::{Chooser, PathField, Wanted};
+use crate::widgets::{self, counted};
+use crate::work::CommandLine;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Action {
+    #[default]
+    Keygen,
+    Sign,
+    Verify,
+    Batch,
+}
+
+impl Action {
+    pub const ALL: [Self; 4] = [Self::Keygen, Self::Sign, Self::Verify, Self::Batch];
+
+    /// Its name, its button, and what it does.
+    pub fn words(self) -> [&'static str; 3] {
+        match self {
+            Self::Keygen => [
+                "Make a key",
+                "Make",
+                "Writes a private key, and its public key beside it. No file is replaced.",
+            ],
+            Self::Sign => {
+                ["Sign files", "Sign", "Writes a signature for each file, and for each file below a folder."]
+            }
+            Self::Verify => ["Verify files", "Verify", "Checks each file against its signature."],
+            Self::Batch => {
+                ["Run a job file", "Run the jobs", "Reads a JSON object a line, and writes a result a line."]
+            }
+        }
+    }
+}
+
+/// The actions share their fields, so that what was just signed is ready to be verified.
+#[derive(Default)]
+pub struct Form {
+    pub action: Action,
+    subject: Subject,
+    /// The scheme of the key that was made last, if its file does not say.
+    raw_scheme: String,
+    new_key: PathField,
+    private_key: PathField,
+    public_key: PathField,
+    context: String,
+    signatures: PathField,
+    files: Vec<PathBuf>,
+    next_file: PathField,
+    folder_chooser: Chooser,
+    jobs: PathField,
+    results: PathField,
+}
+
+impl Form {
+    pub fn show(&mut self, ui: &mut Ui) {
+        match self.action {
+            Action::Keygen => {
+                self.subject.choose_scheme(ui, |_| true);
+                self.new_key.show(ui, "New key file", "my.key", Wanted::NewFile);
+            }
+            Action::Sign | Action::Verify => {
+                if self.action == Action::Sign {
+                    self.private_key.show(ui, "Private key", "my.key", Wanted::File);
+                } else {
+                    self.public_key.show(ui, "Public key", "my.key.pub", Wanted::File);
+                }
+                self.show_files(ui);
+                self.signatures.show(
+                    ui,
+                    "Folder of signatures",
+                    "none: each is beside its file",
+                    Wanted::Folder,
+                );
+                ui.columns_const(|[left, right]| {
+                    widgets::text_field(left, "Context", &mut self.context, "none");
+                    widgets::text_field(
+                        right,
+                        "Scheme of a raw key",
+                        &mut self.raw_scheme,
+                        "as the key file says",
+                    );
+                });
+            }
+            Action::Batch => {
+                self.jobs.show(ui, "Job file", "type its path, or drop it on the window", Wanted::File);
+                self.results.show(ui, "Results", "results.jsonl", Wanted::NewFile);
+            }
+        }
+    }
+
+    fn show_files(&mut self, ui: &mut Ui) {
+        const NAMED: usize = 3;
+        let hint = "type a path, or drop files and folders on the window";
+        if self.next_file.show(ui, "File or folder", hint, Wanted::File) {
+            self.add_files(Vec::from_iter(self.next_file.path()));
+            self.next_file = PathField::default();
+        }
+        ui.horizontal(|ui| {
+            let chosen = self.folder_chooser.button(ui, "Add a folder…", Wanted::Folder);
+            self.add_files(chosen);
+            if !self.files.is_empty() && ui.button("Clear").clicked() {
+                self.files.clear();
+            }
+            let names: Vec<_> = self
+                .files
+                .iter()
+                .take(NAMED)
+                .map(|path| path.file_name().unwrap_or(path.as_os_str()).to_string_lossy())
+                .collect();
+            let more = if self.files.len() > NAMED { ", …" } else { "" };
+            if !names.is_empty() {
+                let text = format!("{} added: {}{more}", counted(self.files.len(), "path"), names.join(", "));
+                ui.add(egui::Label::new(text).truncate());
+            }
+        });
+    }
+
+    fn add_files(&mut self, paths: Vec<PathBuf>) {
+        if !paths.is_empty() {
+            self.files.extend(paths);
+            self.files.sort();
+            self.files.dedup();
+        }
+    }
+
+    pub fn take_files(&mut self, paths: Vec<PathBuf>) {
+        match self.action {
+            Action::Batch => self.jobs.set(&paths[0]),
+            Action::Keygen => {
+                self.action = Action::Sign;
+                self.add_files(paths);
+            }
+            Action::Sign | Action::Verify => self.add_files(paths),
+        }
+    }
+
+    /// Fills in the key that `keygen` has made.
+    pub fn take_key(&mut self, made: &Value) {
+        let [Some(private), Some(public), Some(scheme)] =
+            ["key_file", "public_key_file", "scheme"].map(|name| made[name].as_str())
+        else {
+            return;
+        };
+        self.private_key.set(private.as_ref());
+        self.public_key.set(public.as_ref());
+        let is_raw = hashgrove_core::catalogue::find(scheme).is_ok_and(|scheme| scheme.oid.is_none());
+        self.raw_scheme = if is_raw { scheme.into() } else { String::new() };
+    }
+
+    /// The command, or what it still needs.
+    pub fn command(&self) -> Result<CommandLine, &'static str> {
+        let on_files = |command: &str, key: &PathField, folder_option: &str| {
+            let line = CommandLine::new([command, "--key"])
+                .with_path(&key.path().ok_or("a key")?)
+                .with_text("--scheme", self.raw_scheme.trim())
+                .with_text("--context", &self.context)
+                .with_path_option(folder_option, self.signatures.path());
+            let typed = self.next_file.path();
+            let mut files = self.files.iter().chain(&typed).peekable();
+            files.peek().ok_or("a file")?;
+            Ok(files.fold(line, |line, file| line.with_path(file)))
+        };
+        match self.action {
+            Action::Keygen => {
+                let path = self.new_key.path().ok_or("a name for the key file")?;
+                Ok(CommandLine::new(["keygen", self.subject.scheme.name, "--out"]).with_path(&path))
+            }
+            Action::Sign => on_files("sign", &self.private_key, "--out-dir"),
+            Action::Verify => on_files("verify", &self.public_key, "--sig-dir"),
+            Action::Batch => {
+                let line = CommandLine::new(["batch"]).with_path(&self.jobs.path().ok_or("a job file")?);
+                Ok(line.with(["--out"]).with_path(&self.results.path().ok_or("a name for the results")?))
+            }
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! The native window.
+
+use eframe::egui_wgpu::WgpuSetup;
+use eframe::wgpu::PowerPreference;
+use egui::{Theme, ViewportBuilder};
+
+use crate::{Dashboard, Opening, Program, theme};
+
+impl eframe::App for Dashboard {
+    /// A hidden window draws nothing, and its work must still be listened to.
+    fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
+        self.poll(context);
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        self.show(ui);
+    }
+}
+
+/// Shows the dashboard until it is closed, or says why it cannot. Its theme is the desktop's, unless one is given.
+pub fn open(program: Program, opening: Opening, is_dark: Option<bool>) -> Result<(), String> {
+    let viewport =
+        ViewportBuilder::default().with_inner_size([1360.0, 860.0]).with_min_inner_size([1024.0, 640.0]);
+    let mut options =
+        eframe::NativeOptions { viewport: viewport.with_app_id("hashgrove"), ..Default::default() };
+    if let WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup {
+        // Where there are two GPUs, the window keeps off the one that is likely being measured.
+        setup.power_preference = PowerPreference::LowPower;
+    }
+    let create = |creation: &eframe::CreationContext| {
+        let context = &creation.egui_ctx;
+        theme::install(context);
+        is_dark.into_iter().for_each(|is_dark| context.set_theme(Theme::from_dark_mode(is_dark)));
+        Ok(Box::new(Dashboard::new(context, program, opening)) as _)
+    };
+    eframe::run_native("hashgrove", options, Box::new(create)).map_err(|error| match error {
+        eframe::Error::WinitEventLoop(cause) => {
+            // Before that, winit names the line of its own source.
+            let cause = cause.to_string();
+            format!(
+                "there is no display to open the dashboard on ({})",
+                cause.rsplit(": ").next().unwrap_or(&cause)
+            )
+        }
+        eframe::Error::Wgpu(cause) => {
+            format!("nothing can draw the dashboard; install a graphics driver ({cause})")
+        }
+        _ => format!("the dashboard cannot open: {error}"),
+    })
+}

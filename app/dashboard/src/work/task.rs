@@ -1,0 +1,140 @@
+//! A thread's work, as the window sees it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::time::{Duration, Instant};
+
+use egui::Context;
+
+use super::Progress;
+
+/// How many updates a frame takes at most, and so how far the work may run ahead of the window.
+const BACKLOG: usize = 4096;
+/// Drawing takes time from the device that is being measured, so updates share a frame.
+const FRAME_DELAY: Duration = Duration::from_millis(100);
+const MOST_MESSAGES: usize = 20;
+
+pub(super) enum Update<T> {
+    Item(T),
+    Message(String),
+    Progress(Progress),
+    Failure(String),
+    Ended,
+}
+
+/// The thread's side.
+pub struct Reporter<T> {
+    updates: SyncSender<Update<T>>,
+    context: Context,
+    stop: Arc<AtomicBool>,
+}
+
+impl<T> Reporter<T> {
+    pub fn item(&self, item: T) {
+        self.send(Update::Item(item));
+    }
+
+    pub(super) fn send(&self, update: Update<T>) {
+        // A task that is gone has asked for a stop.
+        _ = self.updates.send(update);
+        self.context.request_repaint_after(FRAME_DELAY);
+    }
+
+    pub fn should_stop(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+}
+
+/// Dropping it stops the work.
+pub struct Task<T> {
+    /// The results so far.
+    pub items: Vec<T>,
+    /// What the work has said that is no failure.
+    pub messages: Vec<String>,
+    pub failures: Vec<String>,
+    pub progress: Progress,
+    began: Instant,
+    /// Until the work has ended.
+    updates: Option<Receiver<Update<T>>>,
+    stop: Arc<AtomicBool>,
+}
+
+/// One that has not been started.
+impl<T> Default for Task<T> {
+    fn default() -> Self {
+        Self {
+            items: Vec::new(),
+            messages: Vec::new(),
+            failures: Vec::new(),
+            progress: Progress::default(),
+            began: Instant::now(),
+            updates: None,
+            stop: Arc::default(),
+        }
+    }
+}
+
+impl<T: Send + 'static> Task<T> {
+    pub fn spawn(
+        context: &Context,
+        work: impl FnOnce(&Reporter<T>) -> Result<(), String> + Send + 'static,
+    ) -> Self {
+        let (mut task, (sender, receiver)) = (Self::default(), mpsc::sync_channel(BACKLOG));
+        let reporter = Reporter { updates: sender, context: context.clone(), stop: task.stop.clone() };
+        std::thread::spawn(move || {
+            if let Err(cause) = work(&reporter) {
+                reporter.send(Update::Failure(cause));
+            }
+            reporter.send(Update::Ended);
+        });
+        task.updates = Some(receiver);
+        context.request_repaint();
+        task
+    }
+}
+
+impl<T> Task<T> {
+    /// Takes in what has happened since the last frame.
+    pub fn poll(&mut self, context: &Context) {
+        for _ in 0..BACKLOG {
+            match self.updates.as_ref().and_then(|updates| updates.try_recv().ok()) {
+                Some(Update::Item(item)) => self.items.push(item),
+                Some(Update::Message(text)) => note(&mut self.messages, text),
+                Some(Update::Failure(cause)) => note(&mut self.failures, cause),
+                Some(Update::Progress(progress)) => self.progress = progress,
+                Some(Update::Ended) => self.updates = None,
+                None => return,
+            }
+        }
+        context.request_repaint();
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.updates.is_some()
+    }
+
+    pub fn stop(&self) {
+        self.stop.store(true, Ordering::Relaxed);
+    }
+
+    pub fn was_stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+
+    pub fn age(&self) -> Duration {
+        self.began.elapsed()
+    }
+}
+
+impl<T> Drop for Task<T> {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+fn note(notes: &mut Vec<String>, text: String) {
+    if notes.len() < MOST_MESSAGES && !notes.contains(&text) {
+        notes.push(text);
+    }
+}
