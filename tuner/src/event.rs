@@ -48,6 +48,12 @@ pub enum Strategy {
     Exhaustive,
 }
 
+impl std::fmt::Display for Strategy {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.pad(if *self == Self::Pruned { "pruned" } else { "exhaustive" })
+    }
+}
+
 /// What is to be made best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,6 +1,9 @@
 //! Small things that look the same on every screen.
 
-use egui::{Button, ComboBox, Frame, Label, Response, RichText, TextEdit, Ui, vec2};
+use egui::{
+    Align2, Button, Color32, ComboBox, Frame, Label, Response, RichText, Role, Sense, TextEdit, TextStyle,
+    TextWrapMode, Ui, WidgetInfo, WidgetText, vec2,
+};
 
 pub use hashgrove::unstable::counted;
 
@@ -22,8 +25,8 @@ pub fn caption(ui: &mut Ui, text: &str) -> Response {
 pub fn badge(ui: &mut Ui, ink: Ink, text: &str) {
     let (word, padding) =
         (ui.painter().layout_no_wrap(text.into(), theme::strong(11.0), ink.colour(ui)), vec2(7.0, 2.0));
-    let (rect, response) = ui.allocate_exact_size(word.size() + 2.0 * padding, egui::Sense::hover());
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, text));
+    let (rect, response) = ui.allocate_exact_size(word.size() + 2.0 * padding, Sense::hover());
+    response.widget_info(|| WidgetInfo::labeled(Role::Label, true, text));
     ui.painter().rect_filled(rect, ROUNDING, ink.wash(ui));
     ui.painter().galley(rect.min + padding, word, ink.colour(ui));
 }
@@ -36,13 +39,34 @@ pub fn banner(ui: &mut Ui, ink: Ink, text: &str) {
     });
 }
 
-/// A figure under its name.
-pub fn stat(ui: &mut Ui, name: &str, value: &str, ink: Ink) {
-    ui.vertical(|ui| {
-        ui.spacing_mut().item_spacing.y = 1.0;
-        ui.add(Label::new(RichText::new(name).small().weak()).truncate());
-        ui.add(Label::new(RichText::new(value).font(theme::strong(17.0)).color(ink.colour(ui))).truncate());
-    });
+/// Figures under their names, spread over the width. The figures are `size` high, or less if they would not fit.
+pub fn stats(ui: &mut Ui, size: f32, all: &[(String, String, Ink)]) {
+    const LEAST_GAP: f32 = 8.0;
+    let width =
+        |text: &String, font| ui.painter().layout_no_wrap(text.clone(), font, Color32::WHITE).size().x.ceil();
+    let widths_at = |size| {
+        Vec::from_iter(
+            all.iter()
+                .map(|(name, value, _)| width(name, theme::small()).max(width(value, theme::strong(size)))),
+        )
+    };
+    let slack = |size| (ui.available_width() - widths_at(size).iter().sum::<f32>()) / all.len() as f32;
+    let size = if slack(size) < LEAST_GAP { 13.0 } else { size };
+    let (widths, gap) = (widths_at(size), slack(size).min(56.0));
+    let (id, mut rect) = ui.allocate_space(vec2(ui.available_width(), 16.0 + 1.2 * size));
+    for ((name, value, ink), width) in all.iter().zip(widths) {
+        ui.painter().text(rect.min, Align2::LEFT_TOP, name, theme::small(), Ink::Weak.colour(ui));
+        ui.painter().text(
+            rect.left_bottom(),
+            Align2::LEFT_BOTTOM,
+            value,
+            theme::strong(size),
+            ink.colour(ui),
+        );
+        let response = ui.interact(rect.with_max_x(rect.left() + width), id.with(name), Sense::hover());
+        response.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{name} {value}")));
+        rect.min.x += width + gap;
+    }
 }
 
 /// What a screen says before it has results.
@@ -69,10 +93,31 @@ pub fn primary(ui: &mut Ui, text: &str, is_enabled: bool) -> bool {
     button.clicked()
 }
 
-/// One of a list, across the side panel.
-pub fn entry(ui: &mut Ui, is_chosen: bool, text: &str) -> bool {
-    let button = Button::selectable(is_chosen, (text, egui::Atom::grow())).truncate();
-    ui.add(button.min_size(vec2(ui.available_width(), 26.0))).clicked()
+/// One of a list, across the side panel, with any `detail` below its name.
+pub fn entry(ui: &mut Ui, is_chosen: bool, name: &str, detail: Option<&str>) -> Response {
+    let height = if detail.is_some() { 40.0 } else { 26.0 };
+    let button = ui.add(Button::selectable(is_chosen, "").min_size(vec2(ui.available_width(), height)));
+    let inside = button.rect.shrink2(vec2(10.0, 5.0));
+    for (text, anchor) in [
+        Some((RichText::new(name), Align2::LEFT_TOP)),
+        detail.map(|text| (RichText::new(text).small().weak(), Align2::LEFT_BOTTOM)),
+    ]
+    .into_iter()
+    .flatten()
+    {
+        let text = WidgetText::from(text).into_galley(
+            ui,
+            Some(TextWrapMode::Truncate),
+            inside.width(),
+            TextStyle::Body,
+        );
+        ui.painter().galley(
+            anchor.align_size_within_rect(text.size(), inside).min,
+            text,
+            Ink::Plain.colour(ui),
+        );
+    }
+    button.accessible_name(name)
 }
 
 /// `field` under its name.
@@ -99,6 +144,8 @@ pub fn drop_down<T: PartialEq + Clone>(
     let shown = options.iter().find(|(own, _)| own == value).map_or("none", |(_, text)| text);
     let list = ComboBox::from_id_salt(name).width(width).truncate().selected_text(shown);
     let list = ui.allocate_ui(vec2(width, ui.spacing().interact_size.y), |ui| {
+        ui.spacing_mut().button_padding.x = 7.0;
+        ui.spacing_mut().icon_width = 10.0;
         list.show_ui(ui, |ui| {
             options.iter().for_each(|(own, text)| _ = ui.selectable_value(value, own.clone(), text));
         })

@@ -11,7 +11,7 @@ use hashgrove_tests::trials;
 use crate::Outcome;
 use crate::window::{BINARY, Window};
 
-const HEATMAP: &str = "Export Heatmap, whole job: the best over the other knobs";
+const HEATMAP: &str = "Export Heatmap, fors: the best over the other knobs";
 
 pub fn tests() -> Vec<Trial> {
     trials![
@@ -91,7 +91,7 @@ fn a_figure_is_exported_three_ways() -> Outcome {
             && svg.contains("from a recording")
             && svg.contains(">2.30 M<")
     );
-    let svg = String::from_utf8(export("Export Throughput, whole job", "throughput.svg")).unwrap();
+    let svg = String::from_utf8(export("Export Throughput, fors", "throughput.svg")).unwrap();
     assert_eq!(svg.matches("<circle").count(), 570 + 1, "a dot for each point, and one in the legend");
 
     let csv = String::from_utf8(export(HEATMAP, "heatmap.csv")).unwrap();

@@ -35,7 +35,12 @@ fn a_key_is_made_and_files_are_signed_and_verified() -> Outcome {
     fs::create_dir(window.path("dist")).unwrap();
     ["dist/a", "dist/b", "-c"].iter().for_each(|name| fs::write(window.path(name), name).unwrap());
     window.click("Sign files").wait_for("It still needs a file").picture("run-empty").drop_file("dist");
-    window.fill_path("File or folder", "-c").fill("Context", "--it's").sees("2 paths added");
+    window.fill_path("File or folder", "-c").sees("2 paths added").fill("Context", "--it's").click("Sign");
+    window
+        .wait_for("Failed: sphincs-sha256-128f-simple takes no context")
+        .wait_until(|window| !window.has("Running"));
+    window.control("Context").set_text_value_accesskit("");
+    window.settle();
     window.click("Sign").wait_for("Done.").sees("-c.sig").picture("run-signed");
 
     window.click("Verify files").click("Verify").wait_for("all 3 files are valid").wait_for("Done.");

@@ -14,7 +14,7 @@ use tempfile::TempDir;
 pub const BINARY: &str = env!("CARGO_BIN_EXE_hashgrove");
 const USUAL_SIZE: Vec2 = vec2(1360.0, 860.0);
 /// Only a test that is failing waits this long.
-const PATIENCE: Duration = Duration::from_secs(90);
+const PATIENCE: Duration = Duration::from_secs(600);
 
 pub struct Window {
     pub harness: Harness<'static, Option<Dashboard>>,

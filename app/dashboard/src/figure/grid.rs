@@ -72,6 +72,7 @@ impl Grid {
         legend(ui, |ui| {
             key(ui, "within 2% of the peak", |ui, rect| {
                 ui.painter().rect_stroke(rect, 0, (2.0, NEAR_PEAK.color), StrokeKind::Inside);
+                ui.painter().circle_filled(rect.left_top() + Vec2::splat(4.0), 1.8, NEAR_PEAK.color);
             });
             for cell in [Cell::Pruned(String::new()), Cell::Failed(String::new()), Cell::Untried] {
                 key(ui, kind_of(&cell), |ui, rect| draw_tile(ui, rect, &cell, 0.0));
@@ -133,13 +134,14 @@ impl Grid {
             .then(|| (moved(row, steps.0, self.rows.len()), moved(column, steps.1, self.x.labels.len())))
     }
 
-    /// Each side of the region that no neighbour shares.
+    /// Each side of the region that no neighbour shares, and a dot to tell its inside from its outside.
     fn outline_peak(&self, ui: &Ui, rect_of: impl Fn(Place) -> Rect) {
         let is_near = |(row, column): Place| {
             self.rows.get(row).and_then(|tiles| tiles.get(column)).is_some_and(|tile| tile.is_near_peak)
         };
         for ((row, column), _) in self.tiles().filter(|(_, tile)| tile.is_near_peak) {
             let rect = rect_of((row, column));
+            ui.painter().circle_filled(rect.left_top() + Vec2::splat(4.5), 2.2, NEAR_PEAK.color);
             for (neighbour, side) in [
                 ((row + 1, column), [rect.left_top(), rect.right_top()]),
                 ((row.wrapping_sub(1), column), [rect.left_bottom(), rect.right_bottom()]),

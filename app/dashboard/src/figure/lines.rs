@@ -81,14 +81,17 @@ impl Scale {
             .tick_label_color(weak)
     }
 
-    /// What must be shown for `values`. A logarithmic scale goes on to a power of ten each way, so that it has marks.
+    /// What must be shown for `values`. A logarithmic scale goes on to a power of ten, unless it has just passed one.
     fn bounds(&self, values: impl Iterator<Item = f64>) -> (f64, f64) {
         let places = values.chain(self.reach.iter().copied()).filter_map(|value| self.place(value));
         let (least, most) = places
             .map(|place| (place, place))
             .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
             .unwrap_or_default();
-        let (least, most) = if self.is_logarithmic { (least.floor(), most.ceil()) } else { (least, most) };
+        let (least, most) = match self.is_logarithmic {
+            true => (least.min((least + 0.4).floor()), most.max((most - 0.4).ceil())),
+            false => (least, most),
+        };
         (least, if most > least { most } else { least + least.abs().max(1.0) })
     }
 }

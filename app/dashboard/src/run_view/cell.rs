@@ -1,6 +1,6 @@
 //! One cell of the heatmap: its figures, and what limits its kernel.
 
-use egui::{Label, Sides, Ui};
+use egui::{Label, Ui};
 use hashgrove_tuner::Kernel;
 use hashgrove_tuner::figures::rate;
 use hashgrove_tuner::heatmap::Cell;
@@ -32,7 +32,7 @@ pub fn show<'a>(
             let names: Vec<_> = kernels.iter().map(|own| own.name.clone()).enumerate().collect();
             if names.len() > 1 {
                 *index = if *index < names.len() { *index } else { 0 };
-                Sides::new().show(ui, |ui| widgets::drop_down(ui, "Kernel", 200.0, index, &names), |_| {});
+                widgets::drop_down(ui, "Kernel", 200.0, index, &names);
             } else {
                 widgets::caption(ui, &kernel.name);
             }
@@ -81,17 +81,16 @@ fn show_kernel(ui: &mut Ui, moment: &Moment, kernel: &Kernel) {
     let percent = |share: f64| format!("{:.0}%", 100.0 * share);
     let shared = BinaryBytes(kernel.shared_bytes.into()).to_string().replace(".00", "");
     let stats = [
-        kernel.occupancy.map(|own| ("Occupancy", percent(own.share), 1.15)),
-        Some(("Threads", kernel.threads.to_string(), 0.9)),
-        kernel.registers.map(|count| ("Registers", count.to_string(), 1.0)),
-        Some(("Shared", shared, 1.45)),
-        Some(("Lanes", percent(kernel.planned_lane_use), 0.95)),
+        kernel.occupancy.map(|own| ("Occupancy", percent(own.share))),
+        Some(("Threads", kernel.threads.to_string())),
+        kernel.registers.map(|count| ("Registers", count.to_string())),
+        Some(("Shared", shared)),
+        Some(("Lanes", percent(kernel.planned_lane_use))),
     ];
-    let stats: Vec<_> = stats.into_iter().flatten().collect();
-    let places = layout::across(ui, 36.0, &Vec::from_iter(stats.iter().map(|stat| stat.2)));
-    stats
-        .iter()
-        .zip(places)
-        .for_each(|((name, value, _), mut ui)| widgets::stat(&mut ui, name, value, Ink::Plain));
+    widgets::stats(
+        ui,
+        17.0,
+        &Vec::from_iter(stats.into_iter().flatten().map(|(name, value)| (name.into(), value, Ink::Plain))),
+    );
     ui.add(Label::new(egui::RichText::new(occupancy::explain(moment, kernel)).small()).wrap());
 }

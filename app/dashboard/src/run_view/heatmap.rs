@@ -61,8 +61,10 @@ impl HeatmapView {
         );
         let place = self.picked.or(heatmap.peak());
         let grid = Chart::Grid(Grid::new(&heatmap, moment.merit_unit(), place));
-        let figure =
-            moment.figure(format!("Heatmap, {}: the best over the other knobs", heatmap.stage), grid);
+        let figure = moment.figure(
+            format!("Heatmap, {}: the best over the other knobs", moment.stage_name(heatmap.y.stage)),
+            grid,
+        );
 
         let mut wanted = axes;
         let pointing = figure.show_with(ui, exporter, |ui| choose_axes(ui, space, &mut wanted))?;
@@ -105,14 +107,15 @@ fn choose_axes(ui: &mut Ui, space: &Space, axes: &mut [usize; 2]) {
         .filter(|&stage| space.axes_of(stage).next().is_some())
         .map(|stage| (stage, space.stages[stage].name.clone()))
         .collect();
-    let mut places = layout::across(ui, 24.0, &[1.0; 3][..if stages.len() > 1 { 3 } else { 2 }]).into_iter();
+    let shares = if stages.len() > 1 { &[1.04, 1.2, 0.92][..] } else { &[1.1, 1.0] };
+    let mut row = layout::band(ui, 24.0);
+    row.set_max_width(row.available_width().min(190.0 * shares.len() as f32));
+    let mut places = layout::across(&mut row, 24.0, shares);
     let mut choose = |name: &str, value: &mut usize, options: &[(usize, String)]| {
-        places.next().map(|mut ui| {
-            ui.horizontal(|ui| {
-                ui.spacing_mut().item_spacing.x = 4.0;
-                widgets::caption(ui, name);
-                widgets::drop_down(ui, name, ui.available_width().min(170.0), value, options);
-            })
+        places.remove(0).horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 4.0;
+            widgets::caption(ui, name);
+            widgets::drop_down(ui, name, ui.available_width(), value, options);
         });
     };
     let mut stage = space.axes[axes[1]].stage;

@@ -1,6 +1,6 @@
 //! A run as it stood at some time.
 
-use hashgrove_tuner::{Event, Header, Measure, Objective, Point, Run, Summary};
+use hashgrove_tuner::{Event, Header, Measure, Objective, Point, Run, Space, Summary};
 
 use crate::catalogue;
 use crate::figure::{Chart, Figure};
@@ -33,6 +33,15 @@ impl<'a> Moment<'a> {
     pub fn timed(&self, stage: usize) -> impl Iterator<Item = (&'a Point, Measure)> {
         let own = self.points.iter().filter(move |point| point.candidate.stage == stage);
         own.filter_map(|&point| Some((point, point.measure()?)))
+    }
+
+    /// A part of the job runs faster than the whole, so its name says that it ran alone.
+    pub fn stage_name(&self, stage: usize) -> String {
+        format!(
+            "{}{}",
+            self.header.workload.space.stages[stage].name,
+            if stage == Space::WHOLE { "" } else { " alone" }
+        )
     }
 
     /// What a rate counts, in the plural.

@@ -2,11 +2,11 @@
 
 use egui::{Label, RichText, Ui};
 use hashgrove_tuner::figures::rate;
-use hashgrove_tuner::{End, Outcome, Space, Strategy, Summary};
+use hashgrove_tuner::{End, Outcome, Space, Summary};
 use indicatif::HumanCount;
 
 use super::Moment;
-use crate::runs::Feed;
+use crate::runs::{Feed, Origin};
 use crate::theme::Ink;
 use crate::{layout, widgets};
 
@@ -27,7 +27,7 @@ pub fn show(ui: &mut Ui, moment: &Moment, feed: &Feed, is_played_back: bool) {
         };
         widgets::badge(ui, ink, state);
         widgets::title(ui, &format!("{} {}", workload.scheme, workload.op));
-        let strategy = if header.strategy == Strategy::Pruned { "pruned" } else { "exhaustive" };
+        let strategy = header.strategy;
         let size = HumanCount(workload.size as u64);
         let about = format!("{} ({}) · batches of {size} · {strategy}", workload.device, workload.backend);
         ui.add(Label::new(RichText::new(about).weak()).truncate());
@@ -64,8 +64,7 @@ fn show_figures(ui: &mut Ui, moment: &Moment, feed: &Feed) {
     let gain = best.zip(default).map(|(best, default)| format!("{:+.1}%", 100.0 * (best / default - 1.0)));
     let budget = header.budget_seconds.map_or(String::new(), |seconds| format!(" of {seconds:.0}"));
     // Compiling can keep a live run silent for a while.
-    let is_ticking =
-        feed.origin == crate::runs::Origin::Here && feed.task.is_running() && moment.summary.is_none();
+    let is_ticking = feed.origin == Origin::Here && feed.task.is_running() && moment.summary.is_none();
     let seconds = if is_ticking { feed.task.age().as_secs_f64() } else { moment.seconds };
     if is_ticking {
         ui.ctx().request_repaint_after_secs(1.0);
@@ -87,10 +86,7 @@ fn show_figures(ui: &mut Ui, moment: &Moment, feed: &Feed) {
         ("Failed".into(), Some(failed.to_string()), if failed > 0 { Ink::Danger } else { Ink::Plain }),
         ("Seconds".into(), Some(format!("{seconds:.0}{budget}")), Ink::Plain),
     ];
-    let places = layout::across(ui, 36.0, &[3.2, 1.8, 2.7, 1.05, 1.05, 0.9, 1.6]);
-    for ((name, value, ink), mut ui) in stats.into_iter().zip(places) {
-        widgets::stat(&mut ui, &name, value.as_deref().unwrap_or("–"), ink);
-    }
+    widgets::stats(ui, 18.0, &stats.map(|(name, value, ink)| (name, value.unwrap_or("–".into()), ink)));
 }
 
 /// What the winner does otherwise than the default.

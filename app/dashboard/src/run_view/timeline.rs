@@ -19,7 +19,7 @@ pub fn throughput(moment: &Moment, stage: usize) -> Figure {
         Series::new("best so far", Ink::Series(2), Look::Line, best),
     ];
     let lines = Lines { x: clock(moment), y: Scale::from_zero(moment.merit_unit()), series };
-    moment.figure(format!("Throughput, {}", space.stages[stage].name), Chart::Lines(lines))
+    moment.figure(format!("Throughput, {}", moment.stage_name(stage)), Chart::Lines(lines))
 }
 
 /// Unless the device has no meter.

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use egui::{Button, Context, Frame, Key, Margin, Modifiers, Panel, Slider, Ui};
+use hashgrove_tuner::Header;
 
 use super::{Screen, Shared, Tab};
 use crate::paths::{PathField, Wanted};
@@ -73,7 +74,14 @@ impl Recordings {
             widgets::title(ui, heading);
             let runs = shared.runs.iter().enumerate();
             for (index, feed) in runs.filter(|(_, feed)| (feed.origin == Origin::Shipped) == is_shipped) {
-                if widgets::entry(ui, index == self.shown, &feed.name) {
+                let about = feed.run.as_ref().map(|run| {
+                    let Header { workload, strategy, .. } = &run.header;
+                    (&workload.scheme, format!("{} · {strategy} · {:.0} s", workload.op, run.seconds()))
+                });
+                let name = about.as_ref().filter(|_| is_shipped).map_or(&feed.name, |about| about.0);
+                let entry =
+                    widgets::entry(ui, index == self.shown, name, about.as_ref().map(|about| &*about.1));
+                if entry.accessible_name(&feed.name).clicked() {
                     self.choose(index);
                 }
             }

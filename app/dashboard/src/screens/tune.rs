@@ -98,7 +98,7 @@ impl Tune {
         });
         let Some(line) = line else { return };
         command_lines(ui, std::slice::from_ref(&line));
-        widgets::caption(ui, "Without --no-save, it applies the winner too.");
+        widgets::caption(ui, "Without --no-save it applies the winner.");
         if should_start {
             let count = shared.runs.iter().filter(|feed| feed.origin == Origin::Here).count();
             let name = format!("tune {}: {}", count + 1, self.subject.scheme.name);

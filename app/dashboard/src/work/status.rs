@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use egui::{Button, Frame, Label, ProgressBar, RichText, Ui};
+use indicatif::HumanCount;
 
 use super::{CommandLine, Progress, Task};
 use crate::theme::{self, Ink, ROUNDING};
@@ -66,8 +67,8 @@ impl<T> Task<T> {
         let Progress { doing, done, total, note } = &self.progress;
         let count = match (done, total) {
             (0, 0) => String::new(),
-            (_, 0) => done.to_string(),
-            _ => format!("{done} of {total}"),
+            (_, 0) => format!("{} so far", HumanCount(*done)),
+            _ => format!("{} of {}", HumanCount(*done), HumanCount(*total)),
         };
         let doing = if doing.is_empty() { "starting" } else { doing };
         let parts = [doing, &count, note, &format!("{} s", self.age().as_secs())].map(str::to_owned);

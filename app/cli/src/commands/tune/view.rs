@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use hashgrove::unstable::tune::tuner::figures::rate;
 use hashgrove::unstable::tune::tuner::{
-    Config, End, Event, Header, Kernel, Outcome, Point, Run, Space, Strategy, Summary,
+    Config, End, Event, Header, Kernel, Outcome, Point, Run, Space, Summary,
 };
 use hashgrove::unstable::{files, input_error};
 use indicatif::HumanCount;
@@ -146,7 +146,7 @@ fn kernel_row(kernel: &Kernel) -> String {
 
 fn opening(header: &Header) -> String {
     let workload = &header.workload;
-    let strategy = if header.strategy == Strategy::Pruned { "pruned" } else { "exhaustive" };
+    let strategy = header.strategy;
     let budget = header.budget_seconds.map_or(String::new(), |seconds| format!(", within {seconds} s"));
     let recorded = if header.replayed { "From a recording: " } else { "" };
     let (batch, knobs) = (counted(workload.size, "item"), counted(workload.space.axes.len(), "knob"));

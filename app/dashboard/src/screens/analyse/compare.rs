@@ -19,7 +19,7 @@ const NAMES: [&str; 2] = ["Run A", "Run B"];
 pub struct Compare([usize; 2]);
 
 impl Default for Compare {
-    /// Two of the shipped runs, on sets that hash alike.
+    /// Two of the shipped runs whose schemes hash alike.
     fn default() -> Self {
         Self([1, 4])
     }

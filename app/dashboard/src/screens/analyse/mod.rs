@@ -92,7 +92,7 @@ impl Screen for Analyse {
                 };
             };
             layout::card(ui, |ui| {
-                widgets::title(ui, &figure.source);
+                ui.weak(&figure.source);
                 sentences.iter().for_each(|sentence| _ = ui.label(sentence));
             });
             let height = match &figure.chart {
@@ -116,7 +116,7 @@ impl Screen for Analyse {
 impl Analyse {
     fn controls(&mut self, ui: &mut Ui, shared: &Shared) {
         for topic in Topic::ALL {
-            if widgets::entry(ui, topic == self.topic, topic.words()[0]) {
+            if widgets::entry(ui, topic == self.topic, topic.words()[0], None).clicked() {
                 self.topic = topic;
             }
         }
@@ -127,13 +127,15 @@ impl Analyse {
         let lines = self.form(ui, shared);
         // Two measurements at once would spoil each other.
         let is_ready = !lines.is_empty() && !self.is_busy(shared);
-        if let Some(bench) = self.benches.get_mut(self.topic as usize) {
-            if start_or_stop(ui, "Measure", Some(bench), is_ready) {
-                *bench = shared.program.start(ui.ctx(), lines.clone(), json_lines);
+        ui.horizontal(|ui| {
+            if let Some(bench) = self.benches.get_mut(self.topic as usize) {
+                if start_or_stop(ui, "Measure", Some(bench), is_ready) {
+                    *bench = shared.program.start(ui.ctx(), lines.clone(), json_lines);
+                }
+            } else if start_or_stop(ui, "Measure", Some(&self.ablation), is_ready) {
+                self.ablation = shared.program.start(ui.ctx(), lines.clone(), json_lines);
             }
-        } else if start_or_stop(ui, "Measure", Some(&self.ablation), is_ready) {
-            self.ablation = shared.program.start(ui.ctx(), lines.clone(), json_lines);
-        }
+        });
         command_lines(ui, &lines);
     }
 

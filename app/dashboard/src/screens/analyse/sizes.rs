@@ -21,7 +21,7 @@ pub fn find(measured: &[Measurement]) -> Option<Finding> {
     let cpu = curves.iter().find(|(first, _)| first.backend == "cpu").map(|(_, curve)| curve);
 
     let (mut series, mut sentences, mut crossings) = (Vec::new(), Vec::new(), Vec::new());
-    for (Measurement { backend, device, .. }, curve) in &curves {
+    for (Measurement { backend, .. }, curve) in &curves {
         series.push(Series::new(backend, devices::ink(backend), Look::Joined, curve.clone()));
         let most = rate(curve.iter().map(|point| point[1]).fold(0.0, f64::max));
         let crossing = cpu.filter(|_| backend != "cpu").map(|cpu| overtaking(curve, cpu));
@@ -32,7 +32,7 @@ pub fn find(measured: &[Measurement]) -> Option<Finding> {
             Some(Some([size, _])) => format!(", and overtakes the CPU at a batch of about {size:.0}"),
         };
         crossings.extend(crossing.flatten());
-        sentences.push(format!("{device} reaches {most} {items} a second{verdict}."));
+        sentences.push(format!("The {backend} backend reaches {most} {items} a second{verdict}."));
     }
     series.push(Series::new("overtakes the CPU", Ink::Plain, Look::Spots, crossings));
     sentences.push("Each device is warm: starting a GPU and loading its kernels are not counted.".into());

@@ -30,7 +30,7 @@ impl Screen for Run {
         let usable = devices::usable(&shared.devices);
         layout::side(ui, |ui| {
             for action in Action::ALL {
-                if widgets::entry(ui, action == self.form.action, action.words()[0]) {
+                if widgets::entry(ui, action == self.form.action, action.words()[0], None).clicked() {
                     self.form.action = action;
                 }
             }
