@@ -75,8 +75,7 @@ pub fn nothing_yet(ui: &mut Ui, heading: &str, text: &str) {
         ui.vertical_centered(|ui| {
             ui.add_space(56.0);
             ui.heading(heading);
-            ui.set_max_width(ui.available_width().min(460.0));
-            ui.weak(text);
+            ui.allocate_ui(vec2(460.0, 0.0), |ui| ui.weak(text));
             ui.add_space(56.0);
         })
     });

@@ -39,7 +39,7 @@ pub fn open(program: Program, opening: Opening, is_dark: Option<bool>) -> Result
             let cause = cause.to_string();
             format!(
                 "there is no display to open the dashboard on ({})",
-                cause.rsplit(": ").next().unwrap_or(&cause)
+                cause.rsplit(": ").next().unwrap_or(&cause).trim_end_matches('.')
             )
         }
         eframe::Error::Wgpu(cause) => {

@@ -67,9 +67,8 @@ impl Window {
     /// The control with this label; the last, if there are several, since a list that is open comes last.
     #[track_caller]
     pub fn control<'a>(&'a self, label: &'a str) -> Node<'a> {
-        let all = self.harness.query_all_by_label(label);
-        let control =
-            all.filter(|node| !matches!(node.accesskit_node().role(), Role::Label | Role::TextRun)).last();
+        let mut all = self.harness.query_all_by_label(label);
+        let control = all.rfind(|node| !matches!(node.accesskit_node().role(), Role::Label | Role::TextRun));
         control.unwrap_or_else(|| panic!("there is no {label:?} among {:#?}", self.texts()))
     }
 
@@ -87,8 +86,8 @@ impl Window {
     #[track_caller]
     pub fn choose(&mut self, list: &str, option: &str) -> &mut Self {
         self.click(list);
-        let options = self.harness.query_all_by_label_contains(option);
-        options.filter(|node| node.accesskit_node().role() == Role::Button).last().unwrap().click_accesskit();
+        let mut options = self.harness.query_all_by_label_contains(option);
+        options.rfind(|node| node.accesskit_node().role() == Role::Button).unwrap().click_accesskit();
         self.settle().press(Key::Escape)
     }
 

@@ -52,8 +52,11 @@ impl RunView {
         layout::card(ui, |ui| standing::show(ui, &moment, feed, until.is_some()));
 
         let rest = layout::rest_of(ui, room);
+        let workload = &run.header.workload;
+        let has_small_figures = workload.multiprocessor.is_some() || workload.has_power_meter;
         let small_height = (0.3 * rest).max(SMALL_FIGURE.y);
-        let height = (rest - small_height - GAP).max(LEAST_HEATMAP_HEIGHT);
+        let height =
+            (rest - if has_small_figures { small_height + GAP } else { 0.0 }).max(LEAST_HEATMAP_HEIGHT);
         let mut halves = layout::across(ui, height, &[1.35, 1.0]);
         let chosen = self.heatmap.show(&mut halves[0], &moment, exporter);
 
