@@ -86,8 +86,8 @@ impl Window {
     #[track_caller]
     pub fn choose(&mut self, list: &str, option: &str) -> &mut Self {
         self.click(list);
-        let mut options = self.harness.query_all_by_label_contains(option);
-        options.rfind(|node| node.accesskit_node().role() == Role::Button).unwrap().click_accesskit();
+        let is_option = |node: &Node| node.accesskit_node().role() == Role::Button;
+        self.harness.query_all_by_label_contains(option).rfind(is_option).unwrap().click_accesskit();
         self.settle().press(Key::Escape)
     }
 
