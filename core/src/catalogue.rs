@@ -1,8 +1,12 @@
 //! The one list of schemes and their operations. Help, benchmarks and the conformance suite all read it.
 
-use crate::slh_dsa::{HashFamily, Params, Size};
+use std::sync::LazyLock;
 
-/// A named instance of a scheme.
+use crate::gpu::{Knob, SHARED_KNOBS};
+use crate::merkle::{self, Edge, Padding, Permutation, Suite, TreeKind};
+use crate::slh_dsa::{self, HashFamily, Params, Size};
+
+/// A named instance of a signature scheme.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Scheme {
     /// The name that users give, in its usual spelling.
@@ -21,7 +25,7 @@ const fn sphincs(name: &'static str, size: Size) -> Scheme {
     Scheme { name, params: Params::new(HashFamily::SphincsSha256, size), oid: None }
 }
 
-/// Every scheme.
+/// Every signature scheme.
 pub static SCHEMES: [Scheme; 18] = [
     fips("slh-dsa-sha2-128s", HashFamily::Sha2, Size::Small128, "2.16.840.1.101.3.4.3.20"),
     fips("slh-dsa-sha2-128f", HashFamily::Sha2, Size::Fast128, "2.16.840.1.101.3.4.3.21"),
@@ -43,12 +47,71 @@ pub static SCHEMES: [Scheme; 18] = [
     sphincs("sphincs-sha256-256f-simple", Size::Fast256),
 ];
 
-impl Scheme {
-    /// What the scheme can do, and so what can be measured.
-    pub fn operations(&self) -> &'static [Operation] {
-        Operation::ALL
+/// Every kind of Merkle tree.
+pub static TREES: [TreeKind; 9] = [
+    TreeKind::new("bitcoin", Suite::Bitcoin, Edge::Duplicate),
+    TreeKind::new("rfc6962", Suite::Rfc6962, Edge::Promote),
+    TreeKind::new("ssz", Suite::Ssz, Edge::Pad),
+    TreeKind::new(
+        "poseidon-plonky2",
+        Suite::Sponge(Permutation::Poseidon, Padding::NoneOrUnhashed),
+        Edge::Pad,
+    ),
+    TreeKind::new("poseidon2-plonky3", Suite::Sponge(Permutation::Poseidon2Of8, Padding::None), Edge::Zero),
+    TreeKind::new("poseidon2-miden", Suite::Sponge(Permutation::Poseidon2Of12, Padding::Miden), Edge::Pad),
+    TreeKind::new("rpo-miden", Suite::Sponge(Permutation::Rpo, Padding::Miden), Edge::Pad),
+    TreeKind::new("poseidon-t3", Suite::T3(Permutation::PoseidonT3), Edge::Pad),
+    TreeKind::new("rescue-t3", Suite::T3(Permutation::RescueT3), Edge::Pad),
+];
+
+/// Every knob.
+pub static KNOBS: LazyLock<Vec<&Knob>> =
+    LazyLock::new(|| [SHARED_KNOBS, slh_dsa::gpu::knobs::KNOBS, merkle::gpu::knobs::KNOBS].concat());
+
+/// A scheme of any family.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// One of [`SCHEMES`].
+    Signature(&'static Scheme),
+    /// One of [`TREES`].
+    Tree(&'static TreeKind),
+}
+
+impl Entry {
+    /// All of them.
+    pub fn all() -> impl Iterator<Item = Self> {
+        SCHEMES.iter().map(Self::Signature).chain(TREES.iter().map(Self::Tree))
     }
 
+    /// The name that users give, in its usual spelling.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Signature(scheme) => scheme.name,
+            Self::Tree(kind) => kind.name,
+        }
+    }
+
+    /// What it can do, and so what can be measured. The first is what it is chiefly for.
+    pub fn operations(self) -> &'static [Operation] {
+        use Operation::*;
+        match self {
+            Self::Signature(_) => &[Sign, Keygen, SignOneKey, Verify, Fors],
+            Self::Tree(_) => &[Root],
+        }
+    }
+
+    /// Whether it is only for teaching and for comparing with its paper, which must be said wherever it appears.
+    pub fn is_insecure(self) -> bool {
+        matches!(self, Self::Tree(kind) if matches!(kind.suite, Suite::T3(_)))
+    }
+
+    /// Its name, with any such warning.
+    pub fn label(self) -> String {
+        format!("{}{}", self.name(), if self.is_insecure() { " (insecure)" } else { "" })
+    }
+}
+
+impl Scheme {
     /// Whether a later standard has replaced it.
     pub fn is_superseded(&self) -> bool {
         self.params.family == HashFamily::SphincsSha256
@@ -68,11 +131,14 @@ pub enum Operation {
     Verify,
     /// The FORS signature and public key alone.
     Fors,
+    /// Building a Merkle tree.
+    Root,
 }
 
 impl Operation {
     /// Every kind.
-    pub const ALL: &[Self] = &[Self::Keygen, Self::Sign, Self::SignOneKey, Self::Verify, Self::Fors];
+    pub const ALL: &[Self] =
+        &[Self::Keygen, Self::Sign, Self::SignOneKey, Self::Verify, Self::Fors, Self::Root];
 
     /// The name that users give.
     pub fn name(self) -> &'static str {
@@ -82,6 +148,7 @@ impl Operation {
             Self::SignOneKey => "sign-one-key",
             Self::Verify => "verify",
             Self::Fors => "fors",
+            Self::Root => "root",
         }
     }
 
@@ -91,6 +158,7 @@ impl Operation {
             Self::Keygen => "keys",
             Self::Sign | Self::SignOneKey | Self::Fors => "signatures",
             Self::Verify => "verifications",
+            Self::Root => "leaves",
         }
     }
 }
@@ -104,12 +172,12 @@ pub struct UnknownScheme {
 }
 
 /// Finds a scheme by name, ignoring letter case and taking `_` and `/` for `-`.
-pub fn find(name: &str) -> Result<&'static Scheme, UnknownScheme> {
+pub fn find(name: &str) -> Result<Entry, UnknownScheme> {
     const LONGER_THAN_ANY_NAME: usize = 100;
     let name: String = name.chars().take(LONGER_THAN_ANY_NAME).collect();
     let wanted = name.trim().to_ascii_lowercase().replace(['_', '/'], "-");
-    SCHEMES.iter().find(|scheme| scheme.name == wanted).ok_or_else(|| {
-        let mut nearest: Vec<_> = SCHEMES.iter().map(|scheme| scheme.name).collect();
+    Entry::all().find(|entry| entry.name() == wanted).ok_or_else(|| {
+        let mut nearest: Vec<_> = Entry::all().map(Entry::name).collect();
         nearest.sort_by_cached_key(|known| (!known.contains(&wanted), strsim::levenshtein(known, &wanted)));
         nearest.truncate(3);
         UnknownScheme { name, nearest }
@@ -122,7 +190,7 @@ mod tests {
 
     #[test]
     fn names_ignore_case_and_separators() {
-        assert_eq!(find("SLH_DSA/SHA2-128f").unwrap().name, "slh-dsa-sha2-128f");
+        assert_eq!(find("SLH_DSA/SHA2-128f").unwrap().name(), "slh-dsa-sha2-128f");
     }
 
     #[test]

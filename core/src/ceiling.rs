@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use sha2::block_api::{compress256, compress512};
 
 use crate::gpu::{Buffer, Copies, Device, DeviceError, DeviceInfo, Kernel, Launch, Plan, Role};
+use crate::primitive::goldilocks;
 use crate::workers::Workers;
 
 /// A kind of hash call.
@@ -21,17 +22,23 @@ pub enum Primitive {
     Sha512,
     /// A Keccak-f\[1600\] permutation.
     Keccak,
+    /// SHA-256 of 64 bytes, whose second block is all padding.
+    Sha256Node,
+    /// A multiplication of two Goldilocks elements.
+    Goldilocks,
 }
 
 impl Primitive {
     /// Every kind.
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 8] = [
         Self::Sha256,
         Self::Sha256Step(16),
         Self::Sha256Step(24),
         Self::Sha256Step(32),
         Self::Sha512,
         Self::Keccak,
+        Self::Sha256Node,
+        Self::Goldilocks,
     ];
 
     /// What reports call it.
@@ -41,6 +48,8 @@ impl Primitive {
             Self::Sha256Step(bytes) => format!("sha256-step-{bytes}"),
             Self::Sha512 => "sha512".into(),
             Self::Keccak => "keccak-f1600".into(),
+            Self::Sha256Node => "sha256-64-bytes".into(),
+            Self::Goldilocks => "goldilocks-multiply".into(),
         }
     }
 
@@ -50,14 +59,18 @@ impl Primitive {
             Self::Sha256 | Self::Sha256Step(_) => 50e-9,
             Self::Sha512 => 200e-9,
             Self::Keccak => 400e-9,
+            Self::Sha256Node => 100e-9,
+            Self::Goldilocks => 3e-9,
         }
     }
 
     /// Roughly what a call takes on a GPU, in SHA-256 compressions.
-    pub fn work(self) -> u32 {
+    pub fn work(self) -> f64 {
         match self {
-            Self::Sha256 | Self::Sha256Step(_) => 1,
-            Self::Sha512 | Self::Keccak => 4,
+            Self::Sha256 | Self::Sha256Step(_) => 1.0,
+            Self::Sha512 | Self::Keccak => 4.0,
+            Self::Sha256Node => 2.0,
+            Self::Goldilocks => 1.0 / 64.0,
         }
     }
 
@@ -68,8 +81,11 @@ impl Primitive {
             Self::Sha256Step(bytes) => ("rates/sha256_step_rate", bytes as u32 / 4),
             Self::Sha512 => ("rates/sha512_rate", 0),
             Self::Keccak => ("rates/keccak_rate", 0),
+            Self::Sha256Node => ("rates/sha256_node_rate", 8),
+            Self::Goldilocks => ("rates/goldilocks_rate", 0),
         };
-        let has_choice = device.features.wgsl_int64 && matches!(self, Self::Sha512 | Self::Keccak);
+        let has_choice =
+            device.features.wgsl_int64 && matches!(self, Self::Sha512 | Self::Keccak | Self::Goldilocks);
         let kernel = |int64| {
             let ptx = device.features.ptx.into();
             let constants =
@@ -81,7 +97,7 @@ impl Primitive {
 
     /// Calls a second on `device`, with everything in registers: the best of three block sizes.
     pub fn rate_on(self, device: &dyn Device) -> Result<f64, DeviceError> {
-        let calls = 256 / self.work();
+        let calls = ((256.0 / self.work()) as u32).min(2048);
         let DeviceInfo { multiprocessors, limits, .. } = device.info();
         let all_threads = (multiprocessors * 2048 * 6).min(64 * limits.blocks as usize) / 256 * 256;
         let mut best = Duration::MAX;
@@ -106,6 +122,10 @@ impl Primitive {
             let calls = workers.map(workers.threads(), |_| match self {
                 Self::Sha256 | Self::Sha256Step(_) => {
                     repeat([1; 8], |s| compress256(s, black_box(&[[1; 64]])))
+                }
+                Self::Sha256Node => repeat([1; 8], |s| compress256(s, black_box(&[[1; 64]; 2]))),
+                Self::Goldilocks => {
+                    8.0 * repeat([2, 3, 5, 7, 11, 13, 17, 19], |s| *s = s.map(|x| goldilocks::multiply(x, x)))
                 }
                 Self::Sha512 => repeat([1; 8], |s| compress512(s, black_box(&[[1; 128]]))),
                 Self::Keccak => {
@@ -171,7 +191,7 @@ pub fn time_kernel(
 }
 
 /// How many calls of each kind some work makes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct HashCalls(Vec<(Primitive, f64)>);
 
 impl HashCalls {
@@ -185,10 +205,14 @@ impl HashCalls {
         self.0.iter().map(|(_, count)| count).sum()
     }
 
+    /// Roughly what they take on one core.
+    pub fn typical_cpu_seconds(&self) -> f64 {
+        self.iter().map(|(primitive, count)| count * primitive.typical_cpu_seconds()).sum()
+    }
+
     /// The [work](Launch::work) of making them `times` over.
     pub fn work(&self, times: usize) -> u64 {
-        (self.iter().map(|(primitive, count)| f64::from(primitive.work()) * count).sum::<f64>()
-            * times as f64) as u64
+        (self.iter().map(|(primitive, count)| primitive.work() * count).sum::<f64>() * times as f64) as u64
     }
 
     /// Each kind with its count. A kind may come more than once.

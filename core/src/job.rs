@@ -1,6 +1,6 @@
 //! One operation of one scheme, in the form that every backend runs.
 
-use crate::catalogue::{Operation, Scheme};
+use crate::catalogue::Operation;
 use crate::ceiling::HashCalls;
 use crate::gpu::{DeviceInfo, Plan, Settings, Tuning};
 
@@ -12,8 +12,18 @@ pub trait Job: Sync {
     /// What an item gives.
     type Output: Default + PartialEq + Send + Sync;
 
-    /// The scheme and the operation.
-    fn identity(&self) -> (&'static Scheme, Operation);
+    /// The scheme's name, and the operation.
+    fn identity(&self) -> (&'static str, Operation);
+
+    /// What an item counts as in a size or a rate, such as the leaves of a subtree.
+    fn units_per_item(&self) -> usize {
+        1
+    }
+
+    /// Whether it is the very job that `tune` times under that identity, so that profiles serve it.
+    fn is_tunable(&self) -> bool {
+        true
+    }
 
     /// The right answer, from the CPU.
     fn reference(&self, item: &Self::Item<'_>) -> Self::Output;

@@ -7,6 +7,7 @@ pub mod catalogue;
 pub mod ceiling;
 pub mod gpu;
 pub mod job;
+pub mod merkle;
 pub mod primitive;
 pub mod shape;
 pub mod slh_dsa;

@@ -35,8 +35,10 @@ impl Layout {
         let mut places = vec![0..0; buffers.len()];
         let mut end = 0;
         let mut place_all = |scratch: bool| {
-            for (place, buffer) in
-                places.iter_mut().zip(buffers).filter(|(_, b)| (b.role == Role::Scratch) == scratch)
+            for (place, buffer) in places
+                .iter_mut()
+                .zip(buffers)
+                .filter(|(_, b)| matches!(b.role, Role::Scratch | Role::Resident) == scratch)
             {
                 *place = end..end + buffer.words;
                 end = place.end.next_multiple_of(ALIGNMENT_WORDS);

@@ -40,7 +40,7 @@ impl Lane {
             let staging = match capacity.role {
                 Role::Input => Some(allocate(size, Usage::MAP_WRITE | Usage::COPY_SRC, true)),
                 Role::Output => Some(allocate(size, Usage::MAP_READ | Usage::COPY_DST, false)),
-                Role::Scratch => None,
+                Role::Scratch | Role::Resident => None,
             };
             Slot {
                 capacity,

@@ -12,13 +12,29 @@ macro_rules! files {
 
 /// Each file under `kernels`: the path by which others include it, and its text.
 pub static FILES: &[(&str, &str)] = files![
+    "checks/goldilocks_check.wgsl",
+    "checks/permutation_check.wgsl",
+    "merkle/climb_paths.wgsl",
+    "merkle/gather_paths.wgsl",
+    "merkle/subtrees.wgsl",
+    "merkle/suite.wgsl",
+    "merkle/suite/field.wgsl",
+    "merkle/suite/sha256.wgsl",
     "platform.wgsl",
     "primitive/bits.wgsl",
+    "primitive/circulant.wgsl",
+    "primitive/goldilocks.wgsl",
     "primitive/keccak.wgsl",
+    "primitive/poseidon.wgsl",
+    "primitive/poseidon2.wgsl",
+    "primitive/rpo.wgsl",
     "primitive/sha256.wgsl",
     "primitive/sha512.wgsl",
+    "primitive/t3.wgsl",
+    "rates/goldilocks_rate.wgsl",
     "rates/keccak_rate.wgsl",
     "rates/memory_rate.wgsl",
+    "rates/sha256_node_rate.wgsl",
     "rates/sha256_rate.wgsl",
     "rates/sha256_step_rate.wgsl",
     "rates/sha512_rate.wgsl",
@@ -54,7 +70,7 @@ pub fn assemble(kernel: &Kernel) -> Result<String, DeviceError> {
     }
     let mut wide_entries = 0;
     for table in tables() {
-        if is_wide(&table) {
+        if is_wide(table) {
             assembler.define(table.name, wide_entries);
             wide_entries += table.values.len() as u32;
         } else {
@@ -71,7 +87,8 @@ pub fn assemble(kernel: &Kernel) -> Result<String, DeviceError> {
 
 /// The contents of `Constants` in `platform.wgsl`.
 pub(crate) fn run_time_constants() -> Vec<[u32; 4]> {
-    let entries = tables().into_iter().filter(is_wide).flat_map(|table| table.values);
+    let entries =
+        tables().iter().filter(|table| is_wide(table)).flat_map(|table| table.values.iter().copied());
     entries.chain([2]).map(|value| [value as u32, (value >> 32) as u32, 0, 0]).collect()
 }
 

@@ -46,7 +46,7 @@ pub fn tests(backend: Backend) -> Vec<Test> {
     }
     let count = if backend.is_emulated() { 3 } else { 70 };
     for (index, configuration) in configurations.into_iter().enumerate() {
-        let (scheme, knobs) = (configuration.scheme.name, configuration.settings);
+        let (scheme, knobs) = (configuration.scheme, configuration.settings);
         tests.push(Test::new(format!("knobs::{index}::{scheme}"), move || {
             let engine = backend.engine(&knobs)?;
             let run =
@@ -148,7 +148,7 @@ fn devices_share_a_batch(backend: Backend) -> Result<(), Missing> {
 fn fors_alone_matches(backend: Backend) -> Result<(), Missing> {
     let (device, workers) = (backend.device()?, &Workers::new(2).unwrap());
     for name in ["sphincs-sha256-128f-simple", "sphincs-sha256-192f-simple", "sphincs-sha256-256f-simple"] {
-        let job = &SignFors(catalogue::find(name).unwrap());
+        let job = &SignFors(catalogue::SCHEMES.iter().find(|scheme| scheme.name == name).unwrap());
         job.with_probes(2, |items| {
             let target =
                 Target::new(job, 2, &*device, &job.default_settings(1 << 20, device.info())).unwrap();

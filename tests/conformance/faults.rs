@@ -11,7 +11,7 @@ use crate::backends::{Backend, NO_KNOBS, Test, builder, reference, tests_of};
 use crate::batches::{failures, fastest};
 
 /// The chunks after the known-answer test.
-const FIRST_BATCH: Range<usize> = 1..2;
+pub const FIRST_BATCH: Range<usize> = 1..2;
 const SIGNATURE_WORDS: isize = 17_088 / 4;
 
 pub fn tests(backend: Backend) -> Vec<Test> {
@@ -29,7 +29,7 @@ pub fn tests(backend: Backend) -> Vec<Test> {
     ]
 }
 
-fn engine(backend: Backend, fault: Fault, chunks: Range<usize>, check: Check) -> Result<Engine, Missing> {
+pub fn engine(backend: Backend, fault: Fault, chunks: Range<usize>, check: Check) -> Result<Engine, Missing> {
     Ok(builder(vec![Arc::new(Faulty::new(backend.device()?, fault, chunks))], NO_KNOBS)
         .check(check)
         .build()
@@ -43,7 +43,7 @@ fn sign_three(engine: &Engine) -> Vec<Result<Signature, Error>> {
 }
 
 #[track_caller]
-fn assert_all_fail<T>(results: &[Result<T, Error>], cause: &str) {
+pub fn assert_all_fail<T>(results: &[Result<T, Error>], cause: &str) {
     assert_eq!(failures(results), vec![Some(ErrorKind::Device); results.len()]);
     let message = results[0].as_ref().err().unwrap().to_string();
     assert!(message.contains(cause), "{message}");

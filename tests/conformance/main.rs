@@ -8,6 +8,7 @@ mod backends;
 mod batches;
 mod faults;
 mod limits;
+mod trees;
 mod tuning;
 mod vectors;
 
@@ -22,7 +23,7 @@ fn main() -> ExitCode {
     let mut trials = Vec::new();
     for backend in [Backend::Cpu, Backend::HostBuild, Backend::Cuda, Backend::Wgpu, Backend::WgpuLowLimits] {
         for Test { name, run } in
-            [vectors::tests, batches::tests, limits::tests, faults::tests, tuning::tests]
+            [vectors::tests, batches::tests, limits::tests, faults::tests, tuning::tests, trees::tests]
                 .into_iter()
                 .flat_map(|tests| tests(backend))
         {

@@ -37,8 +37,13 @@ pub fn serve_if_asked() {
         |plan: &Plan| plan.kernels().iter().any(|kernel| kernel.constants.contains(&("PADDING", 0)));
     let device = Faulty::whenever(backend.device().unwrap(), Fault::FlipBit(-1), is_unpadded);
     let vary = Vary::Named(vec!["padding".into()]);
-    let request =
-        Request { scheme: fastest(), operation: Operation::Fors, size: Some(40), vary, from_present: false };
+    let request = Request {
+        scheme: hashgrove::unstable::find(&fastest().to_string()).unwrap(),
+        operation: Operation::Fors,
+        size: Some(40),
+        vary,
+        from_present: false,
+    };
     tune::serve(builder(vec![Arc::new(device)], NO_KNOBS).build(), &request);
     process::exit(0);
 }

@@ -47,12 +47,13 @@ fn forms(backend: Backend, scheme: SignatureScheme) -> [bool; 2] {
 }
 
 fn params(scheme: SignatureScheme) -> hashgrove_core::slh_dsa::Params {
-    catalogue::find(&scheme.to_string()).unwrap().params
+    catalogue::SCHEMES.iter().find(|own| own.name == scheme.to_string()).unwrap().params
 }
 
 /// A few vectors would get only the kernels for small batches, so these are the defaults for a million.
 fn large_batch_knobs(backend: Backend, scheme: SignatureScheme) -> Result<Vec<String>, Missing> {
-    let (device, scheme) = (backend.device()?, catalogue::find(&scheme.to_string()).unwrap());
+    let (device, scheme) =
+        (backend.device()?, catalogue::SCHEMES.iter().find(|own| own.name == scheme.to_string()).unwrap());
     let settings = [
         Sign(scheme).default_settings(1 << 20, device.info()),
         Verify(scheme).default_settings(1 << 20, device.info()),

@@ -2,29 +2,64 @@
 
 use std::collections::BTreeSet;
 
-use hashgrove_core::catalogue::{SCHEMES, Scheme};
-use hashgrove_core::gpu::{DeviceInfo, Knob, Plan, Settings};
+use hashgrove_core::catalogue::{KNOBS, SCHEMES, Scheme, TREES};
+use hashgrove_core::gpu::{DeviceInfo, Knob, Plan, SHARED_KNOBS, Settings};
 use hashgrove_core::job::Job;
-use hashgrove_core::slh_dsa::gpu::knobs::KNOBS;
+use hashgrove_core::merkle::{self, Climbs, Subtrees, TreeKind};
+use hashgrove_core::slh_dsa;
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, Verify};
 use rand::seq::IndexedRandom;
 
 /// A scheme, and a value for every knob that it has.
 pub struct Configuration {
-    /// The scheme.
-    pub scheme: &'static Scheme,
+    /// The scheme's name.
+    pub scheme: &'static str,
     /// Each `name=value`.
     pub settings: Vec<String>,
-    /// The plans of key generation, signing and verification for one item.
-    pub plans: [Plan; 3],
+    /// The plan of each of its jobs, for one item.
+    pub plans: Vec<Plan>,
 }
 
-/// Configurations for `device`, on the nine fast sets in turn. They are
-/// drawn at random from a fixed seed, favouring values that have not come up yet.
+/// For signatures on `device`, on the nine fast sets in turn.
 pub fn cover(device: &DeviceInfo) -> Vec<Configuration> {
+    let configure = |scheme: &'static Scheme, drawn: &[String]| {
+        let draft = Draft::new(scheme.name, drawn, device);
+        draft.with(&Keygen(scheme)).with(&Sign(scheme)).with(&Verify(scheme)).if_it_fits()
+    };
+    let roomy = ["fors.stretch=512", "fors.trees=1", "xmss.stretch=16", "xmss.trees=1"];
+    let fast: Vec<_> = SCHEMES.iter().filter(|scheme| scheme.params.h_prime < 8).collect();
+    draw(&fast, slh_dsa::gpu::knobs::KNOBS, &roomy, device, configure)
+}
+
+/// For Merkle trees on `device`, on each kind in turn.
+pub fn tree_cover(device: &DeviceInfo) -> Vec<Configuration> {
+    let configure = |kind: &'static TreeKind, drawn: &[String]| {
+        Draft::new(kind.name, drawn, device)
+            .with(&Subtrees::usual(kind))
+            .with(&Climbs::new(kind, 1))
+            .if_it_fits()
+    };
+    draw(
+        &Vec::from_iter(&TREES),
+        merkle::gpu::knobs::KNOBS,
+        &["tree.block_levels=0", "tree.top_levels=1"],
+        device,
+        configure,
+    )
+}
+
+/// Draws at random from a fixed seed, favouring values that have not come up yet. A value is left out if a block
+/// would be too large even with the `roomy` settings.
+fn draw<S: Copy>(
+    schemes: &[S],
+    own_knobs: &[&'static Knob],
+    roomy: &[&str],
+    device: &DeviceInfo,
+    configure: impl Fn(S, &[String]) -> Option<Configuration>,
+) -> Vec<Configuration> {
     let can_fit = |setting: &String| {
-        let roomy = ["fors.stretch=512", "fors.trees=1", "xmss.stretch=16", "xmss.trees=1", setting];
-        configure(&SCHEMES[1], &roomy.map(String::from), device).is_some()
+        configure(schemes[0], &Vec::from_iter(roomy.iter().map(|&own| own.into()).chain([setting.clone()])))
+            .is_some()
     };
     let offered = |knob: &&Knob| {
         knob.offered(&device.features)
@@ -33,17 +68,15 @@ pub fn cover(device: &DeviceInfo) -> Vec<Configuration> {
             .filter(can_fit)
             .collect()
     };
-    let choices: Vec<Vec<String>> = KNOBS.iter().map(offered).collect();
+    let choices: Vec<Vec<String>> = SHARED_KNOBS.iter().chain(own_knobs).map(offered).collect();
     let mut uncovered: BTreeSet<_> = choices.iter().flatten().cloned().collect();
     // These are many, change no kernel, and are all alike to a batch that is smaller.
     uncovered.retain(|setting| !setting.starts_with("chunk="));
     let mut rng = crate::seeded(205);
     let mut cover = Vec::new();
 
-    for &scheme in
-        SCHEMES.iter().filter(|scheme| scheme.params.h_prime < 8).collect::<Vec<_>>().iter().cycle()
-    {
-        if uncovered.is_empty() {
+    for &scheme in schemes.iter().cycle() {
+        if uncovered.is_empty() && cover.len() >= schemes.len() {
             break;
         }
         assert!(cover.len() < 100, "no configuration has {uncovered:?}");
@@ -51,7 +84,7 @@ pub fn cover(device: &DeviceInfo) -> Vec<Configuration> {
             let weight = |setting: &String| if uncovered.contains(setting) { 50 } else { 1 };
             let drawn =
                 choices.iter().map(|values| values.choose_weighted(&mut rng, weight).unwrap().clone());
-            configure(scheme, &drawn.collect::<Vec<_>>(), device)
+            configure(scheme, &drawn.collect::<Vec<_>>())
         };
         let configuration = std::iter::repeat_with(&mut draw).flatten().next().expect("it never ends");
         uncovered.retain(|setting| !configuration.settings.contains(setting));
@@ -60,20 +93,32 @@ pub fn cover(device: &DeviceInfo) -> Vec<Configuration> {
     cover
 }
 
-/// `None` if a block would be too large for the device.
-fn configure(scheme: &'static Scheme, drawn: &[String], device: &DeviceInfo) -> Option<Configuration> {
-    let overrides = Settings::parse(KNOBS, drawn).expect("the values are the knobs' own");
-    let mut used = BTreeSet::new();
-    let mut plan = |defaults: Settings, plan: &dyn Fn(&Settings) -> Plan| {
-        let settings = defaults.overridden_by(&overrides);
-        used.extend(settings.iter().map(|(knob, value)| format!("{}={value}", knob.name)));
-        plan(&settings)
-    };
-    let plans = [
-        plan(Keygen(scheme).default_settings(1, device), &|settings| Keygen(scheme).plan(1, settings)),
-        plan(Sign(scheme).default_settings(1, device), &|settings| Sign(scheme).plan(1, settings)),
-        plan(Verify(scheme).default_settings(1, device), &|settings| Verify(scheme).plan(1, settings)),
-    ];
-    let fits = plans.iter().all(|plan| device.limits.oversized_block(plan).is_none());
-    fits.then(|| Configuration { scheme, settings: used.into_iter().collect(), plans })
+/// A configuration that is gaining its jobs.
+struct Draft<'a> {
+    scheme: &'static str,
+    device: &'a DeviceInfo,
+    overrides: Settings,
+    used: BTreeSet<String>,
+    plans: Vec<Plan>,
+}
+
+impl<'a> Draft<'a> {
+    fn new(scheme: &'static str, drawn: &[String], device: &'a DeviceInfo) -> Self {
+        let overrides = Settings::parse(&KNOBS, drawn).expect("the values are the knobs' own");
+        Self { scheme, device, overrides, used: BTreeSet::new(), plans: Vec::new() }
+    }
+
+    fn with(mut self, job: &impl Job) -> Self {
+        let settings = job.default_settings(1, self.device).overridden_by(&self.overrides);
+        self.used.extend(settings.iter().map(|(knob, value)| format!("{}={value}", knob.name)));
+        self.plans.push(job.plan(1, &settings));
+        self
+    }
+
+    /// `None` if a block would be too large for the device.
+    fn if_it_fits(self) -> Option<Configuration> {
+        let Self { scheme, device, used, plans, .. } = self;
+        let fits = plans.iter().all(|plan| device.limits.oversized_block(plan).is_none());
+        fits.then(|| Configuration { scheme, settings: used.into_iter().collect(), plans })
+    }
 }

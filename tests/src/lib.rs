@@ -1,10 +1,12 @@
 //! What hashgrove's test suites share.
 
 pub mod faults;
+pub mod field;
 #[expect(unsafe_code, reason = "it loads and calls compiled kernels")]
 pub mod host_build;
 pub mod knob_cover;
 pub mod toy_card;
+pub mod trees;
 pub mod trial;
 pub mod vectors;
 

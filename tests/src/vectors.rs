@@ -84,6 +84,17 @@ pub fn bytes(field: &Value) -> Vec<u8> {
     optional_bytes(field).expect("the field is there")
 }
 
+/// The items of a field that is a list, and not an empty one.
+pub fn list(field: &Value) -> &[Value] {
+    field.as_array().filter(|items| !items.is_empty()).expect("the field is a list")
+}
+
+/// A list of Goldilocks elements.
+pub fn elements(field: &Value) -> Vec<u64> {
+    let element = |item: &Value| u64::from_str_radix(item.as_str()?.strip_prefix("0x")?, 16).ok();
+    list(field).iter().map(|item| element(item).expect("an element is in 0x")).collect()
+}
+
 fn optional_bytes(field: &Value) -> Option<Vec<u8>> {
     field.as_str().map(|text| hex::decode(text).expect("the field is hex"))
 }
@@ -91,11 +102,6 @@ fn optional_bytes(field: &Value) -> Option<Vec<u8>> {
 /// The scheme of a group or a test.
 pub fn scheme_of(object: &Value) -> SignatureScheme {
     object["parameterSet"].as_str().expect("it names its set").parse().expect("the set is in the catalogue")
-}
-
-/// The members of a JSON list.
-pub fn list(field: &Value) -> &[Value] {
-    field.as_array().expect("the field is a list")
 }
 
 /// Every case of `scheme`.

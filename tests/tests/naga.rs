@@ -3,13 +3,15 @@
 use std::collections::{BTreeSet, HashSet};
 use std::process::ExitCode;
 
-use hashgrove_core::catalogue::SCHEMES;
+use hashgrove_core::catalogue::{SCHEMES, TREES};
 use hashgrove_core::ceiling::{Primitive, memory_kernel};
 use hashgrove_core::gpu::{
     Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, Launch, Limits, Plan, Settings, Stream,
     Target,
 };
 use hashgrove_core::job::Job;
+use hashgrove_core::merkle::gpu::gather_paths;
+use hashgrove_core::merkle::{Climbs, Subtrees};
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, Verify};
 use hashgrove_shaders::source;
 use hashgrove_tests::trial::{self, Missing, trial};
@@ -20,7 +22,7 @@ use naga::{AddressSpace, Module};
 
 fn main() -> ExitCode {
     let mut tests = trials![
-        the_rate_kernels_translate,
+        the_other_kernels_translate,
         every_cuda_file_has_its_twin,
         defaults_and_the_tuners_starts_fit_baseline_limits
     ];
@@ -37,10 +39,20 @@ fn main() -> ExitCode {
             Ok(())
         }));
     }
+    for kind in &TREES {
+        tests.push(trial(format!("defaults::{}", kind.name), move || {
+            check_plans(&[
+                default_plan(&Subtrees::usual(kind), 1 << 20),
+                default_plan(&Climbs::new(kind, 1), 1),
+            ]);
+            Ok(())
+        }));
+    }
     let with_everything =
         baseline_with(Features { wgsl_int64: true, shuffle_lanes: 32, ..Features::default() });
-    for (index, configuration) in knob_cover::cover(&with_everything).into_iter().enumerate() {
-        tests.push(trial(format!("knobs::{index}::{}", configuration.scheme.name), move || {
+    let covers = [knob_cover::cover(&with_everything), knob_cover::tree_cover(&with_everything)];
+    for (index, configuration) in covers.into_iter().flatten().enumerate() {
+        tests.push(trial(format!("knobs::{index}::{}", configuration.scheme), move || {
             check_plans(&configuration.plans);
             Ok(())
         }));
@@ -124,10 +136,12 @@ fn translate(module: &Module, info: &ModuleInfo) {
     assert!(matches!(direct3d.entry_point_names[..], [Ok(_)]), "{:?}", direct3d.entry_point_names);
 }
 
-fn the_rate_kernels_translate() -> Result<(), Missing> {
+fn the_other_kernels_translate() -> Result<(), Missing> {
     let device = baseline_with(Features { wgsl_int64: true, ..Features::default() });
-    for kernel in
-        Primitive::ALL.iter().flat_map(|primitive| primitive.kernels(&device, 256)).chain([memory_kernel()])
+    for kernel in Primitive::ALL
+        .iter()
+        .flat_map(|primitive| primitive.kernels(&device, 256))
+        .chain([memory_kernel(), gather_paths(TREES[0].suite)])
     {
         let (module, info) = validate(&kernel);
         translate(&module, &info);
@@ -180,6 +194,11 @@ fn defaults_and_the_tuners_starts_fit_baseline_limits() -> Result<(), Missing> {
             fits(&Keygen(scheme), device);
             fits(&Sign(scheme), device);
             fits(&Verify(scheme), device);
+        }
+        for kind in &TREES {
+            fits(&Subtrees::usual(kind), device);
+            fits(&Subtrees { keeps_nodes: true, ..Subtrees::usual(kind) }, device);
+            fits(&Subtrees::pairs(kind), device);
         }
     }
     Ok(())

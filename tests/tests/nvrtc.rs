@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::process::ExitCode;
 
-use hashgrove_core::catalogue::SCHEMES;
+use hashgrove_core::catalogue::{SCHEMES, TREES};
 use hashgrove_core::ceiling::{Primitive, memory_kernel};
 use hashgrove_core::gpu::{Features, Kernel};
 use hashgrove_core::job::Job;
+use hashgrove_core::merkle::gpu::gather_paths;
 use hashgrove_core::slh_dsa::jobs::Sign;
 use hashgrove_cuda::{KernelCache, Nvrtc, source};
+use hashgrove_tests::field::Checks;
 use hashgrove_tests::trial::{self, Missing, trial};
 use hashgrove_tests::{knob_cover, like_a_card, trials};
 
@@ -50,15 +52,19 @@ fn nvrtc() -> Result<Nvrtc, Missing> {
 /// Between the architectures, every kernel file, every knob's every value and every height of tree.
 fn sample() -> Vec<(u32, Vec<Kernel>)> {
     let card = &like_a_card(Features::CUDA);
-    let cover = knob_cover::cover(card).into_iter().flat_map(|configuration| configuration.plans);
+    let cover = [knob_cover::cover(card), knob_cover::tree_cover(card)]
+        .into_iter()
+        .flatten()
+        .flat_map(|configuration| configuration.plans);
     let tall = SCHEMES[..6]
         .iter()
         .step_by(2)
         .map(|scheme| Sign(scheme).plan(1, &Sign(scheme).default_settings(1 << 20, card)));
     let mut kernels: Vec<_> =
         Primitive::ALL.iter().flat_map(|primitive| primitive.kernels(card, 128)).collect();
-    kernels.push(memory_kernel());
-    for plan in cover.chain(tall) {
+    kernels.extend([memory_kernel(), gather_paths(TREES[0].suite)]);
+    let Checks { arithmetic, permutation } = Checks::new(&TREES[3], 1, card, &Default::default());
+    for plan in cover.chain(tall).chain([arithmetic, permutation]) {
         kernels.extend(plan.kernels().into_iter().cloned());
     }
     // A kernel is kept if it is the first of its file, or of its family to have some constant's value.

@@ -4,13 +4,15 @@ use std::num::NonZeroUsize;
 
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use hashgrove::unstable::Operation;
-use hashgrove::{Backend, Check, Devices, Engine, EngineBuilder, Error, SignatureScheme, unstable};
+use hashgrove::unstable::{Entry, Operation};
+use hashgrove::{
+    Backend, Check, Devices, Engine, EngineBuilder, Error, SignatureScheme, TreeScheme, unstable,
+};
 
-use crate::commands::{batch, bench, gui, key_info, keygen, list, profiles, sign, tune, verify};
+use crate::commands::{batch, bench, gui, key_info, keygen, list, profiles, sign, tree, tune, verify};
 use crate::console::Console;
 
-/// Post-quantum signatures in batches, on a GPU where there is one.
+/// Post-quantum signatures and Merkle trees in batches, on a GPU where there is one.
 #[derive(Parser)]
 #[command(name = "hashgrove", version, max_term_width = 100)]
 #[command(after_help = "\
@@ -19,10 +21,11 @@ Examples:
   hashgrove keygen slh-dsa-sha2-128f --out release.key
   hashgrove sign --key release.key dist/
   hashgrove verify --key release.key.pub dist/
+  hashgrove tree root bitcoin txids.txt
 
 Exit status, the highest that applies:
   0  done, and everything checked was valid
-  1  a signature is invalid
+  1  a signature or proof is invalid
   2  the command, a key or an input is wrong, or a file cannot be read or written
   3  a device is missing or failed
 
@@ -47,6 +50,9 @@ pub enum Command {
     /// Look at a key file
     #[command(subcommand)]
     Key(KeyCommand),
+    /// Build a Merkle tree, prove its leaves, or verify proofs
+    #[command(subcommand)]
+    Tree(tree::Command),
     /// Run a file of jobs, a JSON object a line
     Batch(batch::Options),
     /// Measure speed, beside the most that the device could do
@@ -138,6 +144,11 @@ pub struct Named<T>(pub fn() -> Vec<String>, pub fn(&str) -> Result<T, Error>);
 
 pub const SCHEME: Named<SignatureScheme> =
     Named(|| SignatureScheme::all().map(|s| s.to_string()).collect(), str::parse);
+
+pub const TREE: Named<TreeScheme> = Named(|| TreeScheme::all().map(|s| s.to_string()).collect(), str::parse);
+
+pub const ANY_SCHEME: Named<Entry> =
+    Named(|| Entry::all().map(|s| s.name().into()).collect(), unstable::find);
 
 pub const OPERATION: Named<Operation> = Named(operation_names, |name| {
     let known = Operation::ALL.iter().copied().find(|operation| operation.name() == name);

@@ -33,6 +33,7 @@ fn run(Arguments { global, command }: &Arguments, console: &mut Console) -> Resu
         Some(Command::Sign(options)) => commands::sign::run(options, global, console),
         Some(Command::Verify(options)) => commands::verify::run(options, global, console),
         Some(Command::Key(KeyCommand::Info(options))) => commands::key_info::run(options, global, console),
+        Some(Command::Tree(command)) => commands::tree::run(command, global, console),
         Some(Command::Batch(options)) => commands::batch::run(options, global, console),
         Some(Command::Bench(options)) => commands::bench::run(options, global, console),
         Some(Command::Tune(options)) => commands::tune::run(options, global, console),

@@ -1,8 +1,7 @@
 //! Choosing from the catalogue, so that a new scheme appears on every screen.
 
 use egui::Ui;
-use hashgrove::unstable::Operation;
-use hashgrove_core::catalogue::{SCHEMES, Scheme};
+use hashgrove::unstable::{Entry, Operation};
 
 use crate::widgets;
 use crate::work::CommandLine;
@@ -13,26 +12,31 @@ const USUAL_SCHEME: &str = "slh-dsa-sha2-128f";
 /// A scheme, and one of its operations.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Subject {
-    pub scheme: &'static Scheme,
+    pub scheme: Entry,
     pub operation: Operation,
 }
 
 impl Default for Subject {
     fn default() -> Self {
-        let scheme = hashgrove_core::catalogue::find(USUAL_SCHEME).expect("it is in the catalogue");
-        Self { scheme, operation: Operation::Sign }
+        Self::named(USUAL_SCHEME)
     }
 }
 
 impl Subject {
+    /// With the operation that it is chiefly for.
+    pub fn named(name: &str) -> Self {
+        let scheme = hashgrove::unstable::find(name).expect("it is in the catalogue");
+        Self { scheme, operation: scheme.operations()[0] }
+    }
+
     pub fn choose(&mut self, ui: &mut Ui) {
         self.choose_scheme(ui, |_| true);
         choose_operation(ui, &mut self.operation, self.scheme.operations());
     }
 
-    pub fn choose_scheme(&mut self, ui: &mut Ui, is_offered: fn(&Scheme) -> bool) {
-        let schemes = SCHEMES.iter().filter(|scheme| is_offered(scheme));
-        let options: Vec<_> = schemes.map(|scheme| (scheme, scheme.name.to_owned())).collect();
+    pub fn choose_scheme(&mut self, ui: &mut Ui, is_offered: fn(Entry) -> bool) {
+        let schemes = Entry::all().filter(|&scheme| is_offered(scheme));
+        let options: Vec<_> = schemes.map(|scheme| (scheme, scheme.label())).collect();
         widgets::choice(ui, "Scheme", &mut self.scheme, &options);
         if !self.scheme.operations().contains(&self.operation) {
             self.operation = self.scheme.operations()[0];
@@ -41,7 +45,7 @@ impl Subject {
 
     /// `command`, on this subject.
     pub fn command(&self, command: &str) -> CommandLine {
-        CommandLine::new([command, self.scheme.name, "--op", self.operation.name()])
+        CommandLine::new([command, self.scheme.name(), "--op", self.operation.name()])
     }
 }
 
@@ -53,4 +57,9 @@ pub fn choose_operation(ui: &mut Ui, operation: &mut Operation, offered: &[Opera
 /// What the operation of this name counts, in the plural.
 pub fn items_of(operation: &str) -> &'static str {
     Operation::ALL.iter().find(|own| own.name() == operation).map_or("items", |own| own.items())
+}
+
+/// The scheme of this name, with any warning that goes with it.
+pub fn label_of(scheme: &str) -> String {
+    hashgrove::unstable::find(scheme).map_or_else(|_| scheme.into(), Entry::label)
 }

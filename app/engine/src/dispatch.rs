@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use hashgrove_core::ceiling::HashCalls;
 use hashgrove_core::gpu::{DeviceError, Settings};
 use hashgrove_core::job::Job;
 use hashgrove_core::workers::Workers;
@@ -9,7 +10,7 @@ use hashgrove_core::workers::Workers;
 use crate::event::Listener;
 use crate::folders::Folders;
 use crate::trust::{Gpus, Host};
-use crate::{Backend, Check, Error, Event, device};
+use crate::{Backend, Check, Error, Event, TreeScheme, device};
 
 /// About what it takes to start a GPU and load its kernels.
 const GPU_START_SECONDS: f64 = 1.0;
@@ -36,13 +37,14 @@ pub(crate) enum Place {
     Auto,
 }
 
-/// What `Auto` remembers.
+/// What `Auto` remembers, and what the user has been told.
 #[derive(Default)]
 pub(crate) struct History {
     /// The CPU time that a started GPU would have saved so far.
     forgone_seconds: f64,
     told_cpu: bool,
     told_gpu: bool,
+    told_insecure: bool,
 }
 
 impl Dispatcher {
@@ -51,16 +53,14 @@ impl Dispatcher {
         if items.is_empty() {
             return Ok(Vec::new());
         }
-        let one_item: f64 =
-            job.hash_calls().iter().map(|(kind, calls)| calls * kind.typical_cpu_seconds()).sum();
-        let gpus = self.choose(one_item * items.len() as f64 / self.workers.threads() as f64);
+        let gpus = self.choose(self.cpu_seconds(&job.hash_calls(), items.len()));
         let run_once = |tell: &(dyn Fn(Event) + Sync)| match gpus {
             Some(gpus) => {
                 gpus.run(job, items, Host { workers: &self.workers, tell }).map_err(Error::from_device)
             }
             None => Ok(self.workers.map(items.len(), |i| {
                 let output = job.reference(items[i]);
-                tell(Event::Computed { items: 1 });
+                tell(Event::Computed { items: job.units_per_item() });
                 output
             })),
         };
@@ -73,6 +73,24 @@ impl Dispatcher {
             return Err(Error::from_device(fault));
         }
         Ok(outputs)
+    }
+
+    /// Roughly what the workers would take over `count` items of these `calls`.
+    pub fn cpu_seconds(&self, calls: &HashCalls, count: usize) -> f64 {
+        calls.typical_cpu_seconds() * count as f64 / self.workers.threads() as f64
+    }
+
+    /// Once for each engine.
+    pub fn warn_if_insecure(&self, scheme: TreeScheme) {
+        let is_news = || {
+            !std::mem::replace(
+                &mut self.history.lock().unwrap_or_else(PoisonError::into_inner).told_insecure,
+                true,
+            )
+        };
+        if scheme.is_insecure() && is_news() {
+            (self.listener)(Event::Warning { summary: crate::unstable::INSECURE_TREES });
+        }
     }
 
     /// The GPUs for work that would take the CPU `cpu_seconds`, if it is to go to any.

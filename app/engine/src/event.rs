@@ -10,7 +10,7 @@ pub enum Event<'a> {
         /// What it took and why, such as `using the CPU: no NVIDIA driver was found`.
         summary: &'a str,
     },
-    /// Something was passed over, such as a tuning profile that is stale or damaged. Results are not affected.
+    /// Something that may not be as the user meant, such as a tuning profile that is passed over as stale.
     #[non_exhaustive]
     Warning {
         /// What and why.
@@ -25,7 +25,7 @@ pub enum Event<'a> {
     /// Part of a batch has been computed. Its results are returned only with the whole batch.
     #[non_exhaustive]
     Computed {
-        /// How many more keys or signatures.
+        /// How many more keys, signatures, leaves or proofs.
         items: usize,
     },
 }

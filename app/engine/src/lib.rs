@@ -1,4 +1,4 @@
-//! Hash-based signatures in batches, on a GPU where there is one.
+//! Hash-based signatures and Merkle trees in batches, on a GPU where there is one.
 //!
 //! hashgrove makes, signs with and verifies the twelve SLH-DSA parameter sets of FIPS 205, and six of
 //! SPHINCS+ v3.0. An [`Engine`] takes a batch, runs it on CUDA, wgpu or every core, checks what comes back, and
@@ -39,6 +39,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! # Merkle trees
+//!
+//! [`Engine::build_trees`] gives the roots and proofs of Bitcoin's, RFC 6962's, Ethereum's, Plonky2's, Plonky3's and
+//! Miden's trees, and [`Engine::verify_proofs`] checks proofs. [`Engine::keep_tree`] leaves a tree on the GPU, to answer
+//! proofs later.
+//!
 //! # What is checked
 //!
 //! A GPU is not believed blindly. Each kernel must give the CPU's answer before its first use, every block
@@ -56,6 +62,7 @@ mod message;
 mod profiles;
 mod request;
 mod scheme;
+mod tree;
 mod trust;
 #[doc(hidden)]
 pub mod unstable;
@@ -70,4 +77,8 @@ pub use self::keys::{Signature, SigningKey, VerifyingKey};
 pub use self::message::Message;
 pub use self::request::{SignRequest, VerifyRequest};
 pub use self::scheme::{Prehash, SignatureScheme};
+pub use self::tree::{
+    Consistency, Digest, KeptTree, LeafFormat, Leaves, Proof, ProofRequest, Tree, TreeRequest, TreeScheme,
+    TreeSpec,
+};
 pub use self::trust::Check;

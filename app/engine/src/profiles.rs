@@ -6,9 +6,9 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use hashgrove_core::catalogue::KNOBS;
 use hashgrove_core::gpu::{Device, DeviceInfo, Settings, Target};
 use hashgrove_core::job::Job;
-use hashgrove_core::slh_dsa::gpu::knobs::KNOBS;
 use hashgrove_tuner::{Config, Header, Objective, Summary};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -135,7 +135,12 @@ impl Profile {
 
     fn is_of(&self, job: &impl Job) -> bool {
         let (scheme, operation) = job.identity();
-        self.scheme == scheme.name && self.op == operation.name()
+        self.scheme == scheme && self.op == operation.name()
+    }
+
+    /// Its size, in the job's items.
+    fn items(&self, job: &impl Job) -> usize {
+        self.size / job.units_per_item()
     }
 
     fn is_for(&self, device: &DeviceInfo) -> bool {
@@ -162,12 +167,12 @@ impl Profile {
 
     fn runnable_settings(&self, job: &impl Job, device: &dyn Device) -> Result<Settings, String> {
         let settings =
-            Settings::from_names(KNOBS, &self.knobs).map_err(|error| format!("it is damaged: {error}"))?;
-        Target::new(job, self.size, device, &settings).map(|_| settings).map_err(|error| error.0)
+            Settings::from_names(&KNOBS, &self.knobs).map_err(|error| format!("it is damaged: {error}"))?;
+        Target::new(job, self.items(job), device, &settings).map(|_| settings).map_err(|error| error.0)
     }
 }
 
-/// A good profile's size and settings.
+/// A good profile's items and settings.
 type Usable = (usize, Settings);
 
 /// A shipped profile outlives its driver and compiler: it is a better guess than the defaults, and claims no more.
@@ -176,7 +181,9 @@ fn shipped(job: &impl Job, device: &dyn Device) -> Vec<Usable> {
     let fitting = Profile::shipped().filter(|profile| {
         profile.is_of(job) && profile.backend == info.backend && profile.architecture == info.architecture
     });
-    fitting.filter_map(|profile| Some((profile.size, profile.runnable_settings(job, device).ok()?))).collect()
+    fitting
+        .filter_map(|profile| Some((profile.items(job), profile.runnable_settings(job, device).ok()?)))
+        .collect()
 }
 
 /// The profiles in a folder and then the shipped ones, each read and judged once.
@@ -201,7 +208,10 @@ impl Profiles {
     ) -> Settings {
         let (info, (scheme, operation)) = (device.info(), job.identity());
         let defaults = job.default_settings(count, info);
-        let prefix = format!("{}.{}.", scheme.name, operation.name());
+        if !job.is_tunable() {
+            return defaults;
+        }
+        let prefix = format!("{}.{}.", scheme, operation.name());
         let mut usable = self.usable.lock().unwrap_or_else(PoisonError::into_inner);
         let own = usable.entry((info.to_string(), prefix)).or_insert_with_key(|(_, prefix)| {
             [self.load(prefix, job, device, tell), shipped(job, device)].concat()
@@ -222,7 +232,7 @@ impl Profiles {
             .any(|(_, profile)| profile.as_ref().is_ok_and(|profile| profile.is_for(device.info())));
 
         let judge = |profile: Profile| match profile.is_for(device.info()) {
-            true => profile.settings(job, device).map(|settings| Some((profile.size, settings))),
+            true => profile.settings(job, device).map(|settings| Some((profile.items(job), settings))),
             false if has_own => Ok(None),
             false => Err(format!("it is for another device, {} through {}", profile.device, profile.backend)),
         };

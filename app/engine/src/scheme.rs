@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use hashgrove_core::catalogue::{self, SCHEMES, Scheme};
+use hashgrove_core::catalogue::{self, Entry, SCHEMES, Scheme};
 use hashgrove_core::slh_dsa::prehash::{self, PREHASHES};
 
 use crate::Error;
@@ -64,7 +64,10 @@ impl FromStr for SignatureScheme {
 
     /// Ignores letter case, and takes `_` and `/` for `-`. The error suggests the nearest names.
     fn from_str(name: &str) -> Result<Self, Error> {
-        catalogue::find(name).map(Self).map_err(Error::input)
+        match catalogue::find(name).map_err(Error::input)? {
+            Entry::Signature(scheme) => Ok(Self(scheme)),
+            other => Err(Error::input(format!("{} is not a signature scheme", other.name()))),
+        }
     }
 }
 

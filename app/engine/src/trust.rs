@@ -123,7 +123,7 @@ impl Gpus {
             self.prove_kernels(job, index, target, host)?;
         }
         let audited = &self.choose_audited(job, items.len());
-        let progress = &|items| (host.tell)(Event::Computed { items });
+        let progress = &|items| (host.tell)(Event::Computed { items: items * job.units_per_item() });
         let outputs = Batch { job, items, audited, workers: host.workers, progress }.run(targets)?;
         confirm_refusals(job, items, &outputs, targets, host.workers)?;
         Ok(outputs)
@@ -157,9 +157,8 @@ impl Gpus {
     }
 
     fn choose_audited(&self, job: &impl Job, count: usize) -> Vec<usize> {
-        let (scheme, operation) = job.identity();
         let mut counts = lock(&self.counts);
-        let seen = counts.entry((scheme.name, operation)).or_default();
+        let seen = counts.entry(job.identity()).or_default();
         let first = std::mem::replace(seen, *seen + count as u64);
         audited_between(first, *seen).map(|item| (item - first) as usize).collect()
     }

@@ -1,5 +1,7 @@
 //! How the fold kernels share trees out among a block's threads.
 
+use super::{Kernel, PADDING, SHUFFLES, Settings};
+
 const WARP: u32 = 32;
 
 /// The shape of a block that folds trees.
@@ -21,6 +23,27 @@ impl Fold {
     /// The threads that start on one tree.
     pub fn threads_per_tree(&self) -> u32 {
         ((1 << self.height) / self.stretch).max(1)
+    }
+
+    /// A kernel of this shape, with the constants that `shape/fold` needs.
+    pub fn kernel(&self, name: &'static str, node_words: usize, settings: &Settings) -> Kernel {
+        let threads_per_tree = self.threads_per_tree();
+        let threads = threads_per_tree * self.trees;
+        // A shuffle needs every lane of its warp.
+        let lanes = settings[&SHUFFLES];
+        let lanes = if threads.is_multiple_of(lanes.next_multiple_of(WARP)) { lanes } else { 1 };
+        let in_shared_memory = threads_per_tree > lanes;
+        let words = if in_shared_memory { self.fusion * threads * node_words as u32 } else { 0 };
+        let constants = vec![
+            ("FOLD_HEIGHT", self.height as u32),
+            ("STRETCH_LEVELS", self.height as u32 - threads_per_tree.ilog2()),
+            ("FUSION", self.fusion),
+            ("LEAF_UNROLL", self.unroll),
+            ("SHUFFLE_LEVELS", lanes.min(threads_per_tree).ilog2()),
+            ("FOLDS_IN_BLOCK", in_shared_memory.into()),
+            ("PADDING", settings[&PADDING]),
+        ];
+        Kernel { name, threads, shared_bytes: 4 * (words + settings[&PADDING] * (words / 32)), constants }
     }
 
     /// The share of a running warp's lanes that have work, when a leaf costs `leaf_cost` nodes. Each level above

@@ -32,6 +32,29 @@ impl Knob {
         Self { most, ..self }
     }
 
+    pub(crate) const fn threads(name: &'static str) -> Self {
+        Self::new(name, &[32, 64, 128, 256, 512], "threads in a block")
+    }
+
+    pub(crate) const fn ptx(name: &'static str) -> Self {
+        Self::switch(name, "inline PTX, for carries and to share additions between two pipes, or plain code")
+            .up_to(|has| has.ptx.into())
+    }
+
+    pub(crate) const fn inline(name: &'static str) -> Self {
+        Self::switch(name, "a specialised hash at each place that hashes, or one copy that is called")
+            .up_to(Self::with_hints)
+    }
+
+    pub(crate) const fn registers(name: &'static str) -> Self {
+        let about = "fit as many blocks as this many registers a thread would; 0 is no cap";
+        Self::new(name, &[0, 64, 80, 96, 128], about).up_to(Self::with_hints)
+    }
+
+    pub(crate) fn with_hints(has: &Features) -> u32 {
+        if has.compiler_hints { u32::MAX } else { 0 }
+    }
+
     /// The values that a device with `features` can run.
     pub fn offered(&self, features: &Features) -> &'static [u32] {
         &self.values[..self.values.partition_point(|&value| value <= (self.most)(features)).max(1)]
@@ -40,6 +63,11 @@ impl Knob {
     /// The largest value that is at most `limit`, or else the smallest.
     pub(crate) fn at_most(&self, limit: usize) -> u32 {
         self.values.iter().copied().rfind(|&value| value as usize <= limit).unwrap_or(self.values[0])
+    }
+
+    /// The same, among those that a device with `features` can run.
+    pub(crate) fn nearest_offered(&self, limit: usize, features: &Features) -> u32 {
+        self.at_most(limit.min((self.most)(features) as usize))
     }
 }
 
@@ -60,6 +88,31 @@ pub static GRAPH: Knob = Knob::switch("graph", "submit a chunk as one graph, not
 pub static TURNS: Knob =
     Knob::switch("turns", "chunks take turns on the device, and only their copies overlap")
         .up_to(|has| has.concurrency.into());
+
+/// Where tables are kept.
+pub static CONSTANT_MEMORY: Knob =
+    Knob::switch("constant_memory", "round constants in constant memory, not global").up_to(Knob::with_hints);
+/// Whether a fold's shared memory is padded.
+pub static PADDING: Knob =
+    Knob::switch("padding", "pad shared memory by a word every 128 bytes, against bank conflicts");
+/// How much of a fold stays within a warp.
+pub static SHUFFLES: Knob =
+    Knob::new("shuffles", &[0, 4, 8, 32], "lanes of a warp that fold by shuffles, not shared memory")
+        .up_to(|has| has.shuffle_lanes);
+/// What a 64-bit word is made of.
+pub static INT64: Knob =
+    Knob::switch("int64", "WGSL's 64-bit integers, or pairs of words").up_to(|has| has.wgsl_int64.into());
+
+/// The knobs that are no one scheme's own.
+pub static SHARED_KNOBS: &[&Knob] =
+    &[&CHUNK, &STREAMS, &GRAPH, &TURNS, &CONSTANT_MEMORY, &PADDING, &SHUFFLES, &INT64];
+
+/// What a kernel is told of a cap on its registers: the blocks of `threads` that must fit on a multiprocessor.
+pub(crate) fn resident_blocks(registers: u32, threads: u32) -> u32 {
+    /// The same on every card that CUDA 12 supports.
+    const MULTIPROCESSOR_REGISTERS: u32 = 65_536;
+    MULTIPROCESSOR_REGISTERS.checked_div(registers * threads).unwrap_or(0)
+}
 
 /// A value for each of some knobs.
 #[derive(Clone, Debug, Default)]
@@ -113,6 +166,11 @@ impl Settings {
             *setting = *overrides.0.get(name).unwrap_or(setting);
         }
         self
+    }
+
+    /// Those of `knobs` that it has.
+    pub fn only(&self, knobs: &[&'static Knob]) -> Self {
+        knobs.iter().filter_map(|&knob| Some((knob, self.get(knob)?))).collect()
     }
 
     /// Those that a device with `features` has a choice in.

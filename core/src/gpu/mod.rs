@@ -19,7 +19,11 @@ pub use device::{
 };
 pub use fold::Fold;
 pub use hashgrove_tuner::occupancy::Multiprocessor;
-pub use knobs::{CHUNK, GRAPH, Knob, KnobError, STREAMS, Settings, TURNS};
+pub(crate) use knobs::resident_blocks;
+pub use knobs::{
+    CHUNK, CONSTANT_MEMORY, GRAPH, INT64, Knob, KnobError, PADDING, SHARED_KNOBS, SHUFFLES, STREAMS,
+    Settings, TURNS,
+};
 pub use pipeline::Batch;
 pub use plan::{Buffer, BufferId, Kernel, Launch, LaunchId, Plan, Role};
 pub use tables::{Table, tables};

@@ -33,6 +33,8 @@ pub enum Role {
     Output,
     /// Never leaves the device, and starts out holding anything.
     Scratch,
+    /// The same, and keeps from one run on a stream to the next what was written to it.
+    Resident,
 }
 
 /// Memory that a plan needs.

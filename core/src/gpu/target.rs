@@ -84,7 +84,8 @@ impl Limits {
         })
     }
 
-    fn hold(&self, plan: &Plan, streams: usize) -> bool {
+    /// Whether that many `streams` of `plan` fit.
+    pub fn hold(&self, plan: &Plan, streams: usize) -> bool {
         streams * plan.buffers.iter().map(|buffer| buffer.bytes()).sum::<usize>() <= self.memory_bytes
             && plan.buffers.iter().all(|buffer| buffer.bytes() <= self.buffer_bytes)
             && plan.launches.iter().all(|launch| launch.blocks <= self.blocks)

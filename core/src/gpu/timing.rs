@@ -66,9 +66,8 @@ impl<'a> Resident<'a> {
 
     /// Where one chunk's time goes on the first device.
     pub fn by_kernel(&mut self) -> Result<Vec<KernelTime>, DeviceError> {
-        let (target, stream) = &mut self.streams[0];
+        let (times, target) = (self.by_launch()?, self.streams[0].0);
         let plan = &target.largest;
-        let times = stream.time_launches(plan)?;
         let summarise = |kernel: &super::Kernel| {
             let own = || plan.launches.iter().zip(&times).filter(|(launch, _)| *launch.kernel == *kernel);
             Ok(KernelTime {
@@ -79,6 +78,12 @@ impl<'a> Resident<'a> {
             })
         };
         plan.kernels().into_iter().map(summarise).collect()
+    }
+
+    /// The time of each launch of one chunk on the first device.
+    pub fn by_launch(&mut self) -> Result<Vec<Duration>, DeviceError> {
+        let (target, stream) = &mut self.streams[0];
+        stream.time_launches(&target.largest)
     }
 
     /// The bytes in one chunk's buffers of that `role` on the first device, and the least of a few timings of their

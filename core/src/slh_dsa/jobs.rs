@@ -44,8 +44,8 @@ pub struct ToVerify<'a> {
 /// The methods that differ between the jobs only in which [`Work`] they name.
 macro_rules! planned_as {
     ($work:expr, $operation:expr, $cost:path) => {
-        fn identity(&self) -> (&'static Scheme, Operation) {
-            (self.0, $operation)
+        fn identity(&self) -> (&'static str, Operation) {
+            (self.0.name, $operation)
         }
 
         fn hash_calls(&self) -> HashCalls {

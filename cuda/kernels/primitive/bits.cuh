@@ -1,4 +1,4 @@
-// Bit operations, each in PTX and in plain C++. All the assembly in the kernels is here.
+// Bit operations, each in PTX and in plain C++. All other assembly in the kernels is in goldilocks.cuh.
 #pragma once
 #include "platform.cuh"
 

@@ -42,14 +42,14 @@ impl HostBuild {
         self.kernels.get_or_compile(kernel, || HostKernel::build(kernel).map(Arc::new))
     }
 
-    /// The contents of each output buffer after `plan` has run on `host`'s inputs.
+    /// The contents of each output and resident buffer after `plan` has run on `host`'s inputs.
     fn run(&self, plan: &Plan, host: &[Vec<u32>], descending: bool) -> Result<Vec<Vec<u32>>, DeviceError> {
         let poison = if descending { 0x5a5a_5a5a } else { 0xa5a5_a5a5 };
         let mut memory: Vec<_> =
             plan.buffers.iter().map(|buffer| Guarded::new(buffer.words, poison)).collect();
         for ((buffer, memory), host) in plan.buffers.iter().zip(&mut memory).zip(host) {
             match buffer.role {
-                Role::Input => memory.words().copy_from_slice(&host[..buffer.words]),
+                Role::Input | Role::Resident => memory.words().copy_from_slice(&host[..buffer.words]),
                 Role::Output => memory.words().fill(0),
                 Role::Scratch => {}
             }
@@ -67,11 +67,13 @@ impl HostBuild {
         }
         let contents = plan.buffers.iter().zip(&mut memory);
         Ok(contents
-            .map(
-                |(buffer, memory)| {
-                    if buffer.role == Role::Output { memory.words().to_vec() } else { Vec::new() }
-                },
-            )
+            .map(|(buffer, memory)| {
+                if matches!(buffer.role, Role::Output | Role::Resident) {
+                    memory.words().to_vec()
+                } else {
+                    Vec::new()
+                }
+            })
             .collect())
     }
 }

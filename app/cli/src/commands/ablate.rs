@@ -8,7 +8,11 @@ use serde_json::json;
 use crate::console::{Console, Printer, Stop};
 
 pub fn run(engine: &Engine, request: &Request, console: &mut Console) -> Result<(), Stop> {
-    console.start_progress(format_args!("ablating {} {}", request.scheme, request.operation.name()), None);
+    super::warn_if_insecure(request.scheme, console);
+    console.start_progress(
+        format_args!("ablating {} {}", request.scheme.name(), request.operation.name()),
+        None,
+    );
     let mut printed = Ok(());
     tune::ablate(engine, request, &mut |step| {
         console.advance(&step.method);

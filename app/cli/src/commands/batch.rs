@@ -69,7 +69,7 @@ pub fn run(
     let jobs = counted(summary.jobs, "job");
     match summary.first_failure {
         Some(first) => console.say(format_args!(
-            "error: {} of {jobs} failed or found a signature invalid; the first is on {first}",
+            "error: {} of {jobs} failed or found a signature or proof invalid; the first is on {first}",
             summary.failed
         )),
         None => console.say(format_args!("ran {jobs}")),

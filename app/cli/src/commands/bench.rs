@@ -1,15 +1,15 @@
 //! `hashgrove bench`.
 
 use clap::{Args, ValueHint};
+use hashgrove::Error;
 use hashgrove::unstable::bench::{Bench, Measurement, Workload};
 use hashgrove::unstable::tune::tuner::figures::rate;
 use hashgrove::unstable::tune::{Request, Vary};
-use hashgrove::unstable::{self, Operation, input_error};
-use hashgrove::{Error, SignatureScheme};
+use hashgrove::unstable::{Entry, Operation, input_error};
 use indicatif::{DecimalBytes, HumanCount};
 use serde_json::json;
 
-use crate::args::{Global, Named, OPERATION, SCHEME};
+use crate::args::{ANY_SCHEME, Global, Named, OPERATION};
 use crate::console::{Console, Printer, Stop};
 
 const PRIMITIVE: &str = "primitive";
@@ -20,6 +20,7 @@ Examples:
   hashgrove bench slh-dsa-sha2-128f                      # keygen, sign and verify
   hashgrove bench --op sign                              # every scheme
   hashgrove bench slh-dsa-sha2-128f --op sign --size 1   # latency
+  hashgrove bench ssz --size 16777216 --by-kernel        # a tree, with its time by level
   hashgrove bench --op primitive                         # the ceilings themselves
   hashgrove bench slh-dsa-sha2-128f --ablate             # what each method is worth
 
@@ -27,25 +28,25 @@ Rates are items a second: from host memory to host memory with checks on, then r
 without copies, then the ceiling if every hash call ran at its register-only rate.")]
 pub struct Options {
     /// The schemes [default: all]
-    #[arg(value_name = "SCHEME", value_parser = SCHEME, hide_possible_values = true)]
-    schemes: Vec<SignatureScheme>,
-    /// The operations [default: keygen,sign,verify]
+    #[arg(value_name = "SCHEME", value_parser = ANY_SCHEME, hide_possible_values = true)]
+    schemes: Vec<Entry>,
+    /// The operations [default: keygen,sign,verify, or for a tree root]
     #[arg(long = "op", value_name = "OP", value_delimiter = ',')]
     #[arg(value_parser = Named(operation_names, parse_operation))]
     operations: Vec<Chosen>,
-    /// Items in a batch, or several such sizes [default: about half a second's worth]
+    /// Items in a batch or leaves in a tree, or several such sizes [default: about half a second's worth]
     #[arg(long = "size", value_name = "N", value_delimiter = ',', value_hint = ValueHint::Other)]
     sizes: Vec<usize>,
     /// Measure sizes from 1 up to that one, each four times the last
     #[arg(long, conflicts_with = "ablate")]
     sweep: bool,
-    /// The length of each message
-    #[arg(long, value_name = "N", default_value_t = 32, value_hint = ValueHint::Other)]
-    message_bytes: usize,
+    /// The length of each message [default: 32]
+    #[arg(long, value_name = "N", value_hint = ValueHint::Other)]
+    message_bytes: Option<usize>,
     /// Split a GPU's time by kernel and by copy
     #[arg(long)]
     by_kernel: bool,
-    /// Start from the naive kernels, and turn on each method in turn to show its worth [default op: sign]
+    /// Start from the naive kernels, and turn on each method in turn to show its worth [default op: sign or root]
     #[arg(long, requires = "schemes", conflicts_with_all = ["by_kernel", "message_bytes"])]
     ablate: bool,
 }
@@ -77,10 +78,15 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
         return ablate(options, global, console);
     }
     let mut bench = Bench::new(global.engine(console)?);
-    let usual = [Operation::Keygen, Operation::Sign, Operation::Verify].map(Chosen::Operation);
+    let usual =
+        [Operation::Keygen, Operation::Sign, Operation::Verify, Operation::Root].map(Chosen::Operation);
     let chosen = if options.operations.is_empty() { &usual } else { &options.operations[..] };
-    let schemes =
-        if options.schemes.is_empty() { SignatureScheme::all().collect() } else { options.schemes.clone() };
+    let schemes = if options.schemes.is_empty() { Entry::all().collect() } else { options.schemes.clone() };
+    if let Some(tree) =
+        options.message_bytes.and(options.schemes.iter().find(|own| matches!(own, Entry::Tree(_))))
+    {
+        return Err(input_error(format!("{} has no messages", tree.name())).into());
+    }
     let mut table = Table::default();
 
     if chosen.iter().any(|chosen| matches!(chosen, Chosen::Primitive)) {
@@ -90,12 +96,16 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
     for scheme in schemes {
         for &chosen in chosen {
             let Chosen::Operation(operation) = chosen else { continue };
-            if !unstable::operations(scheme).contains(&operation) {
-                return Err(input_error(format!("{scheme} has no operation {}", operation.name())).into());
+            // Where both were named, the engine refuses a pair that does not exist.
+            if !scheme.operations().contains(&operation)
+                && (options.schemes.is_empty() || options.operations.is_empty())
+            {
+                continue;
             }
             for size in options.sizes() {
-                console.start_progress(format_args!("measuring {scheme} {}", operation.name()), None);
-                let Options { message_bytes, by_kernel, .. } = *options;
+                console
+                    .start_progress(format_args!("measuring {} {}", scheme.name(), operation.name()), None);
+                let (message_bytes, by_kernel) = (options.message_bytes.unwrap_or(32), options.by_kernel);
                 let workload = Workload { scheme, operation, size, message_bytes, by_kernel };
                 let sizes = if options.sweep {
                     bench.sweep(workload)?.into_iter().map(Some).collect()
@@ -114,8 +124,8 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
 
 fn ablate(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
     let engine = global.builder()?.build()?;
-    let usual = [Chosen::Operation(Operation::Sign)];
     for &scheme in &options.schemes {
+        let usual = [Chosen::Operation(scheme.operations()[0])];
         for &chosen in if options.operations.is_empty() { &usual } else { &options.operations[..] } {
             let Chosen::Operation(operation) = chosen else {
                 return Err(input_error("a primitive has no methods to ablate").into());
@@ -170,6 +180,9 @@ impl Table {
         for copy in &measurement.copies {
             let (bytes, milliseconds) = (DecimalBytes(copy.bytes as u64).to_string(), 1000.0 * copy.seconds);
             text += &format!("\n  {:26}{bytes:>12}{milliseconds:10.3} ms", copy.name);
+        }
+        for level in &measurement.levels {
+            text += &format!("\n  {:38}{:10.3} ms for the whole tree", level.name(), 1000.0 * level.seconds);
         }
         printer.result(text, json!(measurement))
     }

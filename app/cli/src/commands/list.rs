@@ -1,7 +1,8 @@
 //! `hashgrove list`.
 
 use clap::Args;
-use hashgrove::{SignatureScheme, unstable};
+use hashgrove::unstable::{self, INSECURE_TREES};
+use hashgrove::{SignatureScheme, TreeScheme};
 use serde_json::json;
 
 use crate::console::{Console, Printer, Stop};
@@ -24,8 +25,7 @@ fn schemes(printer: &mut Printer) -> Result<(), Stop> {
         "scheme", "private", "public", "signature"
     ))?;
     for scheme in SignatureScheme::all() {
-        let operations: Vec<_> =
-            unstable::operations(scheme).iter().map(|operation| operation.name()).collect();
+        let operations = operations_of(&scheme.to_string())?;
         let (private, public, signature) =
             (scheme.private_key_len(), scheme.public_key_len(), scheme.signature_len());
         let note = if scheme.is_superseded() { "  (superseded)" } else { "" };
@@ -38,7 +38,26 @@ fn schemes(printer: &mut Printer) -> Result<(), Stop> {
             }),
         )?;
     }
-    printer.text("\nSizes are in bytes. The f sets sign faster; the s sets have smaller signatures, and verify faster.")
+    printer.text("\nSizes are in bytes. The f sets sign faster; the s sets have smaller signatures, and verify faster.")?;
+
+    printer.text(format_args!("\n{:28}{:>8}  {:10}operations", "tree", "digest", "leaves"))?;
+    for scheme in TreeScheme::all() {
+        let (operations, digest) = (operations_of(&scheme.to_string())?, scheme.digest_len());
+        let leaves = if scheme.is_over_field() { "elements" } else { "bytes" };
+        let note = if scheme.is_insecure() { "  (insecure)" } else { "" };
+        printer.result(
+            format_args!("{scheme:28}{digest:8}  {leaves:10}{}{note}", operations.join(" ")),
+            json!({
+                "scheme": scheme.to_string(), "operations": operations, "digest_bytes": digest, "leaves": leaves,
+                "insecure": scheme.is_insecure(),
+            }),
+        )?;
+    }
+    printer.text(format_args!("\nNote that {INSECURE_TREES}."))
+}
+
+fn operations_of(scheme: &str) -> Result<Vec<&'static str>, Stop> {
+    Ok(unstable::find(scheme)?.operations().iter().map(|operation| operation.name()).collect())
 }
 
 fn knobs(printer: &mut Printer) -> Result<(), Stop> {

@@ -11,15 +11,17 @@ pub mod list;
 pub mod profiles;
 pub mod sign;
 mod signing;
+pub mod tree;
 pub mod tune;
 pub mod verify;
 
 use std::io;
 use std::path::Path;
 
-use hashgrove::unstable::Key;
+use hashgrove::unstable::{Entry, INSECURE_TREES, Key};
 use hashgrove::{Error, SignatureScheme};
 
+use crate::console::Console;
 use crate::inputs::is_dash;
 
 fn read_key(path: &Path, scheme: Option<SignatureScheme>) -> Result<Key, Error> {
@@ -27,5 +29,12 @@ fn read_key(path: &Path, scheme: Option<SignatureScheme>) -> Result<Key, Error> 
         Key::read_from(io::stdin(), Path::new("standard input"), scheme)
     } else {
         Key::read(path, scheme)
+    }
+}
+
+/// For the commands that time kernels, and so build no tree that the engine would warn of.
+fn warn_if_insecure(scheme: Entry, console: &Console) {
+    if scheme.is_insecure() {
+        console.say(INSECURE_TREES);
     }
 }

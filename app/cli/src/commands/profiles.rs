@@ -3,13 +3,12 @@
 use std::fs;
 
 use clap::Subcommand;
-use hashgrove::SignatureScheme;
 use hashgrove::unstable::tune::Profile;
 use hashgrove::unstable::tune::tuner::figures::rate;
-use hashgrove::unstable::{self, input_error};
+use hashgrove::unstable::{self, Entry, input_error};
 use serde_json::json;
 
-use crate::args::SCHEME;
+use crate::args::ANY_SCHEME;
 use crate::console::{Console, Stop, counted, one_line};
 
 #[derive(Subcommand)]
@@ -23,8 +22,8 @@ pub enum Command {
     )]
     Clear {
         /// Only this scheme's
-        #[arg(value_parser = SCHEME, hide_possible_values = true)]
-        scheme: Option<SignatureScheme>,
+        #[arg(value_parser = ANY_SCHEME, hide_possible_values = true)]
+        scheme: Option<Entry>,
     },
 }
 
@@ -68,12 +67,12 @@ fn list(console: &mut Console) -> Result<(), Stop> {
     })
 }
 
-fn clear(scheme: Option<SignatureScheme>, console: &mut Console) -> Result<(), Stop> {
+fn clear(scheme: Option<Entry>, console: &mut Console) -> Result<(), Stop> {
     let folder = unstable::profiles_folder(None)?;
     let mut removed = 0;
     // By name, so that damaged ones go too and anything else in the folder stays.
-    for scheme in SignatureScheme::all().filter(|own| scheme.is_none_or(|scheme| scheme == *own)) {
-        for (path, _) in Profile::read_all(&folder, &format!("{scheme}."))? {
+    for scheme in Entry::all().filter(|own| scheme.is_none_or(|scheme| scheme == *own)) {
+        for (path, _) in Profile::read_all(&folder, &format!("{}.", scheme.name()))? {
             fs::remove_file(&path)
                 .map_err(|cause| input_error(format!("cannot delete {}: {cause}", path.display())))?;
             removed += 1;

@@ -19,7 +19,7 @@ fn each_topic_is_measured() -> Outcome {
     assert!(!window.is_enabled("Measure"));
     window.click("Batch size").wait_for("the CPU at").wait_until(is_over).picture("analyse-sizes");
 
-    window.click("Kernels and copies").choose("Device", "wgpu:0").click("Measure");
+    window.click("Where time goes").choose("Device", "wgpu:0").click("Measure");
     window.wait_for("slh_dsa/wots_").sees("download: ").wait_until(is_over).picture("analyse-time");
 
     // On lavapipe, the whole of these two takes minutes.
@@ -35,7 +35,7 @@ fn each_topic_is_measured() -> Outcome {
     // A file stands where the profiles' folder should be, which is worth a message and no more.
     std::fs::create_dir_all(window.path("home")).unwrap();
     std::fs::write(window.path("home/profiles"), "").unwrap();
-    window.click("Kernels and copies").click("Measure").wait_for("no profiles are used");
+    window.click("Where time goes").click("Measure").wait_for("no profiles are used");
     Ok(())
 }
 

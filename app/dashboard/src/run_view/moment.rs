@@ -61,7 +61,13 @@ impl<'a> Moment<'a> {
     pub fn source(&self) -> String {
         let workload = &self.header.workload;
         let recorded = if self.is_recorded { ", from a recording" } else { "" };
-        format!("{} {} on {} ({}){recorded}", workload.scheme, workload.op, workload.device, workload.backend)
+        format!(
+            "{} {} on {} ({}){recorded}",
+            catalogue::label_of(&workload.scheme),
+            workload.op,
+            workload.device,
+            workload.backend
+        )
     }
 
     pub fn figure(&self, title: impl Into<String>, chart: Chart) -> Figure {

@@ -26,7 +26,7 @@ pub fn show(ui: &mut Ui, moment: &Moment, feed: &Feed, is_played_back: bool) {
             None => (Ink::Caution, "Cut short"),
         };
         widgets::badge(ui, ink, state);
-        widgets::title(ui, &format!("{} {}", workload.scheme, workload.op));
+        widgets::title(ui, &format!("{} {}", crate::catalogue::label_of(&workload.scheme), workload.op));
         let strategy = header.strategy;
         let size = HumanCount(workload.size as u64);
         let about = format!("{} ({}) · batches of {size} · {strategy}", workload.device, workload.backend);

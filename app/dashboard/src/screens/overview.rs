@@ -1,9 +1,8 @@
 //! The devices, and each scheme's speed on them.
 
 use egui::{Align, Button, Context, Label, Layout, ProgressBar, RichText, Ui};
-use hashgrove::unstable::Operation;
 use hashgrove::unstable::bench::Measurement;
-use hashgrove_core::catalogue::{SCHEMES, Scheme};
+use hashgrove::unstable::{Entry, Operation};
 use hashgrove_tuner::figures::rate;
 
 use super::{Screen, Shared, offer_recordings};
@@ -80,10 +79,9 @@ impl Overview {
         );
     }
 
-    fn lines(&self, scheme: Option<&Scheme>, shared: &Shared) -> Vec<CommandLine> {
-        let line = CommandLine::new(["bench"])
-            .with(scheme.map(|scheme| scheme.name))
-            .with(["--op", self.operation.name()]);
+    fn lines(&self, scheme: Option<Entry>, shared: &Shared) -> Vec<CommandLine> {
+        let line =
+            CommandLine::new(["bench"]).with(scheme.map(Entry::name)).with(["--op", self.operation.name()]);
         devices::one_a_backend(&shared.devices).iter().map(|device| device.running(line.clone())).collect()
     }
 
@@ -101,20 +99,20 @@ impl Overview {
             let device = device_of(backend).map_or("not usable", |device| device.name());
             ui.add(Label::new(RichText::new(format!("{name} · {device}")).small().weak()).truncate());
         }
-        for scheme in SCHEMES.iter().filter(|scheme| scheme.operations().contains(&operation)) {
+        for scheme in Entry::all().filter(|scheme| scheme.operations().contains(&operation)) {
             ui.painter().hline(ui.max_rect().x_range(), ui.cursor().top(), (1.0, theme::palette(ui).inset));
             let mut cells = layout::across(ui, 24.0, &COLUMNS);
-            cells[0].horizontal_centered(|ui| ui.add(Label::new(scheme.name).truncate()));
+            cells[0].horizontal_centered(|ui| ui.add(Label::new(scheme.label()).truncate()));
             for ((backend, _), ui) in BACKENDS.into_iter().zip(&mut cells[1..]) {
                 let is_it = |own: &&Measurement| {
-                    (&*own.scheme, &*own.op, &*own.backend) == (scheme.name, operation.name(), backend)
+                    (&*own.scheme, &*own.op, &*own.backend) == (scheme.name(), operation.name(), backend)
                 };
                 ui.horizontal_centered(|ui| show_speed(ui, self.measured.iter().rev().find(is_it)));
             }
             cells[4].with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let button = Button::new(RichText::new("Measure").small()).small();
                 let button = ui.add_enabled(!self.task.is_running() && !usable.is_empty(), button);
-                if button.accessible_name(format!("Measure {}", scheme.name)).clicked() {
+                if button.accessible_name(format!("Measure {}", scheme.name())).clicked() {
                     self.task = shared.program.start(ui.ctx(), self.lines(Some(scheme), shared), json_lines);
                 }
             });

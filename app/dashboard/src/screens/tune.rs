@@ -101,7 +101,7 @@ impl Tune {
         widgets::caption(ui, "Without --no-save it applies the winner.");
         if should_start {
             let count = shared.runs.iter().filter(|feed| feed.origin == Origin::Here).count();
-            let name = format!("tune {}: {}", count + 1, self.subject.scheme.name);
+            let name = format!("tune {}: {}", count + 1, self.subject.scheme.name());
             self.follow(Feed::tuning(ui.ctx(), &shared.program, name, line), shared);
         }
     }

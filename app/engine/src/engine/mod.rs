@@ -20,7 +20,7 @@ const COPYING_GRAIN: usize = 2048;
 /// The most keys that one call makes, which take about 10 GB.
 const MAX_KEYS: usize = 1 << 25;
 
-/// Runs batches of key generation, signing and verification.
+/// Runs batches: of keys, signatures, trees and proofs.
 ///
 /// Make one and keep it: it holds the threads, the GPU and the compiled kernels. It can be shared between
 /// threads. Once a GPU has failed, the engine's later batches on it fail too; a new engine tries it afresh.

@@ -12,15 +12,17 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use hashgrove_core::catalogue::Operation;
+use hashgrove_core::catalogue::{self, KNOBS};
+pub use hashgrove_core::catalogue::{Entry, Operation};
 use hashgrove_core::gpu::{Device, Knob, Settings};
-use hashgrove_core::slh_dsa::gpu::knobs::KNOBS;
 use zeroize::Zeroizing;
 
-pub use self::words::{counted, one_line};
+pub use self::words::{INSECURE_TREES, counted, one_line};
 pub use crate::keys::decode::Key;
 use crate::request::Mode;
-use crate::{Engine, EngineBuilder, Error, ErrorKind, Prehash, SignatureScheme, SigningKey};
+use crate::{
+    Engine, EngineBuilder, Error, ErrorKind, LeafFormat, Prehash, SignatureScheme, SigningKey, TreeScheme,
+};
 
 /// Has the engine run every batch on these devices.
 pub fn with_devices(mut builder: EngineBuilder, devices: Vec<Arc<dyn Device>>) -> EngineBuilder {
@@ -30,7 +32,7 @@ pub fn with_devices(mut builder: EngineBuilder, devices: Vec<Arc<dyn Device>>) -
 
 /// Has the engine use these settings, each `name=value`, in place of its defaults.
 pub fn with_knobs(mut builder: EngineBuilder, settings: &[impl AsRef<str>]) -> Result<EngineBuilder, Error> {
-    builder.overrides = Settings::parse(KNOBS, settings).map_err(Error::input)?;
+    builder.overrides = Settings::parse(&KNOBS, settings).map_err(Error::input)?;
     Ok(builder)
 }
 
@@ -43,12 +45,57 @@ pub fn profiles_folder(home: Option<PathBuf>) -> Result<PathBuf, Error> {
 
 /// Every knob.
 pub fn knobs() -> &'static [&'static Knob] {
-    KNOBS
+    &KNOBS
 }
 
-/// What `scheme` can do.
-pub fn operations(scheme: SignatureScheme) -> &'static [Operation] {
-    scheme.0.operations()
+/// The scheme of this name, of any family.
+pub fn find(name: &str) -> Result<Entry, Error> {
+    catalogue::find(name).map_err(Error::input)
+}
+
+/// Fails unless `scheme` can do that.
+pub fn check_operation(scheme: Entry, operation: Operation) -> Result<(), Error> {
+    let names: Vec<_> = scheme.operations().iter().map(|own| own.name()).collect();
+    let lack = || {
+        Error::input(format!(
+            "{} has no operation {}, only {}",
+            scheme.name(),
+            operation.name(),
+            names.join(", ")
+        ))
+    };
+    scheme.operations().contains(&operation).then_some(()).ok_or_else(lack)
+}
+
+/// The names of the formats of a file of leaves.
+pub const LEAF_FORMATS: [&str; 4] = ["hex", "elements", "lines", "binary"];
+
+/// The format of that `name`, or else the scheme's usual one.
+pub fn leaf_format(
+    scheme: TreeScheme,
+    name: Option<&str>,
+    leaf_bytes: Option<usize>,
+) -> Result<LeafFormat, Error> {
+    match (name, leaf_bytes) {
+        (Some("binary"), Some(length)) => Ok(LeafFormat::Binary(length)),
+        (Some("binary"), None) => Err(Error::input(
+            "the binary format needs the bytes of a leaf: --leaf-bytes, or in a job leaf_bytes",
+        )),
+        (_, Some(_)) => Err(Error::input("the bytes of a leaf are given only with the binary format")),
+        (None, _) => Ok(scheme.leaf_format()),
+        (Some("hex"), _) => Ok(LeafFormat::Hex),
+        (Some("elements"), _) => Ok(LeafFormat::Elements),
+        (Some("lines"), _) => Ok(LeafFormat::Lines),
+        (Some(other), _) => Err(Error::input(format!(
+            "unknown format {other:?}; the formats are {}",
+            LEAF_FORMATS.join(", ")
+        ))),
+    }
+}
+
+/// For JSON: a string above 2^53, which JavaScript would round.
+pub fn whole_number(number: u64) -> serde_json::Value {
+    if number > 1 << 53 { number.to_string().into() } else { number.into() }
 }
 
 /// An error of the user's making.

@@ -15,3 +15,6 @@ pub fn counted(count: usize, noun: &str) -> String {
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
     format!("{} {noun}{}", groups.join(","), if count == 1 { "" } else { "s" })
 }
+
+/// Said wherever one of those trees is used.
+pub const INSECURE_TREES: &str = "the t3 trees are insecure: their 64-bit digests are only for teaching";

@@ -117,8 +117,7 @@ impl Defaults<'_> {
     /// Each to the nearest value below that the device offers.
     fn set(&mut self, settings: &[(&'static Knob, usize)]) {
         for &(knob, value) in settings {
-            let offered = knob.offered(&self.device.features);
-            self.settings.set(knob, knob.at_most(value).min(offered[offered.len() - 1]));
+            self.settings.set(knob, knob.nearest_offered(value, &self.device.features));
         }
     }
 }

@@ -5,14 +5,12 @@ use std::sync::Arc;
 use super::Work;
 use super::knobs::*;
 use crate::ceiling::HashCalls;
-use crate::gpu::{Fold, Kernel, Knob, Settings};
+use crate::gpu::{Fold, Kernel, Knob, Settings, resident_blocks};
 use crate::slh_dsa::params::W;
 use crate::slh_dsa::{HashFamily, Params, cost};
 
 /// Threads in a block of the kernels that are too small a share of any job to have a knob for it.
 const SMALL_BLOCK: u32 = 64;
-/// The same on every card that CUDA 12 supports.
-const MULTIPROCESSOR_REGISTERS: u32 = 65_536;
 
 /// A kernel, and the pieces of work that it takes: items, trees, leaves or chains.
 pub struct Tiled {
@@ -148,24 +146,9 @@ impl<'a> Kernels<'a> {
     }
 
     fn fold(&self, name: &'static str, shape: Fold, own: &[(&'static str, u32)]) -> Block {
-        let threads_per_tree = shape.threads_per_tree();
-        let threads = threads_per_tree * shape.trees;
-        // A shuffle needs every lane of its warp.
-        let lanes = self.settings[&SHUFFLES];
-        let lanes = if threads.is_multiple_of(lanes.next_multiple_of(32)) { lanes } else { 1 };
-        let in_shared_memory = threads_per_tree > lanes;
-        let words = if in_shared_memory { shape.fusion * threads * self.params.n as u32 / 4 } else { 0 };
-        let padded_words = words + self.settings[&PADDING] * (words / 32);
-        let constants = [
-            ("FOLD_HEIGHT", shape.height as u32),
-            ("STRETCH_LEVELS", shape.height as u32 - threads_per_tree.ilog2()),
-            ("FUSION", shape.fusion),
-            ("LEAF_UNROLL", shape.unroll),
-            ("SHUFFLE_LEVELS", lanes.min(threads_per_tree).ilog2()),
-            ("FOLDS_IN_BLOCK", in_shared_memory.into()),
-            self.constant("PADDING", &PADDING),
-        ];
-        self.kernel(name, threads, shape.trees * shape.fusion, 4 * padded_words, &[own, &constants].concat())
+        let Kernel { threads, shared_bytes, constants, .. } =
+            shape.kernel(name, self.params.n / 4, self.settings);
+        self.kernel(name, threads, shape.trees * shape.fusion, shared_bytes, &[own, &constants].concat())
     }
 
     fn kernel(
@@ -180,7 +163,7 @@ impl<'a> Kernels<'a> {
     }
 
     fn code_knobs(&self, threads: u32, [ptx, registers, inline]: [&Knob; 3]) -> Vec<(&'static str, u32)> {
-        let resident = MULTIPROCESSOR_REGISTERS.checked_div(self.settings[registers] * threads).unwrap_or(0);
+        let resident = resident_blocks(self.settings[registers], threads);
         let mut constants = vec![self.constant("PTX", ptx), ("RESIDENT_BLOCKS", resident)];
         constants.extend((self.params.family != HashFamily::Shake).then(|| self.constant("INLINE", inline)));
         constants

@@ -87,7 +87,7 @@ fn naive(params: &Params, defaults: &Settings, device: &DeviceInfo) -> Settings 
         (&WOTS_INLINE, inline),
     ]);
     let firsts: Settings = defaults.iter().map(|(knob, _)| (knob, knob.values[0])).collect();
-    firsts.overridden_by(&as_in(defaults, &[&CHUNK, &WOTS_THREADS, &VERIFY_THREADS])).overridden_by(&chosen)
+    firsts.overridden_by(&defaults.only(&[&CHUNK, &WOTS_THREADS, &VERIFY_THREADS])).overridden_by(&chosen)
 }
 
 /// HERO-Sign's algorithm 1: of the fusions that fit and use at least half of a block's threads, but not all of both
@@ -133,26 +133,21 @@ fn methods(params: &Params, defaults: &Settings) -> Vec<Method> {
         method("unrolling", "MARS", with_values(&[(&FORS_UNROLL, 2), (&KECCAK_UNROLL, 2)])),
         method("constant memory", "HERO-Sign", on(&[&CONSTANT_MEMORY])),
         method("PTX", "HERO-Sign", on(&[&FORS_PTX, &WOTS_PTX, &VERIFY_PTX])),
-        method("several streams", "HERO-Sign", as_in(defaults, &[&STREAMS, &TURNS])),
+        method("several streams", "HERO-Sign", defaults.only(&[&STREAMS, &TURNS])),
         method("graphs", "HERO-Sign", on(&[&GRAPH])),
         method("all layers at once", "Kim et al.", on(&[&LAYERS_AT_ONCE])),
-        method("verification in slots", "Kim et al.", as_in(defaults, &[&VERIFY_SLOTS])),
+        method("verification in slots", "Kim et al.", defaults.only(&[&VERIFY_SLOTS])),
         method("chains sorted by length", "ours", on(&[&VERIFY_SORT])),
         method(
             "deeper stretching",
             "ours",
-            as_in(defaults, &[&FORS_STRETCH, &FORS_TREES, &FORS_FUSION, &XMSS_STRETCH, &XMSS_TREES]),
+            defaults.only(&[&FORS_STRETCH, &FORS_TREES, &FORS_FUSION, &XMSS_STRETCH, &XMSS_TREES]),
         ),
         method("one called SHA-256", "ours", with_values(&[(&FORS_INLINE, 0), (&WOTS_INLINE, 0)])),
-        method("a register cap", "ours", as_in(defaults, &[&WOTS_REGISTERS])),
+        method("a register cap", "ours", defaults.only(&[&WOTS_REGISTERS])),
     ]
 }
 
 fn with_values(settings: &[(&'static Knob, usize)]) -> Settings {
     settings.iter().map(|&(knob, value)| (knob, knob.at_most(value))).collect()
-}
-
-/// Those of `knobs` that `settings` has.
-fn as_in(settings: &Settings, knobs: &[&'static Knob]) -> Settings {
-    knobs.iter().filter_map(|&knob| Some((knob, settings.get(knob)?))).collect()
 }

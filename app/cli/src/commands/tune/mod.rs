@@ -11,17 +11,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum, ValueHint};
+use hashgrove::Error;
 use hashgrove::unstable::tune::tuner::child::{ChildRunner, Patience, Refusal};
 use hashgrove::unstable::tune::tuner::heatmap::Heatmap;
 use hashgrove::unstable::tune::tuner::{
     self, Event, Header, Objective, Replay, Run, Runner, Strategy, TuneError, svg,
 };
 use hashgrove::unstable::tune::{self, Profile, Request, Vary};
-use hashgrove::unstable::{self, Operation, files, input_error};
-use hashgrove::{Error, SignatureScheme};
+use hashgrove::unstable::{self, Entry, Operation, files, input_error};
 
 use self::view::View;
-use crate::args::{Global, OPERATION, SCHEME};
+use crate::args::{ANY_SCHEME, Global, OPERATION};
 use crate::console::{Console, Stop};
 use crate::inputs::{is_dash, is_same_file};
 
@@ -45,12 +45,12 @@ Examples:
 Ctrl-C keeps the best so far. `hashgrove profiles list` shows what is kept.")]
 pub struct Options {
     /// The scheme; `list` shows them
-    #[arg(value_parser = SCHEME, hide_possible_values = true, required_unless_present = "replay")]
-    scheme: Option<SignatureScheme>,
-    /// The operation
-    #[arg(long, value_name = "OP", default_value = "sign", value_parser = OPERATION)]
-    op: Operation,
-    /// Items in the batch to tune for; 1 tunes latency [default: a large batch]
+    #[arg(value_parser = ANY_SCHEME, hide_possible_values = true, required_unless_present = "replay")]
+    scheme: Option<Entry>,
+    /// The operation [default: sign, or for a tree root]
+    #[arg(long, value_name = "OP", value_parser = OPERATION)]
+    op: Option<Operation>,
+    /// Items or leaves to tune for; 1 signature tunes latency [default: a large batch]
     #[arg(long, value_name = "N", value_hint = ValueHint::Other)]
     size: Option<usize>,
     /// How to search [default: pruned]
@@ -119,6 +119,7 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
         return Ok(());
     }
     options.check_outputs()?;
+    super::warn_if_insecure(scheme, console);
     // Without a handler Ctrl-C still ends the run, only without a result.
     _ = ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed));
 
@@ -152,13 +153,19 @@ impl Options {
         if self.strategy == Some(StrategyName::Exhaustive) { Strategy::Exhaustive } else { Strategy::Pruned }
     }
 
-    fn request(&self, scheme: SignatureScheme) -> Request {
+    fn request(&self, scheme: Entry) -> Request {
         let vary = match (&self.vary[..], self.strategy()) {
             ([], Strategy::Pruned) => Vary::All,
             ([], Strategy::Exhaustive) => Vary::Shapes,
             (named, _) => Vary::Named(named.into()),
         };
-        Request { scheme, operation: self.op, size: self.size, vary, from_present: self.from_present }
+        Request {
+            scheme,
+            operation: self.op.unwrap_or(scheme.operations()[0]),
+            size: self.size,
+            vary,
+            from_present: self.from_present,
+        }
     }
 
     /// Before any time is spent.

@@ -10,6 +10,7 @@ use crate::theme::Ink;
 
 pub fn find(steps: &[Step]) -> Option<Finding> {
     let Step { scheme, op, device, backend, per_second: naive, .. } = steps.first()?;
+    let scheme = catalogue::label_of(scheme);
     let (baselines, methods): (Vec<_>, Vec<_>) =
         steps.iter().partition(|step| matches!(step.verdict, Verdict::Baseline));
     let bar = |step: &Step| {

@@ -7,6 +7,7 @@ mod sizes;
 mod time;
 
 use egui::{Context, Ui};
+use hashgrove::unstable::Entry;
 use hashgrove::unstable::bench::Measurement;
 use hashgrove::unstable::tune::Step;
 
@@ -37,9 +38,10 @@ impl Topic {
                 "Batch size",
                 "Throughput against the size of a batch on each backend, and where a GPU overtakes the CPU.",
             ],
-            Self::Time => {
-                ["Kernels and copies", "Where the time of one chunk goes, when it has the GPU to itself."]
-            }
+            Self::Time => [
+                "Where time goes",
+                "Time by kernel and by copy, or for a tree by level, with the GPU to itself.",
+            ],
             Self::Roofline => [
                 "Roofline",
                 "Whether each operation is held back by hashing or by copying, against ceilings measured in the same run.",
@@ -64,6 +66,7 @@ pub struct Analyse {
     topic: Topic,
     subject: Subject,
     device: String,
+    has_launch_a_level: bool,
     /// Of the topics up to the roofline, by their number.
     benches: [Task<Measurement>; 3],
     ablation: Task<Step>,
@@ -148,7 +151,16 @@ impl Analyse {
         }
         let bench = self.subject.command("bench");
         let line = match self.topic {
-            Topic::Time => bench.with(["--by-kernel"]),
+            Topic::Time => {
+                let is_tree = matches!(self.subject.scheme, Entry::Tree(_));
+                if is_tree {
+                    ui.checkbox(&mut self.has_launch_a_level, "A launch for each level");
+                }
+                let apart = ["--knob", "tree.stretch=2,tree.block_levels=0,tree.top_levels=1"];
+                bench
+                    .with(["--by-kernel"])
+                    .with(apart.into_iter().filter(|_| is_tree && self.has_launch_a_level))
+            }
             Topic::Methods => bench.with(["--ablate"]),
             Topic::Roofline => roofline::command(self.subject.scheme),
             _ => {

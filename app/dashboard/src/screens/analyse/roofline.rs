@@ -1,8 +1,7 @@
 //! Each operation under the device's roofs: how fast it can hash, and how fast bytes can get to it.
 
-use hashgrove::unstable::Operation;
 use hashgrove::unstable::bench::Measurement;
-use hashgrove_core::catalogue::Scheme;
+use hashgrove::unstable::{Entry, Operation};
 use hashgrove_tuner::figures::rate;
 
 use super::Finding;
@@ -10,12 +9,12 @@ use crate::figure::{Chart, Figure, Lines, Look, Scale, Series};
 use crate::theme::Ink;
 use crate::work::CommandLine;
 
-pub fn command(scheme: &Scheme) -> CommandLine {
+pub fn command(scheme: Entry) -> CommandLine {
     // Under one key, signing has the same place on the plot.
     let operations = scheme.operations().iter().filter(|&&operation| operation != Operation::SignOneKey);
     let names: Vec<_> =
         ["primitive"].into_iter().chain(operations.map(|operation| operation.name())).collect();
-    CommandLine::new(["bench", scheme.name, "--op", &names.join(","), "--by-kernel"])
+    CommandLine::new(["bench", scheme.name(), "--op", &names.join(","), "--by-kernel"])
 }
 
 /// An operation, in hash calls.
@@ -81,6 +80,7 @@ pub fn find(measured: &[Measurement]) -> Option<Finding> {
         )
     };
     let Measurement { scheme, device, .. } = measured.last()?;
+    let scheme = crate::catalogue::label_of(scheme);
     let (x, y) =
         (Scale::logarithmic("hash calls for each byte copied"), Scale::logarithmic("hash calls a second"));
     let figure = Figure {

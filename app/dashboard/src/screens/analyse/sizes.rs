@@ -13,6 +13,7 @@ type Curve = Vec<[f64; 2]>;
 
 pub fn find(measured: &[Measurement]) -> Option<Finding> {
     let Measurement { scheme, op, .. } = measured.first()?;
+    let scheme = catalogue::label_of(scheme);
     let items = catalogue::items_of(op);
     let curve =
         |own: &[Measurement]| own.iter().map(|one| [one.size as f64, one.per_second]).collect::<Curve>();

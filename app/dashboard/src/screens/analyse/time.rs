@@ -1,6 +1,6 @@
-//! One chunk's time, by kernel and by copy.
+//! One chunk's time, by kernel and by copy; or a tree's, by level.
 
-use hashgrove::unstable::bench::Measurement;
+use hashgrove::unstable::bench::{LevelShare, Measurement};
 use hashgrove_tuner::figures::rate;
 use indicatif::DecimalBytes;
 
@@ -13,6 +13,7 @@ use crate::widgets::counted;
 pub fn find(measured: &[Measurement]) -> Option<Finding> {
     let Measurement { scheme, op, device, per_second, resident_per_second, kernels, copies, .. } =
         measured.first()?;
+    let scheme = catalogue::label_of(scheme);
     let in_copies: f64 = copies.iter().map(|copy| copy.seconds).sum();
     let total = in_copies + kernels.iter().map(|kernel| kernel.seconds).sum::<f64>();
     let share = |seconds: f64| format!("{:.1}%", 100.0 * seconds / total);
@@ -33,6 +34,11 @@ pub fn find(measured: &[Measurement]) -> Option<Finding> {
     let bars =
         Bars { unit: "milliseconds for one chunk".into(), bars: kernel_bars.chain(copy_bars).collect() };
 
+    let (title, bars) = match &measured[0].levels[..] {
+        [] => ("Time by kernel and by copy", bars),
+        levels => ("Time by level", by_level(levels)),
+    };
+
     let longest = kernels.iter().max_by(|a, b| a.seconds.total_cmp(&b.seconds))?;
     let sentences = vec![
         format!(
@@ -48,6 +54,20 @@ pub fn find(measured: &[Measurement]) -> Option<Finding> {
             rate(*resident_per_second)
         ),
     ];
-    let (title, source) = ("Time by kernel and by copy".into(), format!("{scheme} {op} on {device}"));
+    let (title, source) = (title.into(), format!("{scheme} {op} on {device}"));
     Some(Finding { figure: Figure { title, source, chart: Chart::Bars(bars) }, sentences })
+}
+
+fn by_level(levels: &[LevelShare]) -> Bars {
+    let total: f64 = levels.iter().map(|level| level.seconds).sum();
+    let bar = |level: &LevelShare| Bar {
+        name: level.name(),
+        value: Some(1000.0 * level.seconds),
+        remark: format!("{:.3} ms · {:.1}%", 1000.0 * level.seconds, 100.0 * level.seconds / total),
+        ink: Ink::Series(level.is_top.into()),
+    };
+    Bars {
+        unit: "milliseconds for the whole tree, without copies".into(),
+        bars: levels.iter().rev().map(bar).collect(),
+    }
 }

@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use egui::Ui;
+use hashgrove::unstable::{self, Entry};
 use serde_json::Value;
 
+use super::trees::TreeForm;
 use crate::catalogue::Subject;
 use crate::paths::{Chooser, PathField, Wanted};
 use crate::widgets::{self, counted};
@@ -16,11 +18,15 @@ pub enum Action {
     Keygen,
     Sign,
     Verify,
+    Root,
+    Prove,
+    VerifyProofs,
     Batch,
 }
 
 impl Action {
-    pub const ALL: [Self; 4] = [Self::Keygen, Self::Sign, Self::Verify, Self::Batch];
+    pub const ALL: [Self; 7] =
+        [Self::Keygen, Self::Sign, Self::Verify, Self::Root, Self::Prove, Self::VerifyProofs, Self::Batch];
 
     /// Its name, its button, and what it does.
     pub fn words(self) -> [&'static str; 3] {
@@ -34,6 +40,11 @@ impl Action {
                 ["Sign files", "Sign", "Writes a signature for each file, and for each file below a folder."]
             }
             Self::Verify => ["Verify files", "Verify", "Checks each file against its signature."],
+            Self::Root => ["Find a tree's root", "Build", "Reads a file of leaves, of any size."],
+            Self::Prove => ["Prove leaves", "Prove", "Writes a proof for each of some leaves."],
+            Self::VerifyProofs => {
+                ["Verify proofs", "Verify", "Checks them against a root and a size that you trust."]
+            }
             Self::Batch => {
                 ["Run a job file", "Run the jobs", "Reads a JSON object a line, and writes a result a line."]
             }
@@ -56,6 +67,7 @@ pub struct Form {
     files: Vec<PathBuf>,
     next_file: PathField,
     folder_chooser: Chooser,
+    tree: TreeForm,
     jobs: PathField,
     results: PathField,
 }
@@ -64,7 +76,7 @@ impl Form {
     pub fn show(&mut self, ui: &mut Ui) {
         match self.action {
             Action::Keygen => {
-                self.subject.choose_scheme(ui, |_| true);
+                self.subject.choose_scheme(ui, |scheme| matches!(scheme, Entry::Signature(_)));
                 self.new_key.show(ui, "New key file", "my.key", Wanted::NewFile);
             }
             Action::Sign | Action::Verify => {
@@ -90,6 +102,7 @@ impl Form {
                     );
                 });
             }
+            Action::Root | Action::Prove | Action::VerifyProofs => self.tree.show(ui, self.action),
             Action::Batch => {
                 self.jobs.show(ui, "Job file", "type its path, or drop it on the window", Wanted::File);
                 self.results.show(ui, "Results", "results.jsonl", Wanted::NewFile);
@@ -134,6 +147,9 @@ impl Form {
 
     pub fn take_files(&mut self, paths: Vec<PathBuf>) {
         match self.action {
+            Action::Root | Action::Prove | Action::VerifyProofs => {
+                self.tree.take_file(&paths[0], self.action)
+            }
             Action::Batch => self.jobs.set(&paths[0]),
             Action::Keygen => {
                 self.action = Action::Sign;
@@ -143,8 +159,9 @@ impl Form {
         }
     }
 
-    /// Fills in the key that `keygen` has made.
-    pub fn take_key(&mut self, made: &Value) {
+    /// Fills in the key or the root that a command has made.
+    pub fn take_result(&mut self, made: &Value) {
+        self.tree.take_root(made);
         let [Some(private), Some(public), Some(scheme)] =
             ["key_file", "public_key_file", "scheme"].map(|name| made[name].as_str())
         else {
@@ -152,7 +169,7 @@ impl Form {
         };
         self.private_key.set(private.as_ref());
         self.public_key.set(public.as_ref());
-        let is_raw = hashgrove_core::catalogue::find(scheme).is_ok_and(|scheme| scheme.oid.is_none());
+        let is_raw = matches!(unstable::find(scheme), Ok(Entry::Signature(scheme)) if scheme.oid.is_none());
         self.raw_scheme = if is_raw { scheme.into() } else { String::new() };
     }
 
@@ -172,10 +189,11 @@ impl Form {
         match self.action {
             Action::Keygen => {
                 let path = self.new_key.path().ok_or("a name for the key file")?;
-                Ok(CommandLine::new(["keygen", self.subject.scheme.name, "--out"]).with_path(&path))
+                Ok(CommandLine::new(["keygen", self.subject.scheme.name(), "--out"]).with_path(&path))
             }
             Action::Sign => on_files("sign", &self.private_key, "--out-dir"),
             Action::Verify => on_files("verify", &self.public_key, "--sig-dir"),
+            Action::Root | Action::Prove | Action::VerifyProofs => self.tree.command(self.action),
             Action::Batch => {
                 let line = CommandLine::new(["batch"]).with_path(&self.jobs.path().ok_or("a job file")?);
                 Ok(line.with(["--out"]).with_path(&self.results.path().ok_or("a name for the results")?))

@@ -2,6 +2,7 @@
 
 mod form;
 mod results;
+mod trees;
 
 use std::path::PathBuf;
 
@@ -77,7 +78,7 @@ impl Screen for Run {
     fn poll(&mut self, context: &Context) {
         self.task.poll(context);
         for result in self.task.items.drain(..) {
-            self.form.take_key(&result);
+            self.form.take_result(&result);
             self.results.add(&result);
         }
     }

@@ -39,10 +39,21 @@ impl Results {
                 self.good.push(Row { verdict: "Valid", text: file });
             }
         }
+        if let Some(line) = result["line"].as_u64() {
+            let place = format!("line {line}");
+            match text("/reason") {
+                Some(reason) => self.bad.push(Row { verdict: "Invalid", text: format!("{place}: {reason}") }),
+                None => self
+                    .good
+                    .push(Row { verdict: "Valid", text: format!("{place}: leaf {}", result["index"]) }),
+            }
+        }
         let parts = [
             ("Private key", "/key_file"),
             ("Public key", "/public_key_file"),
             ("Fingerprint", "/fingerprint"),
+            ("Root", "/root"),
+            ("Proofs", "/proofs_file"),
         ];
         self.good.extend(
             parts.into_iter().filter_map(|(verdict, pointer)| Some(Row { verdict, text: text(pointer)? })),
@@ -52,11 +63,7 @@ impl Results {
     pub fn show(&self, ui: &mut Ui, task: &Task<Value>, room: f32) {
         let (bad, all) = (self.bad.len(), self.bad.len() + self.good.len());
         if bad > 0 {
-            widgets::banner(
-                ui,
-                Ink::Danger,
-                &format!("Invalid or failed: {bad} of {}.", widgets::counted(all, "file")),
-            );
+            widgets::banner(ui, Ink::Danger, &format!("Invalid or failed: {bad} of {all}."));
         } else if !task.is_running() && !task.was_stopped() && task.failures.is_empty() {
             widgets::banner(ui, Ink::Good, "Done.");
         }

@@ -10,6 +10,7 @@ use zeroize::Zeroizing;
 
 use super::in_field;
 use super::lines::{Line, MAX_LINE_BYTES};
+use super::trees::{self, TreeJob};
 use crate::{Error, Prehash, SignatureScheme};
 
 /// A job as it was written. No file has been opened yet.
@@ -23,6 +24,7 @@ pub enum Work {
     Keygen { scheme: SignatureScheme, seed: Option<Bytes>, out: Option<PathBuf> },
     Sign { signed: Signed, deterministic: bool, randomness: Option<Bytes> },
     Verify { signed: Signed, signature: Bytes },
+    Tree(TreeJob<Bytes>),
 }
 
 /// What signing and verifying have in common.
@@ -45,9 +47,11 @@ pub enum Bytes {
 }
 
 impl Work {
+    /// Whether it may.
     pub fn reads_files(&self) -> bool {
         let (signed, other) = match self {
             Self::Keygen { seed, .. } => return matches!(seed, Some(Bytes::File(_))),
+            Self::Tree(_) => return true,
             Self::Sign { signed, randomness, .. } => (signed, randomness.as_ref()),
             Self::Verify { signed, signature } => (signed, Some(signature)),
         };
@@ -66,10 +70,10 @@ pub fn parse(line: &Line) -> Job {
 }
 
 /// An object's members in their order, repeated ones included.
-struct Fields<'a>(Vec<(String, &'a RawValue)>);
+pub struct Fields<'a>(Vec<(String, &'a RawValue)>);
 
 impl<'a> Fields<'a> {
-    fn of(text: &'a [u8]) -> Result<Self, Error> {
+    pub fn of(text: &'a [u8]) -> Result<Self, Error> {
         if text.len() > MAX_LINE_BYTES {
             return Err(Error::input(r#"the line is over 64 MiB; give a long message as {"file":"path"}"#));
         }
@@ -106,7 +110,11 @@ impl<'a> Fields<'a> {
                     signature: self.required("signature", bytes)?,
                 })
             }
-            op => Err(Error::input(format!("unknown op {op:?}; the ops are keygen, sign and verify"))),
+            op if trees::OPS.contains(&op) => TreeJob::parse(op, self).map(Work::Tree),
+            op => Err(Error::input(format!(
+                "unknown op {op:?}; the ops are keygen, sign, verify, {}",
+                trees::OPS.join(", ")
+            ))),
         }
     }
 
@@ -125,7 +133,7 @@ impl<'a> Fields<'a> {
         })
     }
 
-    fn allow_only(&self, op: &str, known: &[&str]) -> Result<(), Error> {
+    pub fn allow_only(&self, op: &str, known: &[&str]) -> Result<(), Error> {
         for (index, (name, _)) in self.0.iter().enumerate() {
             if !known.contains(&&**name) && name != "op" && name != "id" {
                 return Err(Error::input(format!(
@@ -145,11 +153,19 @@ impl<'a> Fields<'a> {
     }
 
     /// `null` is as good as absent.
-    fn optional<T>(&self, name: &str, read: fn(&RawValue) -> Result<T, Error>) -> Result<Option<T>, Error> {
+    pub fn optional<T>(
+        &self,
+        name: &str,
+        read: impl FnOnce(&RawValue) -> Result<T, Error>,
+    ) -> Result<Option<T>, Error> {
         self.raw(name).filter(|value| value.get() != "null").map(read).transpose().map_err(in_field(name))
     }
 
-    fn required<T>(&self, name: &str, read: fn(&RawValue) -> Result<T, Error>) -> Result<T, Error> {
+    pub fn required<T>(
+        &self,
+        name: &str,
+        read: impl FnOnce(&RawValue) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         self.optional(name, read)?.ok_or_else(|| Error::input(format!("`{name}` is missing")))
     }
 }
@@ -172,11 +188,11 @@ impl<'de> Deserialize<'de> for Fields<'de> {
     }
 }
 
-fn typed<'a, T: Deserialize<'a>>(value: &'a RawValue, expected: &str) -> Result<T, Error> {
+pub fn typed<'a, T: Deserialize<'a>>(value: &'a RawValue, expected: &str) -> Result<T, Error> {
     serde_json::from_str(value.get()).map_err(|_| Error::input(format!("expected {expected}")))
 }
 
-fn text(value: &RawValue) -> Result<String, Error> {
+pub fn text(value: &RawValue) -> Result<String, Error> {
     typed(value, "a string")
 }
 
@@ -184,15 +200,15 @@ fn path(value: &RawValue) -> Result<PathBuf, Error> {
     typed(value, "a path, as a string")
 }
 
-fn flag(value: &RawValue) -> Result<bool, Error> {
+pub fn flag(value: &RawValue) -> Result<bool, Error> {
     typed(value, "true or false")
 }
 
-fn named<T: std::str::FromStr<Err = Error>>(value: &RawValue) -> Result<T, Error> {
+pub fn named<T: std::str::FromStr<Err = Error>>(value: &RawValue) -> Result<T, Error> {
     text(value)?.parse()
 }
 
-fn bytes(value: &RawValue) -> Result<Bytes, Error> {
+pub fn bytes(value: &RawValue) -> Result<Bytes, Error> {
     #[derive(Deserialize)]
     #[serde(rename_all = "lowercase")]
     enum Tagged {

@@ -2,12 +2,15 @@
 
 mod fields;
 mod lines;
+pub mod proofs;
 mod task;
+mod trees;
 mod window;
 
 use std::io::{self, Read, Write};
 
 use self::lines::Lines;
+pub use self::trees::describe as describe_tree;
 use self::window::Window;
 use crate::{Engine, Error, ErrorKind};
 

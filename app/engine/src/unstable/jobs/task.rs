@@ -7,6 +7,7 @@ use zeroize::Zeroizing;
 
 use super::fields::{Bytes, KeySource, Signed, Work};
 use super::in_field;
+use super::trees::TreeJob;
 use crate::unstable::{Key, files};
 use crate::{Error, Message, Prehash, SignRequest, SignatureScheme, SigningKey, VerifyRequest, VerifyingKey};
 
@@ -19,6 +20,7 @@ pub enum Task {
     Keygen { scheme: SignatureScheme, seed: Loaded, out: Option<PathBuf> },
     Sign { key: SigningKey, what: What, deterministic: bool, randomness: Option<Loaded> },
     Verify { key: VerifyingKey, what: What, signature: Loaded },
+    Tree(TreeJob<Vec<u8>>),
 }
 
 /// What is signed.
@@ -45,6 +47,7 @@ macro_rules! with_options {
 impl Task {
     pub fn load(work: Work, key_files: &mut KeyFiles) -> Result<Self, Error> {
         match work {
+            Work::Tree(job) => job.load().map(Self::Tree),
             Work::Keygen { scheme, seed, out } => {
                 let seed = load_optional("seed", seed)?.map_or_else(|| random_seed(scheme), Ok)?;
                 scheme.check_length("seed", &seed, scheme.seed_len())?;
@@ -83,9 +86,10 @@ impl Task {
         }
     }
 
-    /// The memory that its signature takes.
-    pub fn signature_bytes(&self) -> usize {
+    /// The memory that its signature, leaves or proofs take.
+    pub fn bytes(&self) -> usize {
         match self {
+            Self::Tree(job) => job.bytes(),
             Self::Keygen { .. } => 0,
             Self::Sign { key, .. } => key.scheme().signature_len(),
             Self::Verify { signature, .. } => signature.len(),

@@ -9,6 +9,7 @@ use zeroize::Zeroizing;
 use super::fields::{Job, Work};
 use super::lines::Line;
 use super::task::{KeyFiles, Task};
+use super::trees;
 use crate::{Engine, Error, ErrorKind, SignatureScheme, SigningKey};
 
 /// Enough to keep a GPU full, and little enough memory for a laptop.
@@ -41,7 +42,7 @@ impl Window {
 
     pub fn add(&mut self, line: &Line, Job { id, work }: Job) {
         let task = work.and_then(|work| Task::load(work, &mut self.key_files));
-        self.bytes += line.text.len() / 2 + task.as_ref().map_or(0, Task::signature_bytes);
+        self.bytes += line.text.len() / 2 + task.as_ref().map_or(0, Task::bytes);
         self.writes_files |= matches!(task, Ok(Task::Keygen { out: Some(_), .. }));
         self.entries.push(Entry { line_number: line.number, id, task });
     }
@@ -55,10 +56,13 @@ impl Window {
         let mut verdicts =
             engine.verify(&tasks().filter_map(Task::verify_request).collect::<Vec<_>>()).into_iter();
         let mut keys = make_keys(engine, tasks());
+        let tree_jobs = tasks().filter_map(|task| if let Task::Tree(job) = task { Some(job) } else { None });
+        let mut trees = trees::run(engine, &Vec::from_iter(tree_jobs)).into_iter();
 
         const ONE_EACH: &str = "a batch gives a result for each request";
         entries.into_iter().map(move |entry| {
             let outcome = entry.task.and_then(|task| match task {
+                Task::Tree(_) => trees.next().expect(ONE_EACH).map(Outcome::Fields),
                 Task::Sign { .. } => {
                     signatures.next().expect(ONE_EACH).map(|s| Outcome::Signed { signature: hex::encode(s) })
                 }
@@ -115,6 +119,7 @@ enum Outcome {
         #[serde(skip_serializing_if = "Option::is_none")]
         reason: Option<String>,
     },
+    Fields(serde_json::Value),
     Failed {
         error: crate::unstable::ErrorReport,
     },

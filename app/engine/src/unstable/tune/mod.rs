@@ -7,9 +7,10 @@ mod runner;
 mod sampling;
 mod space;
 
-use hashgrove_core::catalogue::Operation;
+use hashgrove_core::catalogue::{Entry, Operation};
 use hashgrove_core::gpu::{Settings, Target};
 use hashgrove_core::job::Job;
+use hashgrove_core::merkle::Subtrees;
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, SignFors, Verify};
 pub use hashgrove_tuner as tuner;
 use hashgrove_tuner::Workload;
@@ -20,7 +21,7 @@ use self::power::Meter;
 use self::runner::JobRunner;
 use self::space::Knobs;
 pub use crate::profiles::Profile;
-use crate::{Engine, Error, ErrorKind, SignatureScheme};
+use crate::{Engine, Error, ErrorKind};
 
 /// The size of the batch that is tuned for, in chunks: enough to fill the streams twice, and still quick to time.
 const USUAL_CHUNKS: usize = 8;
@@ -29,7 +30,7 @@ const USUAL_CHUNKS: usize = 8;
 #[derive(Clone)]
 pub struct Request {
     /// The scheme.
-    pub scheme: SignatureScheme,
+    pub scheme: Entry,
     /// The operation.
     pub operation: Operation,
     /// Items in a batch; by default, a large one.
@@ -79,12 +80,16 @@ trait Task {
 }
 
 fn with_runner<T: Task>(engine: &Engine, request: &Request, task: T) -> Result<T::Output, Error> {
-    let scheme = request.scheme.0;
+    super::check_operation(request.scheme, request.operation)?;
+    let scheme = match request.scheme {
+        Entry::Signature(scheme) => scheme,
+        Entry::Tree(kind) => return with_job(engine, &Subtrees::usual(kind), request, task),
+    };
     match request.operation {
         Operation::Keygen => with_job(engine, &Keygen(scheme), request, task),
         Operation::Sign | Operation::SignOneKey => with_job(engine, &Sign(scheme), request, task),
         Operation::Verify => with_job(engine, &Verify(scheme), request, task),
-        Operation::Fors => with_job(engine, &SignFors(scheme), request, task),
+        _ => with_job(engine, &SignFors(scheme), request, task),
     }
 }
 
@@ -103,10 +108,12 @@ fn with_job<T: Task>(
 
     let endless =
         Target::new(job, u32::MAX as usize, device, &Settings::default()).map_err(Error::from_device)?;
-    let size = request.size.unwrap_or(USUAL_CHUNKS * endless.chunk);
-    if !(1..=u32::MAX as usize).contains(&size) {
-        return Err(Error::input(format!("a batch is 1 to {} items, not {size}", u32::MAX)));
+    let (units, most) = (job.units_per_item(), u32::MAX as usize);
+    let asked = request.size.unwrap_or(USUAL_CHUNKS * endless.chunk * units);
+    if !(units..=most).contains(&asked) {
+        return Err(Error::input(format!("a batch is {units} to {most} items, not {asked}")));
     }
+    let size = asked / units;
     let warnings = std::sync::Mutex::new(Vec::new());
     let present = gpus.settings(job, size, device, &|event| {
         if let crate::Event::Warning { summary } = event {
@@ -120,9 +127,9 @@ fn with_job<T: Task>(
     warnings.extend(meter.as_ref().and_then(Meter::other_users));
     let (scheme, operation) = job.identity();
     let workload = Workload {
-        scheme: scheme.name.into(),
+        scheme: scheme.into(),
         op: operation.name().into(),
-        size,
+        size: size * units,
         backend: info.backend.into(),
         device: info.name.clone(),
         architecture: info.architecture.clone(),

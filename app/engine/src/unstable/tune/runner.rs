@@ -156,14 +156,16 @@ impl<'a, 'item, J: Job> JobRunner<'a, 'item, J> {
         // Its round is the warm-up, and leaves the streams' memory ready.
         let mut resident = Resident::new(job, items, targets, workers).map_err(|error| error.0)?;
         if !is_whole {
-            return sample(effort, meter, || resident.run_round());
+            return sample(effort, meter, || resident.run_round().map(|items| items * job.units_per_item()));
         }
         drop(resident);
         let batch = Batch { job, items, audited: &[], workers, progress: &|_| {} };
         if self.outputs.len() != items.len() {
             self.outputs = batch.run(targets).map_err(|error| error.0)?;
         }
-        sample(effort, meter, || batch.run_into(targets, &mut self.outputs).map(|()| items.len()))
+        sample(effort, meter, || {
+            batch.run_into(targets, &mut self.outputs).map(|()| items.len() * job.units_per_item())
+        })
     }
 }
 

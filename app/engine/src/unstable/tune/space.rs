@@ -1,8 +1,8 @@
 //! A job's knobs as a space to search, and back.
 
+use hashgrove_core::catalogue::KNOBS;
 use hashgrove_core::gpu::{CHUNK, Device, Group, Knob, Settings, Target, Tuning};
 use hashgrove_core::job::Job;
-use hashgrove_core::slh_dsa::gpu::knobs::KNOBS;
 use hashgrove_tuner::{Axis, Config, Role, Space, Stage};
 
 use super::{Request, Vary};
@@ -100,7 +100,7 @@ impl Knobs {
 
     /// Every knob's value, where those of `config` are as it says.
     pub fn settings(&self, config: &Config) -> Result<Settings, String> {
-        let varied = Settings::from_names(KNOBS, config).map_err(|error| error.to_string())?;
+        let varied = Settings::from_names(&KNOBS, config).map_err(|error| error.to_string())?;
         Ok(self.present.clone().overridden_by(&varied))
     }
 }

@@ -1,19 +1,22 @@
 //! Measures the engine as a caller sees it, beside what the device could do at best.
 
+mod signatures;
+mod trees;
+
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use hashgrove_core::catalogue::Operation;
-use hashgrove_core::ceiling::{Primitive, memory_bandwidth};
+use hashgrove_core::catalogue::{Entry, Operation};
+use hashgrove_core::ceiling::{HashCalls, Primitive, memory_bandwidth};
 use hashgrove_core::gpu::timing::Resident;
-use hashgrove_core::gpu::{Plan, Role};
+use hashgrove_core::gpu::{Plan, Role, Settings};
 use hashgrove_core::job::Job;
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, SignFors, Verify};
 use serde::{Deserialize, Serialize};
 
 use crate::dispatch::Place;
 use crate::trust::Gpus;
-use crate::{Engine, Error, SignRequest, SignatureScheme, SigningKey, VerifyRequest, device};
+use crate::{Engine, Error, SignatureScheme, device};
 
 /// How long a batch of the default size should take, and how long timed runs go on for.
 const SECONDS: f64 = 0.5;
@@ -25,7 +28,7 @@ const MAX_BYTES: usize = 16 << 30;
 #[derive(Clone, Copy)]
 pub struct Workload {
     /// The scheme.
-    pub scheme: SignatureScheme,
+    pub scheme: Entry,
     /// The operation.
     pub operation: Operation,
     /// Items in a batch; by default, enough for about half a second.
@@ -70,6 +73,43 @@ pub struct Measurement {
     /// With them, the copies' parts.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub copies: Vec<CopyShare>,
+    /// With them, for a tree, its levels' parts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<LevelShare>,
+}
+
+/// The time that a whole tree takes to get from one level to another. The leaves are level 0.
+#[derive(Serialize, Deserialize)]
+pub struct LevelShare {
+    /// The level that is read.
+    pub from: u32,
+    /// The level that is made.
+    pub to: u32,
+    /// Whether it is the top, above the subtrees that a GPU folds.
+    pub is_top: bool,
+    /// With the device to itself.
+    pub seconds: f64,
+}
+
+impl LevelShare {
+    /// In words.
+    pub fn name(&self) -> String {
+        let Self { from, to, .. } = *self;
+        let levels =
+            if to == from + 1 { format!("level {to}") } else { format!("levels {} to {to}", from + 1) };
+        match (from, self.is_top) {
+            (0, _) => format!("leaves and {levels}"),
+            (_, true) => format!("{levels}, the top"),
+            _ => levels,
+        }
+    }
+}
+
+/// How a job ran on a GPU.
+struct Ran {
+    settings: Settings,
+    /// If kernels were timed, each launch's part in the whole batch.
+    launch_seconds: Vec<f64>,
 }
 
 /// The copy of a chunk's inputs or results, with the device to itself.
@@ -139,74 +179,18 @@ impl Bench {
         let Workload { scheme, operation, .. } = workload;
         let ceiling = self.ceiling_of(&workload)?;
         let size = batch_size(&workload, ceiling)?;
-        let mut measurement = self.measurement(scheme.to_string(), operation.name(), size, 0.0, ceiling);
-        match operation {
-            Operation::Keygen => self.keygen(&workload, &mut measurement),
-            Operation::Sign | Operation::SignOneKey | Operation::Fors => {
-                self.sign(&workload, &mut measurement)
+        let mut measurement = self.measurement(scheme.name().into(), operation.name(), size, 0.0, ceiling);
+        match (scheme, operation) {
+            (Entry::Tree(kind), _) => self.root(kind, &workload, &mut measurement),
+            (Entry::Signature(own), Operation::Keygen) => {
+                self.keygen(SignatureScheme(own), &workload, &mut measurement)
             }
-            Operation::Verify => self.verify(&workload, &mut measurement),
+            (Entry::Signature(own), Operation::Verify) => {
+                self.verify(SignatureScheme(own), &workload, &mut measurement)
+            }
+            (Entry::Signature(own), _) => self.sign(SignatureScheme(own), &workload, &mut measurement),
         }?;
         Ok(measurement)
-    }
-
-    fn keygen(&self, workload: &Workload, measurement: &mut Measurement) -> Result<(), Error> {
-        let scheme = workload.scheme;
-        let seeds = distinct_rows(measurement.size, scheme.seed_len());
-        let keys = time(measurement, || self.engine.keys_from_seeds(scheme, &seeds), |keys| keys)?;
-        let items: Vec<_> = keys.iter().map(|key| &key.key).collect();
-        self.time_resident(&Keygen(scheme.0), &items, workload, measurement)
-    }
-
-    fn sign(&self, workload: &Workload, measurement: &mut Measurement) -> Result<(), Error> {
-        let (engine, scheme, size) = (&self.engine, workload.scheme, measurement.size);
-        let keys = self.keys(scheme, if workload.operation == Operation::SignOneKey { 1 } else { size })?;
-        let messages = distinct_rows(size, workload.message_bytes);
-        let requests: Vec<_> =
-            keys.iter().cycle().zip(&messages).map(|(key, text)| SignRequest::new(key, text)).collect();
-        let items = all_good(engine.read_to_sign(&requests))?;
-        let items = Vec::from_iter(&items);
-
-        if workload.operation == Operation::Fors {
-            let sign_fors =
-                || engine.run_by_scheme(SignFors, &engine.read_to_sign(&requests), |_| scheme, |_, s| Ok(s));
-            time(measurement, sign_fors, all_good)?;
-            self.time_resident(&SignFors(scheme.0), &items, workload, measurement)
-        } else {
-            time(measurement, || engine.sign(&requests), all_good)?;
-            self.time_resident(&Sign(scheme.0), &items, workload, measurement)
-        }
-    }
-
-    /// Signing can be a thousand times slower than verifying. So a second's worth of signatures is made, each
-    /// under its own key, and copied until the batch is full; the engine treats a copy as it does any other.
-    fn verify(&mut self, workload: &Workload, measurement: &mut Measurement) -> Result<(), Error> {
-        let (scheme, size) = (workload.scheme, measurement.size);
-        let distinct = size.min(self.ceiling(&Sign(scheme.0))?.ceil() as usize);
-        let (keys, messages) =
-            (self.keys(scheme, distinct)?, distinct_rows(distinct, workload.message_bytes));
-        let requests: Vec<_> =
-            keys.iter().zip(&messages).map(|(key, text)| SignRequest::new(key, text)).collect();
-        let signatures = all_good(self.engine.sign(&requests))?;
-
-        let copy = |i: usize| {
-            (
-                keys[i % distinct].verifying_key(),
-                messages[i % distinct].clone(),
-                signatures[i % distinct].as_ref().to_vec(),
-            )
-        };
-        let signed = self.engine.dispatcher.workers.map(size, copy);
-        drop(signatures);
-        let requests: Vec<_> =
-            signed.iter().map(|(key, text, signature)| VerifyRequest::new(key, text, signature)).collect();
-        time(measurement, || self.engine.verify(&requests), all_good)?;
-        self.time_resident(
-            &Verify(scheme.0),
-            &Vec::from_iter(&all_good(self.engine.read_to_verify(&requests))?),
-            workload,
-            measurement,
-        )
     }
 
     fn time_resident<J: Job>(
@@ -215,23 +199,33 @@ impl Bench {
         items: &[&J::Item<'_>],
         workload: &Workload,
         measurement: &mut Measurement,
-    ) -> Result<(), Error> {
-        measurement.hash_calls = Some(job.hash_calls().total());
-        let Some(gpus) = self.gpus() else {
+    ) -> Result<Option<Ran>, Error> {
+        let units = job.units_per_item();
+        measurement.hash_calls = Some(job.hash_calls().total() / units as f64);
+        let Some(gpus) = self.gpus().filter(|_| !items.is_empty()) else {
             measurement.resident_per_second = measurement.per_second;
-            return Ok(());
+            return Ok(None);
         };
         let targets =
             gpus.targets(job, items.len(), &self.engine.dispatcher.listener).map_err(Error::from_device)?;
         let mut resident = Resident::new(job, items, &targets, &self.engine.dispatcher.workers)
             .map_err(Error::from_device)?;
         let chunk_bytes = [Plan::ITEMS, Plan::RESULTS].map(|buffer| 4 * targets[0].largest.words(buffer));
-        measurement.item_bytes = Some(chunk_bytes.iter().sum::<usize>() / targets[0].chunk);
+        measurement.item_bytes = Some(chunk_bytes.iter().sum::<usize>() / (targets[0].chunk * units));
         measurement.knobs =
             Some(targets[0].settings.chosen_on(&targets[0].device.info().features).to_string());
-        measurement.resident_per_second =
-            resident.per_second(Duration::from_secs_f64(SECONDS)).map_err(Error::from_device)?;
+        measurement.resident_per_second = units as f64
+            * resident.per_second(Duration::from_secs_f64(SECONDS)).map_err(Error::from_device)?;
+        let mut ran = Ran { settings: targets[0].settings.clone(), launch_seconds: Vec::new() };
         if workload.by_kernel {
+            let chunks = items.len() as f64 / targets[0].chunk as f64;
+            ran.launch_seconds.extend(
+                resident
+                    .by_launch()
+                    .map_err(Error::from_device)?
+                    .iter()
+                    .map(|time| chunks * time.as_secs_f64()),
+            );
             for kernel in resident.by_kernel().map_err(Error::from_device)? {
                 measurement.kernels.push(KernelShare {
                     name: kernel.name.into(),
@@ -247,21 +241,22 @@ impl Bench {
                 measurement.copies.push(CopyShare { name: name.into(), bytes, seconds: time.as_secs_f64() });
             }
         }
-        Ok(())
+        Ok(Some(ran))
     }
 
     fn ceiling_of(&mut self, &Workload { scheme, operation, .. }: &Workload) -> Result<f64, Error> {
-        match operation {
-            Operation::Keygen => self.ceiling(&Keygen(scheme.0)),
-            Operation::Sign | Operation::SignOneKey => self.ceiling(&Sign(scheme.0)),
-            Operation::Verify => self.ceiling(&Verify(scheme.0)),
-            Operation::Fors => self.ceiling(&SignFors(scheme.0)),
-        }
+        super::check_operation(scheme, operation)?;
+        self.ceiling(&match (scheme, operation) {
+            (Entry::Tree(kind), _) => trees::calls_for_a_leaf(kind),
+            (Entry::Signature(scheme), Operation::Keygen) => Keygen(scheme).hash_calls(),
+            (Entry::Signature(scheme), Operation::Verify) => Verify(scheme).hash_calls(),
+            (Entry::Signature(scheme), Operation::Fors) => SignFors(scheme).hash_calls(),
+            (Entry::Signature(scheme), _) => Sign(scheme).hash_calls(),
+        })
     }
 
-    fn ceiling(&mut self, job: &impl Job) -> Result<f64, Error> {
-        let seconds = job
-            .hash_calls()
+    fn ceiling(&mut self, calls: &HashCalls) -> Result<f64, Error> {
+        let seconds = calls
             .iter()
             .map(|(primitive, calls)| Ok(calls / self.rate(primitive)?))
             .sum::<Result<f64, Error>>();
@@ -277,10 +272,6 @@ impl Bench {
             None => Ok(primitive.rate_on_cpu(&self.engine.dispatcher.workers)),
         };
         Ok(*self.rates.entry(primitive).or_insert(rate.map_err(Error::from_device)?))
-    }
-
-    fn keys(&self, scheme: SignatureScheme, count: usize) -> Result<Vec<SigningKey>, Error> {
-        self.engine.keys_from_seeds(scheme, &distinct_rows(count, scheme.seed_len()))
     }
 
     fn gpus(&self) -> Option<&Gpus> {
@@ -315,13 +306,15 @@ impl Bench {
 
 fn batch_size(workload: &Workload, ceiling: f64) -> Result<usize, Error> {
     const KEY_AND_REQUEST_BYTES: usize = 1024;
-    let params = &workload.scheme.0.params;
-    let item_bytes = match workload.operation {
-        Operation::Keygen => 0,
-        Operation::Fors => workload.message_bytes.saturating_add(params.fors_nodes() * params.n),
-        _ => workload.message_bytes.saturating_add(params.signature_bytes()),
+    let signed = |signature_bytes: usize| {
+        workload.message_bytes.saturating_add(signature_bytes + KEY_AND_REQUEST_BYTES)
     };
-    let item_bytes = item_bytes.saturating_add(KEY_AND_REQUEST_BYTES);
+    let item_bytes = match (workload.scheme, workload.operation) {
+        (Entry::Tree(kind), _) => kind.suite.usual_leaf_bytes(),
+        (_, Operation::Keygen) => KEY_AND_REQUEST_BYTES,
+        (Entry::Signature(scheme), Operation::Fors) => signed(scheme.params.fors_nodes() * scheme.params.n),
+        (Entry::Signature(scheme), _) => signed(scheme.params.signature_bytes()),
+    };
     let affordable = 1 << (DEFAULT_BYTES / item_bytes).max(1).ilog2();
     let size = workload.size.unwrap_or(((ceiling * SECONDS) as usize).next_power_of_two().min(affordable));
     if size == 0 || size.saturating_mul(item_bytes) > MAX_BYTES {
@@ -352,13 +345,4 @@ fn time<T, U>(
     seconds.sort_by(f64::total_cmp);
     measurement.per_second = measurement.size as f64 / seconds[seconds.len() / 2];
     Ok(last)
-}
-
-fn all_good<T>(results: Vec<Result<T, Error>>) -> Result<Vec<T>, Error> {
-    results.into_iter().collect()
-}
-
-/// `count` byte strings that differ from each other, if they are long enough to.
-fn distinct_rows(count: usize, length: usize) -> Vec<Vec<u8>> {
-    (0..count as u64).map(|row| row.to_le_bytes().into_iter().cycle().take(length).collect()).collect()
 }

@@ -1,0 +1,158 @@
+//! A tree that stays built.
+
+use std::sync::{Mutex, PoisonError};
+
+use hashgrove_core::gpu::DeviceError;
+use hashgrove_core::job::Job;
+use hashgrove_core::merkle::gpu::Kept;
+use hashgrove_core::merkle::{self, Climbs, Nodes, Subtrees, ToClimb, Wanted};
+
+use super::build::Forest;
+use super::leaves::Piece;
+use super::request::Asked;
+use crate::dispatch::Dispatcher;
+use crate::trust::Gpus;
+use crate::{Digest, Engine, Error, Proof, Tree, TreeRequest};
+
+const TALL: u32 = Subtrees::TALL;
+
+/// A tree that answers proofs later, without its leaves. See [`Engine::keep_tree`].
+pub struct KeptTree<'e> {
+    host: &'e Dispatcher,
+    asked: Asked<'static>,
+    tree: Tree,
+    height: u32,
+    /// All that are not on the device.
+    nodes: Nodes,
+    on_device: Option<OnDevice<'e>>,
+}
+
+/// The tall subtrees.
+struct OnDevice<'e> {
+    gpus: &'e Gpus,
+    subtrees: Mutex<Kept<'e>>,
+    roots: Vec<merkle::Digest>,
+}
+
+impl Engine {
+    /// Builds a tree and keeps all its nodes: on the GPU if it is worth one and has room, and otherwise in memory.
+    /// While it is built, all its leaves are in memory too. Its proofs come from [`KeptTree::prove`].
+    pub fn keep_tree(&self, TreeRequest { leaves, asked }: TreeRequest) -> Result<KeptTree<'_>, Error> {
+        let (host, mut pieces) = (&self.dispatcher, Vec::new());
+        asked.check()?;
+        if !asked.proofs.is_empty() || asked.old_size.is_some() {
+            return Err(Error::input("a kept tree gives its proofs later, so its request asks for none"));
+        }
+        let seen = leaves.read(asked.spec, &[], host, &mut |piece| {
+            pieces.push(piece);
+            Ok(())
+        })?;
+        let on_device = if asked.indices.is_none() { OnDevice::fold(host, &pieces)? } else { None };
+
+        // The same again, with every check.
+        let mut forest = Forest::new(host);
+        forest.has_tall_nodes_elsewhere = on_device.is_some();
+        forest.plant(asked, Wanted::All, |sink| pieces.into_iter().try_for_each(sink).map(|()| seen));
+        let built = forest.finish(Ok).swap_remove(0)?;
+        if let Some(OnDevice { gpus, roots, .. }) = &on_device
+            && !roots
+                .iter()
+                .zip(0..)
+                .all(|(root, index)| *root == built.nodes.get(TALL, index).unwrap_or(built.top))
+        {
+            return Err(fault(gpus, DeviceError("it gave two different roots for the same leaves".into())));
+        }
+        let asked = Asked { indices: asked.indices.map(|_| &[][..]), proofs: &[], ..asked };
+        Ok(KeptTree { host, asked, tree: built.tree, height: built.height, nodes: built.nodes, on_device })
+    }
+}
+
+impl KeptTree<'_> {
+    /// Its root.
+    pub fn root(&self) -> Digest {
+        self.tree.root
+    }
+
+    /// The leaves that were given.
+    pub fn size(&self) -> u64 {
+        self.tree.size
+    }
+
+    /// As [`Tree::mutated`].
+    pub fn is_mutated(&self) -> bool {
+        self.tree.mutated
+    }
+
+    /// Whether nearly all of its nodes are in a GPU's memory.
+    pub fn is_on_device(&self) -> bool {
+        self.on_device.is_some()
+    }
+
+    /// A proof for each index, in order. What comes from a GPU is verified first.
+    pub fn prove(&self, indices: &[u64]) -> Result<Vec<Proof>, Error> {
+        self.asked.check_inside(indices, self.tree.size, self.height)?;
+        let scheme = self.asked.spec.scheme;
+        let is_on_device =
+            |&index: &u64| self.on_device.as_ref().is_some_and(|own| index >> TALL < own.roots.len() as u64);
+        let leaves: Vec<_> = indices.iter().copied().filter(is_on_device).collect();
+        let fetched = self
+            .on_device
+            .as_ref()
+            .map(|own| own.paths(self.host, Climbs::new(scheme.0, TALL as usize), &leaves));
+        let mut fetched = fetched.transpose()?.into_iter().flatten();
+        let proof = |index: &u64| {
+            let lower = is_on_device(index)
+                .then(|| fetched.next())
+                .flatten()
+                .map(|climb| climb.path)
+                .unwrap_or_default();
+            let upper = self.nodes.path(scheme.0, *index, lower.len() as u32..self.height);
+            Proof {
+                index: *index,
+                path: lower.into_iter().chain(upper).map(|node| scheme.public(node)).collect(),
+                leaf: None,
+            }
+        };
+        Ok(indices.iter().map(proof).collect())
+    }
+}
+
+impl<'e> OnDevice<'e> {
+    fn fold(host: &'e Dispatcher, pieces: &[Piece]) -> Result<Option<Self>, Error> {
+        let job = pieces.first().map(|piece| piece.job);
+        let Some(job) = job.filter(|job| job.height == TALL && pieces.iter().all(|piece| piece.job == *job))
+        else {
+            return Ok(None);
+        };
+        let items: Vec<_> =
+            pieces.iter().flat_map(|piece| piece.bytes.chunks_exact(job.item_bytes())).collect();
+        let gpus = (!items.is_empty()).then(|| host.choose(host.cpu_seconds(&job.hash_calls(), items.len())));
+        let Some(gpus) = gpus.flatten() else { return Ok(None) };
+        let target =
+            gpus.targets(&job, items.len(), &host.listener).map_err(Error::from_device)?.swap_remove(0);
+        let kept = Kept::fold(job, &items, &target).map_err(|error| fault(gpus, error))?;
+        Ok(kept.map(|(subtrees, roots)| Self { gpus, subtrees: Mutex::new(subtrees), roots }))
+    }
+
+    fn paths(&self, host: &Dispatcher, job: Climbs, leaves: &[u64]) -> Result<Vec<ToClimb>, Error> {
+        let narrow: Vec<_> = leaves.iter().map(|&leaf| leaf as u32).collect();
+        let fetched = self.subtrees.lock().unwrap_or_else(PoisonError::into_inner).paths(&narrow);
+        let climb = |(mut path, &leaf): (Vec<_>, &u64)| {
+            let root = self.roots[(leaf >> TALL) as usize];
+            ToClimb { leaf: path.remove(0), path, left_siblings: leaf, root, mixed_length: None }
+        };
+        let climbs: Vec<_> =
+            fetched.map_err(|error| fault(self.gpus, error))?.into_iter().zip(leaves).map(climb).collect();
+        let climbed = host.run(&job, &Vec::from_iter(&climbs))?;
+        match climbs.iter().zip(&climbed).any(|(climb, climbed)| job.is_refusal(climb, climbed)) {
+            true => Err(fault(self.gpus, DeviceError("a kept path does not lead to its root".into()))),
+            false => Ok(climbs),
+        }
+    }
+}
+
+fn fault(gpus: &Gpus, cause: DeviceError) -> Error {
+    let fault = DeviceError(format!("{}: {cause}", gpus.devices()[0].info()));
+    gpus.distrust(&fault);
+    Error::from_device(fault)
+}

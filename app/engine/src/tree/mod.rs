@@ -1,0 +1,15 @@
+//! Merkle trees: roots, proofs, and checking proofs.
+
+mod build;
+mod kept;
+mod leaves;
+mod request;
+mod spec;
+mod text;
+mod verify;
+
+pub use self::kept::KeptTree;
+pub use self::leaves::{LeafFormat, Leaves};
+pub use self::request::{Consistency, Digest, Proof, Tree, TreeRequest};
+pub use self::spec::{TreeScheme, TreeSpec};
+pub use self::verify::ProofRequest;

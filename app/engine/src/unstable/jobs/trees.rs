@@ -1,0 +1,242 @@
+//! The five jobs on Merkle trees.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::fields::{Bytes, Fields, bytes, flag, named, typed};
+use crate::unstable::{files, leaf_format, whole_number};
+use crate::{
+    Digest, Engine, Error, LeafFormat, Leaves, ProofRequest, Tree, TreeRequest, TreeScheme, TreeSpec,
+};
+
+pub const OPS: [&str; 5] = ["root", "prove", "verify_proof", "prove_consistency", "verify_consistency"];
+pub const VERIFY_PROOF_FIELDS: &[&str] =
+    &["scheme", "root", "size", "index", "leaf", "path", "hashed", "height", "mix_length"];
+
+/// The most that a `{"file":…}` may hold where it stands for one leaf or digest.
+const MAX_LEAF_FILE_BYTES: usize = 64 << 20;
+
+/// `B` is a string of bytes: as it was written, and then with any file read.
+pub enum TreeJob<B> {
+    Build {
+        spec: TreeSpec,
+        leaves: Source<B>,
+        indices: Option<Vec<u64>>,
+        at: Option<Vec<u64>>,
+        old_size: Option<u64>,
+    },
+    VerifyProof {
+        spec: TreeSpec,
+        root: B,
+        size: u64,
+        index: u64,
+        leaf: B,
+        path: Vec<B>,
+    },
+    VerifyConsistency {
+        scheme: TreeScheme,
+        old: (u64, B),
+        new: (u64, B),
+        path: Vec<B>,
+    },
+}
+
+pub enum Source<B> {
+    List(Vec<B>),
+    File(PathBuf, LeafFormat),
+}
+
+impl TreeJob<Bytes> {
+    /// `op` is one of [`OPS`].
+    pub fn parse(op: &str, fields: &Fields) -> Result<Self, Error> {
+        const ROOT: &[&str] = &["scheme", "leaves", "hashed", "height", "indices", "mix_length"];
+        let known = match op {
+            "root" => ROOT,
+            "prove" => &[ROOT, &["at"]].concat(),
+            "verify_proof" => VERIFY_PROOF_FIELDS,
+            "prove_consistency" => &["scheme", "leaves", "old_size", "hashed"],
+            _ => &["scheme", "old_size", "old_root", "size", "root", "path"],
+        };
+        fields.allow_only(op, known)?;
+        let spec = TreeSpec {
+            scheme: fields.required("scheme", named)?,
+            hashed: fields.optional("hashed", flag)?.unwrap_or(false),
+            height: fields.optional("height", |value| typed(value, "a whole number from 0 to 64"))?,
+            mix_length: fields.optional("mix_length", number)?,
+        };
+        let (size, root) = (|name| fields.required(name, number), |name| fields.required(name, bytes));
+        let path = || fields.required("path", |value| list(value, bytes));
+        let numbers = |value: &RawValue| list(value, number);
+        Ok(match op {
+            "verify_proof" => {
+                let (index, leaf) = (size("index")?, root("leaf")?);
+                Self::VerifyProof {
+                    spec,
+                    root: root("root")?,
+                    size: size("size")?,
+                    index,
+                    leaf,
+                    path: path()?,
+                }
+            }
+            "verify_consistency" => {
+                let (old, new) = ((size("old_size")?, root("old_root")?), (size("size")?, root("root")?));
+                Self::VerifyConsistency { scheme: spec.scheme, old, new, path: path()? }
+            }
+            _ => Self::Build {
+                spec,
+                leaves: fields.required("leaves", |value| source(value, spec.scheme))?,
+                indices: fields.optional("indices", numbers)?,
+                at: (op == "prove").then(|| fields.required("at", numbers)).transpose()?,
+                old_size: (op == "prove_consistency").then(|| size("old_size")).transpose()?,
+            },
+        })
+    }
+
+    /// Reads the files that stand for single leaves and digests.
+    pub fn load(self) -> Result<TreeJob<Vec<u8>>, Error> {
+        let one = |bytes| match bytes {
+            Bytes::Given(mut bytes) => Ok(std::mem::take(&mut *bytes)),
+            Bytes::File(path) => match files::read_up_to(&path, MAX_LEAF_FILE_BYTES)? {
+                bytes if bytes.len() > MAX_LEAF_FILE_BYTES => {
+                    Err(Error::input(format!("{} is over 64 MiB, too long for a leaf", path.display())))
+                }
+                bytes => Ok(bytes),
+            },
+        };
+        let all = |list: Vec<Bytes>| list.into_iter().map(one).collect::<Result<_, _>>();
+        Ok(match self {
+            Self::Build { spec, leaves, indices, at, old_size } => {
+                let leaves = match leaves {
+                    Source::List(leaves) => Source::List(all(leaves)?),
+                    Source::File(path, format) => Source::File(path, format),
+                };
+                TreeJob::Build { spec, leaves, indices, at, old_size }
+            }
+            Self::VerifyProof { spec, root, size, index, leaf, path } => TreeJob::VerifyProof {
+                spec,
+                root: one(root)?,
+                size,
+                index,
+                leaf: one(leaf)?,
+                path: all(path)?,
+            },
+            Self::VerifyConsistency { scheme, old, new, path } => TreeJob::VerifyConsistency {
+                scheme,
+                old: (old.0, one(old.1)?),
+                new: (new.0, one(new.1)?),
+                path: all(path)?,
+            },
+        })
+    }
+}
+
+impl TreeJob<Vec<u8>> {
+    /// About the memory that it holds, and that its proofs will take.
+    pub fn bytes(&self) -> usize {
+        let held = |all: &[Vec<u8>]| all.iter().map(|one| one.len() + size_of::<Vec<u8>>()).sum::<usize>();
+        match self {
+            Self::Build { leaves, at, .. } => {
+                4096 * at.as_ref().map_or(0, Vec::len)
+                    + if let Source::List(leaves) = leaves { held(leaves) } else { 0 }
+            }
+            Self::VerifyProof { leaf, path, .. } => leaf.len() + held(path),
+            Self::VerifyConsistency { path, .. } => held(path),
+        }
+    }
+
+    fn tree_request(&self) -> Option<TreeRequest<'_>> {
+        let Self::Build { spec, leaves, indices, at, old_size } = self else { return None };
+        let leaves = match leaves {
+            Source::List(leaves) => Leaves::list(leaves),
+            Source::File(path, format) => Leaves::file(path, *format),
+        };
+        let request = TreeRequest::new(*spec, leaves).prove(at.as_deref().unwrap_or_default());
+        let request = indices.iter().fold(request, |request, indices| request.indices(indices));
+        Some(old_size.iter().fold(request, |request, &old_size| request.prove_consistency(old_size)))
+    }
+
+    fn proof_request(&self) -> Option<ProofRequest<'_>> {
+        let Self::VerifyProof { spec, root, size, index, leaf, path } = self else { return None };
+        Some(ProofRequest::new(*spec, root, *size, *index, leaf, path))
+    }
+}
+
+/// The fields of each job's result, in order.
+pub fn run(engine: &Engine, jobs: &[&TreeJob<Vec<u8>>]) -> Vec<Result<Value, Error>> {
+    const ONE_EACH: &str = "a batch gives a result for each request";
+    let mut trees = engine.build_trees(jobs.iter().filter_map(|job| job.tree_request())).into_iter();
+    let mut verdicts =
+        engine.verify_proofs(&Vec::from_iter(jobs.iter().filter_map(|job| job.proof_request()))).into_iter();
+    let valid = |()| json!({"valid": true});
+    let result = |job: &&TreeJob<_>| match job {
+        TreeJob::Build { spec, at, .. } => {
+            trees.next().expect(ONE_EACH).map(|tree| describe(spec.scheme, &tree, at.is_some()))
+        }
+        TreeJob::VerifyProof { .. } => verdicts.next().expect(ONE_EACH).map(valid),
+        TreeJob::VerifyConsistency { scheme, old, new, path } => {
+            engine.verify_consistency(*scheme, (old.0, &old.1), (new.0, &new.1), path).map(valid)
+        }
+    };
+    jobs.iter().map(result).collect()
+}
+
+/// A tree as results give it.
+pub fn describe(scheme: TreeScheme, tree: &Tree, has_proofs: bool) -> Value {
+    let mut result = json!({"root": tree.root.to_string(), "size": whole_number(tree.size)});
+    if scheme.0.edge == hashgrove_core::merkle::Edge::Duplicate {
+        result["mutated"] = tree.mutated.into();
+    }
+    if has_proofs {
+        let proofs = tree
+            .proofs
+            .iter()
+            .map(|proof| json!({"index": whole_number(proof.index), "path": in_hex(&proof.path)}));
+        result["proofs"] = proofs.collect();
+    }
+    if let Some(consistency) = &tree.consistency {
+        result["old_root"] = consistency.old_root.to_string().into();
+        result["path"] = in_hex(&consistency.path);
+    }
+    result
+}
+
+pub fn in_hex(path: &[Digest]) -> Value {
+    path.iter().map(Digest::to_string).collect()
+}
+
+/// JavaScript rounds a large number, so one may come as a string.
+pub fn number(value: &RawValue) -> Result<u64, Error> {
+    let digits = value.get().trim_matches('"');
+    digits
+        .parse()
+        .map_err(|_| Error::input("expected a whole number from 0 to 2^64 - 1, or its digits as a string"))
+}
+
+pub fn list<T>(value: &RawValue, read: fn(&RawValue) -> Result<T, Error>) -> Result<Vec<T>, Error> {
+    let items = typed::<Vec<&RawValue>>(value, "a list")?.into_iter().enumerate();
+    items.map(|(at, item)| read(item).map_err(|error| error.about(format_args!("item {at}")))).collect()
+}
+
+fn source(value: &RawValue, scheme: TreeScheme) -> Result<Source<Bytes>, Error> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct LeafFile {
+        file: PathBuf,
+        format: Option<String>,
+        leaf_bytes: Option<usize>,
+    }
+    if value.get().starts_with('[') {
+        return list(value, bytes).map(Source::List);
+    }
+    let LeafFile { file, format, leaf_bytes } = serde_json::from_str(value.get()).map_err(|cause| {
+        let cause = if value.get().starts_with('{') { format!(": {cause}") } else { String::new() };
+        Error::input(format!(
+            r#"expected a list, or {{"file":"path"}} with any format and leaf_bytes{cause}"#
+        ))
+    })?;
+    Ok(Source::File(file, leaf_format(scheme, format.as_deref(), leaf_bytes)?))
+}

@@ -1,0 +1,146 @@
+//! From scattered nodes to a root, level by level: the top of a tree, its ragged edge, and all of a sparse one.
+
+use super::{Digest, Edge, Folded, MOST_HEIGHT, TreeKind};
+
+/// A node's index within its level, and its digest.
+type Placed = (u64, Digest);
+
+/// The leaves whose paths will be asked for.
+pub enum Wanted {
+    /// Any.
+    All,
+    /// These, ascending.
+    Only(Vec<u64>),
+}
+
+impl Wanted {
+    /// Whether any lies below node `index` of `level`.
+    pub fn is_below(&self, level: u32, index: u64) -> bool {
+        let Self::Only(leaves) = self else { return true };
+        leaves.binary_search_by_key(&index, |leaf| leaf.unbounded_shr(level)).is_ok()
+    }
+}
+
+/// Some of a tree's nodes: for each level, by ascending index.
+pub struct Nodes(Vec<Vec<Placed>>);
+
+impl Default for Nodes {
+    fn default() -> Self {
+        Self(vec![Vec::new(); MOST_HEIGHT as usize + 1])
+    }
+}
+
+impl Nodes {
+    /// Node `index` of `level`, if it is among them.
+    pub fn get(&self, level: u32, index: u64) -> Option<Digest> {
+        let nodes = &self.0[level as usize];
+        nodes.binary_search_by_key(&index, |node| node.0).ok().map(|at| nodes[at].1)
+    }
+
+    /// The siblings of `leaf` on these `levels`. It must have been [`Wanted`].
+    pub fn path(
+        &self,
+        kind: &TreeKind,
+        leaf: u64,
+        levels: std::ops::Range<u32>,
+    ) -> impl Iterator<Item = Digest> {
+        levels.filter_map(move |level| {
+            let own = || self.get(level, leaf >> level).expect("the ancestors of a wanted leaf are kept");
+            self.get(level, leaf >> level ^ 1).or_else(|| kind.stand_in(level, own))
+        })
+    }
+}
+
+/// A tree that is being put together, from left to right.
+pub struct Assembly {
+    kind: &'static TreeKind,
+    wanted: Wanted,
+    /// Those that have no parent yet.
+    given: Nodes,
+    /// Those that a wanted path needs.
+    kept: Nodes,
+}
+
+/// A finished tree.
+pub struct Summit {
+    /// Its root, unless it has no leaves and its kind has no such tree.
+    pub root: Option<Digest>,
+    /// Whether its edge duplicates, and two real siblings among the given nodes or above them are equal.
+    pub has_twins: bool,
+    /// The nodes of the wanted paths.
+    pub nodes: Nodes,
+}
+
+impl Assembly {
+    /// A tree with no nodes yet.
+    pub fn new(kind: &'static TreeKind, wanted: Wanted) -> Self {
+        Self { kind, wanted, given: Nodes::default(), kept: Nodes::default() }
+    }
+
+    /// The leaves whose paths will be asked for.
+    pub fn wanted(&self) -> &Wanted {
+        &self.wanted
+    }
+
+    /// Adds a subtree whose root is node `index` of `level`. It lies right of all so far, and is no taller than any.
+    pub fn add(&mut self, level: u32, index: u64, subtree: &Folded) {
+        self.given.0[level as usize].push((index, subtree.root));
+        for (depth, nodes) in (1..).zip(subtree.levels()) {
+            self.keep(level - depth, (index << depth..).zip(nodes.iter().copied()));
+        }
+    }
+
+    fn keep(&mut self, level: u32, nodes: impl Iterator<Item = Placed>) {
+        self.kept.0[level as usize]
+            .extend(nodes.filter(|&(index, _)| self.wanted.is_below(level + 1, index / 2)));
+    }
+
+    /// The most nodes that any level will have.
+    pub fn breadth(&self) -> usize {
+        self.given.0.iter().map(Vec::len).sum()
+    }
+
+    /// Climbs to `height`. `parents` hashes pairs of children, whose bytes it gets one after another.
+    pub fn finish<E>(
+        mut self,
+        height: u32,
+        parents: impl Fn(&[u8]) -> Result<Vec<Folded>, E>,
+    ) -> Result<Summit, E> {
+        let (kind, mut risen, mut has_twins) = (self.kind, Vec::new(), false);
+        for level in 0..height {
+            let mut nodes = std::mem::take(&mut self.given.0[level as usize]);
+            nodes.append(&mut risen);
+            self.keep(level, nodes.iter().copied());
+
+            let (mut indices, mut children, mut promoted) = (Vec::new(), Vec::new(), None);
+            for family in nodes.chunk_by(|a, b| a.0 / 2 == b.0 / 2) {
+                let (index, own) = family[0];
+                has_twins |= family.get(1).is_some_and(|sibling| sibling.1 == own);
+                match family.get(1).map(|sibling| sibling.1).or_else(|| kind.stand_in(level, || own)) {
+                    Some(sibling) => {
+                        let pair = if index % 2 == 0 { [own, sibling] } else { [sibling, own] };
+                        pair.iter().for_each(|child| {
+                            children.extend_from_slice(&child[..kind.suite.digest_bytes()])
+                        });
+                        indices.push(index / 2);
+                    }
+                    None => promoted = Some((index / 2, own)),
+                }
+            }
+            risen.extend(
+                indices.into_iter().zip(parents(&children)?.iter().map(|parent| parent.root)).chain(promoted),
+            );
+        }
+        let top = self.given.0[height as usize].first().or(risen.first());
+        let root = top.map(|node| node.1).or_else(|| kind.root_of_nothing(height));
+        Ok(Summit { root, has_twins: has_twins && kind.edge == Edge::Duplicate, nodes: self.kept })
+    }
+}
+
+/// Whether two siblings are equal in the complete subtree over these 32-byte leaves. That needs no hashing: equal
+/// nodes have equal leaves.
+pub fn has_twins(leaves: &[u8]) -> bool {
+    let widths =
+        std::iter::successors(Some(32), |width| Some(2 * width)).take_while(|&width| width < leaves.len());
+    widths.into_iter().any(|width| leaves.chunks(2 * width).any(|pair| pair[..width] == pair[width..]))
+}

@@ -1,0 +1,56 @@
+//! Merkle trees on a GPU: the knobs, the kernels, and the plans that launch them.
+
+pub(super) mod defaults;
+mod kept;
+mod kernels;
+pub mod knobs;
+pub(super) mod layout;
+pub(super) mod plans;
+
+pub use self::kept::Kept;
+pub use self::kernels::gather_paths;
+use self::knobs::*;
+pub use self::plans::passes;
+use crate::gpu::{CONSTANT_MEMORY, GRAPH, Group, INT64, Knob, Method, PADDING, SHUFFLES, Settings, Tuning};
+
+pub(super) fn tuning(defaults: &Settings) -> Tuning {
+    let with = |settings: &[(&'static Knob, u32)]| settings.iter().copied().collect::<Settings>();
+    let method = |name, source, settings| Method { name, source, settings };
+    // The papers' kernel: a thread to a node, and a launch to a level.
+    let level_by_level =
+        with(&[(&STRETCH, 2), (&BLOCK_LEVELS, 0), (&TOP_LEVELS, 1), (&INLINE, defaults[&CONSTANT_MEMORY])]);
+    let off = [&CONSTANT_MEMORY, &PTX, &REGISTERS, &PADDING, &SHUFFLES, &INT64, &GRAPH].map(|knob| (knob, 0));
+    // Copies take longer than hashing, and would hide every difference.
+    let fold = Group {
+        name: "fold",
+        kernels: Some("merkle/"),
+        shape: [&STRETCH, &BLOCK_LEVELS, &THREADS].map(|knob| (knob, u32::MAX)).into(),
+        code: vec![
+            &TOP_LEVELS,
+            &PTX,
+            &INLINE,
+            &REGISTERS,
+            &CONSTANT_MEMORY,
+            &PADDING,
+            &SHUFFLES,
+            &INT64,
+            &GRAPH,
+        ],
+        ..Group::default()
+    };
+    Tuning {
+        naive: defaults.clone().overridden_by(&with(&off)).overridden_by(&level_by_level),
+        groups: vec![fold],
+        methods: vec![
+            method("constant memory", "Poseidon paper", with(&[(&CONSTANT_MEMORY, 1)])),
+            method("levels fused in a block", "MARS", with(&[(&BLOCK_LEVELS, 3), (&TOP_LEVELS, 4)])),
+            method("bank padding", "HERO-Sign", with(&[(&PADDING, 1)])),
+            method("shuffles", "MARS", with(&[(&SHUFFLES, 8)])),
+            method("load stretching", "MARS", defaults.only(&[&STRETCH, &BLOCK_LEVELS])),
+            method("PTX", "HERO-Sign", with(&[(&PTX, 1)])),
+            method("64-bit integers", "ours", with(&[(&INT64, 1)])),
+            method("graphs", "HERO-Sign", with(&[(&GRAPH, 1)])),
+            method("one called hash", "ours", with(&[(&INLINE, 0)])),
+        ],
+    }
+}

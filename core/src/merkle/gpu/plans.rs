@@ -1,0 +1,120 @@
+//! The launches of the Merkle jobs.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::kernels;
+use super::knobs::{BLOCK_LEVELS, STRETCH, THREADS, TOP_LEVELS};
+use super::layout::{CLIMB_HEADER_WORDS, CLIMB_LEVELS, heap_words, node_words};
+use crate::gpu::{Buffer, BufferId, Fold, GRAPH, Launch, LaunchId, Plan, Role, Settings, TURNS};
+use crate::merkle::{Climbs, Subtrees};
+
+/// For each launch of a subtree's fold, the levels whose nodes it joins.
+pub fn passes(job: &Subtrees, settings: &Settings) -> impl Iterator<Item = Range<u32>> + use<> {
+    let (height, top_levels) = (job.height, settings[&TOP_LEVELS]);
+    let first = 0..height.min(settings[&STRETCH].ilog2() + settings[&BLOCK_LEVELS]);
+    std::iter::successors(Some(first), move |below| {
+        (below.end < height).then(|| below.end..height.min(below.end + top_levels))
+    })
+}
+
+pub fn fold(job: &Subtrees, count: usize, settings: &Settings) -> Plan {
+    let root_words = node_words(job.kind.suite);
+    let mut plan = with_rows(
+        count,
+        job.item_bytes() / 4,
+        if job.keeps_nodes { heap_words(job) } else { root_words },
+        settings,
+    );
+    // A kernel is given both buffers, whether or not anybody reads them.
+    let spare = plan.scratch(count * root_words);
+    let (roots, heaps) = if job.keeps_nodes { (spare, Plan::RESULTS) } else { (Plan::RESULTS, spare) };
+    add_passes(&mut plan, job, count, settings, Destination { roots, heaps, first_heap: 0 });
+    plan
+}
+
+/// Where a fold's results go.
+pub(super) struct Destination {
+    pub roots: BufferId,
+    /// For all the nodes, if the job keeps them.
+    pub heaps: BufferId,
+    /// How many subtrees' heaps lie there already.
+    pub first_heap: usize,
+}
+
+pub(super) fn add_passes(
+    plan: &mut Plan,
+    job: &Subtrees,
+    count: usize,
+    settings: &Settings,
+    to: Destination,
+) {
+    let suite = job.kind.suite;
+    // The passes take turns at these. Each is as large as the first two levels could need, whatever the knobs.
+    let between = [1, 2].map(|level| {
+        plan.scratch(((count * node_words(suite)) << job.height >> level).max(node_words(suite)))
+    });
+    let (mut below, mut last) = (Plan::ITEMS, None);
+    for (number, levels) in passes(job, settings).enumerate() {
+        let (is_first, height) = (number == 0, levels.len());
+        let mut shape = Fold {
+            height,
+            stretch: if is_first { settings[&STRETCH] } else { 2 },
+            trees: 1,
+            fusion: 1,
+            unroll: 1,
+        };
+        shape.trees = settings[&THREADS] / shape.threads_per_tree();
+        let (leaf, node) = (if is_first { job.leaf_calls() } else { Default::default() }, suite.node_calls());
+        let trees = count << (job.height - levels.end);
+        let above = if levels.end == job.height { to.roots } else { between[number % 2] };
+        let arguments = [
+            trees,
+            if is_first { job.row_bytes() / 4 } else { node_words(suite) },
+            job.keeps_nodes.into(),
+            (job.height - levels.end) as usize,
+            job.height as usize,
+            to.first_heap,
+        ];
+        last = Some(plan.launch(Launch {
+            kernel: Arc::new(kernels::subtrees(
+                suite,
+                &shape,
+                is_first && job.leaf_bytes.is_some(),
+                settings,
+            )),
+            blocks: trees.div_ceil(shape.trees as usize) as u32,
+            work: leaf.work(trees << height) + node.work(trees * ((1 << height) - 1)),
+            lane_use: (1000.0 * shape.lane_use(leaf.total() / node.total())) as u32,
+            buffers: vec![below, above, to.heaps],
+            arguments: arguments.map(|number| number as u32).into(),
+            after: Vec::from_iter(last),
+        }));
+        below = above;
+    }
+}
+
+pub fn climb(job: &Climbs, count: usize, settings: &Settings) -> Plan {
+    let (suite, words) = (job.kind.suite, node_words(job.kind.suite));
+    let mut plan = with_rows(count, CLIMB_HEADER_WORDS + (1 + job.levels) * words, 2 * words, settings);
+    let kernel = Arc::new(kernels::climb_paths(suite, settings));
+    for (number, first_level) in (0..job.levels).step_by(CLIMB_LEVELS).enumerate() {
+        plan.launch(Launch {
+            kernel: kernel.clone(),
+            blocks: (count as u32).div_ceil(kernel.threads),
+            work: suite.node_calls().work(count * CLIMB_LEVELS),
+            lane_use: 1000,
+            buffers: vec![Plan::ITEMS, Plan::RESULTS],
+            arguments: [count, job.levels, first_level].map(|number| number as u32).into(),
+            after: Vec::from_iter(number.checked_sub(1).map(LaunchId)),
+        });
+    }
+    plan
+}
+
+/// A plan without launches, for `count` items and results of so many words.
+pub(super) fn with_rows(count: usize, item_words: usize, result_words: usize, settings: &Settings) -> Plan {
+    let rows = |role, words| Buffer { role, words: count * words, secret: false };
+    let plan = Plan::new(rows(Role::Input, item_words), rows(Role::Output, result_words));
+    Plan { as_graph: settings[&GRAPH] == 1, takes_turns: settings[&TURNS] == 1, ..plan }
+}

@@ -1,0 +1,52 @@
+//! Plonky2's Poseidon, of width 12.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
+
+use super::goldilocks::{P, add, circulant, multiply, power7};
+
+/// The first row of the matrix's circulant part.
+pub const MATRIX_ROW: [u64; 12] = [17, 15, 41, 16, 2, 28, 13, 13, 39, 18, 34, 20];
+/// What the matrix has besides, in its first corner.
+const MATRIX_CORNER: u64 = 8;
+/// Of 30 rounds, those in which only element 0 goes through the S-box.
+const PARTIAL_ROUNDS: Range<usize> = 4..26;
+
+/// Plonky2 drew them from this generator, as `gen_range(0..P)` of rand 0.8 does.
+pub static ROUND_CONSTANTS: LazyLock<[[u64; 12]; 30]> = LazyLock::new(|| {
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let scaled = std::iter::repeat_with(|| u128::from(rng.next_u64()) * u128::from(P));
+    let mut drawn = scaled.filter(|&scaled| (scaled as u64) < P).map(|scaled| (scaled >> 64) as u64);
+    std::array::from_fn(|_| std::array::from_fn(|_| drawn.next().expect("it never ends")))
+});
+
+/// The permutation.
+pub fn permute(state: &mut [u64; 12]) {
+    for (round, constants) in ROUND_CONSTANTS.iter().enumerate() {
+        state.iter_mut().zip(constants).for_each(|(x, &constant)| *x = add(*x, constant));
+        let boxed = if PARTIAL_ROUNDS.contains(&round) { 1 } else { 12 };
+        state[..boxed].iter_mut().for_each(|x| *x = power7(*x));
+        *state = mix(state);
+    }
+}
+
+fn mix(state: &[u64; 12]) -> [u64; 12] {
+    let mut mixed = circulant(&MATRIX_ROW, state);
+    mixed[0] = add(mixed[0], multiply(MATRIX_CORNER, state[0]));
+    mixed
+}
+
+/// Constants that give the same permutation, and of which a partial round has only the first. The others meet no
+/// S-box there, so they can go through the matrix and join the next round's.
+pub fn deferred_constants() -> [[u64; 12]; 30] {
+    let mut constants = *ROUND_CONSTANTS;
+    for round in PARTIAL_ROUNDS {
+        let mut deferred = [0; 12];
+        deferred[1..].swap_with_slice(&mut constants[round][1..]);
+        constants[round + 1].iter_mut().zip(mix(&deferred)).for_each(|(own, more)| *own = add(*own, more));
+    }
+    constants
+}

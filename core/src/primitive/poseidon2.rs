@@ -1,0 +1,92 @@
+//! Poseidon2 (eprint 2023/323) as Plonky3 has it for Goldilocks, of widths 8 and 12.
+
+use std::sync::LazyLock;
+
+use super::goldilocks::{P, add, inverse, multiply, power7, reduce};
+
+const FULL_ROUNDS: usize = 8;
+const PARTIAL_ROUNDS: usize = 22;
+const BLOCK_MATRIX: [[u128; 4]; 4] = [[2, 3, 1, 1], [1, 2, 3, 1], [1, 1, 2, 3], [3, 1, 1, 2]];
+
+/// The instance of one width.
+pub struct Poseidon2<const WIDTH: usize> {
+    /// The first four come before the partial rounds.
+    pub full_constants: [[u64; WIDTH]; FULL_ROUNDS],
+    /// For element 0.
+    pub partial_constants: [u64; PARTIAL_ROUNDS],
+    /// The inner matrix is all ones, plus this diagonal. Each entry is a numerator and a power of two to divide by.
+    pub diagonal_fractions: [(i32, u32); WIDTH],
+    diagonal: [u64; WIDTH],
+}
+
+/// Plonky3's `default_goldilocks_poseidon2_8`.
+pub static WIDTH_8: LazyLock<Poseidon2<8>> =
+    LazyLock::new(|| Poseidon2::new([(-2, 0), (1, 0), (2, 0), (1, 1), (3, 0), (-1, 1), (-3, 0), (-4, 0)]));
+
+/// Its `default_goldilocks_poseidon2_12`, which Miden uses.
+#[rustfmt::skip]
+pub static WIDTH_12: LazyLock<Poseidon2<12>> = LazyLock::new(|| Poseidon2::new([
+    (-2, 0), (1, 0), (2, 0), (1, 1), (3, 0), (4, 0), (-1, 1), (-3, 0), (-4, 0), (1, 2), (-1, 2), (1, 3),
+]));
+
+impl<const WIDTH: usize> Poseidon2<WIDTH> {
+    fn new(diagonal_fractions: [(i32, u32); WIDTH]) -> Self {
+        let (mut drawn, mut full_constants, mut partial_constants) =
+            (grain(WIDTH), [[0; WIDTH]; FULL_ROUNDS], [0; PARTIAL_ROUNDS]);
+        let (before, after) = full_constants.as_flattened_mut().split_at_mut(FULL_ROUNDS / 2 * WIDTH);
+        before
+            .iter_mut()
+            .chain(&mut partial_constants)
+            .chain(after)
+            .zip(&mut drawn)
+            .for_each(|(slot, constant)| *slot = constant);
+        let diagonal = diagonal_fractions.map(|(numerator, halvings)| {
+            multiply(P.wrapping_add_signed(numerator.into()), inverse(1 << halvings))
+        });
+        Self { full_constants, partial_constants, diagonal_fractions, diagonal }
+    }
+
+    /// The permutation.
+    pub fn permute(&self, state: &mut [u64; WIDTH]) {
+        let (before, after) = self.full_constants.split_at(FULL_ROUNDS / 2);
+        let full_round = |state: &mut [u64; WIDTH], constants: &[u64; WIDTH]| {
+            *state = mix_outer(&std::array::from_fn(|i| power7(add(state[i], constants[i]))));
+        };
+        *state = mix_outer(state);
+        before.iter().for_each(|constants| full_round(state, constants));
+        for &constant in &self.partial_constants {
+            state[0] = power7(add(state[0], constant));
+            let sum = u128::from(reduce(state.iter().map(|&x| u128::from(x)).sum()));
+            *state =
+                std::array::from_fn(|i| reduce(u128::from(state[i]) * u128::from(self.diagonal[i]) + sum));
+        }
+        after.iter().for_each(|constants| full_round(state, constants));
+    }
+}
+
+/// Each block of four goes through the small matrix, and then gets the sum of all the blocks added.
+fn mix_outer<const WIDTH: usize>(state: &[u64; WIDTH]) -> [u64; WIDTH] {
+    let blocks: [u128; WIDTH] = std::array::from_fn(|i| {
+        (0..4).map(|j| BLOCK_MATRIX[i % 4][j] * u128::from(state[i / 4 * 4 + j])).sum()
+    });
+    let sums: [u128; 4] = std::array::from_fn(|i| (0..WIDTH / 4).map(|block| blocks[4 * block + i]).sum());
+    std::array::from_fn(|i| reduce(blocks[i] + sums[i % 4]))
+}
+
+/// Round constants from the Grain shift register, as in appendix E of the Poseidon paper (eprint 2019/458).
+fn grain(width: usize) -> impl Iterator<Item = u64> {
+    // A prime field, an S-box that is a power, and then the sizes.
+    let fields =
+        [(1, 2), (0, 4), (64, 12), (width, 12), (FULL_ROUNDS, 10), (PARTIAL_ROUNDS, 10), ((1 << 30) - 1, 30)];
+    let mut register = fields.into_iter().fold(0u128, |so_far, (value, bits)| so_far << bits | value as u128);
+    let mut step = move || {
+        let bit = [0, 13, 23, 38, 51, 62].into_iter().fold(0, |sum, tap| sum ^ register >> (79 - tap)) & 1;
+        register = register << 1 | bit;
+        bit as u64
+    };
+    (0..160).for_each(|_| _ = step());
+    let mut bits =
+        std::iter::repeat_with(move || (step(), step())).filter(|&(keep, _)| keep == 1).map(|(_, bit)| bit);
+    std::iter::repeat_with(move || bits.by_ref().take(64).fold(0, |so_far, bit| so_far << 1 | bit))
+        .filter(|&drawn| drawn < P)
+}

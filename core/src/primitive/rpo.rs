@@ -1,0 +1,30 @@
+//! Rescue-Prime Optimized (eprint 2022/1577), of width 12.
+
+use std::sync::LazyLock;
+
+use shake::{ExtendableOutput, Shake256, Update, XofReader};
+
+use super::goldilocks::{P, add, circulant, power7, reduce, root7};
+
+/// The first row of the circulant matrix.
+pub const MATRIX_ROW: [u64; 12] = [7, 23, 8, 26, 13, 10, 9, 7, 6, 22, 21, 8];
+
+/// For each half of the 7 rounds, by the paper's section 2.2: nine bytes of SHAKE256 each.
+pub static ROUND_CONSTANTS: LazyLock<[[u64; 12]; 14]> = LazyLock::new(|| {
+    let mut stream = Shake256::default().chain(format!("RPO({P},12,4,128)")).finalize_xof();
+    let mut draw = |_| {
+        let mut bytes = [0; 16];
+        stream.read(&mut bytes[..9]);
+        reduce(u128::from_le_bytes(bytes))
+    };
+    std::array::from_fn(|_| std::array::from_fn(&mut draw))
+});
+
+/// The permutation.
+pub fn permute(state: &mut [u64; 12]) {
+    for (half, constants) in ROUND_CONSTANTS.iter().enumerate() {
+        let mixed = circulant(&MATRIX_ROW, state);
+        let sum = std::array::from_fn(|i| add(mixed[i], constants[i]));
+        *state = if half % 2 == 0 { sum.map(power7) } else { root7(sum) };
+    }
+}

@@ -1,0 +1,46 @@
+//! The width-3 Poseidon and Rescue of the paper that `docs/trees.md` names, repaired. They are not secure.
+
+use std::sync::LazyLock;
+
+use shake::{ExtendableOutput, Shake256, Update, XofReader};
+
+use super::goldilocks::{P, add, inverse, multiply, power7, root7};
+
+/// One of the two.
+pub struct T3 {
+    /// For element 0, in each round.
+    pub constants: [u64; 64],
+    /// Whether even rounds take the seventh root.
+    is_rescue: bool,
+}
+
+/// Every round raises to the seventh power.
+pub static POSEIDON: LazyLock<T3> = LazyLock::new(|| T3::new("poseidon-t3", false));
+/// Every other round undoes that.
+pub static RESCUE: LazyLock<T3> = LazyLock::new(|| T3::new("rescue-t3", true));
+
+/// The matrix has 1 / (i + j + 3) in row i and column j, which is entry i + j of these.
+pub static MATRIX_ENTRIES: LazyLock<[u64; 5]> = LazyLock::new(|| [3, 4, 5, 6, 7].map(inverse));
+
+impl T3 {
+    fn new(name: &str, is_rescue: bool) -> Self {
+        let mut stream = Shake256::default().chain("hashgrove/").chain(name).finalize_xof();
+        let words = std::iter::repeat_with(|| {
+            let mut bytes = [0; 8];
+            stream.read(&mut bytes);
+            u64::from_le_bytes(bytes)
+        });
+        let mut drawn = words.filter(|&word| word < P);
+        Self { constants: std::array::from_fn(|_| drawn.next().expect("it never ends")), is_rescue }
+    }
+
+    /// The permutation.
+    pub fn permute(&self, state: &mut [u64; 3]) {
+        let matrix = &*MATRIX_ENTRIES;
+        for (round, &constant) in self.constants.iter().enumerate() {
+            state[0] = add(state[0], constant);
+            let boxed = if self.is_rescue && round % 2 == 0 { root7(*state) } else { state.map(power7) };
+            *state = [0, 1, 2].map(|i| (0..3).map(|j| multiply(matrix[i + j], boxed[j])).fold(0, add));
+        }
+    }
+}

@@ -1,0 +1,21 @@
+// A field suite's whole permutation of any 64-bit numbers, for the conformance suite.
+#include "merkle/suite.wgsl"
+
+@group(1) @binding(1) var<storage, read_write> results: array<Element>;
+@group(1) @binding(2) var<uniform> count: u32;
+
+@compute @workgroup_size(THREADS)
+fn permutation_check(thread: Thread) {
+    let number = thread_index(thread);
+    if number < count {
+        var state: State;
+        #for i in 0..WIDTH
+            state[i] = rows[WIDTH * number + i];
+        #endfor
+        state = permuted(state);
+        #for i in 0..WIDTH
+            results[WIDTH * number + i] = canonical(state[i]);
+        #endfor
+    }
+    sign_receipt(thread);
+}

@@ -1,0 +1,132 @@
+//! Trees of every size and shape and under every knob, which the reference judges.
+
+use std::sync::Arc;
+
+use hashgrove::{Engine, ErrorKind, Leaves, ProofRequest, TreeRequest, TreeScheme, TreeSpec};
+use hashgrove_tests::faults::Faulty;
+use hashgrove_tests::trees::{BOUNDARY_SIZES, random_leaves, some_of};
+use hashgrove_tests::trial::Missing;
+use hashgrove_tests::{knob_cover, seeded};
+use rand::RngExt;
+
+use super::{assert_proofs_hold, named};
+use crate::backends::{Backend, NO_KNOBS, Test, builder, is_sample_wide, reference, tests_of};
+use crate::batches::failures;
+
+pub fn tests(backend: Backend) -> Vec<Test> {
+    let mut tests = tests_of![backend: a_sparse_tree_reaches_height_64, a_kept_tree_gives_the_same_proofs];
+    match backend {
+        Backend::Cpu => return tests,
+        Backend::WgpuLowLimits => return tests_of![backend: chunks_of_any_size_join_up],
+        _ => tests.extend(tests_of![backend: chunks_of_any_size_join_up, a_change_to_any_sibling_is_invalid]),
+    }
+    for scheme in TreeScheme::all() {
+        let mut sizes = Vec::from(BOUNDARY_SIZES);
+        if !backend.is_emulated() {
+            // Either side of the change of default settings, and of a chunk.
+            sizes.extend([540_671, 540_672 + 257, 2_162_688 - 1, 2_162_688 + 4096 + 1]);
+        } else if scheme.is_over_field() && !is_sample_wide() {
+            sizes.retain(|&size| size <= 257 || size == 4097);
+        }
+        let run = move || backend.engine(NO_KNOBS).map(|engine| matches_reference(&engine, scheme, &sizes));
+        tests.push(Test::new(format!("sizes::{scheme}"), run));
+    }
+
+    let mut configurations = knob_cover::tree_cover(&backend.info());
+    if backend.is_emulated() && !is_sample_wide() {
+        configurations.truncate(3);
+    }
+    for (index, configuration) in configurations.into_iter().enumerate() {
+        let (scheme, knobs) = (named(configuration.scheme), configuration.settings);
+        tests.push(Test::new(format!("knobs::{index}::{scheme}"), move || {
+            let engine = backend.engine(&knobs)?;
+            let run = std::panic::AssertUnwindSafe(|| matches_reference(&engine, scheme, &[3 * 4096 + 5]));
+            assert!(std::panic::catch_unwind(run).is_ok(), "with --knob {}", knobs.join(","));
+            Ok(())
+        }));
+    }
+    tests
+}
+
+/// Builds a tree of each size in one batch, with proofs and without, and verifies those.
+fn matches_reference(engine: &Engine, scheme: TreeScheme, sizes: &[usize]) {
+    let (bytes, length) = random_leaves(scheme, sizes.iter().copied().max().unwrap(), None);
+    let wanted: Vec<_> = sizes.iter().map(|&size| some_of(size)).collect();
+    let request = |&size: &usize| TreeRequest::new(scheme, Leaves::packed(&bytes[..size * length], length));
+    let proved = |engine: &Engine| {
+        engine.build_trees(sizes.iter().zip(&wanted).map(|(size, at)| request(size).prove(at)))
+    };
+    let bare = engine.build_trees(sizes.iter().map(request));
+    for ((ours, expected), bare) in proved(engine).into_iter().zip(proved(&reference())).zip(bare) {
+        let (ours, expected) = (ours.unwrap(), expected.unwrap());
+        assert!(ours == expected && bare.unwrap().root == expected.root, "{} leaves differ", expected.size);
+        assert_proofs_hold(engine, scheme.into(), &ours, |index| &bytes[index as usize * length..][..length]);
+    }
+}
+
+fn chunks_of_any_size_join_up(backend: Backend) -> Result<(), Missing> {
+    let device = Arc::new(Faulty::with_limits(backend.device()?, |limits| limits.memory_bytes = 1 << 20));
+    matches_reference(
+        &builder(vec![device.clone()], NO_KNOBS).build().unwrap(),
+        named("ssz"),
+        &[9 * 4096 + 7 * 256 + 3],
+    );
+    assert!(device.chunks() > 12, "they came in {} chunks", device.chunks());
+    Ok(())
+}
+
+/// There are enough leaves for a device to hash its lower levels.
+fn a_sparse_tree_reaches_height_64(backend: Backend) -> Result<(), Missing> {
+    let (engine, rng, scheme) = (backend.engine(NO_KNOBS)?, &mut seeded(64), named("ssz"));
+    let (spec, (bytes, _)) = (TreeSpec::new(scheme).height(64), random_leaves(scheme, 9000, None));
+    let mut indices: Vec<u64> = (0..9000).map(|at| at << 2 | rng.random_range(0..4)).collect();
+    indices[..3].copy_from_slice(&[u64::MAX, 1 << 63, 1 << 32]);
+    let (absent, given) = (u64::MAX - 1, [0, 1, 2, 8999]);
+    let wanted = Vec::from_iter(given.map(|at| indices[at]).into_iter().chain([absent]));
+    let request = || TreeRequest::new(spec, Leaves::packed(&bytes, 32)).indices(&indices).prove(&wanted);
+    let tree = engine.build_tree(request()).unwrap();
+    assert!(tree == reference().build_tree(request()).unwrap());
+    let leaf_at = |index| {
+        indices.iter().position(|&own| own == index).map_or(&[0; 32][..], |at| &bytes[32 * at..][..32])
+    };
+    assert_proofs_hold(&engine, spec, &tree, leaf_at);
+    Ok(())
+}
+
+fn a_kept_tree_gives_the_same_proofs(backend: Backend) -> Result<(), Missing> {
+    let engine = backend.engine(&["chunk=2"])?;
+    for (name, size) in [("bitcoin", 3 * 4096 + 300), ("rfc6962", 4096), ("ssz", 100), ("poseidon-t3", 4097)]
+    {
+        let scheme = named(name);
+        let ((bytes, length), every) =
+            (random_leaves(scheme, size, None), Vec::from_iter((0..size as u64).rev()));
+        let request = || TreeRequest::new(scheme, Leaves::packed(&bytes, length));
+        let (kept, expected) =
+            (engine.keep_tree(request()).unwrap(), reference().build_tree(request().prove(&every)).unwrap());
+        assert_eq!(
+            (kept.root(), kept.is_on_device()),
+            (expected.root, backend != Backend::Cpu && size >= 4096)
+        );
+        let count = if scheme.is_over_field() { 50 } else { size };
+        assert!(kept.prove(&every[..count]).unwrap() == expected.proofs[..count], "{name}");
+        assert_eq!(kept.prove(&every[7..8]).unwrap(), expected.proofs[7..8]);
+        assert_eq!(kept.prove(&[size as u64]).unwrap_err().kind(), ErrorKind::Input);
+    }
+    Ok(())
+}
+
+fn a_change_to_any_sibling_is_invalid(backend: Backend) -> Result<(), Missing> {
+    const INDEX: u64 = 0x9e37_79b9_7f4a_7c15;
+    let spec = TreeSpec::new(named("ssz")).height(64);
+    let request = TreeRequest::new(spec, Leaves::packed(&[7; 32], 32)).indices(&[INDEX]).prove(&[INDEX]);
+    let tree = reference().build_tree(request).unwrap();
+    let path: Vec<_> = tree.proofs[0].path.iter().map(|node| node.as_ref().to_vec()).collect();
+    let mut paths = vec![path; 1 + 64];
+    (0..64).for_each(|level| paths[1 + level][level][level % 32] ^= 1);
+    let claim = |index, path| ProofRequest::new(spec, &tree.root, 1, index, &[7; 32], path);
+    let moved = (0..64).map(|bit| claim(INDEX ^ 1 << bit, &paths[0]));
+    let requests: Vec<_> = paths.iter().map(|path| claim(INDEX, path)).chain(moved).collect();
+    let failures = failures(&backend.engine(NO_KNOBS)?.verify_proofs(&requests));
+    assert_eq!((failures[0], &failures[1..]), (None, &[Some(ErrorKind::Invalid); 128][..]));
+    Ok(())
+}
