@@ -5,21 +5,25 @@
 #pragma once
 #include "primitive/goldilocks.cuh"
 
-// Entry j of the row that mixes `size` sums.
-__device__ constexpr int circulant_entry(int size, int j) {
-    const int row[12] = {CIRCULANT_ROW};
-    int sum = 0;
-    for (int i = j; i < 12; i += size) sum += row[i];
-    return sum * size / 12;
-}
+// The row that mixes N sums. It is made while compiling: NVRTC would otherwise build it in local memory, each round.
+template <int N> struct CirculantRow {
+    int entries[N] = {};
+
+    __device__ constexpr CirculantRow() {
+        const int whole[12] = {CIRCULANT_ROW};
+        for (int i = 0; i < 12; i++) entries[i % N] += whole[i];
+        for (int& entry : entries) entry = entry * N / 12;
+    }
+};
 
 // Multiplies the size of the limbs by the sum of the row.
 template <int N> DEVICE void circulant(Limbs (&x)[N]) {
+    constexpr CirculantRow<N> ROW;
     if constexpr (N == 3) {
         const Limbs before[3] = {x[0], x[1], x[2]};
         UNROLL for (int i = 0; i < 3; i++) {
             x[i] = {};
-            UNROLL for (int j = 0; j < 3; j++) x[i] = x[i] + before[(i + j) % 3] * circulant_entry(3, j);
+            UNROLL for (int j = 0; j < 3; j++) x[i] = x[i] + before[(i + j) % 3] * ROW.entries[j];
         }
     } else {
         constexpr int HALF = N / 2;
@@ -29,7 +33,7 @@ template <int N> DEVICE void circulant(Limbs (&x)[N]) {
         UNROLL for (int i = 0; i < HALF; i++) {
             Limbs mixed = {};
             UNROLL for (int j = 0; j < HALF; j++) {
-                const int entry = (circulant_entry(N, j) - circulant_entry(N, j + HALF)) / 2;
+                const int entry = (ROW.entries[j] - ROW.entries[j + HALF]) / 2;
                 mixed = mixed + differences[(i + j) % HALF] * (i + j < HALF ? entry : -entry);
             }
             x[i] = sums[i] + mixed, x[i + HALF] = sums[i] - mixed;
