@@ -137,7 +137,7 @@ impl Dispatcher {
                 }
                 Some(Err(problem)) => format!("using the CPU: {problem}"),
                 None => format!(
-                    "using the CPU: the job is too small to repay starting a GPU{}",
+                    "using the CPU: the work so far is too small to repay starting a GPU{}",
                     also(device::evident_problem().map(|problem| format!("CUDA is unavailable: {problem}")))
                 ),
             };

@@ -46,7 +46,7 @@ impl Route {
             length += 1;
         }
         if path.len() != length {
-            return Err(format!("the path has {} digests, and this leaf's has {length}", path.len()));
+            return Err(format!("the path's length is {}, and this leaf's is {length}", path.len()));
         }
         is_edge_right.then_some(route).ok_or(format!("the path shows leaves beyond the tree's size, {size}"))
     }

@@ -69,10 +69,21 @@ pub fn root7<const N: usize>(x: [u64; N]) -> [u64; N] {
 }
 
 /// `state` times the matrix whose first row is `row`, and whose every other row is the one above, turned right.
-pub fn circulant(row: &[u64; 12], state: &[u64; 12]) -> [u64; 12] {
-    std::array::from_fn(|i| {
-        reduce((0..12).map(|j| u128::from(row[j]) * u128::from(state[(i + j) % 12])).sum())
-    })
+#[inline(always)]
+pub fn circulant(row: &[u32; 12], state: &[u64; 12]) -> [u64; 12] {
+    // The row is small, so the halves of the elements are summed apart, with no carries.
+    let mix = |shift: u32| {
+        let twice: [u32; 24] = std::array::from_fn(|i| (state[i % 12] >> shift) as u32);
+        let mut sums = [0u64; 12];
+        for (turn, &entry) in row.iter().enumerate() {
+            sums.iter_mut()
+                .zip(&twice[turn..])
+                .for_each(|(sum, &half)| *sum += u64::from(entry) * u64::from(half));
+        }
+        sums
+    };
+    let (low, high) = (mix(0), mix(32));
+    std::array::from_fn(|i| reduce(u128::from(low[i]) + (u128::from(high[i]) << 32)))
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 use super::goldilocks::{P, add, circulant, multiply, power7};
 
 /// The first row of the matrix's circulant part.
-pub const MATRIX_ROW: [u64; 12] = [17, 15, 41, 16, 2, 28, 13, 13, 39, 18, 34, 20];
+pub const MATRIX_ROW: [u32; 12] = [17, 15, 41, 16, 2, 28, 13, 13, 39, 18, 34, 20];
 /// What the matrix has besides, in its first corner.
 const MATRIX_CORNER: u64 = 8;
 /// Of 30 rounds, those in which only element 0 goes through the S-box.

@@ -7,7 +7,7 @@ use shake::{ExtendableOutput, Shake256, Update, XofReader};
 use super::goldilocks::{P, add, circulant, power7, reduce, root7};
 
 /// The first row of the circulant matrix.
-pub const MATRIX_ROW: [u64; 12] = [7, 23, 8, 26, 13, 10, 9, 7, 6, 22, 21, 8];
+pub const MATRIX_ROW: [u32; 12] = [7, 23, 8, 26, 13, 10, 9, 7, 6, 22, 21, 8];
 
 /// For each half of the 7 rounds, by the paper's section 2.2: nine bytes of SHAKE256 each.
 pub static ROUND_CONSTANTS: LazyLock<[[u64; 12]; 14]> = LazyLock::new(|| {

@@ -173,8 +173,9 @@ impl Table {
             let (milliseconds, share) = (1000.0 * kernel.seconds, 100.0 * kernel.seconds / total);
             let registers = kernel.registers.map_or(String::new(), |count| format!("{count:5} registers"));
             text += &format!(
-                "\n  {:26}{:3} launches{milliseconds:10.3} ms{share:6.1}%{registers}",
-                kernel.name, kernel.launches
+                "\n  {:26}{:>12}{milliseconds:10.3} ms{share:6.1}%{registers}",
+                kernel.name,
+                format!("launched {}×", kernel.launches)
             );
         }
         for copy in &measurement.copies {

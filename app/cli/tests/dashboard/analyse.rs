@@ -7,7 +7,7 @@ use crate::Outcome;
 use crate::window::Window;
 
 pub fn tests() -> Vec<Trial> {
-    trials![each_topic_is_measured, two_runs_are_compared]
+    trials![each_topic_is_measured, a_trees_time_is_split_by_level, two_runs_are_compared]
 }
 
 fn each_topic_is_measured() -> Outcome {
@@ -36,6 +36,13 @@ fn each_topic_is_measured() -> Outcome {
     std::fs::create_dir_all(window.path("home")).unwrap();
     std::fs::write(window.path("home/profiles"), "").unwrap();
     window.click("Where time goes").click("Measure").wait_for("no profiles are used");
+    Ok(())
+}
+
+fn a_trees_time_is_split_by_level() -> Outcome {
+    let mut window = Window::with_adapter_on("Analyse")?;
+    window.click("Where time goes").choose("Scheme", "ssz").choose("Device", "wgpu:0").click("Measure");
+    window.wait_for("levels 1 to 4").wait_until(|window| !window.has("Running")).picture("analyse-levels");
     Ok(())
 }
 

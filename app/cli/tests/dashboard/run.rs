@@ -11,6 +11,7 @@ use crate::window::Window;
 pub fn tests() -> Vec<Trial> {
     trials![
         a_key_is_made_and_files_are_signed_and_verified,
+        a_tree_is_built_and_its_proofs_are_verified,
         a_job_file_runs_and_its_first_failure_is_shown,
         stopping_or_closing_ends_the_work_and_leaves_no_draft,
     ]
@@ -49,6 +50,31 @@ fn a_key_is_made_and_files_are_signed_and_verified() -> Outcome {
     window.click("Verify").wait_until(|window| window.has("Invalid or failed: 2 of 3."));
     window.sees("Invalid").sees("Valid").picture("run-invalid");
     assert!(!window.has("Done."));
+    Ok(())
+}
+
+fn a_tree_is_built_and_its_proofs_are_verified() -> Outcome {
+    let mut window = Window::on("Run");
+    fs::write(window.path("rows.csv"), "0,1\n2,3\n4,5\n6,7\n").unwrap();
+    window
+        .click("Find a tree's root")
+        .drop_file("rows.csv")
+        .click("Build")
+        .wait_for("line 1: \"0,1\" is not hex");
+    window
+        .wait_until(|window| !window.has("Running"))
+        .choose("Scheme", "poseidon-t3 (insecure)")
+        .click("Build");
+    window.wait_for("Done.").sees("0b551f9f05e7b58b").picture("run-root");
+
+    window.click("Prove leaves").fill("Leaves to prove", "0, 3").fill_path("File of proofs", "proofs");
+    window.click("Prove").wait_for("Done.").picture("run-prove");
+    window.click("Verify proofs").fill("Elements in a leaf", "2").click("Verify");
+    window.wait_for("all 2 proofs are valid").wait_for("Done.");
+
+    let proofs = fs::read_to_string(window.path("proofs")).unwrap();
+    fs::write(window.path("proofs"), proofs.replace("\"index\":3", "\"index\":2")).unwrap();
+    window.click("Verify").wait_for("Invalid or failed: 1 of 2.").sees("does not lead").picture("run-proofs");
     Ok(())
 }
 

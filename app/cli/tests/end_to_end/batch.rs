@@ -104,7 +104,7 @@ fn a_bad_job_fails_alone_and_says_why() -> Outcome {
         ),
         (r#"{"op":"sign","key":"key.pub","message":""}"#.into(), "this is a public key"),
         (r#"{"op":"sign","key":"key"}"#.into(), "`message` is missing"),
-        (r#"{"op":"root"}"#.into(), "unknown op"),
+        (r#"{"op":"plant"}"#.into(), "unknown op"),
         (r#"{"op":"sign","#.into(), "not valid JSON"),
         ("[1]".into(), "one JSON object"),
         ("x".repeat((64 << 20) + 9), "over 64 MiB"),

@@ -9,6 +9,8 @@ mod keys;
 mod openssl;
 mod overview;
 mod sandbox;
+mod tree_jobs;
+mod trees;
 mod tuning;
 
 use std::process::ExitCode;
@@ -21,6 +23,8 @@ fn main() -> ExitCode {
         keys::tests(),
         files::tests(),
         batch::tests(),
+        trees::tests(),
+        tree_jobs::tests(),
         devices::tests(),
         adapters::tests(),
         openssl::tests(),

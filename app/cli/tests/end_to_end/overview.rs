@@ -25,6 +25,9 @@ fn every_help_has_examples() -> Outcome {
         "sign",
         "verify",
         "key info",
+        "tree root",
+        "tree prove",
+        "tree verify",
         "batch",
         "bench",
         "tune",
@@ -56,12 +59,13 @@ fn without_a_display_it_points_to_the_commands() -> Outcome {
 fn list_has_every_scheme() -> Outcome {
     let sandbox = Sandbox::new();
     let schemes = sandbox.run("list --json").succeeds().json();
-    assert_eq!(schemes.len(), 18);
+    assert_eq!(schemes.len(), 27);
     assert_eq!(
         (&schemes[1]["scheme"], &schemes[1]["signature_bytes"]),
         (&"slh-dsa-sha2-128f".into(), &17_088.into())
     );
     assert_eq!(sandbox.run("list").out.matches("(superseded)").count(), 6);
+    assert_eq!(sandbox.run("list").out.matches("(insecure)").count(), 2);
     sandbox.run("list --knobs").exits(0, "fors.stretch");
     Ok(())
 }

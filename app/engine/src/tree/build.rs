@@ -291,7 +291,7 @@ impl<'a> Growing<'a> {
 /// Each of `indices` with its position, by ascending index.
 fn in_order(indices: &[u64], size: u64) -> Result<Vec<(u64, usize)>, Error> {
     if indices.len() as u64 != size {
-        return Err(Error::input(format!("there are {size} leaves and {} indices", indices.len())));
+        return Err(Error::input(format!("the leaves number {size}, and the indices {}", indices.len())));
     }
     let mut places: Vec<_> = indices.iter().copied().zip(0..).collect();
     places.sort_unstable();

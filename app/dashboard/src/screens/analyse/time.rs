@@ -34,19 +34,22 @@ pub fn find(measured: &[Measurement]) -> Option<Finding> {
     let bars =
         Bars { unit: "milliseconds for one chunk".into(), bars: kernel_bars.chain(copy_bars).collect() };
 
-    let (title, bars) = match &measured[0].levels[..] {
-        [] => ("Time by kernel and by copy", bars),
-        levels => ("Time by level", by_level(levels)),
-    };
-
     let longest = kernels.iter().max_by(|a, b| a.seconds.total_cmp(&b.seconds))?;
+    let (title, bars, shares) = match &measured[0].levels[..] {
+        [] => {
+            let (kernel, copies) = (share(longest.seconds), share(in_copies));
+            let shares =
+                format!("{} takes {kernel} of the time, and the copies take {copies}.", longest.name);
+            ("Time by kernel and by copy", bars, shares)
+        }
+        levels => {
+            let shares =
+                format!("Copies take {} of a chunk's time, and are not in these bars.", share(in_copies));
+            ("Time by level", by_level(levels), shares)
+        }
+    };
     let sentences = vec![
-        format!(
-            "{} takes {} of the time, and the copies take {}.",
-            longest.name,
-            share(longest.seconds),
-            share(in_copies)
-        ),
+        shares,
         format!(
             "A whole batch runs at {} {} a second, and at {} without copies or work on the host.",
             rate(*per_second),

@@ -1,0 +1,141 @@
+//! The five jobs of Merkle trees.
+
+use hashgrove_tests::trial::Trial;
+use hashgrove_tests::{trials, vectors};
+use serde_json::{Value, json};
+
+use crate::sandbox::{Outcome, Sandbox};
+
+pub fn tests() -> Vec<Trial> {
+    trials![
+        a_log_proves_its_entries_and_its_growth,
+        a_sparse_tree_takes_any_index,
+        a_bad_tree_job_fails_alone
+    ]
+}
+
+fn run(sandbox: &Sandbox, jobs: &[Value]) -> Vec<Value> {
+    sandbox.pipe("batch -", jobs.iter().map(|job| format!("{job}\n")).collect::<String>()).json()
+}
+
+fn with(mut job: Value, more: Value) -> Value {
+    job.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    job
+}
+
+fn a_log_proves_its_entries_and_its_growth() -> Outcome {
+    let (sandbox, known) = (Sandbox::new(), vectors::json("merkle/rfc6962-roots.json")?);
+    let (leaves, roots) = (&known["leaves"], &known["rootsBySize"]);
+    sandbox.write(
+        "log",
+        vectors::list(leaves)
+            .iter()
+            .map(|leaf| format!("0x{}\n", leaf.as_str().unwrap()))
+            .collect::<String>(),
+    );
+    let job = |op, more| with(json!({"op": op, "scheme": "rfc6962"}), more);
+    let built = run(
+        &sandbox,
+        &[
+            job("root", json!({"leaves": {"file": "log"}})),
+            job("prove", json!({"leaves": leaves, "at": [5]})),
+            job("prove_consistency", json!({"leaves": leaves, "old_size": 3})),
+        ],
+    );
+    assert_eq!(built[0], json!({"ok": true, "root": roots[8], "size": 8}));
+    assert_eq!([&built[2]["old_root"], &built[2]["root"]], [&roots[3], &roots[8]]);
+
+    let tree = json!({"root": roots[8], "size": 8});
+    let entry = job(
+        "verify_proof",
+        with(with(tree.clone(), built[1]["proofs"][0].clone()), json!({"leaf": leaves[5]})),
+    );
+    let growth = job(
+        "verify_consistency",
+        with(tree, json!({"old_size": 3, "old_root": roots[3], "path": built[2]["path"]})),
+    );
+    let lies = [
+        with(entry.clone(), json!({"leaf": {"text": "other"}})),
+        with(entry.clone(), json!({"size": 6})),
+        with(entry.clone(), json!({"hashed": true})),
+        with(entry.clone(), json!({"size": u64::MAX, "index": u64::MAX - 1})),
+        with(growth.clone(), json!({"old_root": roots[2]})),
+        with(growth.clone(), json!({"old_size": 0})),
+        with(growth.clone(), json!({"old_size": 9})),
+        with(growth.clone(), json!({"size": u64::MAX})),
+    ];
+    assert_eq!(run(&sandbox, &[entry, growth]), vec![json!({"ok": true, "valid": true}); 2]);
+    let verdicts = run(&sandbox, &lies);
+    assert_eq!(
+        verdicts
+            .iter()
+            .filter(|own| own["ok"] == true && own["valid"] == false && own["reason"].is_string())
+            .count(),
+        lies.len()
+    );
+    Ok(())
+}
+
+fn a_sparse_tree_takes_any_index() -> Outcome {
+    let (sandbox, [a, b, empty]) = (Sandbox::new(), ["aa", "bb", "00"].map(|byte| byte.repeat(32)));
+    let (last, tall) = (u64::MAX.to_string(), json!({"scheme": "ssz", "height": 64}));
+    let prove = json!({"op": "prove", "leaves": [a, b], "indices": [last, 1], "at": [u64::MAX, 2]});
+    let tree = run(&sandbox, &[with(tall.clone(), prove)]).remove(0);
+    assert_eq!(
+        [&tree["size"], &tree["proofs"][0]["index"], &tree["proofs"][1]["index"]],
+        [&json!(2), &json!(last), &json!(2)]
+    );
+    let verify = |at: usize, leaf| {
+        with(
+            with(tall.clone(), tree["proofs"][at].clone()),
+            json!({"op": "verify_proof", "root": tree["root"], "size": 2, "leaf": leaf}),
+        )
+    };
+    let verdicts = run(&sandbox, &[verify(0, &a), verify(1, &empty), verify(1, &b)]);
+    assert_eq!(Vec::from_iter(verdicts.iter().map(|verdict| &verdict["valid"])), [true, true, false]);
+
+    let roots = run(
+        &sandbox,
+        &[
+            json!({"op": "root", "scheme": "ssz", "leaves": [a, b], "indices": [5, 1]}),
+            json!({"op": "root", "scheme": "ssz", "leaves": [empty, b, empty, empty, empty, a]}),
+        ],
+    );
+    assert!(roots[0]["root"].is_string() && roots[0]["root"] == roots[1]["root"]);
+    Ok(())
+}
+
+fn a_bad_tree_job_fails_alone() -> Outcome {
+    let leaf = "aa".repeat(32);
+    let good = json!({"op": "root", "scheme": "ssz", "leaves": [leaf, leaf]});
+    let mistakes = [
+        (json!({"indices": [7, 7]}), "index 7 is given twice, for leaves 0 and 1"),
+        (json!({"indices": [7]}), "the leaves number 2, and the indices 1"),
+        (json!({"indices": [0, 8], "height": 3}), "index 8 is outside a tree of height 3"),
+        (json!({"indices": [0, -1]}), "item 1"),
+        (json!({"indices": [0, 1], "scheme": "bitcoin"}), "takes no indices"),
+        (json!({"leaves": [leaf, "aa"]}), "leaf 1"),
+        (json!({"leaves": ["ff".repeat(8)], "scheme": "rpo-miden"}), "leaf 0: element 1 is not below p"),
+        (json!({"leaves": {"file": "missing"}}), "cannot read missing"),
+        (json!({"leaves": {"file": "x", "formt": "hex"}}), "formt"),
+        (json!({"at": [0]}), "unknown field"),
+        (json!({"op": "prove"}), "at"),
+        (json!({"op": "prove_consistency", "old_size": 1}), "no consistency proofs"),
+        (
+            json!({"op": "prove_consistency", "old_size": 3, "scheme": "rfc6962"}),
+            "from 1 to the size, 2, not 3",
+        ),
+    ];
+    let jobs: Vec<_> =
+        mistakes.iter().flat_map(|(change, _)| [with(good.clone(), change.clone()), good.clone()]).collect();
+    let results = run(&Sandbox::new(), &jobs);
+    assert_eq!(results.len(), jobs.len());
+    for ((_, cause), [bad, good]) in mistakes.iter().zip(results.as_chunks().0) {
+        let message = bad["error"]["message"].as_str().unwrap_or_default();
+        assert!(
+            message.contains(cause) && bad["error"]["kind"] == "input" && good["ok"] == true,
+            "wanted {cause:?}: {bad}"
+        );
+    }
+    Ok(())
+}
