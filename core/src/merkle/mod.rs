@@ -16,12 +16,13 @@ pub use self::assembly::{Assembly, Nodes, Summit, Wanted, has_twins};
 pub use self::jobs::{Climbed, Climbs, Folded, Subtrees, ToClimb};
 pub use self::route::Route;
 pub use self::suite::{Digest, Padding, Permutation, Suite, digest_of};
+use crate::catalogue::TREES;
 
 /// The greatest height of a tree.
 pub const MOST_HEIGHT: u32 = 64;
 
 /// What becomes of a node that has no right sibling.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Edge {
     /// It is its own parent.
     Promote,
@@ -34,7 +35,7 @@ pub enum Edge {
 }
 
 /// A named kind of tree.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct TreeKind {
     /// The name that users give.
     pub name: &'static str,
@@ -42,26 +43,11 @@ pub struct TreeKind {
     pub suite: Suite,
     /// Its ragged edge.
     pub edge: Edge,
-    empty_roots: OnceLock<Vec<Digest>>,
-}
-
-impl PartialEq for TreeKind {
-    fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
-    }
-}
-
-impl Eq for TreeKind {}
-
-impl std::hash::Hash for TreeKind {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.name.hash(state);
-    }
 }
 
 impl TreeKind {
     pub(crate) const fn new(name: &'static str, suite: Suite, edge: Edge) -> Self {
-        Self { name, suite, edge, empty_roots: OnceLock::new() }
+        Self { name, suite, edge }
     }
 
     /// What stands in at `level` for the missing sibling of `own`, if anything does.
@@ -84,9 +70,11 @@ impl TreeKind {
     }
 
     fn empty_root(&self, level: u32) -> Digest {
+        static KNOWN: [OnceLock<Vec<Digest>>; TREES.len()] = [const { OnceLock::new() }; TREES.len()];
+        let own = &KNOWN[TREES.element_offset(self).expect("every kind is in the catalogue")];
         let all =
             || std::iter::successors(Some(Digest::default()), |below| Some(self.suite.node(below, below)));
-        self.empty_roots.get_or_init(|| all().take(MOST_HEIGHT as usize + 1).collect())[level as usize]
+        own.get_or_init(|| all().take(MOST_HEIGHT as usize + 1).collect())[level as usize]
     }
 
     /// SSZ's root of a list: that of its contents, with its length.

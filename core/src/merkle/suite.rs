@@ -13,7 +13,7 @@ pub type Digest = [u8; 32];
 const ELEMENT: usize = 8;
 
 /// A way of hashing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Suite {
     /// A leaf is its digest, and a node is SHA-256 twice. Digests are in display order: the reverse of the hash's.
     Bitcoin,
@@ -29,7 +29,7 @@ pub enum Suite {
 }
 
 /// What a sponge does about a leaf's length.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Padding {
     /// Nothing: a short last block leaves the rest of the state as it was. Safe only at one fixed length.
     None,
@@ -40,7 +40,7 @@ pub enum Padding {
 }
 
 /// A permutation of Goldilocks elements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "each is a module of `primitive`")]
 pub enum Permutation {
     Poseidon,

@@ -44,14 +44,14 @@ pub fn read(file: impl Read, format: LeafFormat, take: Take) -> Result<(), Halt>
                 line.strip_suffix(b"\n")
                     .map_or(line.len(), |own| own.strip_suffix(b"\r").unwrap_or(own).len())
             };
-            return for_each_line(file, &mut |line, _| take(&line[..without_end(line)]));
+            return for_each_line(file, |line, _| take(&line[..without_end(line)]));
         }
         LeafFormat::Hex => parse_hex,
         LeafFormat::Elements => parse_elements,
     };
     let (text, mut leaf) =
         (DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file), Vec::new());
-    for_each_line(text, &mut |line, number| {
+    for_each_line(text, |line, number| {
         let line = str::from_utf8(line)
             .map_err(|_| Halt::Refused("it is not text; is the format binary?".into()))?;
         // Some spreadsheets end a row with CR alone, and all of them fill rows up with empty cells.
@@ -70,7 +70,7 @@ pub fn read(file: impl Read, format: LeafFormat, take: Take) -> Result<(), Halt>
 /// `take` gets each line with its ending, and its number, which it may move on.
 fn for_each_line(
     file: impl Read,
-    take: &mut dyn FnMut(&[u8], &mut u64) -> Result<(), Halt>,
+    mut take: impl FnMut(&[u8], &mut u64) -> Result<(), Halt>,
 ) -> Result<(), Halt> {
     let (mut reader, mut line, mut number) = (BufReader::with_capacity(BUFFER_BYTES, file), Vec::new(), 0);
     loop {
