@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use crate::ggm::{self, GgmKind};
 use crate::gpu::{Knob, SHARED_KNOBS};
 use crate::merkle::{self, Edge, Padding, Permutation, Suite, TreeKind};
 use crate::slh_dsa::{self, HashFamily, Params, Size};
@@ -64,9 +65,17 @@ pub static TREES: [TreeKind; 9] = [
     TreeKind::new("rescue-t3", Suite::T3(Permutation::RescueT3), Edge::Pad),
 ];
 
+/// Every kind of GGM tree.
+pub static GGM_TREES: [GgmKind; 3] = [
+    GgmKind { name: "ggm-sha3-256", suite: ggm::Suite::Sha3 },
+    GgmKind { name: "ggm-spongent-128", suite: ggm::Suite::Spongent },
+    GgmKind { name: "ggm-chacha20", suite: ggm::Suite::ChaCha20 },
+];
+
 /// Every knob.
-pub static KNOBS: LazyLock<Vec<&Knob>> =
-    LazyLock::new(|| [SHARED_KNOBS, slh_dsa::gpu::knobs::KNOBS, merkle::gpu::knobs::KNOBS].concat());
+pub static KNOBS: LazyLock<Vec<&Knob>> = LazyLock::new(|| {
+    [SHARED_KNOBS, slh_dsa::gpu::knobs::KNOBS, merkle::gpu::knobs::KNOBS, ggm::gpu::KNOBS].concat()
+});
 
 /// A scheme of any family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,12 +84,18 @@ pub enum Entry {
     Signature(&'static Scheme),
     /// One of [`TREES`].
     Tree(&'static TreeKind),
+    /// One of [`GGM_TREES`].
+    Ggm(&'static GgmKind),
 }
 
 impl Entry {
     /// All of them.
     pub fn all() -> impl Iterator<Item = Self> {
-        SCHEMES.iter().map(Self::Signature).chain(TREES.iter().map(Self::Tree))
+        SCHEMES
+            .iter()
+            .map(Self::Signature)
+            .chain(TREES.iter().map(Self::Tree))
+            .chain(GGM_TREES.iter().map(Self::Ggm))
     }
 
     /// The name that users give, in its usual spelling.
@@ -88,6 +103,7 @@ impl Entry {
         match self {
             Self::Signature(scheme) => scheme.name,
             Self::Tree(kind) => kind.name,
+            Self::Ggm(kind) => kind.name,
         }
     }
 
@@ -97,6 +113,7 @@ impl Entry {
         match self {
             Self::Signature(_) => &[Sign, Keygen, SignOneKey, Verify, Fors],
             Self::Tree(_) => &[Root],
+            Self::Ggm(_) => &[Expand],
         }
     }
 
@@ -133,12 +150,14 @@ pub enum Operation {
     Fors,
     /// Building a Merkle tree.
     Root,
+    /// Expanding a GGM tree.
+    Expand,
 }
 
 impl Operation {
     /// Every kind.
     pub const ALL: &[Self] =
-        &[Self::Keygen, Self::Sign, Self::SignOneKey, Self::Verify, Self::Fors, Self::Root];
+        &[Self::Keygen, Self::Sign, Self::SignOneKey, Self::Verify, Self::Fors, Self::Root, Self::Expand];
 
     /// The name that users give.
     pub fn name(self) -> &'static str {
@@ -149,6 +168,7 @@ impl Operation {
             Self::Verify => "verify",
             Self::Fors => "fors",
             Self::Root => "root",
+            Self::Expand => "expand",
         }
     }
 
@@ -158,7 +178,7 @@ impl Operation {
             Self::Keygen => "keys",
             Self::Sign | Self::SignOneKey | Self::Fors => "signatures",
             Self::Verify => "verifications",
-            Self::Root => "leaves",
+            Self::Root | Self::Expand => "leaves",
         }
     }
 }

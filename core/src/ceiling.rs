@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use sha2::block_api::{compress256, compress512};
 
-use crate::gpu::{Buffer, Copies, Device, DeviceError, DeviceInfo, Kernel, Launch, Plan, Role};
-use crate::primitive::goldilocks;
+use crate::gpu::{Buffer, Device, DeviceError, DeviceInfo, Kernel, Launch, Plan, Role};
+use crate::primitive::{chacha20, goldilocks, spongent};
 use crate::workers::Workers;
 
 /// A kind of hash call.
@@ -26,11 +26,15 @@ pub enum Primitive {
     Sha256Node,
     /// A multiplication of two Goldilocks elements.
     Goldilocks,
+    /// A ChaCha20 block.
+    ChaCha20,
+    /// A Spongent permutation: one lane of a bit-sliced one.
+    Spongent,
 }
 
 impl Primitive {
     /// Every kind.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Sha256,
         Self::Sha256Step(16),
         Self::Sha256Step(24),
@@ -39,6 +43,8 @@ impl Primitive {
         Self::Keccak,
         Self::Sha256Node,
         Self::Goldilocks,
+        Self::ChaCha20,
+        Self::Spongent,
     ];
 
     /// What reports call it.
@@ -50,6 +56,8 @@ impl Primitive {
             Self::Keccak => "keccak-f1600".into(),
             Self::Sha256Node => "sha256-64-bytes".into(),
             Self::Goldilocks => "goldilocks-multiply".into(),
+            Self::ChaCha20 => "chacha20-block".into(),
+            Self::Spongent => "spongent-136".into(),
         }
     }
 
@@ -59,7 +67,7 @@ impl Primitive {
             Self::Sha256 | Self::Sha256Step(_) => 50e-9,
             Self::Sha512 => 200e-9,
             Self::Keccak => 400e-9,
-            Self::Sha256Node => 100e-9,
+            Self::Sha256Node | Self::ChaCha20 | Self::Spongent => 100e-9,
             Self::Goldilocks => 3e-9,
         }
     }
@@ -67,7 +75,8 @@ impl Primitive {
     /// Roughly what a call takes on a GPU, in SHA-256 compressions.
     pub fn work(self) -> f64 {
         match self {
-            Self::Sha256 | Self::Sha256Step(_) => 1.0,
+            Self::Sha256 | Self::Sha256Step(_) | Self::Spongent => 1.0,
+            Self::ChaCha20 => 0.5,
             Self::Sha512 | Self::Keccak => 4.0,
             Self::Sha256Node => 2.0,
             Self::Goldilocks => 1.0 / 64.0,
@@ -83,6 +92,8 @@ impl Primitive {
             Self::Keccak => ("rates/keccak_rate", 0),
             Self::Sha256Node => ("rates/sha256_node_rate", 8),
             Self::Goldilocks => ("rates/goldilocks_rate", 0),
+            Self::ChaCha20 => ("rates/chacha20_rate", 0),
+            Self::Spongent => ("rates/spongent_rate", 0),
         };
         let has_choice =
             device.features.wgsl_int64 && matches!(self, Self::Sha512 | Self::Keccak | Self::Goldilocks);
@@ -127,6 +138,10 @@ impl Primitive {
                 Self::Goldilocks => {
                     8.0 * repeat([2, 3, 5, 7, 11, 13, 17, 19], |s| *s = s.map(|x| goldilocks::multiply(x, x)))
                 }
+                Self::ChaCha20 => {
+                    repeat([1; 32], |key| *key = black_box(chacha20::block(key)).as_chunks().0[0])
+                }
+                Self::Spongent => spongent::LANES as f64 * repeat([1; _], spongent::permute),
                 Self::Sha512 => repeat([1; 8], |s| compress512(s, black_box(&[[1; 128]]))),
                 Self::Keccak => {
                     let mut calls = 0.0;
@@ -181,9 +196,7 @@ pub fn time_kernel(
     });
 
     let mut stream = device.open_stream(&plan)?;
-    stream.start(&plan, Copies::Both)?;
-    stream.wait()?;
-    plan.check_receipts(stream.host_words(Plan::RECEIPTS))?;
+    plan.run(&mut *stream)?;
     let mut times =
         (0..5).map(|_| Ok(stream.time_launches(&plan)?[0])).collect::<Result<Vec<_>, DeviceError>>()?;
     times.sort();

@@ -5,6 +5,7 @@
 
 pub mod catalogue;
 pub mod ceiling;
+pub mod ggm;
 pub mod gpu;
 pub mod job;
 pub mod merkle;

@@ -8,6 +8,7 @@ use hashgrove_core::gpu::{Device, DeviceInfo, Features};
 use hashgrove_cuda::CudaDevice;
 use hashgrove_shaders::{Adapter, Kind, WgpuDevice};
 use hashgrove_tests::host_build::HostBuild;
+pub use hashgrove_tests::is_sample_wide;
 use hashgrove_tests::like_a_card;
 use hashgrove_tests::trial::Missing;
 
@@ -101,11 +102,6 @@ impl Backend {
             builder(vec![self.device()?], knobs).build().unwrap()
         })
     }
-}
-
-/// Whether emulated backends run every set and every knob value, which takes half an hour on two cores.
-pub fn is_sample_wide() -> bool {
-    std::env::var("HASHGROVE_SAMPLE").is_ok_and(|sample| sample == "wide")
 }
 
 /// The first adapter. It is said to be as fast as a card, so that every machine runs the same plans.

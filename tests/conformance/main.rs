@@ -7,6 +7,7 @@
 mod backends;
 mod batches;
 mod faults;
+mod ggm;
 mod limits;
 mod trees;
 mod tuning;
@@ -22,10 +23,17 @@ fn main() -> ExitCode {
     tuning::serve_if_asked();
     let mut trials = Vec::new();
     for backend in [Backend::Cpu, Backend::HostBuild, Backend::Cuda, Backend::Wgpu, Backend::WgpuLowLimits] {
-        for Test { name, run } in
-            [vectors::tests, batches::tests, limits::tests, faults::tests, tuning::tests, trees::tests]
-                .into_iter()
-                .flat_map(|tests| tests(backend))
+        for Test { name, run } in [
+            vectors::tests,
+            batches::tests,
+            limits::tests,
+            faults::tests,
+            tuning::tests,
+            trees::tests,
+            ggm::tests,
+        ]
+        .into_iter()
+        .flat_map(|tests| tests(backend))
         {
             trials.push(trial(format!("{}::{name}", backend.name()), run));
         }

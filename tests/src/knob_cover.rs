@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use hashgrove_core::catalogue::{KNOBS, SCHEMES, Scheme, TREES};
+use hashgrove_core::catalogue::{GGM_TREES, KNOBS, SCHEMES, Scheme, TREES};
+use hashgrove_core::ggm::{self, Expand, GgmKind};
 use hashgrove_core::gpu::{DeviceInfo, Knob, Plan, SHARED_KNOBS, Settings};
 use hashgrove_core::job::Job;
 use hashgrove_core::merkle::{self, Climbs, Subtrees, TreeKind};
@@ -48,8 +49,21 @@ pub fn tree_cover(device: &DeviceInfo) -> Vec<Configuration> {
     )
 }
 
-/// Draws at random from a fixed seed, favouring values that have not come up yet. A value is left out if a block
-/// would be too large even with the `roomy` settings.
+/// For GGM trees on `device`, on each kind in turn.
+pub fn ggm_cover(device: &DeviceInfo) -> Vec<Configuration> {
+    let configure = |kind: &'static GgmKind, drawn: &[String]| {
+        Draft::new(kind.name, drawn, device).with(&Expand::usual(kind)).if_it_fits()
+    };
+    draw(&Vec::from_iter(&GGM_TREES), ggm::gpu::KNOBS, &[], device, configure)
+}
+
+/// Those of every family.
+pub fn all(device: &DeviceInfo) -> impl Iterator<Item = Configuration> {
+    [cover, tree_cover, ggm_cover].into_iter().flat_map(|family| family(device))
+}
+
+/// Draws at random from a fixed seed, favouring values that have not come up yet. A value is left out if no scheme
+/// has its knob, or if a block would be too large even with the `roomy` settings.
 fn draw<S: Copy>(
     schemes: &[S],
     own_knobs: &[&'static Knob],
@@ -57,18 +71,22 @@ fn draw<S: Copy>(
     device: &DeviceInfo,
     configure: impl Fn(S, &[String]) -> Option<Configuration>,
 ) -> Vec<Configuration> {
-    let can_fit = |setting: &String| {
-        configure(schemes[0], &Vec::from_iter(roomy.iter().map(|&own| own.into()).chain([setting.clone()])))
-            .is_some()
+    let is_usable = |setting: &String| {
+        let settings = Vec::from_iter(roomy.iter().map(|&own| own.into()).chain([setting.clone()]));
+        schemes
+            .iter()
+            .filter_map(|&scheme| configure(scheme, &settings))
+            .any(|own| own.settings.contains(setting))
     };
     let offered = |knob: &&Knob| {
         knob.offered(&device.features)
             .iter()
             .map(|value| format!("{}={value}", knob.name))
-            .filter(can_fit)
+            .filter(is_usable)
             .collect()
     };
-    let choices: Vec<Vec<String>> = SHARED_KNOBS.iter().chain(own_knobs).map(offered).collect();
+    let mut choices: Vec<Vec<String>> = SHARED_KNOBS.iter().chain(own_knobs).map(offered).collect();
+    choices.retain(|values| !values.is_empty());
     let mut uncovered: BTreeSet<_> = choices.iter().flatten().cloned().collect();
     // These are many, change no kernel, and are all alike to a batch that is smaller.
     uncovered.retain(|setting| !setting.starts_with("chunk="));

@@ -14,6 +14,11 @@ use hashgrove_core::gpu::{DeviceInfo, Features, Limits};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+/// Whether emulated backends run every set, size and knob value, which takes half an hour on two cores.
+pub fn is_sample_wide() -> bool {
+    std::env::var("HASHGROVE_SAMPLE").is_ok_and(|sample| sample == "wide")
+}
+
 /// The same generator on every run.
 pub fn seeded(seed: u64) -> ChaCha8Rng {
     ChaCha8Rng::seed_from_u64(seed)

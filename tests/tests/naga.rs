@@ -3,8 +3,10 @@
 use std::collections::{BTreeSet, HashSet};
 use std::process::ExitCode;
 
-use hashgrove_core::catalogue::{SCHEMES, TREES};
+use hashgrove_core::catalogue::{GGM_TREES, SCHEMES, TREES};
 use hashgrove_core::ceiling::{Primitive, memory_kernel};
+use hashgrove_core::ggm::Expand;
+use hashgrove_core::ggm::gpu::copy_kernel;
 use hashgrove_core::gpu::{
     Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, Launch, Limits, Plan, Settings, Stream,
     Target,
@@ -50,8 +52,7 @@ fn main() -> ExitCode {
     }
     let with_everything =
         baseline_with(Features { wgsl_int64: true, shuffle_lanes: 32, ..Features::default() });
-    let covers = [knob_cover::cover(&with_everything), knob_cover::tree_cover(&with_everything)];
-    for (index, configuration) in covers.into_iter().flatten().enumerate() {
+    for (index, configuration) in knob_cover::all(&with_everything).enumerate() {
         tests.push(trial(format!("knobs::{index}::{}", configuration.scheme), move || {
             check_plans(&configuration.plans);
             Ok(())
@@ -138,11 +139,11 @@ fn translate(module: &Module, info: &ModuleInfo) {
 
 fn the_other_kernels_translate() -> Result<(), Missing> {
     let device = baseline_with(Features { wgsl_int64: true, ..Features::default() });
-    for kernel in Primitive::ALL
-        .iter()
-        .flat_map(|primitive| primitive.kernels(&device, 256))
-        .chain([memory_kernel(), gather_paths(TREES[0].suite)])
-    {
+    for kernel in Primitive::ALL.iter().flat_map(|primitive| primitive.kernels(&device, 256)).chain([
+        memory_kernel(),
+        gather_paths(TREES[0].suite),
+        copy_kernel(GGM_TREES[0].suite),
+    ]) {
         let (module, info) = validate(&kernel);
         translate(&module, &info);
     }
@@ -195,6 +196,7 @@ fn defaults_and_the_tuners_starts_fit_baseline_limits() -> Result<(), Missing> {
             fits(&Sign(scheme), device);
             fits(&Verify(scheme), device);
         }
+        GGM_TREES.iter().for_each(|kind| fits(&Expand::usual(kind), device));
         for kind in &TREES {
             fits(&Subtrees::usual(kind), device);
             fits(&Subtrees { keeps_nodes: true, ..Subtrees::usual(kind) }, device);

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::process::ExitCode;
 
-use hashgrove_core::catalogue::{SCHEMES, TREES};
+use hashgrove_core::catalogue::{GGM_TREES, SCHEMES, TREES};
 use hashgrove_core::ceiling::{Primitive, memory_kernel};
+use hashgrove_core::ggm::gpu::copy_kernel;
 use hashgrove_core::gpu::{Features, Kernel};
 use hashgrove_core::job::Job;
 use hashgrove_core::merkle::gpu::gather_paths;
@@ -52,17 +53,14 @@ fn nvrtc() -> Result<Nvrtc, Missing> {
 /// Between the architectures, every kernel file, every knob's every value and every height of tree.
 fn sample() -> Vec<(u32, Vec<Kernel>)> {
     let card = &like_a_card(Features::CUDA);
-    let cover = [knob_cover::cover(card), knob_cover::tree_cover(card)]
-        .into_iter()
-        .flatten()
-        .flat_map(|configuration| configuration.plans);
+    let cover = knob_cover::all(card).flat_map(|configuration| configuration.plans);
     let tall = SCHEMES[..6]
         .iter()
         .step_by(2)
         .map(|scheme| Sign(scheme).plan(1, &Sign(scheme).default_settings(1 << 20, card)));
     let mut kernels: Vec<_> =
         Primitive::ALL.iter().flat_map(|primitive| primitive.kernels(card, 128)).collect();
-    kernels.extend([memory_kernel(), gather_paths(TREES[0].suite)]);
+    kernels.extend([memory_kernel(), gather_paths(TREES[0].suite), copy_kernel(GGM_TREES[0].suite)]);
     let Checks { arithmetic, permutation } = Checks::new(&TREES[3], 1, card, &Default::default());
     for plan in cover.chain(tall).chain([arithmetic, permutation]) {
         kernels.extend(plan.kernels().into_iter().cloned());

@@ -6,13 +6,13 @@ use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use hashgrove::unstable::{Entry, Operation};
 use hashgrove::{
-    Backend, Check, Devices, Engine, EngineBuilder, Error, SignatureScheme, TreeScheme, unstable,
+    Backend, Check, Devices, Engine, EngineBuilder, Error, GgmScheme, SignatureScheme, TreeScheme, unstable,
 };
 
-use crate::commands::{batch, bench, gui, key_info, keygen, list, profiles, sign, tree, tune, verify};
+use crate::commands::{batch, bench, ggm, gui, key_info, keygen, list, profiles, sign, tree, tune, verify};
 use crate::console::Console;
 
-/// Post-quantum signatures and Merkle trees in batches, on a GPU where there is one.
+/// Post-quantum signatures, Merkle trees and GGM trees in batches, on a GPU where there is one.
 #[derive(Parser)]
 #[command(name = "hashgrove", version, max_term_width = 100)]
 #[command(after_help = "\
@@ -53,6 +53,9 @@ pub enum Command {
     /// Build a Merkle tree, prove its leaves, or verify proofs
     #[command(subcommand)]
     Tree(tree::Command),
+    /// Expand a seed down a GGM tree, or puncture it
+    #[command(subcommand)]
+    Ggm(ggm::Command),
     /// Run a file of jobs, a JSON object a line
     Batch(batch::Options),
     /// Measure speed, beside the most that the device could do
@@ -146,6 +149,8 @@ pub const SCHEME: Named<SignatureScheme> =
     Named(|| SignatureScheme::all().map(|s| s.to_string()).collect(), str::parse);
 
 pub const TREE: Named<TreeScheme> = Named(|| TreeScheme::all().map(|s| s.to_string()).collect(), str::parse);
+
+pub const GGM: Named<GgmScheme> = Named(|| GgmScheme::all().map(|s| s.to_string()).collect(), str::parse);
 
 pub const ANY_SCHEME: Named<Entry> =
     Named(|| Entry::all().map(|s| s.name().into()).collect(), unstable::find);

@@ -37,6 +37,7 @@ impl Subject {
     pub fn choose_scheme(&mut self, ui: &mut Ui, is_offered: fn(Entry) -> bool) {
         let schemes = Entry::all().filter(|&scheme| is_offered(scheme));
         let options: Vec<_> = schemes.map(|scheme| (scheme, scheme.label())).collect();
+        self.scheme = if is_offered(self.scheme) { self.scheme } else { options[0].0 };
         widgets::choice(ui, "Scheme", &mut self.scheme, &options);
         if !self.scheme.operations().contains(&self.operation) {
             self.operation = self.scheme.operations()[0];

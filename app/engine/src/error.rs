@@ -19,7 +19,7 @@ pub struct Error {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The signature was checked, and is not valid. That includes one of the wrong length.
+    /// The signature or proof was checked, and is not valid. That includes one of the wrong length.
     Invalid,
     /// A key, an option or a message is wrong, or a file cannot be read or written.
     Input,

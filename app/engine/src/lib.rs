@@ -1,4 +1,4 @@
-//! Hash-based signatures and Merkle trees in batches, on a GPU where there is one.
+//! Hash-based signatures, Merkle trees and GGM trees in batches, on a GPU where there is one.
 //!
 //! hashgrove makes, signs with and verifies the twelve SLH-DSA parameter sets of FIPS 205, and six of
 //! SPHINCS+ v3.0. An [`Engine`] takes a batch, runs it on CUDA, wgpu or every core, checks what comes back, and
@@ -57,6 +57,7 @@ mod engine;
 mod error;
 mod event;
 mod folders;
+mod ggm;
 mod keys;
 mod message;
 mod profiles;
@@ -73,6 +74,7 @@ pub use self::device::{Backend, DeviceReport, Devices, survey_devices};
 pub use self::engine::{Engine, EngineBuilder};
 pub use self::error::{Error, ErrorKind};
 pub use self::event::Event;
+pub use self::ggm::{ExpandRequest, GgmScheme, KeptLeaves};
 pub use self::keys::{Signature, SigningKey, VerifyingKey};
 pub use self::message::Message;
 pub use self::request::{SignRequest, VerifyRequest};

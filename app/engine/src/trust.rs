@@ -9,8 +9,9 @@ use hashgrove_core::gpu::{Batch, Device, DeviceError, Kernel, Settings, Target, 
 use hashgrove_core::job::Job;
 use hashgrove_core::workers::Workers;
 
-use crate::Event;
+use crate::dispatch::Dispatcher;
 use crate::profiles::Profiles;
+use crate::{Error, Event};
 
 /// The CPU computes one result again in each run of this many.
 const AUDIT_WINDOW: u64 = 1024;
@@ -100,11 +101,38 @@ impl Gpus {
         items: &[&J::Item<'_>],
         host: Host,
     ) -> Result<Vec<J::Output>, DeviceError> {
-        if let Some(fault) = self.fault.get() {
-            return Err(DeviceError(format!("the GPU is not used after its earlier failure: {fault}")));
-        }
+        self.check_is_trusted()?;
         let targets = self.targets(job, items.len(), host.tell)?;
         self.run_checked(job, items, &targets, host).inspect_err(|fault| self.distrust(fault))
+    }
+
+    /// How `count` items run on the first device alone, for work that stays there. Its kernels have been tested.
+    pub fn proven_target(
+        &self,
+        job: &impl Job,
+        count: usize,
+        host: &Dispatcher,
+    ) -> Result<Target<'_>, Error> {
+        let (device, host) = (&*self.devices[0], Host { workers: &host.workers, tell: &host.listener });
+        self.check_is_trusted().map_err(Error::from_device)?;
+        let target = Target::new(job, count, device, &self.settings(job, count, device, host.tell))
+            .map_err(Error::from_device)?;
+        self.prove_kernels(job, 0, &target, host)
+            .inspect_err(|fault| self.distrust(fault))
+            .map_err(Error::from_device)?;
+        Ok(target)
+    }
+
+    /// The error for a fault in such work. It fails every later batch.
+    pub fn fault_of_first(&self, cause: &DeviceError) -> Error {
+        let fault = DeviceError(format!("{}: {cause}", self.devices[0].info()));
+        self.distrust(&fault);
+        Error::from_device(fault)
+    }
+
+    fn check_is_trusted(&self) -> Result<(), DeviceError> {
+        let refusal = |fault| DeviceError(format!("the GPU is not used after its earlier failure: {fault}"));
+        self.fault.get().map(refusal).map_or(Ok(()), Err)
     }
 
     /// Fails every later batch.

@@ -104,9 +104,7 @@ pub(super) fn upload<'a, J: Job>(
 ) -> Result<Box<dyn Stream + 'a>, DeviceError> {
     let mut stream = target.device.open_stream(&target.largest)?;
     stage(job, &items[..target.chunk], &target.largest, &mut *stream, workers);
-    stream.start(&target.largest, Copies::Both)?;
-    stream.wait()?;
-    target.largest.check_receipts(stream.host_words(Plan::RECEIPTS))?;
+    target.largest.run(&mut *stream)?;
     Ok(stream)
 }
 

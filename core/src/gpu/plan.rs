@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::DeviceError;
+use super::{Copies, DeviceError, Stream};
 
 /// A kernel file, and the compile-time constants that make one program of it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -159,6 +159,13 @@ impl Plan {
             }
         }
         kernels
+    }
+
+    /// Runs it on `stream` to its end, with its copies.
+    pub fn run(&self, stream: &mut dyn Stream) -> Result<(), DeviceError> {
+        stream.start(self, Copies::Both)?;
+        stream.wait()?;
+        self.check_receipts(stream.host_words(Self::RECEIPTS))
     }
 
     /// Fails unless every block of every launch reported that it ran to its end.

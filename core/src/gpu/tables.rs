@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::primitive::{keccak, poseidon, poseidon2, rpo, sha256, sha512, t3};
+use crate::primitive::{chacha20, keccak, poseidon, poseidon2, rpo, sha256, sha512, t3};
 
 /// A named list of numbers.
 pub struct Table {
@@ -32,6 +32,7 @@ fn derive() -> Vec<Table> {
         table("SHA512_ROUND_CONSTANTS", sha512::ROUND_CONSTANTS),
         table("KECCAK_ROUND_CONSTANTS", keccak::round_constants()),
         table("KECCAK_ROTATIONS", keccak::rotations()),
+        table("CHACHA20_CONSTANTS", chacha20::constants()),
         table("POSEIDON_ROUND_CONSTANTS", poseidon::deferred_constants().into_iter().flatten()),
         table("POSEIDON_MATRIX_ROW", poseidon::MATRIX_ROW),
         table("POSEIDON2_FULL_CONSTANTS", full),

@@ -23,7 +23,7 @@ pub struct KernelTime {
     pub launches: usize,
     /// The time of those launches, with the device to themselves.
     pub time: Duration,
-    /// What it takes of a multiprocessor.
+    /// What it takes of a multiprocessor, as compiled for its longest launch.
     pub report: KernelReport,
 }
 
@@ -68,16 +68,21 @@ impl<'a> Resident<'a> {
     pub fn by_kernel(&mut self) -> Result<Vec<KernelTime>, DeviceError> {
         let (times, target) = (self.by_launch()?, self.streams[0].0);
         let plan = &target.largest;
-        let summarise = |kernel: &super::Kernel| {
-            let own = || plan.launches.iter().zip(&times).filter(|(launch, _)| *launch.kernel == *kernel);
+        let mut names = Vec::new();
+        for launch in &plan.launches {
+            names.extend(Some(launch.kernel.name).filter(|name| !names.contains(name)));
+        }
+        let summarise = |name| {
+            let own = || plan.launches.iter().zip(&times).filter(|(launch, _)| launch.kernel.name == name);
+            let (longest, _) = own().max_by_key(|(_, time)| **time).expect("the name is a launch's");
             Ok(KernelTime {
-                name: kernel.name,
+                name,
                 launches: own().count(),
                 time: own().map(|(_, time)| time).sum(),
-                report: target.device.compile(kernel)?,
+                report: target.device.compile(&longest.kernel)?,
             })
         };
-        plan.kernels().into_iter().map(summarise).collect()
+        names.into_iter().map(summarise).collect()
     }
 
     /// The time of each launch of one chunk on the first device.

@@ -1,5 +1,6 @@
 //! The hash functions at the bottom of every scheme, and the constants that kernels are given.
 
+pub mod chacha20;
 pub mod goldilocks;
 pub mod keccak;
 pub mod poseidon;
@@ -7,6 +8,7 @@ pub mod poseidon2;
 pub mod rpo;
 pub mod sha256;
 pub mod sha512;
+pub mod spongent;
 pub mod t3;
 
 /// Writes `parts` into zeroed `blocks` with SHA-2's padding, as the end of a message that began one block

@@ -33,6 +33,13 @@ DEVICE u32 add_on_multiplier(u32 a, u32 b, int number) {
 
 DEVICE u32 funnel_right(u32 high, u32 low, int bits) { return bits ? high << (32 - bits) | low >> bits : low; }
 DEVICE u32 swap_bytes(u32 x) { return x << 24 | (x & 0xff00) << 8 | (x >> 8 & 0xff00) | x >> 24; }
+template <u32 TRUTH_TABLE> DEVICE u32 lop3(u32 a, u32 b, u32 c) {
+    u32 result = 0;
+    UNROLL for (int row = 0; row < 8; row++) {
+        if (TRUTH_TABLE >> row & 1) result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
+    }
+    return result;
+}
 DEVICE u32 xor3(u32 a, u32 b, u32 c) { return a ^ b ^ c; }
 DEVICE u32 choose(u32 mask, u32 a, u32 b) { return (mask & a) ^ (~mask & b); }
 DEVICE u32 majority(u32 a, u32 b, u32 c) { return (a & b) ^ (a & c) ^ (b & c); }

@@ -1,7 +1,7 @@
 //! Goldilocks arithmetic and the bare permutations, at the edges of their ranges and on seeded random inputs.
 
 use hashgrove_core::catalogue::{KNOBS, TREES};
-use hashgrove_core::gpu::{Copies, Plan, Settings};
+use hashgrove_core::gpu::{Plan, Settings};
 use hashgrove_core::merkle::{Permutation, TreeKind};
 use hashgrove_core::primitive::goldilocks::{INVERSE_OF_7, P, add, inverse, multiply, power};
 use hashgrove_tests::field::{Checks, EDGES, OPERATIONS, any_number};
@@ -38,8 +38,7 @@ fn run(backend: Backend, plan: &Plan, input: &[u64]) -> Result<Vec<u64>, Missing
     let mut stream = device.open_stream(plan).unwrap();
     let words = input.iter().flat_map(|&number| [number as u32, (number >> 32) as u32]);
     stream.host_words(Plan::ITEMS).iter_mut().zip(words).for_each(|(slot, word)| *slot = word);
-    stream.start(plan, Copies::Both).and_then(|()| stream.wait()).unwrap();
-    plan.check_receipts(stream.host_words(Plan::RECEIPTS)).unwrap();
+    plan.run(&mut *stream).unwrap();
     let results = stream.host_words(Plan::RESULTS)[..plan.words(Plan::RESULTS)].as_chunks().0;
     Ok(results.iter().map(|&[low, high]| u64::from(high) << 32 | u64::from(low)).collect())
 }

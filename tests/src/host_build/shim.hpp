@@ -142,6 +142,8 @@ inline unsigned __shfl_down_sync(unsigned, unsigned value, unsigned distance) {
 }
 
 // Only one fiber runs at a time.
+inline int __ffs(int x) { return __builtin_ffs(x); }
+
 inline unsigned atomicAdd(unsigned* total, unsigned amount) { return std::exchange(*total, *total + amount); }
 
 #define EXPORT_KERNEL(name) \

@@ -30,7 +30,7 @@ pub struct Options {
     /// The schemes [default: all]
     #[arg(value_name = "SCHEME", value_parser = ANY_SCHEME, hide_possible_values = true)]
     schemes: Vec<Entry>,
-    /// The operations [default: keygen,sign,verify, or for a tree root]
+    /// The operations [default: keygen,sign,verify, or for a tree root or expand]
     #[arg(long = "op", value_name = "OP", value_delimiter = ',')]
     #[arg(value_parser = Named(operation_names, parse_operation))]
     operations: Vec<Chosen>,
@@ -46,7 +46,7 @@ pub struct Options {
     /// Split a GPU's time by kernel and by copy
     #[arg(long)]
     by_kernel: bool,
-    /// Start from the naive kernels, and turn on each method in turn to show its worth [default op: sign or root]
+    /// Start from the naive kernels, and turn on each method in turn to show its worth [default op: sign, root or expand]
     #[arg(long, requires = "schemes", conflicts_with_all = ["by_kernel", "message_bytes"])]
     ablate: bool,
 }
@@ -78,12 +78,12 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
         return ablate(options, global, console);
     }
     let mut bench = Bench::new(global.engine(console)?);
-    let usual =
-        [Operation::Keygen, Operation::Sign, Operation::Verify, Operation::Root].map(Chosen::Operation);
+    let usual = [Operation::Keygen, Operation::Sign, Operation::Verify, Operation::Root, Operation::Expand]
+        .map(Chosen::Operation);
     let chosen = if options.operations.is_empty() { &usual } else { &options.operations[..] };
     let schemes = if options.schemes.is_empty() { Entry::all().collect() } else { options.schemes.clone() };
     if let Some(tree) =
-        options.message_bytes.and(options.schemes.iter().find(|own| matches!(own, Entry::Tree(_))))
+        options.message_bytes.and(options.schemes.iter().find(|own| !matches!(own, Entry::Signature(_))))
     {
         return Err(input_error(format!("{} has no messages", tree.name())).into());
     }

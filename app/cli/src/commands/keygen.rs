@@ -1,21 +1,16 @@
 //! `hashgrove keygen`.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-use hashgrove::unstable::{self, files, input_error};
-use hashgrove::{Error, SignatureScheme};
+use hashgrove::SignatureScheme;
+use hashgrove::unstable::files;
 use serde_json::json;
-use zeroize::Zeroizing;
 
 use crate::args::{Global, SCHEME};
 use crate::console::{Console, Stop, one_line};
 use crate::inputs::is_dash;
-
-/// Far above any seed in hex.
-const MAX_SEED_FILE_BYTES: usize = 4096;
+use crate::seeds::read_seed;
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -39,9 +34,7 @@ pub struct Options {
 
 pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
     let Options { scheme, out, .. } = options;
-    let seed_text = options.seed_file.as_deref().map(read_seed_file).transpose()?;
-    let seed = seed_text.as_deref().or(options.seed.as_ref()).map(|hex| unstable::decode_hex(hex));
-    let seed = seed.transpose().map_err(|error| input_error(format!("the seed is {error}")))?;
+    let seed = read_seed(options.seed.as_deref(), options.seed_file.as_deref())?;
 
     let engine = global.engine(console)?;
     console.start_progress("making a key", None);
@@ -79,21 +72,4 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
             json,
         )
     })
-}
-
-fn read_seed_file(path: &Path) -> Result<Zeroizing<String>, Error> {
-    let mut bytes = Zeroizing::new(Vec::with_capacity(MAX_SEED_FILE_BYTES + 1));
-    let mut read =
-        |source: &mut dyn Read| source.take(MAX_SEED_FILE_BYTES as u64 + 1).read_to_end(&mut bytes);
-    let length = if is_dash(path) {
-        read(&mut io::stdin())
-    } else {
-        File::open(path).and_then(|mut file| read(&mut file))
-    };
-    if length.map_err(|cause| input_error(format!("cannot read {}: {cause}", path.display())))?
-        > MAX_SEED_FILE_BYTES
-    {
-        return Err(input_error(format!("{} is over 4 KiB, too large for a seed in hex", path.display())));
-    }
-    Ok(Zeroizing::new(encoding_rs::UTF_8.decode(&bytes).0.split_whitespace().collect()))
 }

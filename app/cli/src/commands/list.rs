@@ -2,7 +2,7 @@
 
 use clap::Args;
 use hashgrove::unstable::{self, INSECURE_TREES};
-use hashgrove::{SignatureScheme, TreeScheme};
+use hashgrove::{GgmScheme, SignatureScheme, TreeScheme};
 use serde_json::json;
 
 use crate::console::{Console, Printer, Stop};
@@ -53,7 +53,16 @@ fn schemes(printer: &mut Printer) -> Result<(), Stop> {
             }),
         )?;
     }
-    printer.text(format_args!("\nNote that {INSECURE_TREES}."))
+    printer.text(format_args!("\nNote that {INSECURE_TREES}."))?;
+
+    printer.text(format_args!("\n{:28}{:>8}  operations", "GGM tree", "seed"))?;
+    GgmScheme::all().try_for_each(|scheme| {
+        let (operations, seed) = (operations_of(&scheme.to_string())?, scheme.seed_len());
+        printer.result(
+            format_args!("{scheme:28}{seed:8}  {}", operations.join(" ")),
+            json!({"scheme": scheme.to_string(), "operations": operations, "seed_bytes": seed}),
+        )
+    })
 }
 
 fn operations_of(scheme: &str) -> Result<Vec<&'static str>, Stop> {

@@ -4,6 +4,7 @@ mod ablate;
 pub mod batch;
 pub mod bench;
 pub mod doctor;
+pub mod ggm;
 pub mod gui;
 pub mod key_info;
 pub mod keygen;

@@ -1,13 +1,18 @@
 //! The Analyse screen.
 
 use hashgrove_tests::trial::Trial;
-use hashgrove_tests::trials;
+use hashgrove_tests::{is_sample_wide, trials};
 
 use crate::Outcome;
 use crate::window::Window;
 
 pub fn tests() -> Vec<Trial> {
-    trials![each_topic_is_measured, a_trees_time_is_split_by_level, two_runs_are_compared]
+    trials![
+        each_topic_is_measured,
+        a_trees_time_is_split_by_level,
+        a_ggm_tree_is_measured_by_depth_and_block,
+        two_runs_are_compared
+    ]
 }
 
 fn each_topic_is_measured() -> Outcome {
@@ -23,10 +28,9 @@ fn each_topic_is_measured() -> Outcome {
     window.wait_for("slh_dsa/wots_").sees("download: ").wait_until(is_over).picture("analyse-time");
 
     // On lavapipe, the whole of these two takes minutes.
-    let is_wide = std::env::var("HASHGROVE_SAMPLE").is_ok_and(|sample| sample == "wide");
     for (topic, first) in [("Roofline", "keygen makes "), ("Methods", "(MARS): ")] {
         window.click(topic).click("Measure").wait_for(first);
-        if !is_wide {
+        if !is_sample_wide() {
             window.click("Stop").wait_for("Stopped before the end");
         }
         window.wait_until(is_over).sees(first).picture(&format!("analyse-{topic}"));
@@ -43,6 +47,24 @@ fn a_trees_time_is_split_by_level() -> Outcome {
     let mut window = Window::with_adapter_on("Analyse")?;
     window.click("Where time goes").choose("Scheme", "ssz").choose("Device", "wgpu:0").click("Measure");
     window.wait_for("levels 1 to 4").wait_until(|window| !window.has("Running")).picture("analyse-levels");
+    Ok(())
+}
+
+fn a_ggm_tree_is_measured_by_depth_and_block() -> Outcome {
+    let mut window = Window::with_adapter_on("Analyse")?;
+    window.choose("Scheme", "ggm-chacha20");
+    for (topic, first) in
+        [("Batch size", "The wgpu backend reaches"), ("Block size", "threads are the fastest")]
+    {
+        window.click(topic).click("Measure").wait_for(first);
+        if !is_sample_wide() {
+            window.click("Stop").wait_for("Stopped before the end");
+        }
+        window
+            .wait_until(|window| !window.has("Running"))
+            .sees(first)
+            .picture(&format!("analyse-ggm-{topic}"));
+    }
     Ok(())
 }
 

@@ -7,7 +7,7 @@ use hashgrove_tests::trial::Trial;
 use hashgrove_tests::{trials, vectors};
 use serde_json::{Value, json};
 
-use crate::sandbox::{BINARY, Outcome, Sandbox, is_known_signature, seed};
+use crate::sandbox::{BINARY, Outcome, Sandbox, is_known_signature, seed, with};
 
 pub fn tests() -> Vec<Trial> {
     trials![
@@ -52,10 +52,6 @@ fn raw_keys_and_every_option_work() -> Outcome {
         json!({"op": "keygen", "scheme": scheme, "seed": seed()}),
     ];
     let key = &sandbox.pipe("batch -", lines(&keygens)).succeeds().json()[1];
-    let with = |mut job: Value, more: Value| {
-        job.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-        job
-    };
 
     let sign =
         json!({"op": "sign", "scheme": scheme, "private_key": key["private_key"], "message": "68656C6C6F0A"});

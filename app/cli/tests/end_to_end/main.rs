@@ -5,6 +5,7 @@ mod adapters;
 mod batch;
 mod devices;
 mod files;
+mod ggm;
 mod keys;
 mod openssl;
 mod overview;
@@ -25,6 +26,7 @@ fn main() -> ExitCode {
         batch::tests(),
         trees::tests(),
         tree_jobs::tests(),
+        ggm::tests(),
         devices::tests(),
         adapters::tests(),
         openssl::tests(),

@@ -28,6 +28,8 @@ fn every_help_has_examples() -> Outcome {
         "tree root",
         "tree prove",
         "tree verify",
+        "ggm expand",
+        "ggm puncture",
         "batch",
         "bench",
         "tune",
@@ -59,7 +61,7 @@ fn without_a_display_it_points_to_the_commands() -> Outcome {
 fn list_has_every_scheme() -> Outcome {
     let sandbox = Sandbox::new();
     let schemes = sandbox.run("list --json").succeeds().json();
-    assert_eq!(schemes.len(), 27);
+    assert_eq!(schemes.len(), 30);
     assert_eq!(
         (&schemes[1]["scheme"], &schemes[1]["signature_bytes"]),
         (&"slh-dsa-sha2-128f".into(), &17_088.into())

@@ -67,6 +67,33 @@ impl Sandbox {
     pub fn pipe(&self, arguments: &str, input: impl Into<Vec<u8>>) -> Ran {
         Ran::of(self.command(BINARY, arguments).write_stdin(input))
     }
+
+    /// The result of each.
+    pub fn jobs(&self, jobs: &[Value]) -> Vec<Value> {
+        let results =
+            self.pipe("batch -", jobs.iter().map(|job| format!("{job}\n")).collect::<String>()).json();
+        assert_eq!(results.len(), jobs.len());
+        results
+    }
+
+    /// With each of these changes, `good` fails with that cause, and the job after it succeeds.
+    #[track_caller]
+    pub fn each_fails_alone(&self, good: &Value, mistakes: &[(Value, &str)]) {
+        let jobs = mistakes.iter().flat_map(|(change, _)| [with(good.clone(), change.clone()), good.clone()]);
+        for ((_, cause), [bad, next]) in mistakes.iter().zip(self.jobs(&Vec::from_iter(jobs)).as_chunks().0) {
+            let is_named = bad["error"]["message"].as_str().is_some_and(|message| message.contains(cause));
+            assert!(
+                is_named && bad["error"]["kind"] == "input" && next["ok"] == true,
+                "wanted {cause:?}: {bad}"
+            );
+        }
+    }
+}
+
+/// `job`, with `more` fields.
+pub fn with(mut job: Value, more: Value) -> Value {
+    job.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    job
 }
 
 impl Ran {

@@ -2,9 +2,9 @@
 
 use hashgrove_tests::trial::Trial;
 use hashgrove_tests::{trials, vectors};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::sandbox::{Outcome, Sandbox};
+use crate::sandbox::{Outcome, Sandbox, with};
 
 pub fn tests() -> Vec<Trial> {
     trials![
@@ -12,15 +12,6 @@ pub fn tests() -> Vec<Trial> {
         a_sparse_tree_takes_any_index,
         a_bad_tree_job_fails_alone
     ]
-}
-
-fn run(sandbox: &Sandbox, jobs: &[Value]) -> Vec<Value> {
-    sandbox.pipe("batch -", jobs.iter().map(|job| format!("{job}\n")).collect::<String>()).json()
-}
-
-fn with(mut job: Value, more: Value) -> Value {
-    job.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-    job
 }
 
 fn a_log_proves_its_entries_and_its_growth() -> Outcome {
@@ -34,14 +25,11 @@ fn a_log_proves_its_entries_and_its_growth() -> Outcome {
             .collect::<String>(),
     );
     let job = |op, more| with(json!({"op": op, "scheme": "rfc6962"}), more);
-    let built = run(
-        &sandbox,
-        &[
-            job("root", json!({"leaves": {"file": "log"}})),
-            job("prove", json!({"leaves": leaves, "at": [5]})),
-            job("prove_consistency", json!({"leaves": leaves, "old_size": 3})),
-        ],
-    );
+    let built = sandbox.jobs(&[
+        job("root", json!({"leaves": {"file": "log"}})),
+        job("prove", json!({"leaves": leaves, "at": [5]})),
+        job("prove_consistency", json!({"leaves": leaves, "old_size": 3})),
+    ]);
     assert_eq!(built[0], json!({"ok": true, "root": roots[8], "size": 8}));
     assert_eq!([&built[2]["old_root"], &built[2]["root"]], [&roots[3], &roots[8]]);
 
@@ -64,8 +52,8 @@ fn a_log_proves_its_entries_and_its_growth() -> Outcome {
         with(growth.clone(), json!({"old_size": 9})),
         with(growth.clone(), json!({"size": u64::MAX})),
     ];
-    assert_eq!(run(&sandbox, &[entry, growth]), vec![json!({"ok": true, "valid": true}); 2]);
-    let verdicts = run(&sandbox, &lies);
+    assert_eq!(sandbox.jobs(&[entry, growth]), vec![json!({"ok": true, "valid": true}); 2]);
+    let verdicts = sandbox.jobs(&lies);
     assert_eq!(
         verdicts
             .iter()
@@ -80,7 +68,7 @@ fn a_sparse_tree_takes_any_index() -> Outcome {
     let (sandbox, [a, b, empty]) = (Sandbox::new(), ["aa", "bb", "00"].map(|byte| byte.repeat(32)));
     let (last, tall) = (u64::MAX.to_string(), json!({"scheme": "ssz", "height": 64}));
     let prove = json!({"op": "prove", "leaves": [a, b], "indices": [last, 1], "at": [u64::MAX, 2]});
-    let tree = run(&sandbox, &[with(tall.clone(), prove)]).remove(0);
+    let tree = sandbox.jobs(&[with(tall.clone(), prove)]).remove(0);
     assert_eq!(
         [&tree["size"], &tree["proofs"][0]["index"], &tree["proofs"][1]["index"]],
         [&json!(2), &json!(last), &json!(2)]
@@ -91,16 +79,13 @@ fn a_sparse_tree_takes_any_index() -> Outcome {
             json!({"op": "verify_proof", "root": tree["root"], "size": 2, "leaf": leaf}),
         )
     };
-    let verdicts = run(&sandbox, &[verify(0, &a), verify(1, &empty), verify(1, &b)]);
+    let verdicts = sandbox.jobs(&[verify(0, &a), verify(1, &empty), verify(1, &b)]);
     assert_eq!(Vec::from_iter(verdicts.iter().map(|verdict| &verdict["valid"])), [true, true, false]);
 
-    let roots = run(
-        &sandbox,
-        &[
-            json!({"op": "root", "scheme": "ssz", "leaves": [a, b], "indices": [5, 1]}),
-            json!({"op": "root", "scheme": "ssz", "leaves": [empty, b, empty, empty, empty, a]}),
-        ],
-    );
+    let roots = sandbox.jobs(&[
+        json!({"op": "root", "scheme": "ssz", "leaves": [a, b], "indices": [5, 1]}),
+        json!({"op": "root", "scheme": "ssz", "leaves": [empty, b, empty, empty, empty, a]}),
+    ]);
     assert!(roots[0]["root"].is_string() && roots[0]["root"] == roots[1]["root"]);
     Ok(())
 }
@@ -126,16 +111,6 @@ fn a_bad_tree_job_fails_alone() -> Outcome {
             "from 1 to the size, 2, not 3",
         ),
     ];
-    let jobs: Vec<_> =
-        mistakes.iter().flat_map(|(change, _)| [with(good.clone(), change.clone()), good.clone()]).collect();
-    let results = run(&Sandbox::new(), &jobs);
-    assert_eq!(results.len(), jobs.len());
-    for ((_, cause), [bad, good]) in mistakes.iter().zip(results.as_chunks().0) {
-        let message = bad["error"]["message"].as_str().unwrap_or_default();
-        assert!(
-            message.contains(cause) && bad["error"]["kind"] == "input" && good["ok"] == true,
-            "wanted {cause:?}: {bad}"
-        );
-    }
+    Sandbox::new().each_fails_alone(&good, &mistakes);
     Ok(())
 }

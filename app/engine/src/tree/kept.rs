@@ -60,7 +60,9 @@ impl Engine {
                 .zip(0..)
                 .all(|(root, index)| *root == built.nodes.get(TALL, index).unwrap_or(built.top))
         {
-            return Err(fault(gpus, DeviceError("it gave two different roots for the same leaves".into())));
+            return Err(
+                gpus.fault_of_first(&DeviceError("it gave two different roots for the same leaves".into()))
+            );
         }
         let asked = Asked { indices: asked.indices.map(|_| &[][..]), proofs: &[], ..asked };
         Ok(KeptTree { host, asked, tree: built.tree, height: built.height, nodes: built.nodes, on_device })
@@ -128,9 +130,8 @@ impl<'e> OnDevice<'e> {
             pieces.iter().flat_map(|piece| piece.bytes.chunks_exact(job.item_bytes())).collect();
         let gpus = (!items.is_empty()).then(|| host.choose(host.cpu_seconds(&job.hash_calls(), items.len())));
         let Some(gpus) = gpus.flatten() else { return Ok(None) };
-        let target =
-            gpus.targets(&job, items.len(), &host.listener).map_err(Error::from_device)?.swap_remove(0);
-        let kept = Kept::fold(job, &items, &target).map_err(|error| fault(gpus, error))?;
+        let target = gpus.proven_target(&job, items.len(), host)?;
+        let kept = Kept::fold(job, &items, &target).map_err(|error| gpus.fault_of_first(&error))?;
         Ok(kept.map(|(subtrees, roots)| Self { gpus, subtrees: Mutex::new(subtrees), roots }))
     }
 
@@ -141,18 +142,18 @@ impl<'e> OnDevice<'e> {
             let root = self.roots[(leaf >> TALL) as usize];
             ToClimb { leaf: path.remove(0), path, left_siblings: leaf, root, mixed_length: None }
         };
-        let climbs: Vec<_> =
-            fetched.map_err(|error| fault(self.gpus, error))?.into_iter().zip(leaves).map(climb).collect();
+        let climbs: Vec<_> = fetched
+            .map_err(|error| self.gpus.fault_of_first(&error))?
+            .into_iter()
+            .zip(leaves)
+            .map(climb)
+            .collect();
         let climbed = host.run(&job, &Vec::from_iter(&climbs))?;
         match climbs.iter().zip(&climbed).any(|(climb, climbed)| job.is_refusal(climb, climbed)) {
-            true => Err(fault(self.gpus, DeviceError("a kept path does not lead to its root".into()))),
+            true => {
+                Err(self.gpus.fault_of_first(&DeviceError("a kept path does not lead to its root".into())))
+            }
             false => Ok(climbs),
         }
     }
-}
-
-fn fault(gpus: &Gpus, cause: DeviceError) -> Error {
-    let fault = DeviceError(format!("{}: {cause}", gpus.devices()[0].info()));
-    gpus.distrust(&fault);
-    Error::from_device(fault)
 }

@@ -40,6 +40,18 @@ impl Output {
         Ok(Self { path: path.to_owned(), sink: sink.map_err(|cause| Error::writing(path, cause))? })
     }
 
+    /// Fails if it is a file whose disk is known to have no room for so many `bytes`.
+    pub fn check_room(&self, bytes: u128) -> Result<(), Error> {
+        let Sink::Draft(draft, _) = &self.sink else { return Ok(()) };
+        match fs4::available_space(draft.file.path()) {
+            Ok(free) if bytes > free.into() => Err(Error::writing(
+                &self.path,
+                format_args!("it needs {bytes} bytes, and its disk has {free} free"),
+            )),
+            _ => Ok(()),
+        }
+    }
+
     /// Puts the file in its place, unless a key has appeared there meanwhile.
     pub fn finish(self) -> Result<(), Error> {
         let Sink::Draft(draft, target) = self.sink else { return Ok(()) };

@@ -5,6 +5,7 @@ pub mod bench;
 mod drafts;
 pub mod files;
 pub mod jobs;
+pub mod seeds;
 pub mod tune;
 mod words;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::kernels;
 use super::layout::{digests, heap_words, node_words};
 use super::plans::{Destination, add_passes, with_rows};
-use crate::gpu::{Buffer, BufferId, Copies, DeviceError, Launch, Plan, Role, Stream, Target};
+use crate::gpu::{Buffer, BufferId, DeviceError, Launch, Plan, Role, Stream, Target};
 use crate::merkle::{Digest, Subtrees};
 
 const HEAPS: BufferId = BufferId(3);
@@ -87,9 +87,7 @@ impl<'a> Kept<'a> {
     }
 
     fn run(&mut self, plan: &Plan) -> Result<Vec<Digest>, DeviceError> {
-        self.stream.start(plan, Copies::Both)?;
-        self.stream.wait()?;
-        plan.check_receipts(self.stream.host_words(Plan::RECEIPTS))?;
+        plan.run(&mut *self.stream)?;
         Ok(digests(self.job.kind.suite, &self.stream.host_words(Plan::RESULTS)[..plan.words(Plan::RESULTS)])
             .collect())
     }

@@ -1,7 +1,7 @@
 //! The knobs of the SLH-DSA kernels. `docs/kernels.md` says where each method comes from.
 
 use crate::gpu::Knob;
-pub(super) use crate::gpu::{CONSTANT_MEMORY, INT64, PADDING, SHUFFLES};
+pub(super) use crate::gpu::{CONSTANT_MEMORY, INT64, KECCAK_UNROLL, PADDING, SHUFFLES};
 
 const GRID_SIZES: &[u32] = &[0, 128, 256, 512, 1024, 2048, 4096, 8192];
 const STRETCHES: &[u32] = &[1, 2, 4, 8, 16, 32, 64, 128, 256, 512];
@@ -17,8 +17,6 @@ macro_rules! knobs {
 }
 
 knobs! {
-    KECCAK_UNROLL = Knob::new("keccak_unroll", &[1, 2, 11], "Keccak rounds in one pass of their loop");
-
     FORS_STRETCH = Knob::new("fors.stretch", STRETCHES, "load stretching: the leaves that a thread folds alone");
     FORS_TREES = Knob::new("fors.trees", TREE_COUNTS, "trees side by side in a block");
     FORS_FUSION = Knob::new("fors.fusion", &[1, 2, 3, 4], "sets of such trees that share a block's barriers");

@@ -1,5 +1,6 @@
 //! Why a job runs as fast as it does.
 
+mod blocks;
 mod compare;
 mod methods;
 mod roofline;
@@ -24,12 +25,14 @@ enum Topic {
     Sizes,
     Time,
     Roofline,
+    Blocks,
     Methods,
     Compare,
 }
 
 impl Topic {
-    const ALL: [Self; 5] = [Self::Sizes, Self::Time, Self::Roofline, Self::Methods, Self::Compare];
+    const ALL: [Self; 6] =
+        [Self::Sizes, Self::Time, Self::Roofline, Self::Blocks, Self::Methods, Self::Compare];
 
     /// Its name, and what it shows.
     fn words(self) -> [&'static str; 2] {
@@ -46,6 +49,9 @@ impl Topic {
                 "Roofline",
                 "Whether each operation is held back by hashing or by copying, against ceilings measured in the same run.",
             ],
+            Self::Blocks => {
+                ["Block size", "A tree's throughput against the threads in a block, without copies."]
+            }
             Self::Methods => [
                 "Methods",
                 "From the naive kernels, each method is turned on in turn to show its worth on this GPU.",
@@ -67,8 +73,8 @@ pub struct Analyse {
     subject: Subject,
     device: String,
     has_launch_a_level: bool,
-    /// Of the topics up to the roofline, by their number.
-    benches: [Task<Measurement>; 3],
+    /// Of the topics up to the block size, by their number.
+    benches: [Task<Measurement>; 4],
     ablation: Task<Step>,
     compare: Compare,
 }
@@ -81,7 +87,7 @@ impl Screen for Analyse {
                 (Topic::Compare, _) => return self.compare.show(ui, room, shared),
                 (topic, Some(bench)) => {
                     bench.show_status(ui);
-                    [sizes::find, time::find, roofline::find][topic as usize](&bench.items)
+                    [sizes::find, time::find, roofline::find, blocks::find][topic as usize](&bench.items)
                 }
                 (_, None) => {
                     self.ablation.show_status(ui);
@@ -144,31 +150,31 @@ impl Analyse {
 
     /// Returns the topic's commands, which are none if it has no device.
     fn form(&mut self, ui: &mut Ui, shared: &Shared) -> Vec<CommandLine> {
-        if self.topic == Topic::Roofline {
-            self.subject.choose_scheme(ui, |_| true);
-        } else {
-            self.subject.choose(ui);
+        match self.topic {
+            Topic::Roofline => self.subject.choose_scheme(ui, |_| true),
+            Topic::Blocks => self.subject.choose_scheme(ui, blocks::is_offered),
+            _ => self.subject.choose(ui),
         }
         let bench = self.subject.command("bench");
-        let line = match self.topic {
+        let lines = match self.topic {
             Topic::Time => {
                 let is_tree = matches!(self.subject.scheme, Entry::Tree(_));
                 if is_tree {
                     ui.checkbox(&mut self.has_launch_a_level, "A launch for each level");
                 }
                 let apart = ["--knob", "tree.stretch=2,tree.block_levels=0,tree.top_levels=1"];
-                bench
-                    .with(["--by-kernel"])
-                    .with(apart.into_iter().filter(|_| is_tree && self.has_launch_a_level))
+                let apart = apart.into_iter().filter(|_| is_tree && self.has_launch_a_level);
+                vec![bench.with(["--by-kernel"]).with(apart)]
             }
-            Topic::Methods => bench.with(["--ablate"]),
-            Topic::Roofline => roofline::command(self.subject.scheme),
+            Topic::Methods => vec![bench.with(["--ablate"])],
+            Topic::Roofline => vec![roofline::command(self.subject.scheme)],
+            Topic::Blocks => blocks::commands(self.subject),
             _ => {
                 let each = devices::one_a_backend(&shared.devices).into_iter();
                 return each.map(|device| device.running(bench.clone().with(["--sweep"]))).collect();
             }
         };
         let device = devices::choose_gpu(ui, &mut self.device, &shared.devices);
-        Vec::from_iter(device.map(|device| device.running(line)))
+        lines.into_iter().filter_map(|line| Some(device?.running(line))).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! Throughput against the size of a batch.
 
+use hashgrove::unstable::Operation;
 use hashgrove::unstable::bench::Measurement;
 use hashgrove_tuner::figures::rate;
 
@@ -15,6 +16,11 @@ pub fn find(measured: &[Measurement]) -> Option<Finding> {
     let Measurement { scheme, op, .. } = measured.first()?;
     let scheme = catalogue::label_of(scheme);
     let items = catalogue::items_of(op);
+    // A GGM tree is known by its depth.
+    let is_by_depth = op == Operation::Expand.name();
+    let placed = |points: &[[f64; 2]]| -> Curve {
+        points.iter().map(|&[size, rate]| [if is_by_depth { size.log2() } else { size }, rate]).collect()
+    };
     let curve =
         |own: &[Measurement]| own.iter().map(|one| [one.size as f64, one.per_second]).collect::<Curve>();
     let curves: Vec<_> =
@@ -23,30 +29,32 @@ pub fn find(measured: &[Measurement]) -> Option<Finding> {
 
     let (mut series, mut sentences, mut crossings) = (Vec::new(), Vec::new(), Vec::new());
     for (Measurement { backend, .. }, curve) in &curves {
-        series.push(Series::new(backend, devices::ink(backend), Look::Joined, curve.clone()));
+        series.push(Series::new(backend, devices::ink(backend), Look::Joined, placed(curve)));
         let most = rate(curve.iter().map(|point| point[1]).fold(0.0, f64::max));
         let crossing = cpu.filter(|_| backend != "cpu").map(|cpu| overtaking(curve, cpu));
         let verdict = match crossing {
             None => String::new(),
             Some(None) => ", and has not overtaken the CPU at these sizes".into(),
             Some(Some([size, _])) if size <= 1.0 => ", and is ahead of the CPU at every size".into(),
+            Some(Some([size, _])) if is_by_depth => {
+                format!(", and overtakes the CPU at depth {}", size.log2().ceil())
+            }
             Some(Some([size, _])) => format!(", and overtakes the CPU at a batch of about {size:.0}"),
         };
         crossings.extend(crossing.flatten());
         sentences.push(format!("The {backend} backend reaches {most} {items} a second{verdict}."));
     }
-    series.push(Series::new("overtakes the CPU", Ink::Plain, Look::Spots, crossings));
+    series.push(Series::new("overtakes the CPU", Ink::Plain, Look::Spots, placed(&crossings)));
     sentences.push("Each device is warm: starting a GPU and loading its kernels are not counted.".into());
-    let (x, y) =
-        (Scale::logarithmic(format!("{items} in a batch")), Scale::logarithmic(format!("{items} a second")));
+    let (title, x) = match is_by_depth {
+        true => ("Throughput by depth", Scale::from_zero("levels below the root")),
+        false => ("Throughput by batch size", Scale::logarithmic(format!("{items} in a batch"))),
+    };
+    let y = Scale::logarithmic(format!("{items} a second"));
     let names: Vec<_> = curves.iter().map(|(first, _)| &*first.device).collect();
     let source = format!("{scheme} {op} on {}", names.join("; "));
     Some(Finding {
-        figure: Figure {
-            title: "Throughput by batch size".into(),
-            source,
-            chart: Chart::Lines(Lines { x, y, series }),
-        },
+        figure: Figure { title: title.into(), source, chart: Chart::Lines(Lines { x, y, series }) },
         sentences,
     })
 }

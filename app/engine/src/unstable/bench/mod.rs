@@ -1,5 +1,6 @@
 //! Measures the engine as a caller sees it, beside what the device could do at best.
 
+mod ggm;
 mod signatures;
 mod trees;
 
@@ -182,6 +183,7 @@ impl Bench {
         let mut measurement = self.measurement(scheme.name().into(), operation.name(), size, 0.0, ceiling);
         match (scheme, operation) {
             (Entry::Tree(kind), _) => self.root(kind, &workload, &mut measurement),
+            (Entry::Ggm(kind), _) => self.expand(kind, &workload, &mut measurement),
             (Entry::Signature(own), Operation::Keygen) => {
                 self.keygen(SignatureScheme(own), &workload, &mut measurement)
             }
@@ -248,6 +250,7 @@ impl Bench {
         super::check_operation(scheme, operation)?;
         self.ceiling(&match (scheme, operation) {
             (Entry::Tree(kind), _) => trees::calls_for_a_leaf(kind),
+            (Entry::Ggm(kind), _) => kind.suite.calls(),
             (Entry::Signature(scheme), Operation::Keygen) => Keygen(scheme).hash_calls(),
             (Entry::Signature(scheme), Operation::Verify) => Verify(scheme).hash_calls(),
             (Entry::Signature(scheme), Operation::Fors) => SignFors(scheme).hash_calls(),
@@ -311,6 +314,7 @@ fn batch_size(workload: &Workload, ceiling: f64) -> Result<usize, Error> {
     };
     let item_bytes = match (workload.scheme, workload.operation) {
         (Entry::Tree(kind), _) => kind.suite.usual_leaf_bytes(),
+        (Entry::Ggm(kind), _) => kind.suite.seed_bytes(),
         (_, Operation::Keygen) => KEY_AND_REQUEST_BYTES,
         (Entry::Signature(scheme), Operation::Fors) => signed(scheme.params.fors_nodes() * scheme.params.n),
         (Entry::Signature(scheme), _) => signed(scheme.params.signature_bytes()),

@@ -8,6 +8,7 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use zeroize::Zeroizing;
 
+use super::ggm::{self, GgmJob};
 use super::in_field;
 use super::lines::{Line, MAX_LINE_BYTES};
 use super::trees::{self, TreeJob};
@@ -25,6 +26,7 @@ pub enum Work {
     Sign { signed: Signed, deterministic: bool, randomness: Option<Bytes> },
     Verify { signed: Signed, signature: Bytes },
     Tree(TreeJob<Bytes>),
+    Ggm(GgmJob<Vec<Bytes>>),
 }
 
 /// What signing and verifying have in common.
@@ -52,6 +54,7 @@ impl Work {
         let (signed, other) = match self {
             Self::Keygen { seed, .. } => return matches!(seed, Some(Bytes::File(_))),
             Self::Tree(_) => return true,
+            Self::Ggm(job) => return job.reads_files(),
             Self::Sign { signed, randomness, .. } => (signed, randomness.as_ref()),
             Self::Verify { signed, signature } => (signed, Some(signature)),
         };
@@ -111,9 +114,10 @@ impl<'a> Fields<'a> {
                 })
             }
             op if trees::OPS.contains(&op) => TreeJob::parse(op, self).map(Work::Tree),
+            op if ggm::OPS.contains(&op) => GgmJob::parse(op, self).map(Work::Ggm),
             op => Err(Error::input(format!(
                 "unknown op {op:?}; the ops are keygen, sign, verify, {}",
-                trees::OPS.join(", ")
+                [&trees::OPS[..], &ggm::OPS].concat().join(", ")
             ))),
         }
     }
@@ -196,7 +200,7 @@ pub fn text(value: &RawValue) -> Result<String, Error> {
     typed(value, "a string")
 }
 
-fn path(value: &RawValue) -> Result<PathBuf, Error> {
+pub fn path(value: &RawValue) -> Result<PathBuf, Error> {
     typed(value, "a path, as a string")
 }
 

@@ -1,6 +1,7 @@
 //! Jobs as JSON Lines: an object a line in, a result a line out, in the same order.
 
 mod fields;
+mod ggm;
 mod lines;
 pub mod proofs;
 mod task;

@@ -6,21 +6,26 @@ use std::path::PathBuf;
 use zeroize::Zeroizing;
 
 use super::fields::{Bytes, KeySource, Signed, Work};
+use super::ggm::GgmJob;
 use super::in_field;
 use super::trees::TreeJob;
 use crate::unstable::{Key, files};
-use crate::{Error, Message, Prehash, SignRequest, SignatureScheme, SigningKey, VerifyRequest, VerifyingKey};
+use crate::{
+    Error, ExpandRequest, Message, Prehash, SignRequest, SignatureScheme, SigningKey, VerifyRequest,
+    VerifyingKey,
+};
 
 /// Above any seed, context, key or signature.
 const MAX_FIELD_FILE_BYTES: usize = 64 << 10;
 
-type Loaded = Zeroizing<Vec<u8>>;
+pub type Loaded = Zeroizing<Vec<u8>>;
 
 pub enum Task {
     Keygen { scheme: SignatureScheme, seed: Loaded, out: Option<PathBuf> },
     Sign { key: SigningKey, what: What, deterministic: bool, randomness: Option<Loaded> },
     Verify { key: VerifyingKey, what: What, signature: Loaded },
     Tree(TreeJob<Vec<u8>>),
+    Ggm(GgmJob<Loaded>),
 }
 
 /// What is signed.
@@ -48,6 +53,7 @@ impl Task {
     pub fn load(work: Work, key_files: &mut KeyFiles) -> Result<Self, Error> {
         match work {
             Work::Tree(job) => job.load().map(Self::Tree),
+            Work::Ggm(job) => job.load().map(Self::Ggm),
             Work::Keygen { scheme, seed, out } => {
                 let seed = load_optional("seed", seed)?.map_or_else(|| random_seed(scheme), Ok)?;
                 scheme.check_length("seed", &seed, scheme.seed_len())?;
@@ -90,10 +96,20 @@ impl Task {
     pub fn bytes(&self) -> usize {
         match self {
             Self::Tree(job) => job.bytes(),
+            Self::Ggm(job) => job.bytes(),
             Self::Keygen { .. } => 0,
             Self::Sign { key, .. } => key.scheme().signature_len(),
             Self::Verify { signature, .. } => signature.len(),
         }
+    }
+
+    pub fn writes_a_file(&self) -> bool {
+        matches!(self, Self::Keygen { out: Some(_), .. })
+            || matches!(self, Self::Ggm(job) if job.writes_a_file())
+    }
+
+    pub fn expand_request(&self) -> Option<ExpandRequest<'_>> {
+        if let Self::Ggm(job) = self { job.inline_request() } else { None }
     }
 
     pub fn sign_request(&self) -> Option<SignRequest<'_>> {
@@ -143,7 +159,7 @@ fn load_start(bytes: Bytes, limit: usize) -> Result<Loaded, Error> {
     }
 }
 
-fn load(name: &str, bytes: Bytes) -> Result<Loaded, Error> {
+pub fn load(name: &str, bytes: Bytes) -> Result<Loaded, Error> {
     match load_start(bytes, MAX_FIELD_FILE_BYTES) {
         Ok(bytes) if bytes.len() > MAX_FIELD_FILE_BYTES => {
             Err(Error::input("it is over 64 KiB, far too long"))

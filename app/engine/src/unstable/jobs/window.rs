@@ -43,12 +43,12 @@ impl Window {
     pub fn add(&mut self, line: &Line, Job { id, work }: Job) {
         let task = work.and_then(|work| Task::load(work, &mut self.key_files));
         self.bytes += line.text.len() / 2 + task.as_ref().map_or(0, Task::bytes);
-        self.writes_files |= matches!(task, Ok(Task::Keygen { out: Some(_), .. }));
+        self.writes_files |= task.as_ref().is_ok_and(Task::writes_a_file);
         self.entries.push(Entry { line_number: line.number, id, task });
     }
 
     /// Empties the window, and gives an answer for each job in order.
-    pub fn run(&mut self, engine: &Engine) -> impl Iterator<Item = Answer> + use<> {
+    pub fn run<'e>(&mut self, engine: &'e Engine) -> impl Iterator<Item = Answer> + use<'e> {
         let entries = std::mem::take(self).entries;
         let tasks = || entries.iter().filter_map(|entry| entry.task.as_ref().ok());
         let mut signatures =
@@ -58,11 +58,13 @@ impl Window {
         let mut keys = make_keys(engine, tasks());
         let tree_jobs = tasks().filter_map(|task| if let Task::Tree(job) = task { Some(job) } else { None });
         let mut trees = trees::run(engine, &Vec::from_iter(tree_jobs)).into_iter();
+        let mut leaves = engine.expand(&Vec::from_iter(tasks().filter_map(Task::expand_request))).into_iter();
 
         const ONE_EACH: &str = "a batch gives a result for each request";
         entries.into_iter().map(move |entry| {
             let outcome = entry.task.and_then(|task| match task {
                 Task::Tree(_) => trees.next().expect(ONE_EACH).map(Outcome::Fields),
+                Task::Ggm(job) => job.finish(engine, || leaves.next().expect(ONE_EACH)),
                 Task::Sign { .. } => {
                     signatures.next().expect(ONE_EACH).map(|s| Outcome::Signed { signature: hex::encode(s) })
                 }
@@ -105,7 +107,7 @@ fn make_keys<'a>(
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Outcome {
+pub enum Outcome {
     Key {
         public_key: String,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -119,6 +121,13 @@ enum Outcome {
         #[serde(skip_serializing_if = "Option::is_none")]
         reason: Option<String>,
     },
+    Leaves {
+        leaves: Zeroizing<String>,
+    },
+    Copath {
+        copath: Vec<Zeroizing<String>>,
+    },
+    Written {},
     Fields(serde_json::Value),
     Failed {
         error: crate::unstable::ErrorReport,

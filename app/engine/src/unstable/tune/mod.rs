@@ -8,6 +8,7 @@ mod sampling;
 mod space;
 
 use hashgrove_core::catalogue::{Entry, Operation};
+use hashgrove_core::ggm::Expand;
 use hashgrove_core::gpu::{Settings, Target};
 use hashgrove_core::job::Job;
 use hashgrove_core::merkle::Subtrees;
@@ -84,6 +85,7 @@ fn with_runner<T: Task>(engine: &Engine, request: &Request, task: T) -> Result<T
     let scheme = match request.scheme {
         Entry::Signature(scheme) => scheme,
         Entry::Tree(kind) => return with_job(engine, &Subtrees::usual(kind), request, task),
+        Entry::Ggm(kind) => return with_job(engine, &Expand::usual(kind), request, task),
     };
     match request.operation {
         Operation::Keygen => with_job(engine, &Keygen(scheme), request, task),

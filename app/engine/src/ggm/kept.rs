@@ -1,0 +1,91 @@
+//! Leaves that stay on a GPU.
+
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use hashgrove_core::ggm::gpu::Kept;
+use hashgrove_core::ggm::{Expand, Subtree};
+use hashgrove_core::gpu::DeviceError;
+use hashgrove_core::job::Job;
+use zeroize::Zeroizing;
+
+use crate::trust::Gpus;
+use crate::{Check, Engine, Error, ExpandRequest, GgmScheme};
+
+/// No buffer has room for more, and a kernel counts nodes in 32 bits.
+const MOST_DEPTH: u32 = 30;
+
+/// A GGM tree's leaves, to be read later. See [`Engine::keep_leaves`].
+pub struct KeptLeaves<'e> {
+    engine: &'e Engine,
+    scheme: GgmScheme,
+    tree: Subtree,
+    on_device: Option<(&'e Gpus, Mutex<Kept<'e>>)>,
+}
+
+impl Engine {
+    /// Expands a whole tree into a GPU's memory, if it is worth one and has room. Otherwise only the seed is kept, and
+    /// each read computes its leaves. Dropping the result wipes them.
+    pub fn keep_leaves(
+        &self,
+        scheme: GgmScheme,
+        seed: &(impl AsRef<[u8]> + ?Sized),
+        depth: u32,
+    ) -> Result<KeptLeaves<'_>, Error> {
+        let tree = scheme.tree(seed.as_ref(), depth)?;
+        let is_possible = (Expand::TALL..=MOST_DEPTH).contains(&depth);
+        let on_device = if is_possible { self.expand_on_device(scheme, &tree)? } else { None };
+        Ok(KeptLeaves { engine: self, scheme, tree, on_device })
+    }
+
+    fn expand_on_device(
+        &self,
+        scheme: GgmScheme,
+        tree: &Subtree,
+    ) -> Result<Option<(&Gpus, Mutex<Kept<'_>>)>, Error> {
+        let (host, job, top) = (&self.dispatcher, Expand::usual(scheme.0), tree.height - Expand::TALL);
+        let Some(gpus) = host.choose(host.cpu_seconds(&job.hash_calls(), 1 << top)) else { return Ok(None) };
+        let target = gpus.proven_target(&job, 1 << top, host)?;
+        if !Kept::fits(&job, 1 << top, &target) {
+            return Ok(None);
+        }
+        let seeds = self.expand(&[ExpandRequest::new(scheme, tree.seed(), top)]).swap_remove(0)?;
+        let kept = Kept::expand(&job, &seeds, &target).map_err(|cause| gpus.fault_of_first(&cause))?;
+        Ok(Some((gpus, Mutex::new(kept))))
+    }
+}
+
+impl KeptLeaves<'_> {
+    /// Whether they are in a GPU's memory.
+    pub fn is_on_device(&self) -> bool {
+        self.on_device.is_some()
+    }
+
+    /// `count` leaves from leaf `start` on, side by side. The CPU computes the first and the last again.
+    pub fn read(&self, start: u64, count: u64) -> Result<Zeroizing<Vec<u8>>, Error> {
+        let request =
+            ExpandRequest::new(self.scheme, self.tree.seed(), self.tree.height).start(start).count(count);
+        let computed = || self.engine.expand(&[request]).swap_remove(0);
+        let Some((gpus, kept)) = self.on_device.as_ref().filter(|_| count > 0) else { return computed() };
+
+        let mut leaves = Zeroizing::new(Vec::with_capacity(request.result_bytes()? as usize));
+        let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let (Range { start: first, end }, step) =
+            (start as usize..(start + count) as usize, kept.leaves_a_read());
+        for first in (first..end).step_by(step) {
+            let some =
+                kept.read(first..end.min(first + step)).map_err(|cause| gpus.fault_of_first(&cause))?;
+            leaves.extend_from_slice(some.bytes());
+        }
+        let is_right = |at: u64| {
+            leaves.chunks(self.scheme.seed_len()).nth(at as usize)
+                == Some(self.tree.clone().walk_to(start + at).1.seed())
+        };
+        if !(is_right(0) && is_right(count - 1))
+            || self.engine.dispatcher.check == Check::Twice && computed()? != leaves
+        {
+            return Err(gpus.fault_of_first(&DeviceError("a kept leaf is not that of its seed".into())));
+        }
+        Ok(leaves)
+    }
+}

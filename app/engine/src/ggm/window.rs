@@ -1,0 +1,81 @@
+//! Pieces of one tree or of many, expanded together.
+
+use std::collections::HashMap;
+
+use hashgrove_core::ggm::{Expand, Seeds};
+
+use super::request::Piece;
+use crate::dispatch::Dispatcher;
+use crate::{Error, GgmScheme};
+
+/// About the most leaves that are computed at once. A stream holds two windows, and a GPU's buffers as much again.
+const WINDOW_BYTES: usize = 128 << 20;
+/// What a piece takes besides its leaves.
+const PIECE_BYTES: usize = 128;
+
+#[derive(Default)]
+pub(super) struct Window {
+    parts: Vec<Part>,
+    bytes: usize,
+}
+
+/// A piece on its way down.
+pub(super) struct Part {
+    /// The number of the request that it belongs to.
+    pub owner: usize,
+    /// One level of it, from left to right.
+    pub nodes: Vec<Seeds>,
+    scheme: GgmScheme,
+    /// The levels below those.
+    height: u32,
+}
+
+impl Window {
+    /// That of the subtree whose leaves fill a window.
+    pub fn most_height(scheme: GgmScheme) -> u32 {
+        (WINDOW_BYTES / scheme.seed_len()).ilog2()
+    }
+
+    /// Adds `piece`. If that has no room, returns what was there before it.
+    #[must_use]
+    pub fn add(&mut self, owner: usize, scheme: GgmScheme, piece: &Piece) -> Option<Self> {
+        let (seed, height) = match piece {
+            Piece::Whole(subtree) => (Seeds::of(subtree.seed()), subtree.height),
+            Piece::Hole => (Seeds::zeros(scheme.seed_len()), 0),
+        };
+        let bytes = PIECE_BYTES + (scheme.seed_len() << height);
+        let full = (self.bytes > 0 && self.bytes + bytes > WINDOW_BYTES).then(|| std::mem::take(self));
+        self.parts.push(Part { owner, nodes: vec![seed], scheme, height });
+        self.bytes += bytes;
+        full
+    }
+
+    /// The numbers of the requests that have a part in it.
+    pub fn owners(&self) -> Vec<usize> {
+        self.parts.iter().map(|part| part.owner).collect()
+    }
+
+    /// Every part's leaves, in the order in which they were added. The odd levels come first, where nodes are few.
+    pub fn expand(mut self, host: &Dispatcher) -> Result<Vec<Part>, Error> {
+        while let Some(height) = self.parts.iter().map(|part| part.height).max().filter(|&height| height > 0)
+        {
+            let mut batches = HashMap::<_, Vec<_>>::new();
+            for part in self.parts.iter_mut().filter(|part| part.height == height) {
+                let job = Expand { kind: part.scheme.0, height: (height - 1) % Expand::TALL + 1 };
+                batches.entry(job).or_default().push(part);
+            }
+            for (job, parts) in batches {
+                let length = job.kind.suite.seed_bytes();
+                let seeds =
+                    parts.iter().flat_map(|part| &part.nodes).flat_map(|nodes| nodes.bytes().chunks(length));
+                let mut expanded = host.run(&job, &Vec::from_iter(&Vec::from_iter(seeds)))?.into_iter();
+                for part in parts {
+                    let count = part.nodes.iter().map(|nodes| nodes.bytes().len() / length).sum();
+                    part.nodes = expanded.by_ref().take(count).collect();
+                    part.height -= job.height;
+                }
+            }
+        }
+        Ok(self.parts)
+    }
+}

@@ -1,0 +1,51 @@
+//! What the commands and the jobs of GGM trees share.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use zeroize::Zeroizing;
+
+use super::files::Output;
+use crate::{Engine, Error, ExpandRequest, GgmScheme};
+
+/// Why leaves were not all written.
+pub enum Unwritten {
+    /// They could not be made.
+    Failed(Error),
+    /// They could not be written.
+    Writing(io::Error),
+}
+
+impl From<Error> for Unwritten {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+/// The bytes of the result, or what is wrong with the request.
+pub fn result_bytes(request: &ExpandRequest) -> Result<u128, Error> {
+    request.result_bytes()
+}
+
+/// Streams the leaves to `sink`. It should not be buffered, since nobody would wipe that copy.
+pub fn write(engine: &Engine, request: ExpandRequest, sink: &mut dyn Write) -> Result<(), Unwritten> {
+    engine.expand_in_chunks(request, |leaves| sink.write_all(leaves).map_err(Unwritten::Writing))?;
+    sink.flush().map_err(Unwritten::Writing)
+}
+
+/// The same to a file that only its owner can read, unless its disk has no room.
+pub fn write_file(engine: &Engine, request: ExpandRequest, path: &Path) -> Result<(), Unwritten> {
+    let bytes = request.result_bytes()?;
+    let mut file = Output::create_private(path)?;
+    file.check_room(bytes)?;
+    write(engine, request, &mut file)?;
+    Ok(file.finish()?)
+}
+
+/// A co-path's seeds side by side, if each is of the right length.
+pub fn join_copath(scheme: GgmScheme, seeds: &[Zeroizing<Vec<u8>>]) -> Result<Zeroizing<Vec<u8>>, Error> {
+    for (number, seed) in (1..).zip(seeds) {
+        scheme.check_seed(format_args!("seed {number} of the co-path"), seed)?;
+    }
+    Ok(Zeroizing::new(Vec::from_iter(seeds.iter().map(|seed| &seed[..])).concat()))
+}

@@ -1,0 +1,85 @@
+//! Leaves that stay on a device.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::plans::{add_launches, with_rows};
+use crate::ggm::{Expand, Seeds, Suite};
+use crate::gpu::{Buffer, BufferId, DeviceError, Kernel, Launch, Plan, Role, Stream, Target};
+
+const LEAVES: BufferId = BufferId(3);
+
+/// The leaves of some subtrees, and the stream that owns them. What it gives is not checked here.
+pub struct Kept<'a> {
+    suite: Suite,
+    stream: Box<dyn Stream + 'a>,
+    largest: Plan,
+}
+
+/// Copies seeds from one buffer to another.
+pub fn copy_kernel(suite: Suite) -> Kernel {
+    let constants = vec![("NODE_WORDS", suite.seed_bytes() as u32 / 4)];
+    Kernel { name: "ggm/copy_leaves", threads: 256, shared_bytes: 0, constants }
+}
+
+impl<'a> Kept<'a> {
+    /// Whether the target's device has room for the leaves of `count` seeds.
+    pub fn fits(job: &Expand, count: usize, target: &Target) -> bool {
+        target.device.info().limits.hold(&largest_plan(job, count, target), 1)
+    }
+
+    /// Expands `seeds`, which lie side by side and must [fit](Self::fits), on the target of their job.
+    pub fn expand(job: &Expand, seeds: &[u8], target: &Target<'a>) -> Result<Self, DeviceError> {
+        let (suite, length) = (job.kind.suite, job.kind.suite.seed_bytes());
+        let count = seeds.len() / length;
+        let largest = largest_plan(job, count, target);
+        let mut stream = target.device.open_stream(&largest)?;
+        for (chunk, first) in seeds.chunks(target.chunk * length).zip((0..).step_by(target.chunk)) {
+            bytemuck::cast_slice_mut(stream.host_words(Plan::ITEMS))[..chunk.len()].copy_from_slice(chunk);
+            plan(job, count, first..first + chunk.len() / length, target).run(&mut *stream)?;
+        }
+        Ok(Self { suite, stream, largest })
+    }
+
+    /// The most leaves that one [`read`](Self::read) gives.
+    pub fn leaves_a_read(&self) -> usize {
+        4 * self.largest.words(Plan::RESULTS) / self.suite.seed_bytes()
+    }
+
+    /// Copies some to the host.
+    pub fn read(&mut self, leaves: Range<usize>) -> Result<Seeds, DeviceError> {
+        let (kernel, words) = (copy_kernel(self.suite), leaves.len() * self.suite.seed_bytes() / 4);
+        let mut plan = Plan { launches: Vec::new(), as_graph: false, ..self.largest.clone() };
+        plan.buffers[Plan::RESULTS.0].words = words;
+        plan.launch(Launch {
+            blocks: (leaves.len() as u32).div_ceil(kernel.threads),
+            kernel: Arc::new(kernel),
+            work: 0,
+            lane_use: 1000,
+            buffers: vec![LEAVES, Plan::RESULTS],
+            arguments: vec![leaves.start as u32, leaves.len() as u32],
+            after: Vec::new(),
+        });
+        plan.run(&mut *self.stream)?;
+        Ok(Seeds::of(bytemuck::cast_slice(&self.stream.host_words(Plan::RESULTS)[..words])))
+    }
+}
+
+/// For some `seeds` of `count`.
+fn plan(job: &Expand, count: usize, seeds: Range<usize>, target: &Target) -> Plan {
+    // wgpu cannot map an empty buffer.
+    let mut plan = with_rows(job, seeds.len(), 1, &target.settings);
+    plan.buffers.push(Buffer { role: Role::Resident, words: count * job.result_bytes() / 4, secret: true });
+    add_launches(&mut plan, job, seeds.len(), &target.settings, (LEAVES, seeds.start << job.height));
+    plan
+}
+
+/// For a full chunk, with room to read as much back.
+fn largest_plan(job: &Expand, count: usize, target: &Target) -> Plan {
+    let mut largest = plan(job, count, 0..target.chunk, target);
+    let most_leaves =
+        target.device.info().limits.blocks as usize * copy_kernel(job.kind.suite).threads as usize;
+    let leaves = (target.chunk << job.height).min(most_leaves);
+    largest.buffers[Plan::RESULTS.0].words = leaves * job.kind.suite.seed_bytes() / 4;
+    largest
+}

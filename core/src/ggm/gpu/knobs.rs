@@ -1,0 +1,77 @@
+//! The knobs of the GGM kernel: their values without tuning, and how to tune them.
+
+use crate::ggm::{Expand, Suite};
+use crate::gpu::{
+    CHUNK, DeviceInfo, GRAPH, Group, INT64, KECCAK_UNROLL, Knob, Method, STREAMS, Settings, TURNS, Tuning,
+};
+use crate::job::Job;
+
+pub(super) static LEVELS: Knob =
+    Knob::new("ggm.levels", &[1, 2, 3, 4, 5, 6], "the last levels, which a thread expands depth-first");
+pub(super) static TOP_LEVELS: Knob =
+    Knob::new("ggm.top_levels", &[1, 2, 3, 4], "the levels that each earlier launch expands");
+pub(super) static SLICES: Knob =
+    Knob::new("ggm.slices", &[2, 8, 32], "the Spongent hashes that a thread makes at once, bit-sliced");
+pub(super) static THREADS: Knob = Knob::threads("ggm.threads");
+pub(super) static PTX: Knob = Knob::ptx("ggm.ptx");
+pub(super) static REGISTERS: Knob = Knob::registers("ggm.registers");
+
+/// Those that only GGM trees have.
+pub static KNOBS: &[&Knob] = &[&LEVELS, &TOP_LEVELS, &SLICES, &THREADS, &PTX, &REGISTERS];
+
+/// A chunk's leaves for each multiprocessor, and the most that they take.
+const CHUNK_LEAVES: usize = 32_768;
+const CHUNK_BYTES: usize = 64 << 20;
+
+pub fn defaults(job: &Expand, device: &DeviceInfo) -> Settings {
+    // A slow hash gains nothing by saving a trip to memory, and needs many threads.
+    let own: &[_] = match job.kind.suite {
+        Suite::ChaCha20 => &[(&LEVELS, 3), (&TOP_LEVELS, 3)],
+        Suite::Sha3 => &[(&LEVELS, 2), (&TOP_LEVELS, 2), (&KECCAK_UNROLL, 2), (&INT64, 0)],
+        Suite::Spongent => &[(&LEVELS, 1), (&TOP_LEVELS, 1), (&SLICES, 32)],
+    };
+    let chunk =
+        (device.multiprocessors * CHUNK_LEAVES / job.units_per_item()).min(CHUNK_BYTES / job.result_bytes());
+    let common = [
+        (&CHUNK, chunk),
+        (&STREAMS, 4),
+        (&GRAPH, 1),
+        (&TURNS, 0),
+        (&THREADS, 128),
+        (&PTX, 1),
+        (&REGISTERS, 0),
+    ];
+    own.iter()
+        .chain(&common)
+        .map(|&(knob, value)| (knob, knob.nearest_offered(value, &device.features)))
+        .collect()
+}
+
+pub fn tuning(defaults: &Settings) -> Tuning {
+    let with = |settings: &[(&'static Knob, u32)]| settings.iter().copied().collect::<Settings>();
+    let method = |name, source, settings| Method { name, source, settings };
+    // The paper's kernel: a launch to a level, and a thread to a parent.
+    let naive =
+        with(&[(&LEVELS, 1), (&TOP_LEVELS, 1), (&SLICES, 2), (&PTX, 0), (&GRAPH, 0), (&KECCAK_UNROLL, 1)]);
+    // Copies take longer than hashing, and would hide every difference.
+    let expand = Group {
+        name: "expand",
+        kernels: Some("ggm/"),
+        shape: vec![(&LEVELS, u32::MAX), (&THREADS, u32::MAX)],
+        code: vec![&SLICES, &TOP_LEVELS, &PTX, &REGISTERS, &KECCAK_UNROLL, &INT64, &GRAPH],
+        seeds: vec![defaults.clone()],
+        ..Group::default()
+    };
+    Tuning {
+        naive: defaults.clone().overridden_by(&naive),
+        groups: vec![expand],
+        methods: vec![
+            method("bit slicing", "ours", with(&[(&SLICES, 32)])),
+            method("last levels depth-first", "ours", with(&[(&LEVELS, defaults[&LEVELS].max(2))])),
+            method("upper levels fused", "ours", with(&[(&TOP_LEVELS, defaults[&TOP_LEVELS].max(2))])),
+            method("PTX", "HERO-Sign", with(&[(&PTX, 1)])),
+            method("unrolled rounds", "MARS", with(&[(&KECCAK_UNROLL, 2)])),
+            method("graphs", "HERO-Sign", with(&[(&GRAPH, 1)])),
+        ],
+    }
+}

@@ -1,0 +1,73 @@
+// suite_children(parents), for each kind of GGM tree. Words are little-endian.
+#pragma once
+#include "shape/expand.cuh"
+
+#if CHACHA20
+#include "primitive/chacha20.cuh"
+
+DEVICE Children suite_children(const Group& parent) {
+    u32 block[16];
+    chacha20_block(parent.nodes[0].words, block);
+    Children both;
+    UNROLL for (int i = 0; i < 8; i++) both.left.nodes[0].words[i] = block[i], both.right.nodes[0].words[i] = block[8 + i];
+    return both;
+}
+
+#elif SHA3
+#include "primitive/keccak.cuh"
+
+DEVICE Children suite_children(const Group& parent) {
+    const u32* seed = parent.nodes[0].words;
+    Children both = {};
+    ROLLED for (u32 side = 0; side < 2; side++) {
+        u32 message[10] = {};
+        UNROLL for (int i = 0; i < 9; i++) message[i] = funnel_right(i == 8 ? 0x06 : seed[i], i == 0 ? side << 24 : seed[i - 1], 24);
+        u64 state[25] = {};
+        UNROLL for (int i = 0; i < 5; i++) state[i] = join_words(message[2 * i + 1], message[2 * i]);
+        state[16] = 1ull << 63;
+        keccak_permute(state);
+        both.left = both.right;
+        UNROLL for (int i = 0; i < 8; i++) both.right.nodes[0].words[i] = state[i / 2] >> (i % 2 * 32);
+    }
+    return both;
+}
+
+#else
+#include "primitive/spongent.cuh"
+
+// Lane 2i + b makes child b of parent i.
+DEVICE Children suite_children(const Group& parents) {
+    // The slices of the message and its padding, and then of the digest. Beside the state, they fit only in memory.
+    u32 slices[18 * 8] = {0xaaaaaaaa};
+    slices[18 * 8 - 1] = 0xffffffff;
+    UNROLL for (int word = 0; word < 4; word++) {
+        u32 lanes[32] = {};
+        UNROLL for (int lane = 0; lane < 2 * GROUP_NODES; lane++) lanes[lane] = parents.nodes[lane / 2].words[word];
+        transpose(lanes);
+        UNROLL for (int bit = 0; bit < 32; bit++) slices[8 + 32 * word + bit] = lanes[bit];
+    }
+
+    u32 state[136] = {};
+    ROLLED for (u32 call = 0; call < 18 + 15; call++) {
+        if (call < 18) {
+            UNROLL for (int bit = 0; bit < 8; bit++) state[bit] ^= slices[8 * call + bit];
+        }
+        spongent_permute(state);
+        if (call >= 17) {
+            UNROLL for (int bit = 0; bit < 8; bit++) slices[8 * (call - 17) + bit] = state[bit];
+        }
+    }
+
+    Children both;
+    UNROLL for (int word = 0; word < 4; word++) {
+        u32 lanes[32];
+        UNROLL for (int bit = 0; bit < 32; bit++) lanes[bit] = slices[32 * word + bit];
+        transpose(lanes);
+        UNROLL for (int i = 0; i < GROUP_NODES; i++) {
+            both.left.nodes[i].words[word] = lanes[i], both.right.nodes[i].words[word] = lanes[GROUP_NODES + i];
+        }
+    }
+    return both;
+}
+
+#endif

@@ -1,0 +1,20 @@
+// `count` kept leaves, from leaf `first` on.
+#include "shape/node.wgsl"
+
+struct Arguments {
+    first: u32,
+    count: u32,
+}
+
+@group(1) @binding(0) var<storage> kept: array<Node>;
+@group(1) @binding(1) var<storage, read_write> copies: array<Node>;
+@group(1) @binding(2) var<uniform> arguments: Arguments;
+
+@compute @workgroup_size(THREADS)
+fn copy_leaves(thread: Thread) {
+    let number = thread_index(thread);
+    if number < arguments.count {
+        copies[number] = kept[arguments.first + number];
+    }
+    sign_receipt(thread);
+}

@@ -1,0 +1,91 @@
+// suite_children(parents), for each kind of GGM tree. Words are little-endian.
+#include "shape/expand.wgsl"
+
+#if CHACHA20
+#include "primitive/chacha20.wgsl"
+
+fn suite_children(parent: Group) -> Children {
+    let block = chacha20_block(parent[0], parent[1]);
+    return Children(Group(block[0], block[1]), Group(block[2], block[3]));
+}
+#endif
+
+#if SHA3
+#include "primitive/keccak.wgsl"
+
+fn suite_children(parent: Group) -> Children {
+    var both: Children;
+    for (var side = 0u; side < 2; side++) {
+        var message: array<u32, 10>;
+        message[0] = side;
+        #for i in 0..8
+            message[i] |= parent[i / 4][i % 4] << 8;
+            message[i + 1] = parent[i / 4][i % 4] >> 24;
+        #endfor
+        message[8] |= 0x06 << 8;
+        var state = KeccakState();
+        #for i in 0..5
+            state[i] = join_words(message[2 * i + 1], message[2 * i]);
+        #endfor
+        state[16] = join_words(1u << 31, 0);
+        state = keccak_permute(state);
+        both.left = both.right;
+        #for i in 0..2
+            both.right[i] = vec4(low_word(state[2 * i]), high_word(state[2 * i]), low_word(state[2 * i + 1]), high_word(state[2 * i + 1]));
+        #endfor
+    }
+    return both;
+}
+#endif
+
+#if SPONGENT
+#include "primitive/spongent.wgsl"
+
+// Lane 2i + b makes child b of parent i.
+fn suite_children(parents: Group) -> Children {
+    // The slices of the message and its padding, and then of the digest. Beside the state, they fit only in memory.
+    var slices = array<u32, 18 * 8>();
+    slices[0] = 0xaaaaaaaa;
+    slices[18 * 8 - 1] = 0xffffffff;
+    for (var word = 0u; word < 4; word++) {
+        var lanes = array<u32, 32>();
+        #for i in 0..GROUP_NODES
+            lanes[2 * i] = parents[i][word];
+            lanes[2 * i + 1] = parents[i][word];
+        #endfor
+        lanes = transposed(lanes);
+        #for bit in 0..32
+            slices[8 + 32 * word + bit] = lanes[bit];
+        #endfor
+    }
+
+    var state = SpongentState();
+    for (var call = 0u; call < 18 + 15; call++) {
+        if call < 18 {
+            #for bit in 0..8
+                state[bit] ^= slices[8 * call + bit];
+            #endfor
+        }
+        state = spongent_permute(state);
+        if call >= 17 {
+            #for bit in 0..8
+                slices[8 * (call - 17) + bit] = state[bit];
+            #endfor
+        }
+    }
+
+    var both: Children;
+    for (var word = 0u; word < 4; word++) {
+        var lanes: array<u32, 32>;
+        #for bit in 0..32
+            lanes[bit] = slices[32 * word + bit];
+        #endfor
+        lanes = transposed(lanes);
+        #for i in 0..GROUP_NODES
+            both.left[i] = vec4(both.left[i].yzw, lanes[i]);
+            both.right[i] = vec4(both.right[i].yzw, lanes[GROUP_NODES + i]);
+        #endfor
+    }
+    return both;
+}
+#endif
