@@ -45,16 +45,20 @@ fn each_topic_is_measured() -> Outcome {
 
 fn a_trees_time_is_split_by_level() -> Outcome {
     let mut window = Window::with_adapter_on("Analyse")?;
-    window.click("Where time goes").choose("Scheme", "ssz").choose("Device", "wgpu:0").click("Measure");
+    window
+        .click("Where time goes")
+        .choose("Scheme", "poseidon-t3 (insecure)")
+        .choose("Device", "wgpu:0")
+        .click("Measure");
     window.wait_for("levels 1 to 4").wait_until(|window| !window.has("Running")).picture("analyse-levels");
     Ok(())
 }
 
 fn a_ggm_tree_is_measured_by_depth_and_block() -> Outcome {
     let mut window = Window::with_adapter_on("Analyse")?;
-    window.choose("Scheme", "ggm-chacha20");
+    window.choose("Scheme", "ggm-sha3-256");
     for (topic, first) in
-        [("Batch size", "The wgpu backend reaches"), ("Block size", "threads are the fastest")]
+        [("Batch size", "Throughput by depth"), ("Block size", "threads are the fastest")]
     {
         window.click(topic).click("Measure").wait_for(first);
         if !is_sample_wide() {
