@@ -8,6 +8,7 @@ pub mod ceiling;
 pub mod ggm;
 pub mod gpu;
 pub mod job;
+pub mod lesson;
 pub mod merkle;
 pub mod primitive;
 pub mod shape;

@@ -10,6 +10,7 @@ mod event;
 pub mod figures;
 pub mod heatmap;
 pub mod occupancy;
+mod race;
 mod recording;
 mod replay;
 mod run;
@@ -21,6 +22,7 @@ mod strategy;
 pub mod svg;
 
 pub use event::{End, Event, Header, Objective, Outcome, Point, Strategy, Summary, VERSION, Workload};
+pub use race::Race;
 pub use recording::{Events, RecordingError};
 pub use replay::Replay;
 pub use run::Run;

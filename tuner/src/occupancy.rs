@@ -73,13 +73,9 @@ impl Multiprocessor {
     /// How many such blocks each resource alone has room for.
     pub fn limits(&self, threads: u32, registers: u32, shared_bytes: u32) -> [(u32, Resource); 4] {
         let fit = |room: u32, each: u32| room.checked_div(each).unwrap_or(u32::MAX);
-        let rounded = |amount: u32, unit| amount.checked_next_multiple_of(unit).unwrap_or(u32::MAX);
-        let warps = threads.div_ceil(WARP);
-        let warp_registers = rounded(registers.saturating_mul(WARP), REGISTER_UNIT);
+        let [warps, warp_registers, block_bytes] = self.allotted(threads, registers, shared_bytes);
         let register_warps =
             fit(fit(self.registers, self.partitions), warp_registers).saturating_mul(self.partitions);
-        let block_bytes =
-            rounded(shared_bytes.saturating_add(self.reserved_shared_bytes), self.shared_unit_bytes);
         [
             (fit(self.warps, warps), Resource::Warps),
             (self.blocks, Resource::Blocks),
@@ -87,10 +83,33 @@ impl Multiprocessor {
             (fit(self.shared_bytes, block_bytes), Resource::SharedMemory),
         ]
     }
+
+    /// The share of each resource that one such block takes, in the order of [`limits`](Self::limits).
+    pub fn shares(&self, threads: u32, registers: u32, shared_bytes: u32) -> [f64; 4] {
+        let [warps, warp_registers, block_bytes] =
+            self.allotted(threads, registers, shared_bytes).map(f64::from);
+        [
+            (warps, self.warps),
+            (1.0, self.blocks),
+            (warps * warp_registers, self.registers),
+            (block_bytes, self.shared_bytes),
+        ]
+        .map(|(own, all)| own / f64::from(all))
+    }
+
+    /// A block's warps, a warp's registers and a block's shared memory, each in whole units.
+    fn allotted(&self, threads: u32, registers: u32, shared_bytes: u32) -> [u32; 3] {
+        let rounded = |amount: u32, unit| amount.checked_next_multiple_of(unit).unwrap_or(u32::MAX);
+        [
+            threads.div_ceil(WARP),
+            rounded(registers.saturating_mul(WARP), REGISTER_UNIT),
+            rounded(shared_bytes.saturating_add(self.reserved_shared_bytes), self.shared_unit_bytes),
+        ]
+    }
 }
 
 /// The share of a launch's waves that is empty, when `at_once` of its `blocks` run at a time.
-pub(crate) fn tail(blocks: u32, at_once: u64) -> f64 {
+pub fn tail(blocks: u32, at_once: u64) -> f64 {
     let room = u64::from(blocks).checked_next_multiple_of(at_once).filter(|&room| room > 0);
     room.map_or(0.0, |room| 1.0 - f64::from(blocks) / room as f64)
 }

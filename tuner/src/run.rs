@@ -2,7 +2,9 @@
 
 use std::io::Read;
 
-use crate::{End, Event, Events, Header, Measure, Point, RecordingError, Space, Summary, overlaid};
+use crate::{
+    Config, End, Event, Events, Header, Measure, Outcome, Point, RecordingError, Space, Summary, overlaid,
+};
 
 /// All that is known of a run so far.
 #[derive(Clone, Debug)]
@@ -28,6 +30,16 @@ impl Run {
         self.events
             .iter()
             .filter_map(|event| if let Event::Point(point) = event { Some(point) } else { None })
+    }
+
+    /// The point of `stage` with these knobs or, if that runs just as another does, the other.
+    pub fn point(&self, stage: usize, knobs: &Config) -> Option<&Point> {
+        let find = |knobs: &Config| {
+            self.points().find(|own| own.candidate.stage == stage && own.candidate.knobs == *knobs)
+        };
+        find(knobs).and_then(|point| {
+            if let Outcome::Same { same_as } = &point.outcome { find(same_as) } else { Some(point) }
+        })
     }
 
     /// How long it has gone on.

@@ -10,7 +10,7 @@ use egui::{
 
 use crate::devices;
 use crate::runs::Feed;
-use crate::screens::{Analyse, Overview, Recordings, Run, Screen, Shared, Tab, Tune};
+use crate::screens::{Analyse, Learn, Overview, Recordings, Run, Screen, Shared, Tab, Tune};
 use crate::theme::{self, Ink, SIDE_WIDTH};
 use crate::work::Program;
 
@@ -22,25 +22,36 @@ pub enum Opening {
     Recording(PathBuf),
     /// A run's events, as they arrive.
     Pipe(Box<dyn Read + Send>),
+    /// The lesson of this name.
+    Lesson(String),
 }
 
 /// All that the window holds. Dropping it stops its child processes.
 pub struct Dashboard {
     shared: Shared,
     /// In the order of [`Tab::ALL`].
-    screens: [Box<dyn Screen>; 5],
+    screens: [Box<dyn Screen>; 6],
 }
 
 impl Dashboard {
     /// `context` must have the [theme](crate::install_theme).
     pub fn new(context: &Context, program: Program, opening: Opening) -> Self {
         let (devices, runs) = (devices::survey(&program, context), Feed::shipped(context));
-        let mut shared = Shared { tab: Tab::Overview, program, devices, runs, exporter: Default::default() };
-        let (mut tune, mut recordings) = (Tune::default(), Recordings::default());
+        let mut shared = Shared {
+            tab: Tab::Overview,
+            program,
+            devices,
+            runs,
+            exporter: Default::default(),
+            is_presenting: false,
+        };
+        let (mut tune, mut recordings, mut learn) =
+            (Tune::default(), Recordings::default(), Learn::default());
         match opening {
             Opening::Overview => {}
             Opening::Recording(path) => recordings.take_files(context, vec![path], &mut shared),
             Opening::Pipe(pipe) => tune.follow(Feed::pipe(context, pipe), &mut shared),
+            Opening::Lesson(name) => (learn, shared.tab) = (Learn::on(&name), Tab::Learn),
         }
         let (overview, analyse, run) = (Overview::default(), Analyse::default(), Run::default());
         Self {
@@ -51,6 +62,7 @@ impl Dashboard {
                 Box::new(analyse),
                 Box::new(run),
                 Box::new(recordings),
+                Box::new(learn),
             ],
         }
     }
@@ -66,14 +78,16 @@ impl Dashboard {
     pub fn show(&mut self, ui: &mut Ui) {
         let dropped: Vec<_> =
             ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect());
-        if !dropped.is_empty() {
+        if !dropped.is_empty() && !self.shared.is_presenting {
             let taker = if self.shared.tab == Tab::Run { Tab::Run } else { Tab::Recordings };
             self.screens[taker as usize].take_files(ui.ctx(), dropped, &mut self.shared);
         }
         let frame = Frame::new().fill(theme::palette(ui).surface).inner_margin(Margin::symmetric(12, 0));
-        Panel::top("bar").resizable(false).exact_size(42.0).frame(frame).show(ui, |ui| {
-            ui.horizontal_centered(|ui| self.bar(ui));
-        });
+        if !self.shared.is_presenting {
+            Panel::top("bar").resizable(false).exact_size(42.0).frame(frame).show(ui, |ui| {
+                ui.horizontal_centered(|ui| self.bar(ui));
+            });
+        }
         let tab = self.shared.tab;
         ui.push_id(tab as usize, |ui| self.screens[tab as usize].show(ui, &mut self.shared));
         self.shared.exporter.show(ui.ctx());
@@ -83,7 +97,7 @@ impl Dashboard {
         draw_mark(ui);
         ui.label(RichText::new("hashgrove").font(theme::strong(15.0)));
         ui.add_space(SIDE_WIDTH - ui.cursor().left());
-        let digits = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5];
+        let digits = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6];
         for (((tab, name), screen), key) in Tab::ALL.into_iter().zip(&self.screens).zip(digits) {
             let button = ui.add(Button::selectable(tab == self.shared.tab, name).min_size(vec2(0.0, 28.0)));
             if screen.is_busy(&self.shared) {

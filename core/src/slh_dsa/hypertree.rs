@@ -32,7 +32,7 @@ pub fn root_from_sig<const N: usize>(
 }
 
 /// The WOTS+ key that signs in each layer: the low bits of a tree's index are its leaf in the tree above.
-fn keys_upward(params: &Params, bottom: KeyAddress) -> impl Iterator<Item = KeyAddress> {
+pub fn keys_upward(params: &Params, bottom: KeyAddress) -> impl Iterator<Item = KeyAddress> {
     let height = params.h_prime;
     std::iter::successors(Some(bottom), move |below| {
         let TreeAddress { layer, tree } = below.tree;

@@ -100,7 +100,14 @@ impl<'a> HMsg<'a> {
 
     /// The digest, split into what it selects.
     pub fn finish(self) -> Digest {
-        let bytes = &mut [0; MAX_M][..self.params.m()];
+        let params = self.params;
+        Digest::split(params, &self.finish_unsplit()[..params.m()])
+    }
+
+    /// Its `m` bytes, and then zeros.
+    pub(super) fn finish_unsplit(self) -> [u8; MAX_M] {
+        let mut all = [0; MAX_M];
+        let bytes = &mut all[..self.params.m()];
         // Version 3.0 expands the inner hash alone.
         let [r, seed]: [&[u8]; 2] = if self.params.family == HashFamily::Sha2 {
             [self.randomizer, &self.key.seed]
@@ -112,7 +119,7 @@ impl<'a> HMsg<'a> {
             HashState::Sha512(hash) => mgf1::<Sha512>(&[r, seed, &hash.finalize()], bytes),
             HashState::Shake(sponge) => sponge.finalize_xof_into(bytes),
         }
-        Digest::split(self.params, bytes)
+        all
     }
 }
 

@@ -10,6 +10,7 @@ mod fors;
 pub mod gpu;
 mod hypertree;
 pub mod jobs;
+pub(crate) mod lesson;
 pub mod message;
 mod params;
 pub mod prehash;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use hashgrove::unstable::input_error;
+use hashgrove::unstable::{LESSONS, input_error};
 
 use crate::console::Stop;
 
@@ -13,11 +13,15 @@ const WITHOUT_A_WINDOW: &str =
 #[derive(Args, Default)]
 #[command(after_help = "\
 Examples:
+  hashgrove gui --lesson merkle                                        # a lesson
   hashgrove gui run.jsonl                                              # play what `tune --record` wrote
   ssh host hashgrove tune slh-dsa-sha2-128f --json | hashgrove gui -   # watch a remote card")]
 pub struct Options {
     /// A recorded tuning run, or - for events on standard input
     run: Option<PathBuf>,
+    /// Open this lesson
+    #[arg(long, value_name = "NAME", value_parser = LESSONS, conflicts_with = "run")]
+    lesson: Option<String>,
     /// The colours [default: the desktop's]
     #[arg(long)]
     theme: Option<Theme>,
@@ -37,7 +41,7 @@ pub fn run(options: &Options) -> Result<(), Stop> {
     let path =
         std::env::current_exe().map_err(|cause| input_error(format!("cannot find this program: {cause}")))?;
     let opening = match &options.run {
-        None => Opening::Overview,
+        None => options.lesson.clone().map_or(Opening::Overview, Opening::Lesson),
         Some(run) if crate::inputs::is_dash(run) => Opening::Pipe(Box::new(std::io::stdin())),
         Some(run) => Opening::Recording(run.clone()),
     };

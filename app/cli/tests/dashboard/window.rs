@@ -126,7 +126,7 @@ impl Window {
         self.settle()
     }
 
-    fn texts(&self) -> Vec<String> {
+    pub fn texts(&self) -> Vec<String> {
         let nodes = self.harness.root().children_recursive().map(|node| node.accesskit_node());
         nodes
             .filter(|node| node.role() != Role::TextRun)
@@ -163,10 +163,19 @@ impl Window {
 
     /// If `HASHGROVE_PICTURES` names a folder, draws the window there in both themes and at its extremes of size.
     pub fn picture(&mut self, name: &str) -> &mut Self {
-        let Some(folder) = std::env::var_os("HASHGROVE_PICTURES") else { return self };
         let looks =
             [("small", Theme::Light, vec2(1024.0, 640.0)), ("4k", Theme::Light, vec2(3840.0, 2160.0))];
-        for (look, theme, size) in looks.into_iter().chain([("usual", Theme::Dark, USUAL_SIZE)]) {
+        self.pictures(name, looks.into_iter().chain([("usual", Theme::Dark, USUAL_SIZE)]))
+    }
+
+    /// The same in these looks.
+    pub fn pictures<'a>(
+        &mut self,
+        name: &str,
+        looks: impl IntoIterator<Item = (&'a str, Theme, Vec2)>,
+    ) -> &mut Self {
+        let Some(folder) = std::env::var_os("HASHGROVE_PICTURES") else { return self };
+        for (look, theme, size) in looks {
             self.harness.set_size(size).ctx.set_theme(theme);
             let image = self.settle().harness.render().unwrap();
             let file = std::fs::File::create(Path::new(&folder).join(format!("{name}-{look}.png"))).unwrap();

@@ -1,6 +1,7 @@
 //! One module for each screen.
 
 mod analyse;
+mod learn;
 mod overview;
 mod recordings;
 mod run;
@@ -11,6 +12,7 @@ use std::path::PathBuf;
 use egui::{Context, Ui};
 
 pub use self::analyse::Analyse;
+pub use self::learn::Learn;
 pub use self::overview::Overview;
 pub use self::recordings::Recordings;
 pub use self::run::Run;
@@ -27,15 +29,17 @@ pub enum Tab {
     Analyse,
     Run,
     Recordings,
+    Learn,
 }
 
 impl Tab {
-    pub const ALL: [(Self, &str); 5] = [
+    pub const ALL: [(Self, &str); 6] = [
         (Self::Overview, "Overview"),
         (Self::Tune, "Tune"),
         (Self::Analyse, "Analyse"),
         (Self::Run, "Run"),
         (Self::Recordings, "Recordings"),
+        (Self::Learn, "Learn"),
     ];
 }
 
@@ -47,6 +51,8 @@ pub struct Shared {
     /// It only grows, so an index into it stays good.
     pub runs: Vec<Feed>,
     pub exporter: Exporter,
+    /// Whether a lesson has the whole window.
+    pub is_presenting: bool,
 }
 
 pub trait Screen {

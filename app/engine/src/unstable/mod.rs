@@ -16,6 +16,7 @@ use std::sync::Arc;
 use hashgrove_core::catalogue::{self, KNOBS};
 pub use hashgrove_core::catalogue::{Entry, Operation};
 use hashgrove_core::gpu::{Device, Knob, Settings};
+pub use hashgrove_core::lesson::NAMES as LESSONS;
 use zeroize::Zeroizing;
 
 pub use self::words::{INSECURE_TREES, counted, one_line};

@@ -1,0 +1,102 @@
+//! One real `slh-dsa-sha2-128f` signature, taken apart.
+
+use std::ops::Range;
+
+use super::{N, PARAMS, seeds, suite};
+use crate::slh_dsa::message::{HMsg, PrfMsg};
+use crate::slh_dsa::{self, Digest, Params, PrivateKey, PublicKey, cost, fors, hypertree, xmss};
+
+/// A deterministic signature, and what a verifier meets on the way through it.
+pub struct Followed {
+    /// Its set.
+    pub params: Params,
+    /// Its bytes.
+    pub signature: Vec<u8>,
+    /// H_msg of the message.
+    pub digest_bytes: Vec<u8>,
+    /// What those select.
+    pub digest: Digest,
+    /// The FORS public key, which the bottom layer signs.
+    pub fors_key: [u8; N],
+    /// From the bottom up.
+    pub layers: Vec<Layer>,
+    /// PK.root.
+    pub public_root: [u8; N],
+}
+
+/// The tree of one layer that a signature passes through.
+pub struct Layer {
+    /// Its one-time key that signs.
+    pub leaf: u32,
+    /// Its root, which the layer above signs.
+    pub root: [u8; N],
+}
+
+/// A run of a signature's bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// R.
+    Randomiser,
+    /// The revealed secret of this FORS tree.
+    ForsSecret(usize),
+    /// Its path.
+    ForsPath(usize),
+    /// The one-time signature in this layer.
+    OneTime(usize),
+    /// Its key's path.
+    TreePath(usize),
+}
+
+impl Followed {
+    /// Signs `message`, in FIPS 205's pure mode and with no context.
+    pub fn new(message: &[u8]) -> Self {
+        let (params, [seed, prf, public_seed], prefixed) = (PARAMS, seeds(), [&[0, 0], message].concat());
+        let public = PublicKey { seed: public_seed, root: slh_dsa::keygen(&params, &seed, &public_seed) };
+        let mut prf_msg = PrfMsg::new(&params, &prf, &public_seed);
+        prf_msg.update(&prefixed);
+        let randomizer = prf_msg.finish();
+        let mut h_msg = HMsg::new(&params, &randomizer, &public);
+        h_msg.update(&prefixed);
+        let digest_bytes = h_msg.finish_unsplit()[..params.m()].to_vec();
+        let digest = Digest::split(&params, &digest_bytes);
+        let signature =
+            slh_dsa::sign(&params, &PrivateKey { seed, prf, public }, &randomizer, &digest).signature;
+
+        let (suite, (sig_fors, sig_ht)) =
+            (suite(), signature[N..].as_chunks().0.split_at(params.fors_nodes()));
+        let fors_key = fors::pk_from_sig(&params, &suite, sig_fors, &digest);
+        let each =
+            sig_ht.chunks(params.xmss_nodes()).zip(hypertree::keys_upward(&params, digest.key_address()));
+        let layers = each.scan(fors_key, |below, (nodes, key)| {
+            *below = xmss::pk_from_sig(&params, &suite, nodes, below, key);
+            Some(Layer { leaf: key.key_pair, root: *below })
+        });
+        let (layers, public_root) = (layers.collect(), public.root.node());
+        Self { params, signature: signature.into(), digest_bytes, digest, fors_key, layers, public_root }
+    }
+
+    /// The bytes of the digest that pick the FORS leaves, the bottom tree, and its key.
+    pub fn digest_parts(&self) -> [Range<usize>; 3] {
+        let Params { k, a, .. } = self.params;
+        let (tree, leaf) = ((k * a).div_ceil(8), (k * a).div_ceil(8) + self.params.tree_bits().div_ceil(8));
+        [0..tree, tree..leaf, leaf..self.digest_bytes.len()]
+    }
+
+    /// All of the signature, in order.
+    pub fn parts(&self) -> Vec<(Part, Range<usize>)> {
+        let Params { k, a, d, h_prime, .. } = self.params;
+        let forest = (0..k).flat_map(|tree| [(Part::ForsSecret(tree), 1), (Part::ForsPath(tree), a)]);
+        let layers = (0..d).flat_map(|layer| {
+            [(Part::OneTime(layer), self.params.chains()), (Part::TreePath(layer), h_prime)]
+        });
+        let nodes = [(Part::Randomiser, 1)].into_iter().chain(forest).chain(layers);
+        nodes
+            .scan(0, |end, (part, nodes)| Some((part, std::mem::replace(end, *end + N * nodes)..*end)))
+            .collect()
+    }
+}
+
+/// The calls of the hash's compression function in signing, and in verifying an average signature.
+pub fn hash_counts(params: &Params) -> [f64; 2] {
+    [cost::sign(params).total(), cost::verify(params).total()]
+}
