@@ -181,7 +181,7 @@ fn the_lanes_are_those_of_the_recorded_kernels() {
 fn banks_registers_and_the_race_are_as_the_lesson_says() {
     assert_eq!(
         [16, 24, 32].map(|bytes| [false, true].map(|is_padded| banks::turns(bytes, is_padded))),
-        [[4, 1], [2, 2], [8, 1]]
+        [[4, 1], [2, 1], [8, 1]]
     );
     let run = recording();
     let room = run.header.workload.multiprocessor.unwrap();

@@ -3,13 +3,21 @@
 /// Shared memory's banks. Word i is in bank i mod 32, and a bank serves one word at a time.
 pub const BANKS: usize = 32;
 
-/// For each bank, the lanes that want it when lane i reads the first word of node i. With `is_padded`, the nodes lie as
-/// the fold's `Frontier` keeps them: a word is left empty after every 32.
+/// The bytes after which a node starts in bank 0 again. HERO-Sign (section III-E) leaves a word empty there.
+pub fn padding_period(node_bytes: usize) -> usize {
+    (1..)
+        .map(|rows| 4 * BANKS * rows)
+        .find(|bytes| bytes % node_bytes == 0)
+        .expect("the product is a multiple")
+}
+
+/// For each bank, the lanes that want it when lane i reads the first word of node i.
 pub fn queues(node_bytes: usize, is_padded: bool) -> [Vec<usize>; BANKS] {
     let mut queues = [const { Vec::new() }; BANKS];
     for lane in 0..BANKS {
-        let word = lane * node_bytes / 4;
-        queues[(word + usize::from(is_padded) * (word / BANKS)) % BANKS].push(lane);
+        let byte = lane * node_bytes;
+        let empty_words = if is_padded { byte / padding_period(node_bytes) } else { 0 };
+        queues[(byte / 4 + empty_words) % BANKS].push(lane);
     }
     queues
 }

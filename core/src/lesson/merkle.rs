@@ -81,7 +81,7 @@ impl TextTree {
             let sibling_index = leaf >> level ^ 1;
             let Some(mut sibling) = self.node(level, sibling_index) else { continue };
             sibling[0] ^= u8::from(tampered == Some(links.len())) << 4;
-            let [left, right] = if sibling_index % 2 == 0 { [sibling, own] } else { [own, sibling] };
+            let [left, right] = if sibling_index.is_multiple_of(2) { [sibling, own] } else { [own, sibling] };
             let parent = self.kind.suite.node(&left, &right);
             links.push(Link { level, sibling_index, own, sibling, parent });
             own = parent;

@@ -77,7 +77,7 @@ impl Window {
     }
 
     fn slide_picture(&mut self, name: &str) -> &mut Self {
-        self.pictures(name, [("720", Theme::Light, PROJECTOR)])
+        self.pictures(name, [("small", Theme::Dark, vec2(1024.0, 640.0)), ("720", Theme::Light, PROJECTOR)])
     }
 }
 
@@ -137,7 +137,7 @@ fn signing_twice_opens_the_key() -> Outcome {
     window.go_on_to("A way to cheat").sees("this toy key: 54").click("Next").sees("this toy key: 0");
     window
         .go_on_to("Why state matters")
-        .sees("A forgery of (8, 8)")
+        .sees("A forgery of (9, 12)")
         .slide("To forge", 0.0)
         .sees("still secret");
     window.click("Next").slide("Message", 0.0).slide("Second", 255.0).sees("this toy key: 254");

@@ -51,17 +51,22 @@ impl IdleLanes {
             .filter(|waves| waves.1 > 0)
     }
 
-    fn draw_lanes(&self, stage: &Stage, block: &Block) {
+    fn draw_lanes(&self, stage: &Stage, block: &Block, has_warps: bool) {
         let lanes = block.threads.next_multiple_of(WARP);
         let (left, lane_width) = (110.0, 560.0 / lanes as f32);
         // Single lanes are drawn apart only while they can be told apart.
-        let step = if lanes <= 128 { 1 } else { WARP };
-        let title = format!(
-            "One block: {} in {}",
-            counted(block.threads as usize, "thread"),
-            counted((lanes / WARP) as usize, "warp")
+        let step = if lanes <= 64 { 1 } else { WARP };
+        let warps = if has_warps {
+            format!(" in {}", counted((lanes / WARP) as usize, "warp"))
+        } else {
+            String::new()
+        };
+        stage.label(
+            left,
+            12.0,
+            Ink::Plain,
+            format!("One block: {}{warps}", counted(block.threads as usize, "thread")),
         );
-        stage.label(left, 12.0, Ink::Plain, title);
         stage.arrow(pos2(8.0, 40.0), pos2(8.0, 330.0), Ink::Weak);
         stage.label(0.0, 24.0, Ink::Weak, "time");
 
@@ -71,7 +76,7 @@ impl IdleLanes {
         for (number, phase) in block.phases.iter().enumerate().take(stage.shown(block.phases.len())) {
             let height =
                 if number == 0 { 300.0 - level_height * block.barriers() as f32 } else { level_height };
-            let running = phase.busy_threads.next_multiple_of(WARP);
+            let running = phase.busy_threads.next_multiple_of(if has_warps { WARP } else { 1 });
             let runs = [
                 (0..phase.busy_threads, Look::Solid(BLUE)),
                 (phase.busy_threads..running, Look::Outlined(ORANGE)),
@@ -93,14 +98,22 @@ impl IdleLanes {
                 }
             }
             let name = match number {
+                0 if self.stretch == 0 => "leaves".into(),
                 0 => format!("alone:\n{}", counted(phase.hashes as usize, "step")),
                 _ => format!("level {}", self.stretch + number),
             };
             stage.text(pos2(left - 10.0, top + height / 2.0), Align2::RIGHT_CENTER, 14.0, Ink::Plain, name);
-            if number > 0 {
+            if number > 0 && has_warps {
                 stage.line([pos2(left, top), pos2(left + 560.0, top)], 1.5, Ink::Plain);
             }
             top += height;
+        }
+        if !has_warps {
+            return stage.legend(
+                left,
+                378.0,
+                &[(Look::Solid(BLUE), "hashing"), (Look::Quiet, "nothing to do")],
+            );
         }
         for warp in (0..lanes / WARP).filter(|_| lanes <= 256) {
             stage.note(
@@ -147,7 +160,7 @@ impl IdleLanes {
         );
     }
 
-    fn draw_figures(&self, stage: &Stage, block: &Block) {
+    fn draw_figures(&self, stage: &Stage, block: &Block, scene: Scene) {
         let percent = |share: f64| format!("{:.0}%", 100.0 * share);
         let rows = [
             ("Idle lanes", percent(block.idle_share)),
@@ -158,13 +171,19 @@ impl IdleLanes {
                 self.waves().map_or("none".into(), |(blocks, at_once)| percent(tail(blocks, at_once.into()))),
             ),
         ];
-        stage.label(730.0, 12.0, Ink::Weak, "By the tuner's model");
-        for (row, (name, value)) in rows.iter().enumerate() {
+        // None is shown before its step has explained it.
+        let explained = match scene {
+            Scene::Levels => 0,
+            Scene::Tail => 4,
+            _ => 3,
+        };
+        stage.label(730.0, 12.0, Ink::Weak, if explained > 0 { "By the tuner's model" } else { "" });
+        for (row, (name, value)) in rows[..explained].iter().enumerate() {
             let y = 48.0 + 36.0 * row as f32;
             stage.label(730.0, y, Ink::Plain, name);
             stage.headline(pos2(995.0, y), Align2::RIGHT_CENTER, Ink::Plain, value);
         }
-        stage.label(730.0, 222.0, Ink::Weak, "Measured: a recording of an H100");
+        stage.label(730.0, 222.0, Ink::Weak, "From a recording of an H100 GPU");
         let (Some(own), Some((_, best))) = (self.recorded().and_then(Point::measure), RECORDING.best(0))
         else {
             return stage.headline(
@@ -179,7 +198,7 @@ impl IdleLanes {
             pos2(730.0, 256.0),
             Align2::LEFT_CENTER,
             GREEN,
-            &format!("{} forests a second", rate(own.per_second)),
+            &format!("{} FORS keys a second", rate(own.per_second)),
         );
         stage.cell(bar, Look::Quiet, "");
         stage.cell(bar.with_max_x(bar.left() + share as f32 * bar.width()), Look::Solid(GREEN), "");
@@ -204,7 +223,7 @@ impl Lesson for IdleLanes {
         let (title, text) = match scene {
             Scene::Levels => (
                 "Each level has half the work",
-                "A GPU runs thousands of threads, in teams called blocks. Here it builds the FORS forests of lesson 3: trees of 64 leaves, with a thread to each leaf. Every level has half as many hashes as the last, so ever more threads have nothing to do.",
+                "A GPU runs thousands of threads, in teams called blocks. Here it builds the FORS keys of lesson 3, whose trees have 64 leaves, with a thread to each leaf. Every level has half as many hashes as the last, so ever more threads have nothing to do.",
             ),
             Scene::Warps => (
                 "Warps and barriers",
@@ -220,7 +239,7 @@ impl Lesson for IdleLanes {
             ),
             Scene::Tail => (
                 "The tail",
-                "The card has room for only so many blocks, so it runs them in waves, and the last wave is seldom full. Blocks that do more are fewer, so their tail is a larger share of the whole, unless other work is there to fill it.",
+                "The card has room for only so many blocks, so it runs them in waves, and the last wave is seldom full. That waste is the tail. Blocks that do more are fewer, so their tail is a larger share. In this recording, four batches ran side by side and could fill each other's tails.",
             ),
         };
         (title.into(), text.into())
@@ -255,8 +274,8 @@ impl Lesson for IdleLanes {
         }
         match self.waves().filter(|_| scene == Scene::Tail) {
             Some(waves) => self.draw_waves(stage, waves),
-            None => self.draw_lanes(stage, &block),
+            None => self.draw_lanes(stage, &block, scene != Scene::Levels),
         }
-        self.draw_figures(stage, &block);
+        self.draw_figures(stage, &block, scene);
     }
 }

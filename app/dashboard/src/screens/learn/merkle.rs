@@ -118,8 +118,13 @@ impl Merkle {
                 picture.join(stage, level, index, ink);
             }
             stage.cell(place, look, &digits(&digest));
-            if level == tree.height() {
-                stage.label(place.right() + 10.0, place.center().y, Ink::Weak, "the root");
+            if look == Look::Outlined(Ink::Danger) {
+                // On the side away from the line to its parent.
+                let aside = if index.is_multiple_of(2) { -28.0 } else { 28.0 };
+                stage.note(place.center_top() + vec2(aside, -10.0), Ink::Danger, "changed");
+            } else if level == tree.height() {
+                let name = if digest == tree.root() { "the root" } else { "not the root" };
+                stage.label(place.right() + 10.0, place.center().y, Ink::Weak, name);
             } else if index == tree.levels[level].len() {
                 let name = if self.edge == Edge::Duplicate { "a copy" } else { "padding" };
                 stage.note(place.center_bottom() + vec2(0.0, 12.0), Ink::Weak, name);
@@ -173,6 +178,10 @@ impl Merkle {
                     at.y,
                     &[(Look::Solid(GREEN), "the leaf"), (Look::Outlined(BLUE), &proof)],
                 );
+            }
+            (Scene::Leaves, _) if tree.height() > 0 => {
+                stage.cell(rect(448.0, 8.0, 104.0, 30.0), Look::Dashed, "?");
+                return stage.label(562.0, 23.0, Ink::Weak, "one value for the whole list");
             }
             _ => return,
         };
@@ -274,6 +283,7 @@ impl Lesson for Merkle {
     }
 
     fn controls(&mut self, ui: &mut Ui, scene: Scene) -> bool {
+        ui.weak("Kind of tree");
         lesson::one_of(ui, &mut self.edge, &KINDS)
             | (scene != Scene::Twins && lesson::slider(ui, "Leaves", &mut self.count, 1..=8))
     }

@@ -1,9 +1,10 @@
 //! Lesson 6: occupancy, banks, and the search through both.
 
 use egui::{Align2, Slider, Ui, pos2, vec2};
-use hashgrove_core::lesson::banks::turns;
+use hashgrove_core::lesson::banks::{padding_period, turns};
 use hashgrove_tuner::Race;
 use hashgrove_tuner::occupancy::{Multiprocessor, Resource};
+use indicatif::HumanCount;
 
 use super::lesson::{self, Lesson};
 use super::stage::{BLUE, GREEN, Look, ORANGE, Stage, rect};
@@ -45,17 +46,20 @@ impl Occupancy {
             room.limits(self.threads, self.registers, shared_bytes),
             room.shares(self.threads, self.registers, shared_bytes),
         );
+        let (threads, registers, kib) = (self.threads, self.registers, self.shared_kib);
+        let block =
+            format!("{threads} threads with {registers} registers each, and {kib} KiB of shared memory");
         stage.label(
             0.0,
             12.0,
             Ink::Weak,
-            "One of an H100's 132 multiprocessors. A box is what one block takes.",
+            format!("What one multiprocessor of an H100 has. A box is one block's part: {block}."),
         );
         for (row, ((fit, resource), share)) in limits.into_iter().zip(shares).enumerate() {
             let name = match resource {
                 Resource::Warps => format!("{} warps", room.warps),
                 Resource::Blocks => format!("{} blocks", room.blocks),
-                Resource::Registers => format!("{} Ki registers", room.registers >> 10),
+                Resource::Registers => format!("{} registers", HumanCount(room.registers.into())),
                 Resource::SharedMemory => format!("{} KiB shared memory", room.shared_bytes >> 10),
             };
             let (bar, ink) = (
@@ -116,7 +120,7 @@ impl Lesson for Occupancy {
             Scene::Registers => ("Registers", "A thread keeps its working values in registers, and a hash needs many. They all come from one pool, so the more that each thread takes, the fewer blocks fit. Move the slider, and see what runs out first.".into()),
             Scene::Memory => ("Shared memory", "The threads of a block pass hashes to each other through shared memory, which is a pool too. A block that asks for much of it keeps others out. Only the scarcest of the four matters.".into()),
             Scene::Collide => ("Banks", format!("Shared memory is dealt out among 32 banks, four bytes at a time, and a bank serves one lane a turn. Here lane 0 reads the start of hash 0, lane 1 of hash 1, and so on. Hashes of {} bytes start in only {} of the banks.", self.node_bytes, 32 / plain)),
-            Scene::Pad => ("Padding parts them", format!("Leave four bytes empty after every 128. Each row of memory now starts one bank later, so lanes that met in a bank are moved apart. For 3% more memory, the turns go from {plain} to {padded}. Try the other sizes.")),
+            Scene::Pad => ("Padding parts them", format!("Leave four bytes empty after every {}, which is where the pattern starts again. What follows lies one bank further on, so lanes that met in a bank are moved apart. For a little more memory, the turns go from {plain} to {padded}. Try the other sizes.", padding_period(self.node_bytes))),
             Scene::Race => ("Searching for the best", "All this pulls in different directions, so the best settings are found by timing them. One search times them all. The other skips what the model says cannot win, and climbs towards faster neighbours. Both get the same recorded timings.".into()),
         };
         (title.into(), text)
@@ -139,6 +143,7 @@ impl Lesson for Occupancy {
         match scene {
             Scene::Race => ui.button("Race again").clicked(),
             Scene::Collide | Scene::Pad => {
+                ui.weak("Size of a hash");
                 lesson::one_of(
                     ui,
                     &mut self.node_bytes,

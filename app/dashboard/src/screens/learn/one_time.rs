@@ -29,7 +29,7 @@ pub enum Scene {
 
 impl Default for OneTime {
     fn default() -> Self {
-        Self { key: ToyKey::default(), first: 0x5b, second: 0xb3, forged: 0x88 }
+        Self { key: ToyKey::default(), first: 0x5b, second: 0xb0, forged: 0x9c }
     }
 }
 
@@ -67,9 +67,10 @@ impl OneTime {
 
     fn draw_chains(&self, stage: &Stage, scene: Scene) {
         let (signed, last) = (self.signed(scene), LENGTH - 1);
-        let left = if scene < Scene::Cheat { 166.0 } else { 0.0 };
+        // They have the whole width until the grid comes.
+        let (top, size) = if scene < Scene::Cheat { (110.0, 1.49) } else { (58.0, 1.0) };
         let place = |chain: usize, step: usize| {
-            rect(left + 42.0 * step as f32, 58.0 + 72.0 * chain as f32, 38.0, 28.0)
+            rect(42.0 * size * step as f32, top + 72.0 * size * chain as f32, 38.0 * size, 28.0 * size)
         };
         (0..LENGTH)
             .for_each(|step| stage.note(place(0, step).center_top() - vec2(0.0, 44.0), Ink::Weak, step));
@@ -87,7 +88,7 @@ impl OneTime {
             } else {
                 format!("{name}: {values}")
             };
-            stage.label(left, place(chain, 0).top() - 13.0, Ink::Plain, name);
+            stage.label(0.0, place(chain, 0).top() - 13.0, Ink::Plain, name);
             let known = earliest_known(&signed)[chain];
             for step in 0..if scene == Scene::Chains { stage.shown(LENGTH) } else { LENGTH } {
                 let is_at = |message: u8| digits(message)[chain] == step;
@@ -115,7 +116,7 @@ impl OneTime {
         ];
         let count =
             2 + [Scene::Sign, Scene::Verify, Scene::Forge].into_iter().filter(|&from| scene >= from).count();
-        stage.legend(left, place(scene.chains() - 1, 0).bottom() + 30.0, &all[..count]);
+        stage.legend(0.0, place(scene.chains() - 1, 0).bottom() + 30.0, &all[..count]);
     }
 
     /// Every message. Returns the one that is clicked.
@@ -192,7 +193,7 @@ impl Lesson for OneTime {
     fn words(&self, scene: Scene) -> (String, String) {
         let [high, low, sixteens, ones] = digits(self.first);
         let (title, text) = match scene {
-            Scene::Chains => ("Chains of hashes", "Take a secret, hash it, hash the result, and go on: each box is the hash of the one to its left. Anyone can move right along a chain, and nobody can move left. The last box of each chain is published, as the public key.".into()),
+            Scene::Chains => ("Chains of hashes", "A signature is something that only one person can make, and anyone can check. To build one, take a secret, hash it, hash the result, and go on: each box is the hash of the one to its left. Anyone can move right along a chain, and nobody can move left. The last box of each chain is published, as the public key.".into()),
             Scene::Sign => ("Signing", format!("Our toy message is two digits, each from 0 to 15. To sign {}, reveal box {high} of the first chain and box {low} of the second. Only the owner of the secrets could have known them.", named(self.first))),
             Scene::Verify => ("Verifying", format!("The verifier hashes each revealed value on to the end of its chain. The steps that are left are {} and {}. If both results are the public key, the values came from the right places.", 15 - high, 15 - low)),
             Scene::Cheat => ("A way to cheat", "The verifier has just computed every box to the right, and those are signatures too. Anyone can now sign any message whose digits are both at least as large. The grid marks them; click it to sign another.".into()),

@@ -158,13 +158,16 @@ impl<L: Lesson> Playing for Player<L> {
             let size = (ui.available_width() / if is_presenting { 54.0 } else { 62.0 }).min(room / 26.0);
             let ((heading, text), scene) = (self.words(), self.scene());
             layout::card(ui, |ui| {
-                ui.set_min_height(size * if is_presenting { 6.6 } else { 5.6 });
+                ui.set_min_height(5.6 * size);
                 let ink = if matches!(self.step, Step::Scene(_)) { Ink::Plain } else { Ink::Good };
                 ui.label(RichText::new(heading).font(theme::strong(1.25 * size)).color(ink.colour(ui)));
                 ui.label(RichText::new(text).font(FontId::proportional(size)).line_height(Some(1.25 * size)));
             });
             let height = layout::rest_of(ui, room).max(300.0);
             layout::card(&mut layout::band(ui, height), |ui| {
+                if is_presenting {
+                    ui.style_mut().text_styles.values_mut().for_each(|font| font.size = 0.75 * size);
+                }
                 let mut has_changed = ui.horizontal(|ui| self.lesson.controls(ui, scene)).inner;
                 let mut stage = Stage::new(ui, self.unfolded);
                 self.lesson.draw(&mut stage, scene);

@@ -137,7 +137,9 @@ impl SlhDsa {
                 Ink::Weak,
                 format!("layer {number}\nleaf {}", layer.leaf),
             );
-            if number % 11 < 10 {
+            if number == 10 {
+                stage.note(root.center_top() - vec2(0.0, 12.0), Ink::Weak, "to layer 11");
+            } else if !is_top {
                 stage.arrow(
                     root.right_center() + vec2(3.0, 4.0),
                     place.right_bottom() + vec2(17.0, -10.0),
@@ -247,11 +249,11 @@ impl Lesson for SlhDsa {
         let (title, text) = match scene {
             Scene::Plan => (
                 "Signing with nothing to remember",
-                "SLH-DSA is a standard signature that rests only on a hash, so a quantum computer does not break it. It has so many keys that each message can pick its own, and none need be remembered. Type a message, and follow its signature.",
+                "SLH-DSA is a standard signature that rests only on a hash, and so is meant to outlast quantum computers. It has so many small keys, of a kind called FORS, that each message can pick its own and none need be remembered. Type a message, and follow its signature.",
             ),
             Scene::Digest => (
                 "The digest picks the way",
-                "The message is hashed together with a value R, which goes into the signature. The result is cut in three. Two parts pick one of 2^66 keys, and the other is what that key will sign.",
+                "The message is hashed together with a value R, which goes into the signature. The result is cut in three. Two parts pick one of 74 billion billion keys, and the other is what that key will sign.",
             ),
             Scene::Fors => (
                 "FORS signs the digest",
@@ -259,7 +261,7 @@ impl Lesson for SlhDsa {
             ),
             Scene::Hypertree => (
                 "Up the hypertree",
-                "A Merkle tree over 2^66 keys could never be built, so there are 22 layers of small ones. A leaf is a one-time key, and signs the root before it; the first signs the FORS key. The signer builds only these 22 trees.",
+                "A Merkle tree over all those keys could never be built, so there are 22 layers of small ones. A leaf is a one-time key, and signs the root before it; the first signs the FORS key. The signer builds only these 22 trees.",
             ),
             Scene::Bytes => (
                 "Where the bytes go",
@@ -267,7 +269,7 @@ impl Lesson for SlhDsa {
             ),
             Scene::Compare => (
                 "Small or fast",
-                "The s sets have 7 layers of tall trees in place of 22 short ones. Fewer layers mean fewer one-time signatures to send and to check. But the signer must build each tree whole, and a tall one has 512 keys, not 8.",
+                "So far this was the fast variant, f. The small one, s, has 7 layers of tall trees in place of 22 short ones. Fewer layers mean fewer one-time signatures to send and to check. But the signer must build each tree whole, and a tall one has 512 keys, not 8.",
             ),
         };
         (title.into(), text.into())

@@ -122,7 +122,7 @@ impl<'a> Stage<'a> {
             painter.extend(Shape::dashed_line(&corners, (1.0, palette.weak), 4.0 * scale, 3.0 * scale));
         }
         let size = ((place.width() - 6.0) / (0.62 * text.chars().count() as f32))
-            .min(16.0)
+            .min(18.0)
             .min(place.height() - 3.0);
         self.write(place.center(), Align2::CENTER_CENTER, FontId::monospace(size), colour, text);
     }
