@@ -33,7 +33,15 @@ pub trait Playing {
 pub fn start<L: Lesson>() -> Box<dyn Playing> {
     let lesson = L::default();
     let step = Step::Scene(lesson.scenes()[0]);
-    Box::new(Player { lesson, step, number: 0, unfolded: 0.0, read_seconds: 0.0, motion: Motion::Unfolding })
+    Box::new(Player {
+        lesson,
+        step,
+        number: 0,
+        unfolded: 0.0,
+        read_seconds: 0.0,
+        last_frame: None,
+        motion: Motion::Unfolding,
+    })
 }
 
 struct Player<L: Lesson> {
@@ -44,6 +52,8 @@ struct Player<L: Lesson> {
     /// How much of the picture is there, from 0 to 1.
     unfolded: f32,
     read_seconds: f32,
+    /// While something moves: the window's clock at the last frame.
+    last_frame: Option<f64>,
     motion: Motion,
 }
 
@@ -94,10 +104,13 @@ impl<L: Lesson> Player<L> {
     }
 
     fn pass_time(&mut self, ui: &Ui) {
+        /// A longer gap between frames was spent on another screen.
+        const LONGEST_FRAME: f64 = 0.5;
+        let now = ui.input(|input| input.time);
+        let seconds = self.last_frame.take().map_or(0.0, |before| (now - before).min(LONGEST_FRAME)) as f32;
         if self.motion == Motion::Paused {
             return;
         }
-        let seconds = ui.input(|input| input.stable_dt).min(0.25);
         self.unfolded = (self.unfolded + seconds / L::seconds(self.scene())).min(1.0);
         self.read_seconds += seconds;
         let is_read =
@@ -106,6 +119,7 @@ impl<L: Lesson> Player<L> {
             self.go_to(self.number + 1);
         }
         if self.motion == Motion::Playing || self.unfolded < 1.0 {
+            self.last_frame = Some(now);
             ui.ctx().request_repaint_after(FRAME);
         }
     }
@@ -167,6 +181,7 @@ impl<L: Lesson> Playing for Player<L> {
             layout::card(&mut layout::band(ui, height), |ui| {
                 if is_presenting {
                     ui.style_mut().text_styles.values_mut().for_each(|font| font.size = 0.75 * size);
+                    ui.spacing_mut().interact_size.y = 1.4 * size;
                 }
                 let mut has_changed = ui.horizontal(|ui| self.lesson.controls(ui, scene)).inner;
                 let mut stage = Stage::new(ui, self.unfolded);
