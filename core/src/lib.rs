@@ -13,4 +13,5 @@ pub mod merkle;
 pub mod primitive;
 pub mod shape;
 pub mod slh_dsa;
+pub mod stateful;
 pub mod workers;
