@@ -22,13 +22,9 @@ fn a_live_run_is_stopped_and_its_winner_applied() -> Outcome {
     window.sees("Nothing has been tuned yet").picture("tune-empty");
     window.choose("Scheme", "slh-dsa-shake-128f").choose("Operation", "keygen").choose("Device", "wgpu:0");
     window.fill("Batch size", "0").click("Start").wait_for("Failed: a batch is 1 to").picture("tune-failed");
-    window
-        .wait_for("Start")
-        .fill("Batch size", "-x")
-        .click("Start")
-        .wait_for("Failed: invalid value '-x' for '--size");
+    window.fill("Batch size", "-x").click("Start").wait_for("Failed: invalid value '-x' for '--size");
 
-    window.wait_until(|window| !window.has("Stop")).fill("Batch size", "64").fill("Budget", "900");
+    window.fill("Batch size", "64").fill("Budget", "900");
     window.sees("hashgrove tune slh-dsa-shake-128f --op keygen --device wgpu:0 --size 64 --strategy pruned --budget 900");
     window
         .click("Start")

@@ -144,10 +144,15 @@ impl Window {
         self
     }
 
+    /// A command reports its failure before it has ended, and until then its form takes no input.
     #[track_caller]
     pub fn wait_for(&mut self, text: &str) -> &mut Self {
-        self.wait_until(|window| window.has(text) || window.has("Failed: ") && !text.starts_with("Failed"))
-            .sees(text)
+        let is_running = |window: &Self| window.texts().iter().any(|own| own == "Stop");
+        self.wait_until(|window| match text.starts_with("Failed") {
+            true => window.has(text) && !is_running(window),
+            false => window.has(text) || window.has("Failed: "),
+        })
+        .sees(text)
     }
 
     #[track_caller]
