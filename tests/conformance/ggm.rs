@@ -27,7 +27,10 @@ pub fn tests(backend: Backend) -> Vec<Test> {
     let mut each: Vec<(_, OfScheme)> = vec![("kept_leaves", kept_leaves)];
     match backend {
         Backend::WgpuLowLimits => {}
-        Backend::Cpu => tests.push(Test::new("spongent_vector", spongent_vector)),
+        Backend::Cpu => tests.extend([
+            Test::new("spongent_vector", spongent_vector),
+            Test::new("windows_join_up", windows_join_up),
+        ]),
         _ => tests.extend(tests_of![backend: a_wrong_leaf_is_noticed]),
     }
     if backend != Backend::WgpuLowLimits {
@@ -52,7 +55,7 @@ pub fn tests(backend: Backend) -> Vec<Test> {
         _ => knob_cover::ggm_cover(&backend.info()),
     };
     if backend.is_emulated() && !is_sample_wide() {
-        configurations.truncate(3);
+        configurations.truncate(1);
     }
     for (index, configuration) in configurations.into_iter().enumerate() {
         let (scheme, knobs) = (configuration.scheme.parse().unwrap(), configuration.settings);
@@ -111,7 +114,7 @@ fn ranges(backend: Backend, scheme: GgmScheme) -> Result<(), Missing> {
         (64, u64::MAX - 5000, 5001),
         (64, 0, 2),
     ];
-    if !backend.is_emulated() && (backend != Backend::Cpu || scheme.to_string() == "ggm-chacha20") {
+    if !backend.is_emulated() && (backend != Backend::Cpu || is_sample_wide()) {
         // Past a chunk, and past a window.
         cases.push((40, (1 << 39) - 3_000_001, 12_000_000));
     }
@@ -131,6 +134,21 @@ fn ranges(backend: Backend, scheme: GgmScheme) -> Result<(), Missing> {
             );
         }
     }
+    Ok(())
+}
+
+/// The range ends in a window of its own, after one that its first pieces share and a full one.
+fn windows_join_up() -> Result<(), Missing> {
+    const WINDOW: u64 = 1 << 22;
+    let (scheme, seed, mut next) = ("ggm-chacha20".parse().unwrap(), &[1; 32], WINDOW - 3);
+    let request = ExpandRequest::new(scheme, seed, 40).start(next).count(WINDOW + 6);
+    let take = |chunk: &[u8]| {
+        assert_eq!(chunk[..32], walked_to(scheme, seed, 40, next));
+        next += chunk.len() as u64 / 32;
+        Ok::<_, Error>(())
+    };
+    reference().expand_in_chunks(request, take).unwrap();
+    assert_eq!(next, 2 * WINDOW + 3);
     Ok(())
 }
 

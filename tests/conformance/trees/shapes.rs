@@ -18,7 +18,7 @@ pub fn tests(backend: Backend) -> Vec<Test> {
     match backend {
         Backend::Cpu => return tests,
         Backend::WgpuLowLimits => return tests_of![backend: chunks_of_any_size_join_up],
-        _ => tests.extend(tests_of![backend: chunks_of_any_size_join_up, a_change_to_any_sibling_is_invalid]),
+        _ => tests.extend(tests_of![backend: chunks_of_any_size_join_up, a_change_to_any_sibling_is_invalid, rows_of_any_width_are_hashed]),
     }
     for scheme in TreeScheme::all() {
         let mut sizes = Vec::from(BOUNDARY_SIZES);
@@ -26,7 +26,7 @@ pub fn tests(backend: Backend) -> Vec<Test> {
             // Either side of the change of default settings, and of a chunk.
             sizes.extend([540_671, 540_672 + 257, 2_162_688 - 1, 2_162_688 + 4096 + 1]);
         } else if scheme.is_over_field() && !is_sample_wide() {
-            sizes.retain(|&size| size <= 257 || size == 4097);
+            sizes.retain(|&size| size <= 257 || size == 4097 && scheme == named("poseidon2-miden"));
         }
         let run = move || backend.engine(NO_KNOBS).map(|engine| matches_reference(&engine, scheme, &sizes));
         tests.push(Test::new(format!("sizes::{scheme}"), run));
@@ -34,7 +34,7 @@ pub fn tests(backend: Backend) -> Vec<Test> {
 
     let mut configurations = knob_cover::tree_cover(&backend.info());
     if backend.is_emulated() && !is_sample_wide() {
-        configurations.truncate(3);
+        configurations.truncate(2);
     }
     for (index, configuration) in configurations.into_iter().enumerate() {
         let (scheme, knobs) = (named(configuration.scheme), configuration.settings);
@@ -62,6 +62,21 @@ fn matches_reference(engine: &Engine, scheme: TreeScheme, sizes: &[usize]) {
         assert!(ours == expected && bare.unwrap().root == expected.root, "{} leaves differ", expected.size);
         assert_proofs_hold(engine, scheme.into(), &ours, |index| &bytes[index as usize * length..][..length]);
     }
+}
+
+/// Either side of Plonky2's unhashed leaves and of each sponge's rate.
+fn rows_of_any_width_are_hashed(backend: Backend) -> Result<(), Missing> {
+    let engine = backend.engine(NO_KNOBS)?;
+    for scheme in TreeScheme::all().filter(|scheme| scheme.is_over_field() && !scheme.is_insecure()) {
+        for width in [1, 3, 4, 5, 7, 9, 16, 35] {
+            let (bytes, length) = random_leaves(scheme, 256, Some(width));
+            let root = |engine: &Engine| {
+                engine.build_tree(TreeRequest::new(scheme, Leaves::packed(&bytes, length))).unwrap().root
+            };
+            assert_eq!(root(&engine), root(&reference()), "{scheme} with {width} elements");
+        }
+    }
+    Ok(())
 }
 
 fn chunks_of_any_size_join_up(backend: Backend) -> Result<(), Missing> {

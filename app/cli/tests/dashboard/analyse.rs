@@ -57,7 +57,9 @@ fn a_trees_time_is_split_by_level() -> Outcome {
 fn a_ggm_tree_is_measured_by_depth_and_block() -> Outcome {
     let mut window = Window::with_adapter_on("Analyse")?;
     window.choose("Scheme", "ggm-sha3-256");
-    for (topic, first) in [("Batch size", "Throughput by depth"), ("Block size", "threads are the fastest")] {
+    for (topic, first) in
+        [("Batch size", "The cpu backend reaches"), ("Block size", "threads are the fastest")]
+    {
         window.click(topic).click("Measure").wait_for(first);
         if !is_sample_wide() {
             window.click("Stop").wait_for("Stopped before the end");

@@ -7,12 +7,20 @@ use super::kernels;
 use super::knobs::{BLOCK_LEVELS, STRETCH, THREADS, TOP_LEVELS};
 use super::layout::{CLIMB_HEADER_WORDS, CLIMB_LEVELS, heap_words, node_words};
 use crate::gpu::{Buffer, BufferId, Fold, GRAPH, Launch, LaunchId, Plan, Role, Settings, TURNS};
-use crate::merkle::{Climbs, Subtrees};
+use crate::merkle::{Climbs, Permutation, Subtrees};
+
+/// A thread that took seventh roots for more leaves would pass lavapipe's limit on loops.
+const MOST_STRETCH_WITH_ROOTS: u32 = 8;
+
+fn stretch(job: &Subtrees, settings: &Settings) -> u32 {
+    let takes_roots = matches!(job.kind.suite.permutation(), Some(Permutation::Rpo | Permutation::RescueT3));
+    settings[&STRETCH].min(if takes_roots { MOST_STRETCH_WITH_ROOTS } else { u32::MAX })
+}
 
 /// For each launch of a subtree's fold, the levels whose nodes it joins.
 pub fn passes(job: &Subtrees, settings: &Settings) -> impl Iterator<Item = Range<u32>> + use<> {
     let (height, top_levels) = (job.height, settings[&TOP_LEVELS]);
-    let first = 0..height.min(settings[&STRETCH].ilog2() + settings[&BLOCK_LEVELS]);
+    let first = 0..height.min(stretch(job, settings).ilog2() + settings[&BLOCK_LEVELS]);
     std::iter::successors(Some(first), move |below| {
         (below.end < height).then(|| below.end..height.min(below.end + top_levels))
     })
@@ -59,7 +67,7 @@ pub(super) fn add_passes(
         let (is_first, height) = (number == 0, levels.len());
         let mut shape = Fold {
             height,
-            stretch: if is_first { settings[&STRETCH] } else { 2 },
+            stretch: if is_first { stretch(job, settings) } else { 2 },
             trees: 1,
             fusion: 1,
             unroll: 1,
