@@ -239,7 +239,7 @@ impl Lesson for IdleLanes {
             ),
             Scene::Tail => (
                 "The tail",
-                "The card has room for only so many blocks, so it runs them in waves, and the last wave is seldom full. That waste is the tail. Blocks that do more are fewer, so their tail is a larger share. In this recording, four batches ran side by side and could fill each other's tails.",
+                "The card has room for only so many blocks, so it runs them in waves, and the last wave is seldom full. That waste is the tail. Blocks that do more are fewer, so their tail is a larger share. In this recording, two batches ran side by side and could fill each other's tails.",
             ),
         };
         (title.into(), text.into())
