@@ -165,7 +165,7 @@ fn the_lanes_are_those_of_the_recorded_kernels() {
                 .map(|phase| phase.busy_threads.next_multiple_of(round_to) * phase.hashes)
                 .sum::<u32>()
         };
-        let drawn = f64::from(lane_steps(1)) / f64::from(lane_steps(lanes::WARP));
+        let drawn = f64::from(lane_steps(1)) / f64::from(lane_steps(hashgrove_core::gpu::WARP));
         assert!(
             [drawn, 1.0 - block.idle_share].iter().all(|own| (own - kernel.planned_lane_use).abs() < 0.0011),
             "{knobs:?}"

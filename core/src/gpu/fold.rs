@@ -2,7 +2,8 @@
 
 use super::{Kernel, PADDING, SHUFFLES, Settings};
 
-const WARP: u32 = 32;
+/// The threads that run in step.
+pub const WARP: u32 = 32;
 
 /// The shape of a block that folds trees.
 #[derive(Clone, Copy, Debug)]

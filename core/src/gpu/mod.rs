@@ -17,7 +17,7 @@ pub use compiled::{Compiled, compile_all};
 pub use device::{
     Copies, Device, DeviceError, DeviceInfo, Features, KernelReport, Limits, Stream, Toolchain,
 };
-pub use fold::Fold;
+pub use fold::{Fold, WARP};
 pub use hashgrove_tuner::occupancy::Multiprocessor;
 pub(crate) use knobs::resident_blocks;
 pub use knobs::{

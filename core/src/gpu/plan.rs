@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Copies, DeviceError, Stream};
+use super::{Copies, DeviceError, GRAPH, Settings, Stream, TURNS};
 
 /// A kernel file, and the compile-time constants that make one program of it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -115,6 +115,11 @@ impl Plan {
             as_graph: false,
             takes_turns: false,
         }
+    }
+
+    /// The same plan, to be started as the knobs of every job say.
+    pub(crate) fn scheduled_by(self, settings: &Settings) -> Self {
+        Self { as_graph: settings[&GRAPH] == 1, takes_turns: settings[&TURNS] == 1, ..self }
     }
 
     /// Adds a buffer for public intermediate values.

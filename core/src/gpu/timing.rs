@@ -64,16 +64,16 @@ impl<'a> Resident<'a> {
         Ok(done.into_iter().sum::<Result<usize, DeviceError>>()? as f64 / began.elapsed().as_secs_f64())
     }
 
-    /// Where one chunk's time goes on the first device.
-    pub fn by_kernel(&mut self) -> Result<Vec<KernelTime>, DeviceError> {
-        let (times, target) = (self.by_launch()?, self.streams[0].0);
+    /// Where one chunk's time goes on the first device, given the `times` of [`Self::by_launch`].
+    pub fn by_kernel(&self, times: &[Duration]) -> Result<Vec<KernelTime>, DeviceError> {
+        let target = self.streams[0].0;
         let plan = &target.largest;
         let mut names = Vec::new();
         for launch in &plan.launches {
             names.extend(Some(launch.kernel.name).filter(|name| !names.contains(name)));
         }
         let summarise = |name| {
-            let own = || plan.launches.iter().zip(&times).filter(|(launch, _)| launch.kernel.name == name);
+            let own = || plan.launches.iter().zip(times).filter(|(launch, _)| launch.kernel.name == name);
             let (longest, _) = own().max_by_key(|(_, time)| **time).expect("the name is a launch's");
             Ok(KernelTime {
                 name,

@@ -2,8 +2,6 @@
 
 use crate::gpu::{Fold, PADDING, SHUFFLES};
 
-/// The threads that run in step.
-pub const WARP: u32 = 32;
 const HEIGHT: usize = 6;
 const NODE_WORDS: usize = 4;
 /// A secret, and its hash.

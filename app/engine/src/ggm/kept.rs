@@ -1,6 +1,5 @@
 //! Leaves that stay on a GPU.
 
-use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use hashgrove_core::ggm::gpu::Kept;
@@ -70,9 +69,8 @@ impl KeptLeaves<'_> {
 
         let mut leaves = Zeroizing::new(Vec::with_capacity(request.result_bytes()? as usize));
         let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
-        let (Range { start: first, end }, step) =
-            (start as usize..(start + count) as usize, kept.leaves_a_read());
-        for first in (first..end).step_by(step) {
+        let (end, step) = ((start + count) as usize, kept.leaves_a_read());
+        for first in (start as usize..end).step_by(step) {
             let some =
                 kept.read(first..end.min(first + step)).map_err(|cause| gpus.fault_of_first(&cause))?;
             leaves.extend_from_slice(some.bytes());

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use super::knobs::{LEVELS, PTX, REGISTERS, SLICES, THREADS, TOP_LEVELS};
 use crate::ggm::{Expand, Suite};
 use crate::gpu::{
-    Buffer, BufferId, GRAPH, INT64, KECCAK_UNROLL, Kernel, Launch, Plan, Role, Settings, TURNS,
-    resident_blocks,
+    Buffer, BufferId, INT64, KECCAK_UNROLL, Kernel, Launch, Plan, Role, Settings, resident_blocks,
 };
 
 /// A thread that expanded more would pass lavapipe's limit on loops.
@@ -21,8 +20,7 @@ pub fn plan(job: &Expand, count: usize, settings: &Settings) -> Plan {
 /// A plan without launches, for `count` seeds.
 pub(super) fn with_rows(job: &Expand, count: usize, result_words: usize, settings: &Settings) -> Plan {
     let seeds = Buffer { role: Role::Input, words: count * job.kind.suite.seed_bytes() / 4, secret: true };
-    let plan = Plan::new(seeds, Buffer { role: Role::Output, words: result_words, secret: true });
-    Plan { as_graph: settings[&GRAPH] == 1, takes_turns: settings[&TURNS] == 1, ..plan }
+    Plan::new(seeds, Buffer { role: Role::Output, words: result_words, secret: true }).scheduled_by(settings)
 }
 
 /// The leaves go to `leaves`, behind the `earlier` ones that are there.

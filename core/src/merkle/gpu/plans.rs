@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::kernels;
 use super::knobs::{BLOCK_LEVELS, STRETCH, THREADS, TOP_LEVELS};
 use super::layout::{CLIMB_HEADER_WORDS, CLIMB_LEVELS, heap_words, node_words};
-use crate::gpu::{Buffer, BufferId, Fold, GRAPH, Launch, LaunchId, Plan, Role, Settings, TURNS};
+use crate::gpu::{Buffer, BufferId, Fold, Launch, LaunchId, Plan, Role, Settings};
 use crate::merkle::{Climbs, Permutation, Subtrees};
 
 /// A thread that took seventh roots for more leaves would pass lavapipe's limit on loops.
@@ -123,6 +123,5 @@ pub fn climb(job: &Climbs, count: usize, settings: &Settings) -> Plan {
 /// A plan without launches, for `count` items and results of so many words.
 pub(super) fn with_rows(count: usize, item_words: usize, result_words: usize, settings: &Settings) -> Plan {
     let rows = |role, words| Buffer { role, words: count * words, secret: false };
-    let plan = Plan::new(rows(Role::Input, item_words), rows(Role::Output, result_words));
-    Plan { as_graph: settings[&GRAPH] == 1, takes_turns: settings[&TURNS] == 1, ..plan }
+    Plan::new(rows(Role::Input, item_words), rows(Role::Output, result_words)).scheduled_by(settings)
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Work;
 use super::kernels::{Kernels, Tiled};
 use super::knobs::{FORS_GRID, LAYERS_AT_ONCE, WOTS_SPREAD};
-use crate::gpu::{Buffer, BufferId, GRAPH, Launch, LaunchId, Plan, Role, Settings, TURNS};
+use crate::gpu::{Buffer, BufferId, Launch, LaunchId, Plan, Role, Settings};
 use crate::slh_dsa::Params;
 
 const ITEMS: BufferId = Plan::ITEMS;
@@ -19,11 +19,7 @@ impl Work {
             secret: self != Self::Verify,
         };
         let results = Buffer { role: Role::Output, words: count * self.result_words(params), secret: false };
-        let mut plan = Plan {
-            as_graph: settings[&GRAPH] == 1,
-            takes_turns: settings[&TURNS] == 1,
-            ..Plan::new(items, results)
-        };
+        let mut plan = Plan::new(items, results).scheduled_by(settings);
         let signs_layers = matches!(self, Self::Sign | Self::Verify);
         let messages = plan.scratch(if signs_layers { count * params.d } else { 1 } * params.n / 4);
 

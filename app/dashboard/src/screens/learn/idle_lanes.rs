@@ -1,7 +1,8 @@
 //! Lesson 5: why GPUs idle on trees. It follows figure 2 of the MARS paper.
 
 use egui::{Align2, Ui, pos2, vec2};
-use hashgrove_core::lesson::lanes::{Block, WARP};
+use hashgrove_core::gpu::WARP;
+use hashgrove_core::lesson::lanes::Block;
 use hashgrove_tuner::figures::rate;
 use hashgrove_tuner::occupancy::tail;
 use hashgrove_tuner::{Config, Point};

@@ -221,14 +221,9 @@ impl Bench {
         let mut ran = Ran { settings: targets[0].settings.clone(), launch_seconds: Vec::new() };
         if workload.by_kernel {
             let chunks = items.len() as f64 / targets[0].chunk as f64;
-            ran.launch_seconds.extend(
-                resident
-                    .by_launch()
-                    .map_err(Error::from_device)?
-                    .iter()
-                    .map(|time| chunks * time.as_secs_f64()),
-            );
-            for kernel in resident.by_kernel().map_err(Error::from_device)? {
+            let times = resident.by_launch().map_err(Error::from_device)?;
+            ran.launch_seconds.extend(times.iter().map(|time| chunks * time.as_secs_f64()));
+            for kernel in resident.by_kernel(&times).map_err(Error::from_device)? {
                 measurement.kernels.push(KernelShare {
                     name: kernel.name.into(),
                     launches: kernel.launches,
