@@ -1,11 +1,13 @@
 //! The one list of schemes and their operations. Help, benchmarks and the conformance suite all read it.
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use crate::ggm::{self, GgmKind};
 use crate::gpu::{Knob, SHARED_KNOBS};
 use crate::merkle::{self, Edge, Padding, Permutation, Suite, TreeKind};
 use crate::slh_dsa::{self, HashFamily, Params, Size};
+use crate::stateful;
 
 /// A named instance of a signature scheme.
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -72,9 +74,14 @@ pub static GGM_TREES: [GgmKind; 3] = [
     GgmKind { name: "ggm-chacha20", suite: ggm::Suite::ChaCha20 },
 ];
 
+/// Of the stateful schemes, one of each family whose key takes a CPU about a second at most.
+const QUICK_STATEFUL: [&str; 4] =
+    ["lms-sha256-m32-h10-w8", "hss-sha256-m32-h10-w8-h5-w4", "xmss-sha2-10-256", "xmssmt-sha2-20-2-256"];
+
 /// Every knob.
 pub static KNOBS: LazyLock<Vec<&Knob>> = LazyLock::new(|| {
-    [SHARED_KNOBS, slh_dsa::gpu::knobs::KNOBS, merkle::gpu::knobs::KNOBS, ggm::gpu::KNOBS].concat()
+    let of_signatures = [slh_dsa::gpu::knobs::KNOBS, stateful::gpu::knobs::KNOBS].concat();
+    [SHARED_KNOBS, &of_signatures, merkle::gpu::knobs::KNOBS, ggm::gpu::KNOBS].concat()
 });
 
 /// A scheme of any family.
@@ -82,6 +89,8 @@ pub static KNOBS: LazyLock<Vec<&Knob>> = LazyLock::new(|| {
 pub enum Entry {
     /// One of [`SCHEMES`].
     Signature(&'static Scheme),
+    /// LMS, HSS, XMSS or XMSS^MT.
+    Stateful(stateful::Scheme),
     /// One of [`TREES`].
     Tree(&'static TreeKind),
     /// One of [`GGM_TREES`].
@@ -89,22 +98,36 @@ pub enum Entry {
 }
 
 impl Entry {
-    /// All of them.
-    pub fn all() -> impl Iterator<Item = Self> {
+    /// Those that are measured when none is named: all but most of the stateful ones.
+    pub fn usual() -> impl Iterator<Item = Self> {
+        let stateful = QUICK_STATEFUL.into_iter().filter_map(stateful::Scheme::named);
         SCHEMES
             .iter()
             .map(Self::Signature)
+            .chain(stateful.map(Self::Stateful))
             .chain(TREES.iter().map(Self::Tree))
             .chain(GGM_TREES.iter().map(Self::Ggm))
     }
 
+    /// Those, and then the rest. HSS has too many names to list, and only [`find`] knows them all.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let rest = stateful::Scheme::all().filter(|scheme| !QUICK_STATEFUL.contains(&&*scheme.set(0).name));
+        Self::usual().chain(rest.map(Self::Stateful))
+    }
+
     /// The name that users give, in its usual spelling.
-    pub fn name(self) -> &'static str {
+    pub fn name(self) -> String {
         match self {
-            Self::Signature(scheme) => scheme.name,
-            Self::Tree(kind) => kind.name,
-            Self::Ggm(kind) => kind.name,
+            Self::Signature(scheme) => scheme.name.into(),
+            Self::Stateful(scheme) => scheme.to_string(),
+            Self::Tree(kind) => kind.name.into(),
+            Self::Ggm(kind) => kind.name.into(),
         }
+    }
+
+    /// Whether it makes signatures.
+    pub fn signs(self) -> bool {
+        matches!(self, Self::Signature(_) | Self::Stateful(_))
     }
 
     /// What it can do, and so what can be measured. The first is what it is chiefly for.
@@ -112,6 +135,7 @@ impl Entry {
         use Operation::*;
         match self {
             Self::Signature(_) => &[Sign, Keygen, SignOneKey, Verify, Fors],
+            Self::Stateful(_) => &[Root, Keygen, Sign, SignOneKey, Verify],
             Self::Tree(_) => &[Root],
             Self::Ggm(_) => &[Expand],
         }
@@ -140,7 +164,7 @@ impl Scheme {
 pub enum Operation {
     /// Making keys.
     Keygen,
-    /// Signing, each message under its own key.
+    /// Signing, each message under its own key unless that is stateful.
     Sign,
     /// Signing, all messages under one key.
     SignOneKey,
@@ -148,7 +172,7 @@ pub enum Operation {
     Verify,
     /// The FORS signature and public key alone.
     Fors,
-    /// Building a Merkle tree.
+    /// Building a Merkle tree, or that of a stateful key.
     Root,
     /// Expanding a GGM tree.
     Expand,
@@ -185,22 +209,42 @@ impl Operation {
 
 /// A name that is not in the catalogue.
 #[derive(Debug, thiserror::Error)]
-#[error("unknown scheme {name:?}; the nearest names are {}", nearest.join(", "))]
-pub struct UnknownScheme {
-    name: String,
-    nearest: Vec<&'static str>,
+pub enum UnknownScheme {
+    /// Perhaps a slip.
+    #[error("unknown scheme {name:?}; the nearest names are {}", nearest.join(", "))]
+    #[expect(missing_docs, reason = "the message says it")]
+    Near { name: String, nearest: Vec<String> },
+    /// One that starts as those of HSS do.
+    #[error(
+        "unknown scheme {0:?}; HSS is hss-{{sha256,shake}}-m{{32,24}} and then -h{{5,10,15,20,25}}-w{{1,2,4,8}} for \
+         each of 1 to 8 levels, as in hss-sha256-m32-h10-w8-h5-w4"
+    )]
+    Hss(String),
 }
 
-/// Finds a scheme by name, ignoring letter case and taking `_` and `/` for `-`.
+/// `name` in its usual spelling: in lower case, with `-` for `_` and `/`.
+pub fn usual_spelling(name: &str) -> String {
+    name.trim().to_ascii_lowercase().replace(['_', '/'], "-")
+}
+
+/// Finds a scheme by any spelling of its name.
 pub fn find(name: &str) -> Result<Entry, UnknownScheme> {
     const LONGER_THAN_ANY_NAME: usize = 100;
+    static BY_NAME: LazyLock<HashMap<String, Entry>> =
+        LazyLock::new(|| Entry::all().map(|entry| (entry.name(), entry)).collect());
+
     let name: String = name.chars().take(LONGER_THAN_ANY_NAME).collect();
-    let wanted = name.trim().to_ascii_lowercase().replace(['_', '/'], "-");
-    Entry::all().find(|entry| entry.name() == wanted).ok_or_else(|| {
+    let wanted = usual_spelling(&name);
+    let found =
+        BY_NAME.get(&wanted).copied().or_else(|| stateful::Scheme::named(&wanted).map(Entry::Stateful));
+    found.ok_or_else(|| {
+        if wanted.starts_with("hss") {
+            return UnknownScheme::Hss(name);
+        }
         let mut nearest: Vec<_> = Entry::all().map(Entry::name).collect();
         nearest.sort_by_cached_key(|known| (!known.contains(&wanted), strsim::levenshtein(known, &wanted)));
         nearest.truncate(3);
-        UnknownScheme { name, nearest }
+        UnknownScheme::Near { name, nearest }
     })
 }
 
@@ -211,11 +255,14 @@ mod tests {
     #[test]
     fn names_ignore_case_and_separators() {
         assert_eq!(find("SLH_DSA/SHA2-128f").unwrap().name(), "slh-dsa-sha2-128f");
+        assert_eq!(find("XMSSMT-SHA2_20/2_256").unwrap().name(), "xmssmt-sha2-20-2-256");
     }
 
     #[test]
     fn an_unknown_name_gets_the_nearest() {
-        assert_eq!(find("slhdsa-shake-192f").unwrap_err().nearest[0], "slh-dsa-shake-192f");
-        assert_eq!(find("sphincs-sha256-256f").unwrap_err().nearest[0], "sphincs-sha256-256f-simple");
+        let refusal = |name| find(name).unwrap_err().to_string();
+        assert!(refusal("slhdsa-shake-192f").contains("are slh-dsa-shake-192f,"));
+        assert!(refusal("sphincs-sha256-256f").contains("are sphincs-sha256-256f-simple,"));
+        assert!(refusal("hss-sha256-m32-h10").contains("1 to 8 levels"));
     }
 }

@@ -64,6 +64,14 @@ pub static FILES: &[(&str, &str)] = files![
     "slh_dsa/wots_sign.cu",
     "slh_dsa/xmss_climb.cu",
     "slh_dsa/xmss_trees.cu",
+    "stateful/build_subtrees.cu",
+    "stateful/climb_signatures.cu",
+    "stateful/hash.cuh",
+    "stateful/row.cuh",
+    "stateful/suite.cuh",
+    "stateful/suite/lms.cuh",
+    "stateful/suite/xmss.cuh",
+    "stateful/walk_chains.cu",
 ];
 
 /// The path by which kernels include [`constants`].

@@ -67,6 +67,14 @@ pub static FILES: &[(&str, &str)] = files![
     "slh_dsa/wots_sign.wgsl",
     "slh_dsa/xmss_climb.wgsl",
     "slh_dsa/xmss_trees.wgsl",
+    "stateful/build_subtrees.wgsl",
+    "stateful/climb_signatures.wgsl",
+    "stateful/hash.wgsl",
+    "stateful/row.wgsl",
+    "stateful/suite.wgsl",
+    "stateful/suite/lms.wgsl",
+    "stateful/suite/xmss.wgsl",
+    "stateful/walk_chains.wgsl",
 ];
 
 /// The whole of `kernel` as plain WGSL.

@@ -9,6 +9,7 @@ mod batches;
 mod faults;
 mod ggm;
 mod limits;
+mod stateful;
 mod trees;
 mod tuning;
 mod vectors;
@@ -31,6 +32,7 @@ fn main() -> ExitCode {
             tuning::tests,
             trees::tests,
             ggm::tests,
+            stateful::tests,
         ]
         .into_iter()
         .flat_map(|tests| tests(backend))

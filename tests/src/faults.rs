@@ -41,7 +41,11 @@ impl Faulty {
     }
 
     /// Has `fault` in every plan that `is_affected`.
-    pub fn whenever(inner: Arc<dyn Device>, fault: Fault, is_affected: fn(&Plan) -> bool) -> Self {
+    pub fn whenever(
+        inner: Arc<dyn Device>,
+        fault: Fault,
+        is_affected: impl Fn(&Plan) -> bool + Send + Sync + 'static,
+    ) -> Self {
         Self {
             fault: Some((fault, Box::new(move |_, plan| is_affected(plan)))),
             ..Self::with_limits(inner, |_| {})

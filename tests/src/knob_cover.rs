@@ -9,6 +9,7 @@ use hashgrove_core::job::Job;
 use hashgrove_core::merkle::{self, Climbs, Subtrees, TreeKind};
 use hashgrove_core::slh_dsa;
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, Verify};
+use hashgrove_core::stateful;
 use rand::seq::IndexedRandom;
 
 /// A scheme, and a value for every knob that it has.
@@ -57,9 +58,27 @@ pub fn ggm_cover(device: &DeviceInfo) -> Vec<Configuration> {
     draw(&Vec::from_iter(&GGM_TREES), ggm::gpu::KNOBS, &[], device, configure)
 }
 
+/// For the stateful schemes on `device`, on short trees of each function in turn.
+pub fn stateful_cover(device: &DeviceInfo) -> Vec<Configuration> {
+    use stateful::jobs::{SignOnce, Subtrees, Verify};
+    let configure = |set: &'static stateful::Set, drawn: &[String]| {
+        let draft = Draft::new(&set.name, drawn, device);
+        draft.with(&Subtrees::usual(set)).with(&SignOnce(set)).with(&Verify(set)).if_it_fits()
+    };
+    let names = [
+        "lms-sha256-m24-h5-w2",
+        "xmssmt-sha2-20-4-192",
+        "xmssmt-sha2-20-4-512",
+        "lms-shake-m32-h5-w4",
+        "xmssmt-shake-20-4-256",
+    ];
+    let sets = names.map(|name| stateful::Scheme::named(name).expect("it is in the catalogue").set(0));
+    draw(&sets, stateful::gpu::knobs::KNOBS, &[], device, configure)
+}
+
 /// Those of every family.
 pub fn all(device: &DeviceInfo) -> impl Iterator<Item = Configuration> {
-    [cover, tree_cover, ggm_cover].into_iter().flat_map(|family| family(device))
+    [cover, tree_cover, ggm_cover, stateful_cover].into_iter().flat_map(|family| family(device))
 }
 
 /// Draws at random from a fixed seed, favouring values that have not come up yet. A value is left out if no scheme

@@ -15,6 +15,7 @@ use hashgrove_core::job::Job;
 use hashgrove_core::merkle::gpu::gather_paths;
 use hashgrove_core::merkle::{Climbs, Subtrees};
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, Verify};
+use hashgrove_core::stateful::{SETS, jobs as stateful};
 use hashgrove_shaders::source;
 use hashgrove_tests::trial::{self, Missing, trial};
 use hashgrove_tests::{knob_cover, like_a_card, trials};
@@ -195,6 +196,11 @@ fn defaults_and_the_tuners_starts_fit_baseline_limits() -> Result<(), Missing> {
             fits(&Keygen(scheme), device);
             fits(&Sign(scheme), device);
             fits(&Verify(scheme), device);
+        }
+        for set in SETS.iter().filter(|set| set.height == 20) {
+            fits(&stateful::Subtrees { set, gives_leaves: true }, device);
+            fits(&stateful::SignOnce(set), device);
+            fits(&stateful::Verify(set), device);
         }
         GGM_TREES.iter().for_each(|kind| fits(&Expand::usual(kind), device));
         for kind in &TREES {

@@ -1,236 +1,255 @@
-//! The reference for LMS, HSS, XMSS and XMSS^MT, on the public vectors.
+//! Stateful keys in the library: their state, their cache, and signatures that are malformed.
 
-use std::process::ExitCode;
+use std::fs;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
-use hashgrove_core::stateful::lms::{self, hss};
-use hashgrove_core::stateful::{Refusal, xmss};
-use hashgrove_tests::trial::{self, Missing};
-use hashgrove_tests::vectors::{bytes, json, list};
-use hashgrove_tests::{is_sample_wide, trials};
-use serde_json::Value;
+use hashgrove::{
+    Backend, Engine, Error, ErrorKind, Event, Message, SigningKey, StatefulFamily, StatefulKey,
+    StatefulKeyRequest, StatefulScheme, StatefulVerifyRequest, StatefulVerifyingKey, VerifyingKey, unstable,
+};
 use sha2::{Digest, Sha256};
+use tempfile::TempDir;
 
-type Outcome = Result<(), Missing>;
-
-fn main() -> ExitCode {
-    trial::run(trials![
-        lms_keys,
-        lms_signatures,
-        lms_verdicts,
-        hss_signatures_verify,
-        hss_signs_as_the_rfc_does,
-        xmss_keys_and_signatures,
-        xmss_signatures_verify,
-        xmssmt_signs_across_its_subtrees,
-        a_malformed_signature_is_refused_for_its_cause,
-    ])
+/// A key from the seed 07 07 …, and an engine whose warnings are kept.
+struct Signer {
+    engine: Engine,
+    warnings: Arc<Mutex<Vec<String>>>,
+    key: StatefulKey,
+    folder: TempDir,
 }
 
-fn verify_lms(claim: Result<lms::Claim, Refusal>, message: &[u8]) -> Result<(), Refusal> {
-    let digest = claim.as_ref().map_err(|refusal| *refusal)?.message_hasher().chain(message).finish();
-    claim?.verify(&digest)
-}
-
-fn verify_xmss(key: xmss::PublicKey, message: &[u8], signature: &[u8]) -> Result<(), Refusal> {
-    let claim = xmss::Claim::new(key, signature)?;
-    let digest = claim.message_hasher().chain(message).finish();
-    claim.verify(&digest)
-}
-
-fn sign_lms(key: &lms::PrivateKey, leaf: u32, message: &[u8]) -> (lms::PublicKey, Vec<u8>) {
-    let (public, path) = key.public_key_and_path(leaf);
-    (public, key.sign(leaf, &key.message_hasher(leaf).chain(message).finish(), &path))
-}
-
-fn sign_xmss(key: &xmss::PrivateKey, public: &xmss::PublicKey, index: u64, message: &[u8]) -> Vec<u8> {
-    let (mut signature, hasher) = key.start_signature(public, index);
-    key.subtrees(index).fold(hasher.chain(message).finish(), |below, (tree, leaf)| {
-        let (root, path) = tree.root_and_path(leaf);
-        signature.extend(tree.sign(leaf, &below, &path));
-        root
-    });
-    signature
-}
-
-/// Each case of an ACVP set, with its group and its answer.
-fn acvp(folder: &str) -> Result<Vec<[Value; 3]>, Missing> {
-    let (prompts, answers) =
-        (json(&format!("lms/{folder}/prompt.json"))?, json(&format!("lms/{folder}/expectedResults.json"))?);
-    let mut cases = Vec::new();
-    for (group, answers) in list(&prompts["testGroups"]).iter().zip(list(&answers["testGroups"])) {
-        for case in list(&group["tests"]) {
-            let answer = list(&answers["tests"]).iter().find(|answer| answer["tcId"] == case["tcId"]);
-            cases.push([group.clone(), case.clone(), answer.unwrap().clone()]);
-        }
-    }
-    Ok(cases)
-}
-
-/// From `LMS_SHA256_M24_H5` and `LMOTS_SHA256_N24_W2`.
-fn lms_set(group: &Value) -> lms::Params {
-    let [tree, one_time] =
-        ["lmsMode", "lmOtsMode"].map(|mode| group[mode].as_str().unwrap().to_lowercase().replace('_', "-"));
-    let name = format!("{tree}-{}", one_time.rsplit('-').next().unwrap());
-    lms::Params::all().find(|params| params.to_string() == name).unwrap()
-}
-
-fn xmss_set(name: &str) -> xmss::Params {
-    let name = name.to_lowercase().replace(['_', '/'], "-");
-    xmss::Params::all().find(|params| params.to_string() == name).unwrap()
-}
-
-fn lms_keys() -> Outcome {
-    for [group, case, answer] in acvp("keyGen")? {
-        let key = lms::PrivateKey::new(lms_set(&group), &[bytes(&case["i"]), bytes(&case["seed"])].concat())
-            .unwrap();
-        assert_eq!(key.public_key().to_bytes(), bytes(&answer["publicKey"]));
-    }
-    Ok(())
-}
-
-fn lms_signatures() -> Outcome {
-    for case in list(&json("lms/lms-sign.json")?["tests"]) {
-        let known = bytes(&case["publicKey"]);
-        let params = lms::PublicKey::from_bytes(&known).unwrap().params();
-        let key = lms::PrivateKey::new(params, &[&known[8..24], &bytes(&case["seed"])].concat()).unwrap();
-        let (public, signature) =
-            sign_lms(&key, case["q"].as_u64().unwrap() as u32, &bytes(&case["message"]));
-        assert_eq!(
-            (public.to_bytes(), Sha256::digest(signature).to_vec()),
-            (known, bytes(&case["signatureSha256"]))
-        );
-    }
-    Ok(())
-}
-
-fn lms_verdicts() -> Outcome {
-    for [group, case, answer] in acvp("sigVer")? {
-        let key = lms::PublicKey::from_bytes(&bytes(&group["publicKey"])).unwrap();
-        let verdict = verify_lms(lms::Claim::new(key, &bytes(&case["signature"])), &bytes(&case["message"]));
-        assert_eq!(
-            (key.params(), verdict.is_ok()),
-            (lms_set(&group), answer["testPassed"] == true),
-            "{answer}"
-        );
-    }
-    Ok(())
-}
-
-fn hss_signatures_verify() -> Outcome {
-    for file in ["lms/hss-rfc.json", "lms/hss-verify.json"] {
-        for case in list(&json(file)?["tests"]) {
-            let claim = || hss::bottom_claim(&bytes(&case["publicKey"]), &bytes(&case["signature"]));
-            let verdicts =
-                [&bytes(&case["message"])[..], b"other"].map(|message| verify_lms(claim(), message));
-            assert_eq!(verdicts, [Ok(()), Err(Refusal::Mismatch)], "{}", case["name"]);
-        }
-    }
-    Ok(())
-}
-
-/// Its test case 2, whose lower tree and randomisers all follow from the top tree's seed.
-fn hss_signs_as_the_rfc_does() -> Outcome {
-    const SEED: &str =
-        "d08fabd4a2091ff0a8cb4ed834e74534558b8966c48ae9cb898b423c83443aae014a72f1b1ab5cc85cf1d892903b5439";
-    let file = json("lms/hss-rfc.json")?;
-    let case = list(&file["tests"]).iter().find(|case| case["name"] == "RFC 8554 - Test Case 2").unwrap();
-    let [upper, lower] = ["lms-sha256-m32-h10-w4", "lms-sha256-m32-h5-w8"]
-        .map(|name| lms::Params::all().find(|own| own.to_string() == name).unwrap());
-    let top = lms::PrivateKey::new(upper, &hex::decode(SEED).unwrap()).unwrap();
-    let (bottom_key, of_message) = sign_lms(&top.child(3, lower).unwrap(), 4, &bytes(&case["message"]));
-    let (top_key, of_bottom_key) = sign_lms(&top, 3, &bottom_key.to_bytes());
-    assert_eq!(hss::public_key(2, &top_key), bytes(&case["publicKey"]));
-    assert!(hss::signature(&[(of_bottom_key, bottom_key)], &of_message) == bytes(&case["signature"]));
-    Ok(())
-}
-
-/// A tree of height 10 takes up to half a minute, so only a wide sample builds those that are not of SHA-256.
-fn xmss_keys_and_signatures() -> Outcome {
-    let is_affordable = |params: xmss::Params| match params.tree_height() {
-        5 => true,
-        10 => is_sample_wide() || params.layers == 1 && params.to_string().contains("sha2") && params.n < 64,
-        _ => false,
-    };
-    let mut built = 0;
-    for file in ["xmss/keygen.json", "xmss/sign.json"] {
-        for case in list(&json(file)?["tests"]) {
-            let params = xmss_set(case["parameterSet"].as_str().unwrap());
-            if !is_affordable(params) {
-                continue;
+impl Signer {
+    fn new(scheme: &str) -> Self {
+        let (scheme, folder): (StatefulScheme, _) = (scheme.parse().unwrap(), tempfile::tempdir().unwrap());
+        let warnings = Arc::<Mutex<Vec<String>>>::default();
+        let heard = warnings.clone();
+        let engine = Engine::builder().backend(Backend::Cpu).on_event(move |event| {
+            if let Event::Warning { summary, .. } = event {
+                heard.lock().unwrap().push(summary.into());
             }
-            let key = xmss::PrivateKey::new(
-                params,
-                &["skSeed", "skPrf", "pubSeed"].map(|part| bytes(&case[part])).concat(),
-            )
-            .unwrap();
-            let public = xmss::PublicKey::from_bytes(&bytes(&case["publicKey"]), params.layers > 1).unwrap();
-            match case["index"].as_u64() {
-                Some(index) => assert!(
-                    sign_xmss(&key, &public, index, &bytes(&case["message"])) == bytes(&case["signature"]),
-                    "{params}"
-                ),
-                None => assert_eq!(key.public_key().to_bytes(), bytes(&case["publicKey"]), "{params}"),
-            }
-            built += 1;
-        }
+        });
+        let (engine, path, seed) =
+            (engine.build().unwrap(), folder.path().join("key"), vec![7; scheme.seed_len()]);
+        let key = engine.create_stateful_key(StatefulKeyRequest::new(scheme, &path).seed(&seed)).unwrap();
+        Self { engine, warnings, key, folder }
     }
-    assert!(built >= 6);
-    Ok(())
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn indices(&mut self, messages: &[Message]) -> Vec<Result<u64, ErrorKind>> {
+        let signed = self.engine.sign_stateful(&mut self.key, messages).into_iter();
+        signed.map(|own| own.map(|own| own.index).map_err(|error| error.kind())).collect()
+    }
+
+    fn sign(&mut self) -> Result<Vec<u8>, Error> {
+        self.engine.sign_stateful(&mut self.key, &["".into()]).remove(0).map(|own| own.signature.into())
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        std::mem::take(&mut self.warnings.lock().unwrap())
+    }
+
+    /// Why `signature` is invalid, or nothing.
+    fn refusal(&self, signature: &[u8]) -> String {
+        let public = self.key.verifying_key();
+        let verdict =
+            self.engine.verify_stateful(&[StatefulVerifyRequest::new(&public, "", signature)]).remove(0);
+        verdict
+            .inspect_err(|error| assert_eq!(error.kind(), ErrorKind::Invalid))
+            .err()
+            .map_or(String::new(), |e| e.to_string())
+    }
 }
 
-fn xmss_signatures_verify() -> Outcome {
-    for file in ["xmss/verify.json", "xmss/sign.json"] {
-        for case in list(&json(file)?["tests"]) {
-            let params = xmss_set(case["parameterSet"].as_str().unwrap());
-            let key = xmss::PublicKey::from_bytes(&bytes(&case["publicKey"]), params.layers > 1).unwrap();
-            let verdicts = [&bytes(&case["message"])[..], b"other"]
-                .map(|message| verify_xmss(key, message, &bytes(&case["signature"])));
-            assert_eq!((key.params(), verdicts), (params, [Ok(()), Err(Refusal::Mismatch)]));
-        }
-    }
-    Ok(())
+#[track_caller]
+fn assert_says<T>(result: Result<T, Error>, cause: &str) {
+    let message = result.err().unwrap().to_string();
+    assert!(message.contains(cause), "{message}");
 }
 
-fn xmssmt_signs_across_its_subtrees() -> Outcome {
-    let key = xmss::PrivateKey::new(xmss_set("xmssmt-sha2-40-8-192"), &[7; 72]).unwrap();
-    let public = key.public_key();
-    for index in [31, 32, 1 << 37, (1 << 40) - 1] {
-        assert_eq!(verify_xmss(public, b"hello", &sign_xmss(&key, &public, index, b"hello")), Ok(()));
-    }
-    Ok(())
-}
-
-fn a_malformed_signature_is_refused_for_its_cause() -> Outcome {
-    let changed = |signature: &[u8], at: usize| {
-        [&signature[..at], &[signature[at] ^ 0x80], &signature[at + 1..]].concat()
-    };
-    let key = lms::PrivateKey::new(lms::Params::all().next().unwrap(), &[7; 48]).unwrap();
-    let (public, bare) = sign_lms(&key, 31, b"");
-    let (hss_key, whole) = (hss::public_key(1, &public), hss::signature(&[], &bare));
-    for (signature, verdict) in [
-        (whole.clone(), Ok(())),
-        ([&whole[..], &[0]].concat(), Err(Refusal::Trailing)),
-        (changed(&whole, 3), Err(Refusal::OtherType)),
-        (changed(&whole, 7), Err(Refusal::Index)),
-        (changed(&whole, 11), Err(Refusal::OtherType)),
-        (changed(&whole, whole.len() - 5 * 32 - 1), Err(Refusal::OtherType)),
-    ] {
-        assert_eq!(verify_lms(hss::bottom_claim(&hss_key, &signature), b""), verdict);
-    }
-    assert!(
-        (0..whole.len())
-            .all(|length| hss::bottom_claim(&hss_key, &whole[..length]).err() == Some(Refusal::Short))
-    );
+#[test]
+fn a_key_signs_to_its_last_index_and_is_then_spent_for_ever() {
+    let mut signer = Signer::new("lms-sha256-m24-h5-w4");
+    let (message, missing) = (Message::from("a"), Message::file("no such file"));
     assert_eq!(
-        [hss::bottom_claim(&public.to_bytes(), &whole).err(), lms::PublicKey::from_bytes(&hss_key).err()],
-        [Some(Refusal::PublicKey); 2]
+        signer.indices(&[message, missing, Message::file("."), message]),
+        [Ok(0), Err(ErrorKind::Input), Err(ErrorKind::Input), Ok(1)]
     );
+    assert_eq!(signer.indices(&[message; 26]), Vec::from_iter((2..28).map(Ok)));
+    assert_eq!(signer.warnings(), [""; 0]);
+    assert_eq!(signer.indices(&[message]), [Ok(28)]);
+    assert!(signer.warnings()[0].ends_with("the key has 3 signatures left"));
+    assert_eq!(signer.indices(&[message; 4]), [Ok(29), Ok(30), Ok(31), Err(ErrorKind::KeySpent)]);
 
-    let key = xmss::PrivateKey::new(xmss_set("xmssmt-sha2-20-4-192"), &[7; 72]).unwrap();
-    let public = key.public_key();
-    let whole = sign_xmss(&key, &public, 5, b"");
-    let malformed = [changed(&whole, 0), changed(&whole, 2), whole[1..].into(), [&whole[..], &[0]].concat()];
-    let expected = [Refusal::Index, Refusal::Mismatch, Refusal::Short, Refusal::Trailing];
-    assert_eq!(malformed.map(|signature| verify_xmss(public, b"", &signature)), expected.map(Err));
-    Ok(())
+    signer.key = StatefulKey::open(signer.path("key")).unwrap();
+    assert_eq!(
+        (signer.indices(&[message]), signer.key.signatures_left().unwrap()),
+        (vec![Err(ErrorKind::KeySpent)], 0)
+    );
+}
+
+#[test]
+fn signatures_are_the_same_however_they_are_batched() {
+    for scheme in ["hss-sha256-m24-h5-w2-h5-w1-h5-w2", "xmssmt-sha2-20-4-192"] {
+        let [mut apart, mut together] = [(); 2].map(|()| Signer::new(scheme));
+        [&mut apart, &mut together].into_iter().for_each(|own| unstable::skip_to(&mut own.key, 1020));
+        let batch = together.engine.sign_stateful(&mut together.key, &[Message::from(""); 38]);
+        assert!(batch.into_iter().all(|own| own.unwrap().signature.as_ref() == apart.sign().unwrap()));
+        assert!(fs::read(apart.path("key")).unwrap() == fs::read(together.path("key")).unwrap());
+    }
+}
+
+#[test]
+fn a_tree_is_signed_once_and_that_signature_is_used_from_then_on() {
+    let mut signer = Signer::new("hss-sha256-m24-h10-w1-h5-w1");
+    // Without its cache, the top tree could sign only after it was built again, which is announced.
+    fs::remove_file(signer.path("key.cache")).unwrap();
+    assert_eq!((signer.indices(&[Message::from(""); 32]).len(), signer.warnings().len()), (32, 0));
+    signer.sign().unwrap();
+    assert!(signer.warnings()[0].contains("2^10 leaves again"));
+}
+
+#[test]
+fn a_cache_that_is_damaged_in_any_way_is_rebuilt() {
+    let (mut signer, other) = (Signer::new("lms-sha256-m24-h10-w2"), Signer::new("lms-sha256-m24-h10-w1"));
+    let (path, whole) = (signer.path("key.cache"), fs::read(signer.path("key.cache")).unwrap());
+    let flipped = |at: usize| [&whole[..at], &[whole[at] ^ 1], &whole[at + 1..]].concat();
+    let foreign = fs::read(other.path("key.cache")).unwrap();
+    for damaged in
+        [Vec::new(), whole[..whole.len() - 1].into(), flipped(0), flipped(whole.len() - 1), foreign]
+    {
+        fs::write(&path, damaged).unwrap();
+        let signature = signer.sign().unwrap();
+        assert_eq!((signer.refusal(&signature), signer.warnings().len()), (String::new(), 1));
+        assert!(fs::read(&path).unwrap() == whole);
+    }
+    signer.sign().unwrap();
+    assert_eq!(signer.warnings(), [""; 0]);
+
+    fs::remove_file(&path).and_then(|()| fs::create_dir(&path)).unwrap();
+    signer.sign().unwrap();
+    assert!(signer.warnings()[1].contains("without that cache"));
+}
+
+#[test]
+fn a_key_whose_state_is_damaged_is_refused_and_left_alone() {
+    let mut signer = Signer::new("lms-sha256-m24-h5-w4");
+    signer.sign().unwrap();
+    let (path, whole) = (signer.path("key"), fs::read(signer.path("key")).unwrap());
+    let changed = |places: &[usize]| {
+        Vec::from_iter(whole.iter().enumerate().map(|(at, byte)| byte ^ (2 * u8::from(places.contains(&at)))))
+    };
+    let as_text = [&whole[..22], &whole[23..]].concat();
+    for (contents, cause) in [
+        (changed(&[4096, 8192]), "neither copy of its state"),
+        (whole[..4100].into(), "neither copy of its state"),
+        (changed(&[130]), "do not match their checksum"),
+        (whole[..100].into(), "do not match their checksum"),
+        (changed(&[27]), "of version 3, and this hashgrove reads version 1"),
+        (as_text, "copied as text"),
+    ] {
+        fs::write(&path, &contents).unwrap();
+        assert_says(StatefulKey::open(&path), cause);
+        assert!(fs::read(&path).unwrap() == contents);
+    }
+    fs::write(&path, changed(&[4096, 8192])).unwrap();
+    assert_says(signer.sign(), "neither copy of its state");
+    fs::write(&path, changed(&[8192])).unwrap();
+    assert_eq!(signer.indices(&["".into()]), [Ok(1)]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_key_that_was_moved_to_another_disk_does_not_sign_from_its_old_place() {
+    let mut signer = Signer::new("lms-sha256-m24-h5-w4");
+    fs::copy(signer.path("key"), signer.path("moved"))
+        .and_then(|_| fs::remove_file(signer.path("key")))
+        .unwrap();
+    assert_says(signer.sign(), "deleted or replaced");
+}
+
+/// The digests are of what the first version of the format wrote, which every later one must read.
+#[test]
+fn key_files_keep_their_format() {
+    for (scheme, digest) in [
+        ("hss-sha256-m24-h5-w8-h5-w4", "316fda538590a0a0787cbc9f079d17e2229ce5b16db381a662f3772bc0685196"),
+        ("xmssmt-sha2-20-4-192", "06225412f0a8eb1ffc94877108f6cbb76aeca4ce8582a1237704db28169f229c"),
+    ] {
+        let mut signer = Signer::new(scheme);
+        signer.indices(&[Message::from(""); 33]);
+        assert_eq!(hex::encode(Sha256::digest(fs::read(signer.path("key")).unwrap())), digest);
+    }
+}
+
+#[test]
+fn making_a_key_counts_its_leaves_and_can_be_cancelled() {
+    static STOP: AtomicBool = AtomicBool::new(false);
+    static LEAVES: AtomicUsize = AtomicUsize::new(0);
+    let engine = Engine::builder().backend(Backend::Cpu).on_event(|event| {
+        if let Event::Computed { items, .. } = event {
+            STOP.store(LEAVES.fetch_add(items, Ordering::Relaxed) > 10_000, Ordering::Relaxed);
+        }
+    });
+    let (engine, folder) = (engine.build().unwrap(), tempfile::tempdir().unwrap());
+    let [short, tall] = ["short", "tall"].map(|name| folder.path().join(name));
+
+    let request = StatefulKeyRequest::new("hss-sha256-m24-h5-w1-h10-w1-h5-w1".parse().unwrap(), &short);
+    engine.create_stateful_key(request.cancel_on(&STOP)).unwrap();
+    assert_eq!(LEAVES.load(Ordering::Relaxed), request.leaves());
+
+    let tall = StatefulKeyRequest::new("lms-sha256-m24-h25-w1".parse().unwrap(), &tall).cancel_on(&STOP);
+    assert_eq!(engine.create_stateful_key(tall).unwrap_err().kind(), ErrorKind::Cancelled);
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 3);
+    assert_says(engine.create_stateful_key(request), "replaces no file");
+}
+
+#[test]
+fn a_malformed_signature_is_invalid_for_its_cause() {
+    let changed = |whole: &[u8], at: usize| [&whole[..at], &[whole[at] ^ 0x80], &whole[at + 1..]].concat();
+    let [mut bare, mut hss, mut xmss] =
+        ["lms-sha256-m24-h5-w8", "hss-sha256-m24-h5-w8", "xmssmt-sha2-20-4-192"].map(Signer::new);
+    let [of_bare, of_hss, of_xmss] = [&mut bare, &mut hss, &mut xmss].map(|own| own.sign().unwrap());
+    for (signer, signature, cause) in [
+        (&hss, [&of_hss[..], &[0]].concat(), "bytes after its end"),
+        (&hss, changed(&of_hss, 3), "type codes or levels"),
+        (&hss, changed(&of_hss, 7), "index is outside"),
+        (&hss, changed(&of_hss, 11), "type codes"),
+        (&hss, changed(&of_hss, of_hss.len() - 5 * 24 - 1), "type codes"),
+        (&hss, of_bare.clone(), "this is a bare LMS signature"),
+        (&bare, of_hss.clone(), "this is an HSS signature"),
+        (&xmss, changed(&of_xmss, 0), "index is outside"),
+        (&xmss, [&of_xmss[..], &[0]].concat(), "bytes after its end"),
+    ] {
+        assert!(signer.refusal(&signature).contains(cause), "{cause}: {}", signer.refusal(&signature));
+    }
+    let mut deep = Signer::new("hss-sha256-m24-h5-w8-h5-w8");
+    let of_deep = deep.sign().unwrap();
+    for (signer, whole) in [(&bare, of_bare), (&deep, of_deep), (&xmss, of_xmss)] {
+        assert_eq!(signer.refusal(&whole), "");
+        assert!((0..whole.len()).all(|length| signer.refusal(&whole[..length]).contains("cut short")));
+        assert!((0..whole.len()).step_by(11).all(|at| !signer.refusal(&changed(&whole, at)).is_empty()));
+    }
+}
+
+#[test]
+fn a_key_of_the_wrong_kind_is_named_for_what_it_is() {
+    let [bare, hss] = ["lms-sha256-m24-h5-w1", "hss-sha256-m24-h5-w1"].map(Signer::new);
+    let read = |signer: &Signer, name, family| StatefulVerifyingKey::read(signer.path(name), Some(family));
+    for name in ["key", "key.pub"] {
+        assert_eq!(read(&bare, name, StatefulFamily::Lms).unwrap(), bare.key.verifying_key());
+        assert_eq!(read(&hss, name, StatefulFamily::Hss).unwrap(), hss.key.verifying_key());
+        assert_says(read(&bare, name, StatefulFamily::Hss), "this is a bare LMS key");
+        assert_says(read(&hss, name, StatefulFamily::Lms), "this is an HSS key");
+        assert_says(read(&hss, name, StatefulFamily::Xmss), "is for hss-sha256-m24-h5-w1, not xmss");
+        assert_says(VerifyingKey::read(hss.path(name), None), "StatefulVerifyingKey");
+    }
+    let raw = hss.key.verifying_key().to_bytes();
+    assert_says(StatefulVerifyingKey::from_bytes(StatefulFamily::Lms, &raw), "this is an HSS key");
+    assert_says(StatefulVerifyingKey::decode(&raw, None), "perhaps hss");
+    assert_says(SigningKey::read(hss.path("key"), None), "StatefulKey");
+    assert_says(StatefulKey::open(hss.path("key.pub")), "not the private key file");
 }

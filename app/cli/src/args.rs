@@ -4,10 +4,8 @@ use std::num::NonZeroUsize;
 
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use hashgrove::unstable::{Entry, Operation};
-use hashgrove::{
-    Backend, Check, Devices, Engine, EngineBuilder, Error, GgmScheme, SignatureScheme, TreeScheme, unstable,
-};
+use hashgrove::unstable::{Entry, Operation, SchemeName};
+use hashgrove::{Backend, Check, Devices, Engine, EngineBuilder, Error, GgmScheme, TreeScheme, unstable};
 
 use crate::commands::{batch, bench, ggm, gui, key_info, keygen, list, profiles, sign, tree, tune, verify};
 use crate::console::Console;
@@ -26,7 +24,7 @@ Examples:
 Exit status, the highest that applies:
   0  done, and everything checked was valid
   1  a signature or proof is invalid
-  2  the command, a key or an input is wrong, or a file cannot be read or written
+  2  the command, a key or an input is wrong, a file cannot be read or written, or a key is spent
   3  a device is missing or failed
 
 HASHGROVE_HOME replaces the platform's folders for profiles and compiled kernels.")]
@@ -145,15 +143,14 @@ impl Global {
 #[derive(Clone)]
 pub struct Named<T>(pub fn() -> Vec<String>, pub fn(&str) -> Result<T, Error>);
 
-pub const SCHEME: Named<SignatureScheme> =
-    Named(|| SignatureScheme::all().map(|s| s.to_string()).collect(), str::parse);
+pub const SCHEME: Named<SchemeName> =
+    Named(|| SchemeName::all().map(|s| s.to_string()).collect(), str::parse);
 
 pub const TREE: Named<TreeScheme> = Named(|| TreeScheme::all().map(|s| s.to_string()).collect(), str::parse);
 
 pub const GGM: Named<GgmScheme> = Named(|| GgmScheme::all().map(|s| s.to_string()).collect(), str::parse);
 
-pub const ANY_SCHEME: Named<Entry> =
-    Named(|| Entry::all().map(|s| s.name().into()).collect(), unstable::find);
+pub const ANY_SCHEME: Named<Entry> = Named(|| Entry::all().map(Entry::name).collect(), unstable::find);
 
 pub const OPERATION: Named<Operation> = Named(operation_names, |name| {
     let known = Operation::ALL.iter().copied().find(|operation| operation.name() == name);

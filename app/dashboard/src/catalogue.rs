@@ -46,7 +46,7 @@ impl Subject {
 
     /// `command`, on this subject.
     pub fn command(&self, command: &str) -> CommandLine {
-        CommandLine::new([command, self.scheme.name(), "--op", self.operation.name()])
+        CommandLine::new([command, &self.scheme.name(), "--op", self.operation.name()])
     }
 }
 

@@ -50,6 +50,16 @@ pub(crate) struct History {
 impl Dispatcher {
     /// A result for each item, or the failure that makes all of them worthless.
     pub fn run<J: Job>(&self, job: &J, items: &[&J::Item<'_>]) -> Result<Vec<J::Output>, Error> {
+        self.run_counting(job, items, true)
+    }
+
+    /// The same. Unless it `counts`, the items are only steps towards the caller's, and the listener is not told of them.
+    pub fn run_counting<J: Job>(
+        &self,
+        job: &J,
+        items: &[&J::Item<'_>],
+        counts: bool,
+    ) -> Result<Vec<J::Output>, Error> {
         if items.is_empty() {
             return Ok(Vec::new());
         }
@@ -65,7 +75,11 @@ impl Dispatcher {
             })),
         };
 
-        let outputs = run_once(&self.listener)?;
+        let outputs = run_once(&|event| {
+            if counts || !matches!(event, Event::Computed { .. }) {
+                (self.listener)(event);
+            }
+        })?;
         if self.check == Check::Twice && run_once(&|_| {})? != outputs {
             let device = gpus.map_or("the CPU".into(), Gpus::describe);
             let fault = DeviceError(format!("{device} gave two different results for the same input"));
@@ -73,6 +87,14 @@ impl Dispatcher {
             return Err(Error::from_device(fault));
         }
         Ok(outputs)
+    }
+
+    /// The error for results that cannot all be right. Any GPU that has been started may be to blame.
+    pub fn fault(&self, cause: &str) -> Error {
+        let gpus = self.gpus.get().and_then(|gpus| gpus.as_ref().ok());
+        let fault = DeviceError(format!("{}: {cause}", gpus.map_or("the CPU".into(), Gpus::describe)));
+        gpus.inspect(|gpus| gpus.distrust(&fault));
+        Error::from_device(fault)
     }
 
     /// Roughly what the workers would take over `count` items of these `calls`.

@@ -25,6 +25,10 @@ pub enum ErrorKind {
     Input,
     /// A device is missing, failed, or gave a wrong answer.
     Device,
+    /// A stateful key has used all its indices, and will never sign again.
+    KeySpent,
+    /// The caller asked for the work to stop.
+    Cancelled,
 }
 
 impl Error {
@@ -39,6 +43,10 @@ impl Error {
 
     pub(crate) fn input(message: impl Display) -> Self {
         Self::new(ErrorKind::Input, message)
+    }
+
+    pub(crate) fn invalid(message: impl Display) -> Self {
+        Self::new(ErrorKind::Invalid, message)
     }
 
     pub(crate) fn device(message: impl Display) -> Self {

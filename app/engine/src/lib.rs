@@ -39,6 +39,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! # Stateful keys
+//!
+//! A key of LMS, HSS, XMSS or XMSS^MT lives in a file, with the state that keeps it from using an index twice. See
+//! [`StatefulKey`].
+//!
 //! # Merkle trees
 //!
 //! [`Engine::build_trees`] gives the roots and proofs of Bitcoin's, RFC 6962's, Ethereum's, Plonky2's, Plonky3's and
@@ -63,6 +68,7 @@ mod message;
 mod profiles;
 mod request;
 mod scheme;
+mod stateful;
 mod tree;
 mod trust;
 #[doc(hidden)]
@@ -79,6 +85,10 @@ pub use self::keys::{Signature, SigningKey, VerifyingKey};
 pub use self::message::Message;
 pub use self::request::{SignRequest, VerifyRequest};
 pub use self::scheme::{Prehash, SignatureScheme};
+pub use self::stateful::{
+    StatefulFamily, StatefulKey, StatefulKeyRequest, StatefulScheme, StatefulSignature,
+    StatefulVerifyRequest, StatefulVerifyingKey,
+};
 pub use self::tree::{
     Consistency, Digest, KeptTree, LeafFormat, Leaves, Proof, ProofRequest, Tree, TreeRequest, TreeScheme,
     TreeSpec,

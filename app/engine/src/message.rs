@@ -1,14 +1,19 @@
 //! Messages, and reading them in pieces so that one of any size takes little memory.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek, Write};
 use std::path::Path;
+
+use hashgrove_core::stateful::{Hasher, Node};
 
 use crate::Error;
 
 /// A message up to this long is read once and kept, which makes both of signing's passes see the same bytes.
 const KEPT_BYTES: u64 = 256 << 10;
 const PIECE_BYTES: usize = 64 << 10;
+/// How many messages of up to so many bytes are worth waking a thread for.
+const SHORT_GRAIN: usize = 64;
+const SHORT_BYTES: usize = 1024;
 
 /// What is signed or verified: bytes in memory, a file, or standard input.
 ///
@@ -40,9 +45,28 @@ impl<'a> Message<'a> {
         Self(Source::Stdin)
     }
 
-    /// Whether hashing it takes about a microsecond.
-    pub(crate) fn is_short(&self) -> bool {
-        matches!(self.0, Source::Bytes(bytes) if bytes.len() <= 1024)
+    /// How many of these `messages` a thread should hash at a time.
+    pub(crate) fn grain<'m>(mut messages: impl Iterator<Item = &'m Self>) -> usize
+    where
+        'a: 'm,
+    {
+        let is_short = |own: &Self| matches!(own.0, Source::Bytes(bytes) if bytes.len() <= SHORT_BYTES);
+        if messages.all(is_short) { SHORT_GRAIN } else { 1 }
+    }
+
+    /// Fails if it is plain already that reading would. A pipe is left alone, since opening one takes its writer.
+    pub(crate) fn check_opens(&self) -> Result<(), Error> {
+        let Source::File(path) = self.0 else { return Ok(()) };
+        let opened = fs::metadata(path).and_then(|about| match about.file_type() {
+            kind if kind.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+            kind if kind.is_file() => File::open(path).map(drop),
+            _ => Ok(()),
+        });
+        opened.map_err(|cause| self.failed(cause))
+    }
+
+    pub(crate) fn hash(&self, mut hasher: Hasher) -> Result<Node, Error> {
+        self.read_once(|piece| hasher.update(piece)).map(|()| hasher.finish())
     }
 
     /// Hands the message to `sink`, a piece at a time.

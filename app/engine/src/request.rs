@@ -7,7 +7,7 @@ use hashgrove_core::slh_dsa::jobs::{ToSign, ToVerify};
 use hashgrove_core::slh_dsa::message::{HMsg, PrfMsg};
 use hashgrove_core::slh_dsa::prehash::{MAX_CONTEXT_BYTES, write_prefix};
 
-use crate::{Error, ErrorKind, Message, Prehash, SignatureScheme, SigningKey, VerifyingKey};
+use crate::{Error, Message, Prehash, SignatureScheme, SigningKey, VerifyingKey};
 
 /// A message to sign. Unless told otherwise: pure mode, an empty context, and fresh randomness.
 ///
@@ -170,7 +170,7 @@ impl<'a> VerifyRequest<'a> {
             }
             _ => format!("the signature is longer than the {expected} bytes of {scheme}"),
         };
-        Err(Error::new(ErrorKind::Invalid, reason))
+        Err(Error::invalid(reason))
     }
 }
 

@@ -8,7 +8,7 @@ use hashgrove_core::slh_dsa::prehash::{self, PREHASHES};
 
 use crate::Error;
 
-/// A signature scheme with all its parameters, such as `slh-dsa-sha2-128f`.
+/// A stateless signature scheme with all its parameters, such as `slh-dsa-sha2-128f`.
 ///
 /// ```
 /// let scheme: hashgrove::SignatureScheme = "SLH_DSA_SHA2_128f".parse()?;
@@ -66,6 +66,9 @@ impl FromStr for SignatureScheme {
     fn from_str(name: &str) -> Result<Self, Error> {
         match catalogue::find(name).map_err(Error::input)? {
             Entry::Signature(scheme) => Ok(Self(scheme)),
+            Entry::Stateful(scheme) => {
+                Err(Error::input(format!("{scheme} is stateful: it is a StatefulScheme")))
+            }
             other => Err(Error::input(format!("{} is not a signature scheme", other.name()))),
         }
     }

@@ -29,6 +29,7 @@ fn derive() -> Vec<Table> {
     vec![
         table("SHA256_INITIAL_STATE", sha256::INITIAL_STATE),
         table("SHA256_ROUND_CONSTANTS", sha256::ROUND_CONSTANTS),
+        table("SHA512_INITIAL_STATE", sha512::INITIAL_STATE),
         table("SHA512_ROUND_CONSTANTS", sha512::ROUND_CONSTANTS),
         table("KECCAK_ROUND_CONSTANTS", keccak::round_constants()),
         table("KECCAK_ROTATIONS", keccak::rotations()),

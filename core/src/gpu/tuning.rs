@@ -38,3 +38,9 @@ pub struct Method {
     /// What turns it on.
     pub settings: Settings,
 }
+
+impl Method {
+    pub(crate) fn new(name: &'static str, source: &'static str, settings: &[(&'static Knob, u32)]) -> Self {
+        Self { name, source, settings: settings.iter().copied().collect() }
+    }
+}

@@ -141,9 +141,10 @@ inline unsigned __shfl_down_sync(unsigned, unsigned value, unsigned distance) {
     return value;
 }
 
-// Only one fiber runs at a time.
 inline int __ffs(int x) { return __builtin_ffs(x); }
+inline int __popc(unsigned x) { return __builtin_popcount(x); }
 
+// Only one fiber runs at a time.
 inline unsigned atomicAdd(unsigned* total, unsigned amount) { return std::exchange(*total, *total + amount); }
 
 #define EXPORT_KERNEL(name) \

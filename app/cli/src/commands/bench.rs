@@ -27,10 +27,10 @@ Examples:
 Rates are items a second: from host memory to host memory with checks on, then resident on the device
 without copies, then the ceiling if every hash call ran at its register-only rate.")]
 pub struct Options {
-    /// The schemes [default: all]
+    /// The schemes [default: all, and of the stateful ones a quick one of each family]
     #[arg(value_name = "SCHEME", value_parser = ANY_SCHEME, hide_possible_values = true)]
     schemes: Vec<Entry>,
-    /// The operations [default: keygen,sign,verify, or for a tree root or expand]
+    /// The operations [default: those of keygen,sign,verify,root,expand that a scheme has]
     #[arg(long = "op", value_name = "OP", value_delimiter = ',')]
     #[arg(value_parser = Named(operation_names, parse_operation))]
     operations: Vec<Chosen>,
@@ -81,10 +81,8 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
     let usual = [Operation::Keygen, Operation::Sign, Operation::Verify, Operation::Root, Operation::Expand]
         .map(Chosen::Operation);
     let chosen = if options.operations.is_empty() { &usual } else { &options.operations[..] };
-    let schemes = if options.schemes.is_empty() { Entry::all().collect() } else { options.schemes.clone() };
-    if let Some(tree) =
-        options.message_bytes.and(options.schemes.iter().find(|own| !matches!(own, Entry::Signature(_))))
-    {
+    let schemes = if options.schemes.is_empty() { Entry::usual().collect() } else { options.schemes.clone() };
+    if let Some(tree) = options.message_bytes.and(options.schemes.iter().find(|own| !own.signs())) {
         return Err(input_error(format!("{} has no messages", tree.name())).into());
     }
     let mut table = Table::default();

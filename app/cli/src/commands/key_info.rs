@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use hashgrove::SignatureScheme;
-use hashgrove::unstable::{self, Key, input_error};
+use hashgrove::unstable::{self, Key, PublicKey, SchemeName, input_error, whole_number};
 use serde_json::json;
 
 use crate::args::{Global, SCHEME};
@@ -20,7 +19,7 @@ pub struct Options {
     key: PathBuf,
     /// The scheme, for a raw key; `list` shows them
     #[arg(long, value_name = "NAME", value_parser = SCHEME, hide_possible_values = true)]
-    scheme: Option<SignatureScheme>,
+    scheme: Option<SchemeName>,
 }
 
 pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
@@ -32,21 +31,28 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
             _ => error,
         })?;
     }
-    let kind = if matches!(key, Key::Private(_)) { "private" } else { "public" };
-    let public = key.public();
-    let (scheme, fingerprint, raw) =
-        (public.scheme(), hex::encode(public.fingerprint()), hex::encode(public.to_bytes()));
-    let superseded = if scheme.is_superseded() { " (superseded)" } else { "" };
+    let kind = if matches!(key, Key::Public(_)) { "public" } else { "private" };
+    let (scheme, public) = (key.scheme_name(), key.public());
+    let (fingerprint, raw) = (hex::encode(public.fingerprint()), hex::encode(public.to_bytes()));
+    let is_superseded = matches!(&public, PublicKey::Stateless(key) if key.scheme().is_superseded());
+    let superseded = if is_superseded { " (superseded)" } else { "" };
+    let (left, count) = match (&key, &public) {
+        (Key::Stateful(key), _) => {
+            (format!("{} of {}", key.signatures_left, key.scheme.capacity()), Some(key.signatures_left))
+        }
+        (_, PublicKey::Stateful(_)) => ("only the private key knows".into(), None),
+        _ => ("no count is kept: the scheme is stateless, and made for 2^64".into(), None),
+    };
     let text = format!(
         "scheme           {scheme}{superseded}\n\
          kind             {kind} key\n\
          fingerprint      {fingerprint}\n\
          public key       {raw}\n\
-         signatures left  no count is kept: the scheme is stateless, and made for 2^64"
+         signatures left  {left}"
     );
     let json = json!({
-        "ok": true, "scheme": scheme.to_string(), "superseded": scheme.is_superseded(), "kind": kind,
-        "fingerprint": fingerprint, "public_key": raw, "signatures_left": null,
+        "ok": true, "scheme": scheme, "superseded": is_superseded, "kind": kind,
+        "fingerprint": fingerprint, "public_key": raw, "signatures_left": count.map(whole_number),
     });
     console.print(|printer| printer.result(text, json))
 }

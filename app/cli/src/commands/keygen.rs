@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-use hashgrove::SignatureScheme;
-use hashgrove::unstable::files;
-use serde_json::json;
+use hashgrove::unstable::{PublicKey, SchemeName, files, input_error, whole_number};
+use hashgrove::{SignatureScheme, StatefulFamily, StatefulKeyRequest, StatefulScheme};
+use serde_json::{Value, json};
 
 use crate::args::{Global, SCHEME};
 use crate::console::{Console, Stop, one_line};
@@ -16,60 +16,128 @@ use crate::seeds::read_seed;
 #[command(after_help = "\
 Examples:
   hashgrove keygen slh-dsa-sha2-128f --out release.key   # fast to sign: 17 kB signatures
-  hashgrove keygen slh-dsa-sha2-128s --out release.key   # 20 times slower to sign: 8 kB signatures")]
+  hashgrove keygen slh-dsa-sha2-128s --out release.key   # 20 times slower to sign: 8 kB signatures
+  hashgrove keygen lms-sha256-m32-h20-w8 --out boot.key  # stateful: 2^20 signatures of 2 kB, and never a copy
+
+Ctrl-C ends it, and leaves no file.")]
 pub struct Options {
     /// The scheme; `list` shows them
     #[arg(value_parser = SCHEME, hide_possible_values = true)]
-    scheme: SignatureScheme,
+    scheme: SchemeName,
     /// Write the private key here and the public key to KEY.pub; - prints the private key alone
     #[arg(long, short, value_name = "KEY")]
     out: PathBuf,
-    /// Derive the key from SK.seed, SK.prf and PK.seed. Other users can see this in the process list
+    /// Derive the key from SK.seed, SK.prf and PK.seed, or for LMS and HSS from I and SEED. Other users can see this in the process list
     #[arg(long, value_name = "HEX", value_hint = ValueHint::Other)]
     seed: Option<String>,
     /// Read that hex from a file, or from - for standard input
     #[arg(long, value_name = "FILE", conflicts_with = "seed")]
     seed_file: Option<PathBuf>,
+    /// Write a stateful scheme's public key as the standard's raw bytes, not as PEM
+    #[arg(long)]
+    raw_public_key: bool,
 }
 
 pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
-    let Options { scheme, out, .. } = options;
     let seed = read_seed(options.seed.as_deref(), options.seed_file.as_deref())?;
+    let seed = seed.as_ref().map(|seed| &seed[..]);
+    match options.scheme {
+        SchemeName::Stateless(scheme) => options.stateless(scheme, seed, global, console),
+        SchemeName::Stateful(scheme) => options.stateful(scheme, seed, global, console),
+        SchemeName::Family(family) => Err(SchemeName::lacks_parameters(family).into()),
+    }
+}
 
-    let engine = global.engine(console)?;
-    console.start_progress("making a key", None);
-    let key = match seed {
-        Some(seed) => engine.keys_from_seeds(*scheme, &[seed])?.swap_remove(0),
-        None => engine.generate_key(*scheme)?,
-    };
-    if scheme.is_superseded() {
+impl Options {
+    fn stateless(
+        &self,
+        scheme: SignatureScheme,
+        seed: Option<&[u8]>,
+        global: &Global,
+        console: &mut Console,
+    ) -> Result<(), Stop> {
+        if self.raw_public_key {
+            return Err(input_error(format!("{scheme} takes no --raw-public-key")).into());
+        }
+        let engine = global.engine(console)?;
+        console.start_progress("making a key", None);
+        let key = match seed {
+            Some(seed) => engine.keys_from_seeds(scheme, &[seed])?.swap_remove(0),
+            None => engine.generate_key(scheme)?,
+        };
+        if scheme.is_superseded() {
+            console.say(format_args!(
+                "{scheme} is superseded by SLH-DSA; its keys are raw bytes, so using one takes --scheme"
+            ));
+        }
+        let public = PublicKey::Stateless(key.verifying_key());
+        match (is_dash(&self.out), console.json) {
+            (true, false) => console.write_bytes(&key.encode()),
+            (true, true) => {
+                self.report(&public, Some(("private_key", hex::encode(key.to_bytes()).into())), console)
+            }
+            (false, _) => {
+                key.save(&self.out)?;
+                self.report(&public, None, console)
+            }
+        }
+    }
+
+    fn stateful(
+        &self,
+        scheme: StatefulScheme,
+        seed: Option<&[u8]>,
+        global: &Global,
+        console: &mut Console,
+    ) -> Result<(), Stop> {
+        if is_dash(&self.out) {
+            return Err(
+                input_error("a stateful key lives in a file, and cannot be printed; give --out KEY").into()
+            );
+        }
+        let request =
+            seed.into_iter().fold(StatefulKeyRequest::new(scheme, &self.out), StatefulKeyRequest::seed);
+        let request = if self.raw_public_key { request.raw_public_key() } else { request };
+        let engine = global.engine(console)?;
+        console.start_progress("making a key's leaves", Some(request.leaves()));
+        let key = engine.create_stateful_key(request)?;
+
+        let (family, capacity) = (scheme.family(), scheme.capacity());
         console.say(format_args!(
-            "{scheme} is superseded by SLH-DSA; its keys are raw bytes, so using one takes --scheme"
+            "this key makes {capacity} signatures, and counts them in its file: never sign with a copy or a backup"
         ));
-    }
-    if is_dash(out) && !console.json {
-        return console.write_bytes(&key.encode());
+        if self.raw_public_key || family == StatefulFamily::Lms {
+            console.say(format_args!("its public key is raw bytes, so verifying takes --scheme {family}"));
+        }
+        self.report(
+            &PublicKey::Stateful(key.verifying_key()),
+            Some(("signatures_left", whole_number(capacity))),
+            console,
+        )
     }
 
-    let public = key.verifying_key();
-    let fingerprint = hex::encode(public.fingerprint());
-    let mut json = json!({
-        "ok": true, "scheme": scheme.to_string(), "public_key": hex::encode(public.to_bytes()),
-        "fingerprint": fingerprint,
-    });
-    let public_path = files::public_key_path(out);
-    if is_dash(out) {
-        json["private_key"] = hex::encode(key.to_bytes()).into();
-    } else {
-        key.save(out)?;
-        json["key_file"] = out.to_string_lossy().into();
-        json["public_key_file"] = public_path.to_string_lossy().into();
+    /// `own` is a field that only some results have.
+    fn report(
+        &self,
+        public: &PublicKey,
+        own: Option<(&str, Value)>,
+        console: &mut Console,
+    ) -> Result<(), Stop> {
+        let (fingerprint, public_path) =
+            (hex::encode(public.fingerprint()), files::public_key_path(&self.out));
+        let mut json = json!({
+            "ok": true, "scheme": self.scheme.to_string(), "public_key": hex::encode(public.to_bytes()),
+            "fingerprint": fingerprint,
+        });
+        if let Some((name, value)) = own {
+            json[name] = value;
+        }
+        if !is_dash(&self.out) {
+            json["key_file"] = self.out.to_string_lossy().into();
+            json["public_key_file"] = public_path.to_string_lossy().into();
+        }
+        let (private, public) = (one_line(self.out.display()), one_line(public_path.display()));
+        let text = format!("private key  {private}\npublic key   {public}\nfingerprint  {fingerprint}");
+        console.print(|printer| printer.result(text, json))
     }
-    let (private, public) = (one_line(out.display()), one_line(public_path.display()));
-    console.print(|printer| {
-        printer.result(
-            format!("private key  {private}\npublic key   {public}\nfingerprint  {fingerprint}"),
-            json,
-        )
-    })
 }

@@ -1,8 +1,8 @@
 //! `hashgrove list`.
 
 use clap::Args;
-use hashgrove::unstable::{self, INSECURE_TREES};
-use hashgrove::{GgmScheme, SignatureScheme, TreeScheme};
+use hashgrove::unstable::{self, Entry, INSECURE_TREES};
+use hashgrove::{GgmScheme, SignatureScheme, StatefulScheme, TreeScheme};
 use serde_json::json;
 
 use crate::console::{Console, Printer, Stop};
@@ -13,13 +13,25 @@ pub struct Options {
     /// List the kernels' knobs instead
     #[arg(long)]
     knobs: bool,
+    /// List every set of LMS, XMSS and XMSS^MT, as --json does
+    #[arg(long, conflicts_with = "knobs")]
+    all: bool,
 }
 
 pub fn run(options: &Options, console: &mut Console) -> Result<(), Stop> {
-    console.print(if options.knobs { knobs } else { schemes })
+    if options.knobs {
+        return console.print(knobs);
+    }
+    let entries: Vec<_> =
+        if options.all || console.json { Entry::all().collect() } else { Entry::usual().collect() };
+    console.print(|printer| {
+        stateless(printer)?;
+        stateful(&entries, printer)?;
+        trees(printer)
+    })
 }
 
-fn schemes(printer: &mut Printer) -> Result<(), Stop> {
+fn stateless(printer: &mut Printer) -> Result<(), Stop> {
     printer.text(format_args!(
         "{:28}{:>8}{:>8}{:>11}  operations",
         "scheme", "private", "public", "signature"
@@ -38,8 +50,34 @@ fn schemes(printer: &mut Printer) -> Result<(), Stop> {
             }),
         )?;
     }
-    printer.text("\nSizes are in bytes. The f sets sign faster; the s sets have smaller signatures, and verify faster.")?;
+    printer.text("\nSizes are in bytes. The f sets sign faster; the s sets have smaller signatures, and verify faster.")
+}
 
+fn stateful(entries: &[Entry], printer: &mut Printer) -> Result<(), Stop> {
+    printer.text(format_args!(
+        "\n{:28}{:>8}{:>8}{:>11}  operations",
+        "stateful scheme", "signs", "public", "signature"
+    ))?;
+    for scheme in entries.iter().filter_map(|entry| entry.name().parse::<StatefulScheme>().ok()) {
+        let operations = operations_of(&scheme.to_string())?;
+        let (public, signature) = (scheme.public_key_len(), scheme.signature_len());
+        let signs = format!("2^{}", scheme.capacity().ilog2());
+        printer.result(
+            format_args!("{scheme:28}{signs:>8}{public:8}{signature:11}  {}", operations.join(" ")),
+            json!({
+                "scheme": scheme.to_string(), "operations": operations, "seed_bytes": scheme.seed_len(),
+                "public_key_bytes": public, "signature_bytes": signature, "stateful": true,
+                "signatures": unstable::whole_number(scheme.capacity()),
+            }),
+        )?;
+    }
+    printer.text(
+        "\nLMS is lms-{sha256,shake}-m{32,24}-h{5,10,15,20,25}-w{1,2,4,8}. HSS has such an h and w for each of 1 to 8 levels.\n\
+         `list --all` names every set of LMS, XMSS and XMSS^MT.",
+    )
+}
+
+fn trees(printer: &mut Printer) -> Result<(), Stop> {
     printer.text(format_args!("\n{:28}{:>8}  {:10}operations", "tree", "digest", "leaves"))?;
     for scheme in TreeScheme::all() {
         let (operations, digest) = (operations_of(&scheme.to_string())?, scheme.digest_len());

@@ -19,13 +19,13 @@ pub mod verify;
 use std::io;
 use std::path::Path;
 
-use hashgrove::unstable::{Entry, INSECURE_TREES, Key};
-use hashgrove::{Error, SignatureScheme};
+use hashgrove::Error;
+use hashgrove::unstable::{Entry, INSECURE_TREES, Key, SchemeName};
 
 use crate::console::Console;
 use crate::inputs::is_dash;
 
-fn read_key(path: &Path, scheme: Option<SignatureScheme>) -> Result<Key, Error> {
+fn read_key(path: &Path, scheme: Option<SchemeName>) -> Result<Key, Error> {
     if is_dash(path) {
         Key::read_from(io::stdin(), Path::new("standard input"), scheme)
     } else {

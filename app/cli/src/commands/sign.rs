@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::{Args, ValueHint};
-use hashgrove::unstable::{self, files, input_error};
-use hashgrove::{Error, SignRequest, Signature};
-use serde_json::json;
+use hashgrove::unstable::{self, Key, files, input_error, whole_number};
+use hashgrove::{Engine, Error, Message, SignRequest, Signature, SigningKey, StatefulKey};
+use serde_json::{Value, json};
 
 use super::signing::{Common, batches, run_good};
 use crate::args::Global;
@@ -35,12 +35,34 @@ pub struct Options {
     deterministic: bool,
 }
 
+enum Signer {
+    /// With the context.
+    Stateless(SigningKey, Option<Vec<u8>>),
+    Stateful(Box<StatefulKey>),
+}
+
+struct Signed {
+    signature: Signature,
+    /// Under a stateful key.
+    index: Option<u64>,
+}
+
+impl Signed {
+    /// The result for `file`, with the field that says where its signature is.
+    fn json(&self, file: &Path, field: &str, value: Value) -> Value {
+        let mut json = json!({"file": file.to_string_lossy(), "ok": true, field: value});
+        if let Some(index) = self.index {
+            json["index"] = whole_number(index);
+        }
+        json
+    }
+}
+
 pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
     let began = Instant::now();
     let (key, context) = options.common.key_and_context(None)?;
-    let key = key
-        .into_private()
-        .map_err(|error| input_error(format!("{}: {error}", options.common.key.display())))?;
+    let signature_len = key.public().longest_signature();
+    let mut signer = options.signer(key, context)?;
     let signatures = options.signatures();
     let to_stdout = matches!(signatures, Signatures::At(path) if is_dash(path));
     if to_stdout && !console.json && io::stdout().is_terminal() {
@@ -51,28 +73,25 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
     let inputs = inputs::collect(&options.common.files, signatures)?;
     let engine = global.engine(console)?;
 
-    let request = |input| {
-        let request = context
-            .iter()
-            .fold(SignRequest::new(&key, Input::message(input)), |r, context| r.context(context));
-        let request = options.common.prehash.into_iter().fold(request, SignRequest::prehash);
-        input.signature.clone().map(|_| if options.deterministic { request.deterministic() } else { request })
-    };
     console.start_progress("signing", Some(inputs.len()));
     let mut signed = 0;
-    for batch in batches(&inputs, key.scheme()) {
-        let results = run_good(batch.iter().map(request).collect(), |requests| engine.sign(requests));
-        if let (true, [Ok(signature)]) = (to_stdout, &results[..]) {
-            return print_signature(&batch[0], signature, console);
+    for batch in batches(&inputs, signature_len) {
+        let messages = batch.iter().map(|input| input.signature.clone().map(|_| input.message()));
+        let results = run_good(messages.collect(), |messages| options.sign(&engine, &mut signer, messages));
+        if let (true, [Ok(signed)]) = (to_stdout, &results[..]) {
+            return print_signature(&batch[0], signed, console);
         }
-        let store = |i: usize| options.store(&batch[i], results[i].as_ref().map_err(Error::clone)?);
+        let store = |i: usize| {
+            let signed = results[i].as_ref().map_err(Error::clone)?;
+            options.store(&batch[i], &signed.signature).map(|path| (path, signed))
+        };
         let stored = unstable::in_parallel(&engine, batch.len(), store);
         signed += stored.iter().flatten().count();
         console.print(|printer| {
             batch.iter().zip(&stored).try_for_each(|(Input { file, .. }, stored)| match stored {
-                Ok(path) => printer.result(
+                Ok((path, signed)) => printer.result(
                     one_line(path.display()),
-                    json!({"file": file.to_string_lossy(), "ok": true, "signature_file": path.to_string_lossy()}),
+                    signed.json(file, "signature_file", path.to_string_lossy().into()),
                 ),
                 Err(error) => printer.failure(Some(file), error),
             })
@@ -91,6 +110,41 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
 }
 
 impl Options {
+    fn signer(&self, key: Key, context: Option<Vec<u8>>) -> Result<Signer, Error> {
+        let path = &self.common.key;
+        if !matches!(key, Key::Stateful(_)) {
+            let key =
+                key.into_private().map_err(|error| input_error(format!("{}: {error}", path.display())))?;
+            return Ok(Signer::Stateless(key, context));
+        }
+        unstable::refuse_options(&key, [("--deterministic", self.deterministic)])?;
+        if is_dash(path) {
+            return Err(input_error("a stateful key signs only from its own file, where its state is saved"));
+        }
+        StatefulKey::open(path).map(|key| Signer::Stateful(key.into()))
+    }
+
+    fn sign(&self, engine: &Engine, signer: &mut Signer, messages: &[Message]) -> Vec<Result<Signed, Error>> {
+        match signer {
+            Signer::Stateless(key, context) => {
+                let request = |&message| {
+                    let request =
+                        context.iter().fold(SignRequest::new(key, message), |own, text| own.context(text));
+                    let request = self.common.prehash.into_iter().fold(request, SignRequest::prehash);
+                    if self.deterministic { request.deterministic() } else { request }
+                };
+                let signatures = engine.sign(&Vec::from_iter(messages.iter().map(request))).into_iter();
+                signatures.map(|own| own.map(|signature| Signed { signature, index: None })).collect()
+            }
+            Signer::Stateful(key) => {
+                let signed = engine.sign_stateful(key, messages).into_iter();
+                signed
+                    .map(|own| own.map(|own| Signed { signature: own.signature, index: Some(own.index) }))
+                    .collect()
+            }
+        }
+    }
+
     fn signatures(&self) -> Signatures<'_> {
         match (&self.out, &self.out_dir, &self.common.files[..]) {
             (Some(path), ..) => Signatures::At(path),
@@ -110,10 +164,10 @@ impl Options {
     }
 }
 
-fn print_signature(input: &Input, signature: &Signature, console: &mut Console) -> Result<(), Stop> {
+fn print_signature(input: &Input, signed: &Signed, console: &mut Console) -> Result<(), Stop> {
     if !console.json {
-        return console.write_bytes(signature.as_ref());
+        return console.write_bytes(signed.signature.as_ref());
     }
-    let json = json!({"file": input.file.to_string_lossy(), "ok": true, "signature": hex::encode(signature)});
+    let json = signed.json(&input.file, "signature", hex::encode(&signed.signature).into());
     console.print(|printer| printer.result("", json))
 }

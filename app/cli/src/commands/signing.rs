@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
-use hashgrove::unstable::{self, Key, input_error};
-use hashgrove::{Error, Prehash, SignatureScheme};
+use hashgrove::unstable::{self, Key, SchemeName, input_error};
+use hashgrove::{Error, Prehash};
 
 use crate::args::{Named, SCHEME};
 use crate::inputs::{Input, is_dash};
@@ -20,9 +20,9 @@ pub struct Common {
     /// The key file: PEM, DER, or raw bytes with --scheme
     #[arg(long, short)]
     pub key: PathBuf,
-    /// The scheme, for a raw key; `list` shows them
+    /// The scheme, for a raw key: one that `list` shows, or lms, hss, xmss or xmssmt
     #[arg(long, value_name = "NAME", value_parser = SCHEME, hide_possible_values = true)]
-    scheme: Option<SignatureScheme>,
+    scheme: Option<SchemeName>,
     /// A context string of up to 255 bytes, the same for signer and verifier
     #[arg(long, value_name = "TEXT", value_hint = ValueHint::Other)]
     context: Option<String>,
@@ -51,14 +51,14 @@ impl Common {
             None => self.context.clone().map(String::into_bytes),
         };
         let key = super::read_key(&self.key, self.scheme)?;
-        unstable::check_options(key.public().scheme(), context.as_deref(), self.prehash)?;
+        unstable::check_options(&key, context.as_deref(), self.prehash)?;
         Ok((key, context))
     }
 }
 
 /// Cuts `inputs` into batches of one size, so that the same kernels serve them all.
-pub fn batches(inputs: &[Input], scheme: SignatureScheme) -> impl Iterator<Item = &[Input]> {
-    let count = (inputs.len() * scheme.signature_len()).div_ceil(BATCH_BYTES).max(1);
+pub fn batches(inputs: &[Input], signature_len: usize) -> impl Iterator<Item = &[Input]> {
+    let count = (inputs.len() * signature_len).div_ceil(BATCH_BYTES).max(1);
     inputs.chunks(inputs.len().div_ceil(count).max(1))
 }
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::{Args, ValueHint};
-use hashgrove::unstable::{self, files, input_error};
-use hashgrove::{Error, ErrorKind, VerifyRequest};
+use hashgrove::unstable::{self, PublicKey, files, input_error};
+use hashgrove::{Error, ErrorKind, StatefulVerifyRequest, VerifyRequest};
 use serde_json::json;
 
 use super::signing::{Common, batches, run_good};
@@ -45,17 +45,27 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
 
     console.start_progress("verifying", Some(inputs.len()));
     let (mut valid, mut invalid) = (0, 0);
-    for batch in batches(&inputs, key.scheme()) {
+    for batch in batches(&inputs, key.longest_signature()) {
         let signatures = unstable::in_parallel(&engine, batch.len(), |i| {
-            read_signature(&batch[i], key.scheme().signature_len())
+            read_signature(&batch[i], key.longest_signature())
         });
-        let requests = batch.iter().zip(&signatures).map(|(input, signature)| {
-            let request =
-                VerifyRequest::new(&key, input.message(), signature.as_ref().map_err(Error::clone)?);
-            let request = context.iter().fold(request, |request, context| request.context(context));
-            Ok(options.common.prehash.into_iter().fold(request, VerifyRequest::prehash))
+        let signed = batch.iter().zip(&signatures).map(|(input, signature)| {
+            signature.as_ref().map(|signature| (input.message(), signature)).map_err(Error::clone)
         });
-        let verdicts = run_good(requests.collect(), |requests| engine.verify(requests));
+        let verdicts = run_good(signed.collect(), |signed| match &key {
+            PublicKey::Stateless(key) => {
+                let request = |&(message, signature)| {
+                    let request = VerifyRequest::new(key, message, signature);
+                    let request = context.iter().fold(request, |request, context| request.context(context));
+                    options.common.prehash.into_iter().fold(request, VerifyRequest::prehash)
+                };
+                engine.verify(&Vec::from_iter(signed.iter().map(request)))
+            }
+            PublicKey::Stateful(key) => {
+                let request = |&(message, signature)| StatefulVerifyRequest::new(key, message, signature);
+                engine.verify_stateful(&Vec::from_iter(signed.iter().map(request)))
+            }
+        });
         valid += verdicts.iter().flatten().count();
         invalid += verdicts
             .iter()

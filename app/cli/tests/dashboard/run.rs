@@ -11,6 +11,7 @@ use crate::window::Window;
 pub fn tests() -> Vec<Trial> {
     trials![
         a_key_is_made_and_files_are_signed_and_verified,
+        a_stateful_key_is_made_and_its_indices_are_shown,
         a_tree_is_built_and_its_proofs_are_verified,
         a_job_file_runs_and_its_first_failure_is_shown,
         stopping_or_closing_ends_the_work_and_leaves_no_draft,
@@ -22,6 +23,15 @@ fn with_key(scheme: &str) -> Window {
     window.choose("Device", "cpu").choose("Scheme", scheme).fill_path("New key file", "my key");
     window.click("Make").wait_for("Done.").sees("Fingerprint");
     window
+}
+
+fn a_stateful_key_is_made_and_its_indices_are_shown() -> Outcome {
+    let mut window = with_key("lms-sha256-m32-h10-w8");
+    window.sees("Never sign with a copy").picture("run-stateful-key");
+    fs::write(window.path("boot"), "boot").unwrap();
+    window.click("Sign files").drop_file("boot").click("Sign").wait_for("Done.").sees("with index 0");
+    window.picture("run-stateful-signed").click("Verify files").click("Verify").wait_for("Valid");
+    Ok(())
 }
 
 fn a_key_is_made_and_files_are_signed_and_verified() -> Outcome {

@@ -10,6 +10,7 @@ mod keys;
 mod openssl;
 mod overview;
 mod sandbox;
+mod stateful;
 mod tree_jobs;
 mod trees;
 mod tuning;
@@ -24,6 +25,7 @@ fn main() -> ExitCode {
         keys::tests(),
         files::tests(),
         batch::tests(),
+        stateful::tests(),
         trees::tests(),
         tree_jobs::tests(),
         ggm::tests(),

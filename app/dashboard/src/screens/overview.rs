@@ -99,13 +99,13 @@ impl Overview {
             let device = device_of(backend).map_or("not usable", |device| device.name());
             ui.add(Label::new(RichText::new(format!("{name} · {device}")).small().weak()).truncate());
         }
-        for scheme in Entry::all().filter(|scheme| scheme.operations().contains(&operation)) {
+        for scheme in Entry::usual().filter(|scheme| scheme.operations().contains(&operation)) {
             ui.painter().hline(ui.max_rect().x_range(), ui.cursor().top(), (1.0, theme::palette(ui).inset));
             let mut cells = layout::across(ui, 24.0, &COLUMNS);
             cells[0].horizontal_centered(|ui| ui.add(Label::new(scheme.label()).truncate()));
             for ((backend, _), ui) in BACKENDS.into_iter().zip(&mut cells[1..]) {
                 let is_it = |own: &&Measurement| {
-                    (&*own.scheme, &*own.op, &*own.backend) == (scheme.name(), operation.name(), backend)
+                    (&*own.scheme, &*own.op, &*own.backend) == (&scheme.name(), operation.name(), backend)
                 };
                 ui.horizontal_centered(|ui| show_speed(ui, self.measured.iter().rev().find(is_it)));
             }

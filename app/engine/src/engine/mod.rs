@@ -11,11 +11,9 @@ use zeroize::Zeroizing;
 
 pub use self::builder::EngineBuilder;
 use crate::dispatch::Dispatcher;
-use crate::{Error, ErrorKind, SignRequest, Signature, SignatureScheme, SigningKey, VerifyRequest};
+use crate::{Error, Message, SignRequest, Signature, SignatureScheme, SigningKey, VerifyRequest};
 
-/// How many short messages are worth waking a thread for.
-const HASHING_GRAIN: usize = 64;
-/// How many small values are.
+/// How many small values are worth waking a thread for.
 const COPYING_GRAIN: usize = 2048;
 /// The most keys that one call makes, which take about 10 GB.
 const MAX_KEYS: usize = 1 << 25;
@@ -98,11 +96,10 @@ impl Engine {
     }
 
     /// For each request, in order, `Ok` if its signature is valid. If it is not, the error's kind is
-    /// [`ErrorKind::Invalid`]; any other kind means that it could not be checked.
+    /// [`ErrorKind::Invalid`](crate::ErrorKind::Invalid); any other kind means that it could not be checked.
     #[must_use = "an invalid signature is reported only in the results"]
     pub fn verify(&self, requests: &[VerifyRequest]) -> Vec<Result<(), Error>> {
-        let mismatch =
-            Error::new(ErrorKind::Invalid, "the signature does not match the message, key and options");
+        let mismatch = Error::invalid("the signature does not match the message, key and options");
         self.run_by_scheme(
             Verify,
             &self.read_to_verify(requests),
@@ -114,7 +111,7 @@ impl Engine {
     }
 
     pub(crate) fn read_to_sign<'a>(&self, requests: &[SignRequest<'a>]) -> Vec<Result<ToSign<'a>, Error>> {
-        let grain = if requests.iter().all(|request| request.message.is_short()) { HASHING_GRAIN } else { 1 };
+        let grain = Message::grain(requests.iter().map(|request| &request.message));
         self.dispatcher.workers.map_short(requests.len(), grain, |i| requests[i].read_message())
     }
 
@@ -122,7 +119,7 @@ impl Engine {
         &self,
         requests: &[VerifyRequest<'a>],
     ) -> Vec<Result<ToVerify<'a>, Error>> {
-        let grain = if requests.iter().all(|request| request.message.is_short()) { HASHING_GRAIN } else { 1 };
+        let grain = Message::grain(requests.iter().map(|request| &request.message));
         self.dispatcher.workers.map_short(requests.len(), grain, |i| requests[i].read_message())
     }
 

@@ -9,33 +9,27 @@ use pkcs8::der::{Decode, Reader, SliceReader};
 use pkcs8::{AlgorithmIdentifierRef, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
 use zeroize::Zeroizing;
 
-use super::encode::algorithm;
-use crate::{Error, SignatureScheme, SigningKey, VerifyingKey};
+use super::any::{Key, PublicKey, SchemeName};
+use super::encode::{algorithm, stateful_algorithm};
+use crate::stateful::{KeySummary, is_key_file};
+use crate::{Error, SignatureScheme, SigningKey, StatefulFamily, StatefulVerifyingKey, VerifyingKey};
 
 /// Far above a key with a chain of certificates around it.
 pub const MAX_KEY_FILE_BYTES: usize = 1 << 20;
 
 const ENCRYPTED: &str = "the key is encrypted; decrypt it first, as with `openssl pkey -in KEY -out PLAIN`";
-
-/// What a key file holds.
-#[derive(Clone, Debug)]
-pub enum Key {
-    /// A private key, which includes its public key.
-    Private(SigningKey),
-    /// A public key alone.
-    Public(VerifyingKey),
-}
+const FOREIGN_STATE: &str = "this is another program's stateful private key, which only that program can keep from using an index twice";
 
 impl Key {
     /// Reads the file at `path`. Raw bytes need `scheme`; any other key must agree with it, if it is given.
-    pub fn read(path: &Path, scheme: Option<SignatureScheme>) -> Result<Self, Error> {
+    pub fn read(path: &Path, scheme: Option<SchemeName>) -> Result<Self, Error> {
         Self::read_from(File::open(path).map_err(|cause| Error::reading(path, cause))?, path, scheme)
     }
 
     /// As [`read`](Self::read), from something that is open already and that errors call `name`.
-    pub fn read_from(reader: impl Read, name: &Path, scheme: Option<SignatureScheme>) -> Result<Self, Error> {
+    pub fn read_from(reader: impl Read, name: &Path, scheme: Option<SchemeName>) -> Result<Self, Error> {
         // With room for any real key, so that growing leaves no copy behind.
-        let mut contents = Zeroizing::new(Vec::with_capacity(4096));
+        let mut contents = Zeroizing::new(Vec::with_capacity(256 << 10));
         reader
             .take(MAX_KEY_FILE_BYTES as u64 + 1)
             .read_to_end(&mut contents)
@@ -43,49 +37,43 @@ impl Key {
         Self::decode(&contents, scheme).map_err(|error| error.about(name.display()))
     }
 
-    pub(crate) fn decode(contents: &[u8], scheme: Option<SignatureScheme>) -> Result<Self, Error> {
+    pub(crate) fn decode(contents: &[u8], scheme: Option<SchemeName>) -> Result<Self, Error> {
         if contents.len() > MAX_KEY_FILE_BYTES {
             return Err(Error::input("it is over 1 MiB, too large for a key file"));
         }
-        let text = as_text(contents);
-        let key = if text.contains("-----BEGIN") {
-            from_pem(&text)?
+        let key = if is_key_file(contents) {
+            Self::Stateful(KeySummary::decode(contents)?)
         } else {
-            from_der(contents).unwrap_or_else(|| from_raw(contents, &text, scheme))?
+            from_standard_form(contents, scheme)?
         };
-        match (key.public().scheme(), scheme) {
-            (own, Some(named)) if own != named => {
-                Err(Error::input(format!("the key is for {own}, not {named}")))
-            }
-            _ => Ok(key),
-        }
+        scheme.map_or(Ok(()), |named| key.check_is_of(named)).map(|()| key)
     }
+}
 
-    /// The public key, or the public half of the private one.
-    pub fn public(&self) -> VerifyingKey {
-        match self {
-            Self::Private(key) => key.verifying_key(),
-            Self::Public(key) => key.clone(),
-        }
+fn from_standard_form(contents: &[u8], scheme: Option<SchemeName>) -> Result<Key, Error> {
+    let text = as_text(contents);
+    if text.contains("-----BEGIN") {
+        return from_pem(&text);
     }
-
-    /// The private key, if that is what this is.
-    pub fn into_private(self) -> Result<SigningKey, Error> {
-        match self {
-            Self::Private(key) => Ok(key),
-            Self::Public(_) => Err(Error::input("this is a public key, and signing needs the private key")),
-        }
-    }
+    from_der(contents).unwrap_or_else(|| from_raw(contents, &text, scheme))
 }
 
 /// Whether `contents` may be a key of any kind, ours or not, whole or damaged.
 pub fn may_be_key(contents: &[u8]) -> bool {
+    if is_key_file(contents) || raw_family(contents).is_some() {
+        return true;
+    }
     let text = as_text(contents);
     let has_raw_length =
         SignatureScheme::all().any(|s| [s.private_key_len(), s.public_key_len()].contains(&contents.len()));
     text.lines().any(|line| line.contains("-----BEGIN") && line.contains("KEY") && !line.starts_with('{'))
         || from_der(contents).is_some()
         || has_raw_length && str::from_utf8(contents).is_err()
+}
+
+/// The first stateful family of which `bytes` could be a raw public key.
+fn raw_family(bytes: &[u8]) -> Option<StatefulFamily> {
+    StatefulFamily::all().find(|&family| StatefulVerifyingKey::from_bytes(family, bytes).is_ok())
 }
 
 fn as_text(contents: &[u8]) -> Zeroizing<String> {
@@ -118,20 +106,22 @@ fn from_pem(text: &str) -> Result<Key, Error> {
         Some("CERTIFICATE") => {
             Error::input("this is a certificate; take its key out with `openssl x509 -pubkey -noout`")
         }
-        Some(label) => Error::input(format!("this is {label:?}, not an SLH-DSA key")),
+        Some(label) => Error::input(format!("this is {label:?}, not a key of a hash-based scheme")),
     })
 }
 
 /// `None` if `der` has the structure of no kind of key.
 fn from_der(der: &[u8]) -> Option<Result<Key, Error>> {
     if let Ok(info) = PrivateKeyInfoRef::from_der(der) {
-        let key = scheme_of(&info.algorithm)
-            .and_then(|scheme| SigningKey::from_bytes(scheme, info.private_key.as_bytes()));
+        let key = scheme_of(&info.algorithm).and_then(|scheme| match scheme {
+            SchemeName::Stateless(scheme) => SigningKey::from_bytes(scheme, info.private_key.as_bytes()),
+            _ => Err(Error::input(FOREIGN_STATE)),
+        });
         return Some(key.map(Key::Private));
     }
     if let Ok(info) = SubjectPublicKeyInfoRef::from_der(der) {
         let key = scheme_of(&info.algorithm)
-            .and_then(|s| VerifyingKey::from_bytes(s, info.subject_public_key.raw_bytes()));
+            .and_then(|s| PublicKey::from_bytes(s, info.subject_public_key.raw_bytes()));
         return Some(key.map(Key::Public));
     }
     // RFC 5958 section 3.
@@ -142,18 +132,17 @@ fn from_der(der: &[u8]) -> Option<Result<Key, Error>> {
     encrypted.ok().map(|()| Err(Error::input(ENCRYPTED)))
 }
 
-fn scheme_of(given: &AlgorithmIdentifierRef) -> Result<SignatureScheme, Error> {
-    SignatureScheme::all()
-        .find(|&scheme| algorithm(scheme).is_some_and(|known| known.oid == given.oid))
-        .ok_or_else(|| {
-            Error::input(format!(
-                "the key's algorithm, {}, is not one of the twelve of pure SLH-DSA",
-                given.oid
-            ))
-        })
+fn scheme_of(given: &AlgorithmIdentifierRef) -> Result<SchemeName, Error> {
+    let stateless = SignatureScheme::all().map(|scheme| (algorithm(scheme), SchemeName::Stateless(scheme)));
+    let stateful =
+        StatefulFamily::all().map(|family| (stateful_algorithm(family), SchemeName::Family(family)));
+    let found = stateless.chain(stateful).find(|(own, _)| own.is_some_and(|own| own.oid == given.oid));
+    found.map(|(_, name)| name).ok_or_else(|| {
+        Error::input(format!("the key's algorithm, {}, is not pure SLH-DSA, HSS, XMSS or XMSS^MT", given.oid))
+    })
 }
 
-fn from_raw(bytes: &[u8], text: &str, scheme: Option<SignatureScheme>) -> Result<Key, Error> {
+fn from_raw(bytes: &[u8], text: &str, scheme: Option<SchemeName>) -> Result<Key, Error> {
     // Random bytes are never all printable, and a public key in hex is as long as a raw private one.
     let is_text = text.chars().all(|c| c.is_ascii_graphic() || c.is_ascii_whitespace());
     let cause = match scheme {
@@ -163,16 +152,24 @@ fn from_raw(bytes: &[u8], text: &str, scheme: Option<SignatureScheme>) -> Result
                 .into()
         }
         None => format!(
-            "these {} bytes are neither PEM nor whole DER; if they are a raw key, name its scheme",
-            bytes.len()
+            "these {} bytes are neither PEM nor whole DER; if they are a raw key, name its scheme{}",
+            bytes.len(),
+            match raw_family(bytes) {
+                Some(StatefulFamily::Xmss) => ", perhaps xmss or xmssmt".into(),
+                Some(family) => format!(", perhaps {family}"),
+                None => String::new(),
+            }
         ),
-        Some(scheme) if bytes.len() == scheme.private_key_len() => {
+        Some(named @ (SchemeName::Stateful(_) | SchemeName::Family(_))) => {
+            return PublicKey::from_bytes(named, bytes).map(Key::Public);
+        }
+        Some(SchemeName::Stateless(scheme)) if bytes.len() == scheme.private_key_len() => {
             return SigningKey::from_bytes(scheme, bytes).map(Key::Private);
         }
-        Some(scheme) if bytes.len() == scheme.public_key_len() => {
-            return VerifyingKey::from_bytes(scheme, bytes).map(Key::Public);
+        Some(SchemeName::Stateless(scheme)) if bytes.len() == scheme.public_key_len() => {
+            return VerifyingKey::from_bytes(scheme, bytes).map(|key| Key::Public(PublicKey::Stateless(key)));
         }
-        Some(scheme) => format!(
+        Some(SchemeName::Stateless(scheme)) => format!(
             "these {} bytes are neither PEM nor whole DER, and a raw {scheme} key is {} (private) or {} (public)",
             bytes.len(),
             scheme.private_key_len(),

@@ -1,7 +1,8 @@
 //! Keys and signatures.
 
+pub(crate) mod any;
 pub(crate) mod decode;
-mod encode;
+pub(crate) mod encode;
 mod traits;
 
 use std::fmt;
@@ -9,10 +10,9 @@ use std::path::Path;
 
 use bytes::Bytes;
 use hashgrove_core::slh_dsa::{PrivateKey, PublicKey, Value};
-use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
-use self::decode::Key;
+use self::any::{Key, SchemeName};
 use crate::unstable::files;
 use crate::{Error, SignatureScheme};
 
@@ -61,13 +61,15 @@ impl SigningKey {
     /// From the contents of a key file: PKCS#8 as PEM or DER, or raw bytes. Raw bytes need `scheme`; any other
     /// key must agree with it, if it is given.
     pub fn decode(contents: &[u8], scheme: Option<SignatureScheme>) -> Result<Self, Error> {
-        Key::decode(contents, scheme)?.into_private()
+        Key::decode(contents, scheme.map(SchemeName::Stateless))?.into_private()
     }
 
     /// Reads a key file, as [`decode`](Self::decode) does its contents.
     pub fn read(path: impl AsRef<Path>, scheme: Option<SignatureScheme>) -> Result<Self, Error> {
         let path = path.as_ref();
-        Key::read(path, scheme)?.into_private().map_err(|error| error.about(path.display()))
+        Key::read(path, scheme.map(SchemeName::Stateless))?
+            .into_private()
+            .map_err(|error| error.about(path.display()))
     }
 
     /// The standard's raw bytes.
@@ -121,12 +123,14 @@ impl VerifyingKey {
     /// From the contents of a key file: SubjectPublicKeyInfo as PEM or DER, raw bytes, or any private key that
     /// [`SigningKey::decode`] takes. Raw bytes need `scheme`; any other key must agree with it, if it is given.
     pub fn decode(contents: &[u8], scheme: Option<SignatureScheme>) -> Result<Self, Error> {
-        Key::decode(contents, scheme).map(|key| key.public())
+        Key::decode(contents, scheme.map(SchemeName::Stateless))?.public().into_stateless()
     }
 
     /// Reads a key file, as [`decode`](Self::decode) does its contents.
     pub fn read(path: impl AsRef<Path>, scheme: Option<SignatureScheme>) -> Result<Self, Error> {
-        Key::read(path.as_ref(), scheme).map(|key| key.public())
+        let path = path.as_ref();
+        let key = Key::read(path, scheme.map(SchemeName::Stateless))?;
+        key.public().into_stateless().map_err(|error| error.about(path.display()))
     }
 
     /// The standard's raw bytes.
@@ -136,7 +140,7 @@ impl VerifyingKey {
 
     /// The contents of its key file: SubjectPublicKeyInfo as PEM (RFC 9909), or for SPHINCS+ v3.0 the raw bytes.
     pub fn encode(&self) -> Vec<u8> {
-        encode::public_file(self)
+        encode::public_file(encode::algorithm(self.scheme), self.to_bytes())
     }
 
     /// Its scheme.
@@ -146,7 +150,7 @@ impl VerifyingKey {
 
     /// The SHA-256 of its SubjectPublicKeyInfo as DER, or for SPHINCS+ v3.0 of its raw bytes.
     pub fn fingerprint(&self) -> [u8; 32] {
-        Sha256::digest(encode::public_der(self).unwrap_or_else(|| self.to_bytes())).into()
+        encode::fingerprint(encode::algorithm(self.scheme), self.to_bytes())
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use hashgrove_core::job::Job;
 use hashgrove_core::merkle::{Climbs, Edge, MOST_HEIGHT, Route, ToClimb, consistency};
 
-use crate::{Engine, Error, ErrorKind, TreeScheme, TreeSpec};
+use crate::{Engine, Error, TreeScheme, TreeSpec};
 
 /// The proofs that are worth waking a thread for.
 const GRAIN: usize = 32;
@@ -127,5 +127,5 @@ fn digests(
 }
 
 fn invalid(reason: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Invalid, reason)
+    Error::invalid(reason)
 }

@@ -110,6 +110,16 @@ pub fn public_key_path(path: &Path) -> PathBuf {
     path.with_added_extension("pub")
 }
 
+/// Fails as [`create_key_pair`] is bound to, before hours are spent on the key.
+pub(crate) fn check_key_pair_can_be_created(path: &Path) -> Result<(), Error> {
+    match [path.into(), public_key_path(path)].iter().find(|own| own.symlink_metadata().is_ok()) {
+        Some(taken) => Err(Error::writing(taken, REPLACES_NO_FILE)),
+        None => draft_beside(path, OWNER_ONLY).map(drop).map_err(|cause| Error::writing(path, cause)),
+    }
+}
+
+const REPLACES_NO_FILE: &str = "it exists, and a new key replaces no file";
+
 /// Writes both files of a new key and syncs them, or writes neither. Neither may exist yet.
 pub(crate) fn create_key_pair(path: &Path, private: &[u8], public: &[u8]) -> Result<(), Error> {
     let create = |path: &Path, mode, contents| {
@@ -119,7 +129,7 @@ pub(crate) fn create_key_pair(path: &Path, private: &[u8], public: &[u8]) -> Res
             draft.file.persist_noclobber(path).map_err(|failure| failure.error)
         });
         created.map(drop).map_err(|cause| match cause.kind() {
-            io::ErrorKind::AlreadyExists => Error::writing(path, "it exists, and a new key replaces no file"),
+            io::ErrorKind::AlreadyExists => Error::writing(path, REPLACES_NO_FILE),
             _ => Error::writing(path, cause),
         })
     };

@@ -20,10 +20,11 @@ pub use hashgrove_core::lesson::NAMES as LESSONS;
 use zeroize::Zeroizing;
 
 pub use self::words::{INSECURE_TREES, counted, one_line};
-pub use crate::keys::decode::Key;
+pub use crate::keys::any::{Key, PublicKey, SchemeName};
 use crate::request::Mode;
+pub use crate::stateful::KeySummary;
 use crate::{
-    Engine, EngineBuilder, Error, ErrorKind, LeafFormat, Prehash, SignatureScheme, SigningKey, TreeScheme,
+    Engine, EngineBuilder, Error, ErrorKind, LeafFormat, Prehash, SigningKey, StatefulKey, TreeScheme,
 };
 
 /// Has the engine run every batch on these devices.
@@ -111,12 +112,27 @@ pub fn service_error(message: impl Display) -> Error {
 }
 
 /// Fails if every request with these options would, so that a command can say it once.
-pub fn check_options(
-    scheme: SignatureScheme,
-    context: Option<&[u8]>,
-    prehash: Option<Prehash>,
+pub fn check_options(key: &Key, context: Option<&[u8]>, prehash: Option<Prehash>) -> Result<(), Error> {
+    match key.public() {
+        PublicKey::Stateless(key) => Mode { context, prehash, internal: false }.check(key.scheme()),
+        PublicKey::Stateful(_) => {
+            refuse_options(key, [("context", context.is_some()), ("pre-hash", prehash.is_some())])
+        }
+    }
+}
+
+/// Fails if any of these `options`, which `key` lacks, was given.
+pub fn refuse_options(
+    key: &Key,
+    options: impl IntoIterator<Item = (&'static str, bool)>,
 ) -> Result<(), Error> {
-    Mode { context, prehash, internal: false }.check(scheme)
+    let given = options.into_iter().find(|option| option.1);
+    given.map_or(Ok(()), |(name, _)| Err(Error::input(format!("{} takes no {name}", key.scheme_name()))))
+}
+
+/// Has `key` pass over the indices below `index`, as a test vector needs. It never goes back.
+pub fn skip_to(key: &mut StatefulKey, index: u64) {
+    key.floor = index;
 }
 
 /// Fails if the key's seeds do not give its public key.
@@ -146,7 +162,11 @@ pub struct ErrorReport {
 impl From<&Error> for ErrorReport {
     fn from(error: &Error) -> Self {
         Self {
-            kind: if error.kind() == ErrorKind::Device { "device" } else { "input" },
+            kind: match error.kind() {
+                ErrorKind::Device => "device",
+                ErrorKind::KeySpent => "key_spent",
+                _ => "input",
+            },
             message: error.to_string(),
         }
     }

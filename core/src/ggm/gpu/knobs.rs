@@ -49,7 +49,6 @@ pub fn defaults(job: &Expand, device: &DeviceInfo) -> Settings {
 
 pub fn tuning(defaults: &Settings) -> Tuning {
     let with = |settings: &[(&'static Knob, u32)]| settings.iter().copied().collect::<Settings>();
-    let method = |name, source, settings| Method { name, source, settings };
     // The paper's kernel: a launch to a level, and a thread to a parent.
     let naive =
         with(&[(&LEVELS, 1), (&TOP_LEVELS, 1), (&SLICES, 2), (&PTX, 0), (&GRAPH, 0), (&KECCAK_UNROLL, 1)]);
@@ -66,12 +65,12 @@ pub fn tuning(defaults: &Settings) -> Tuning {
         naive: defaults.clone().overridden_by(&naive),
         groups: vec![expand],
         methods: vec![
-            method("bit slicing", "ours", with(&[(&SLICES, 32)])),
-            method("last levels depth-first", "ours", with(&[(&LEVELS, defaults[&LEVELS].max(2))])),
-            method("upper levels fused", "ours", with(&[(&TOP_LEVELS, defaults[&TOP_LEVELS].max(2))])),
-            method("PTX", "HERO-Sign", with(&[(&PTX, 1)])),
-            method("unrolled rounds", "MARS", with(&[(&KECCAK_UNROLL, 2)])),
-            method("graphs", "HERO-Sign", with(&[(&GRAPH, 1)])),
+            Method::new("bit slicing", "ours", &[(&SLICES, 32)]),
+            Method::new("last levels depth-first", "ours", &[(&LEVELS, defaults[&LEVELS].max(2))]),
+            Method::new("upper levels fused", "ours", &[(&TOP_LEVELS, defaults[&TOP_LEVELS].max(2))]),
+            Method::new("PTX", "HERO-Sign", &[(&PTX, 1)]),
+            Method::new("unrolled rounds", "MARS", &[(&KECCAK_UNROLL, 2)]),
+            Method::new("graphs", "HERO-Sign", &[(&GRAPH, 1)]),
         ],
     }
 }

@@ -15,7 +15,6 @@ use crate::gpu::{CONSTANT_MEMORY, GRAPH, Group, INT64, Knob, Method, PADDING, SH
 
 pub(super) fn tuning(defaults: &Settings) -> Tuning {
     let with = |settings: &[(&'static Knob, u32)]| settings.iter().copied().collect::<Settings>();
-    let method = |name, source, settings| Method { name, source, settings };
     // The papers' kernel: a thread to a node, and a launch to a level.
     let level_by_level =
         with(&[(&STRETCH, 2), (&BLOCK_LEVELS, 0), (&TOP_LEVELS, 1), (&INLINE, defaults[&CONSTANT_MEMORY])]);
@@ -42,15 +41,19 @@ pub(super) fn tuning(defaults: &Settings) -> Tuning {
         naive: defaults.clone().overridden_by(&with(&off)).overridden_by(&level_by_level),
         groups: vec![fold],
         methods: vec![
-            method("constant memory", "Poseidon paper", with(&[(&CONSTANT_MEMORY, 1)])),
-            method("levels fused in a block", "MARS", with(&[(&BLOCK_LEVELS, 3), (&TOP_LEVELS, 4)])),
-            method("bank padding", "HERO-Sign", with(&[(&PADDING, 1)])),
-            method("shuffles", "MARS", with(&[(&SHUFFLES, 8)])),
-            method("load stretching", "MARS", defaults.only(&[&STRETCH, &BLOCK_LEVELS])),
-            method("PTX", "HERO-Sign", with(&[(&PTX, 1)])),
-            method("64-bit integers", "ours", with(&[(&INT64, 1)])),
-            method("graphs", "HERO-Sign", with(&[(&GRAPH, 1)])),
-            method("one called hash", "ours", with(&[(&INLINE, 0)])),
+            Method::new("constant memory", "Poseidon paper", &[(&CONSTANT_MEMORY, 1)]),
+            Method::new("levels fused in a block", "MARS", &[(&BLOCK_LEVELS, 3), (&TOP_LEVELS, 4)]),
+            Method::new("bank padding", "HERO-Sign", &[(&PADDING, 1)]),
+            Method::new("shuffles", "MARS", &[(&SHUFFLES, 8)]),
+            Method::new(
+                "load stretching",
+                "MARS",
+                &[&STRETCH, &BLOCK_LEVELS].map(|knob| (knob, defaults[knob])),
+            ),
+            Method::new("PTX", "HERO-Sign", &[(&PTX, 1)]),
+            Method::new("64-bit integers", "ours", &[(&INT64, 1)]),
+            Method::new("graphs", "HERO-Sign", &[(&GRAPH, 1)]),
+            Method::new("one called hash", "ours", &[(&INLINE, 0)]),
         ],
     }
 }

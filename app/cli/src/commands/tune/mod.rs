@@ -47,7 +47,7 @@ pub struct Options {
     /// The scheme; `list` shows them
     #[arg(value_parser = ANY_SCHEME, hide_possible_values = true, required_unless_present = "replay")]
     scheme: Option<Entry>,
-    /// The operation [default: sign, or for a tree root]
+    /// The operation [default: sign; root for a Merkle tree or a stateful key; expand for a GGM tree]
     #[arg(long, value_name = "OP", value_parser = OPERATION)]
     op: Option<Operation>,
     /// Items or leaves to tune for; 1 signature tunes latency [default: a large batch]

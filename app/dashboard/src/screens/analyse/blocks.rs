@@ -10,13 +10,17 @@ use crate::figure::{Bar, Bars, Chart, Figure};
 use crate::theme::Ink;
 use crate::work::CommandLine;
 
-/// Whether one knob sets the size of all its blocks.
+/// Whether one knob sets the size of the blocks that do most of its work.
 pub fn is_offered(scheme: Entry) -> bool {
     !matches!(scheme, Entry::Signature(_))
 }
 
 pub fn commands(subject: Subject) -> Vec<CommandLine> {
-    let family = if matches!(subject.scheme, Entry::Ggm(_)) { "ggm" } else { "tree" };
+    let family = match subject.scheme {
+        Entry::Ggm(_) => "ggm",
+        Entry::Stateful(_) => "chain",
+        _ => "tree",
+    };
     let with = |threads| subject.command("bench").with(["--knob", &format!("{family}.threads={threads}")]);
     [32, 64, 128, 256, 512].map(with).into()
 }

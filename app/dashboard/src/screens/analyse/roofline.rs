@@ -14,7 +14,7 @@ pub fn command(scheme: Entry) -> CommandLine {
     let operations = scheme.operations().iter().filter(|&&operation| operation != Operation::SignOneKey);
     let names: Vec<_> =
         ["primitive"].into_iter().chain(operations.map(|operation| operation.name())).collect();
-    CommandLine::new(["bench", scheme.name(), "--op", &names.join(","), "--by-kernel"])
+    CommandLine::new(["bench", &scheme.name(), "--op", &names.join(","), "--by-kernel"])
 }
 
 /// An operation, in hash calls.

@@ -76,7 +76,11 @@ impl Form {
     pub fn show(&mut self, ui: &mut Ui) {
         match self.action {
             Action::Keygen => {
-                self.subject.choose_scheme(ui, |scheme| matches!(scheme, Entry::Signature(_)));
+                self.subject.choose_scheme(ui, Entry::signs);
+                if matches!(self.subject.scheme, Entry::Stateful(_)) {
+                    let warning = "This key counts its signatures in its file. Never sign with a copy or a backup of it.";
+                    widgets::caption(ui, warning);
+                }
                 self.new_key.show(ui, "New key file", "my.key", Wanted::NewFile);
             }
             Action::Sign | Action::Verify => {
@@ -169,7 +173,11 @@ impl Form {
         };
         self.private_key.set(private.as_ref());
         self.public_key.set(public.as_ref());
-        let is_raw = matches!(unstable::find(scheme), Ok(Entry::Signature(scheme)) if scheme.oid.is_none());
+        let is_raw = match unstable::find(scheme) {
+            Ok(Entry::Signature(scheme)) => scheme.oid.is_none(),
+            Ok(Entry::Stateful(scheme)) => scheme.family.oid().is_none(),
+            _ => false,
+        };
         self.raw_scheme = if is_raw { scheme.into() } else { String::new() };
     }
 
@@ -189,7 +197,7 @@ impl Form {
         match self.action {
             Action::Keygen => {
                 let path = self.new_key.path().ok_or("a name for the key file")?;
-                Ok(CommandLine::new(["keygen", self.subject.scheme.name(), "--out"]).with_path(&path))
+                Ok(CommandLine::new(["keygen", &self.subject.scheme.name(), "--out"]).with_path(&path))
             }
             Action::Sign => on_files("sign", &self.private_key, "--out-dir"),
             Action::Verify => on_files("verify", &self.public_key, "--sig-dir"),

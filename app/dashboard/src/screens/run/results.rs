@@ -34,7 +34,9 @@ impl Results {
             } else if let Some(text) = with("/error/message") {
                 self.bad.push(Row { verdict: "Failed", text });
             } else if let Some(text) = text("/signature_file") {
-                self.good.push(Row { verdict: "Signed", text });
+                let index =
+                    result.get("index").map_or(String::new(), |index| format!(", with index {index}"));
+                self.good.push(Row { verdict: "Signed", text: text + &index });
             } else if result["valid"] == true {
                 self.good.push(Row { verdict: "Valid", text: file });
             }

@@ -102,7 +102,7 @@ impl TreeForm {
 
     /// The command, or what it still needs.
     pub fn command(&self, action: Action) -> Result<CommandLine, &'static str> {
-        let (typed, scheme) = (&self.typed, self.subject.scheme.name());
+        let (typed, scheme) = (&self.typed, &self.subject.scheme.name());
         let required =
             |text: &str, lack| Some(text.trim().to_owned()).filter(|text| !text.is_empty()).ok_or(lack);
         let proofs = self.proofs.path().ok_or("a file of proofs");

@@ -2,6 +2,7 @@
 
 mod ggm;
 mod signatures;
+mod stateful;
 mod trees;
 
 use std::collections::HashMap;
@@ -180,8 +181,9 @@ impl Bench {
         let Workload { scheme, operation, .. } = workload;
         let ceiling = self.ceiling_of(&workload)?;
         let size = batch_size(&workload, ceiling)?;
-        let mut measurement = self.measurement(scheme.name().into(), operation.name(), size, 0.0, ceiling);
+        let mut measurement = self.measurement(scheme.name(), operation.name(), size, 0.0, ceiling);
         match (scheme, operation) {
+            (Entry::Stateful(own), _) => self.stateful(own, &workload, &mut measurement),
             (Entry::Tree(kind), _) => self.root(kind, &workload, &mut measurement),
             (Entry::Ggm(kind), _) => self.expand(kind, &workload, &mut measurement),
             (Entry::Signature(own), Operation::Keygen) => {
@@ -244,6 +246,7 @@ impl Bench {
     fn ceiling_of(&mut self, &Workload { scheme, operation, .. }: &Workload) -> Result<f64, Error> {
         super::check_operation(scheme, operation)?;
         self.ceiling(&match (scheme, operation) {
+            (Entry::Stateful(scheme), _) => stateful::calls_for_an_item(scheme, operation),
             (Entry::Tree(kind), _) => trees::calls_for_a_leaf(kind),
             (Entry::Ggm(kind), _) => kind.suite.calls(),
             (Entry::Signature(scheme), Operation::Keygen) => Keygen(scheme).hash_calls(),
@@ -308,14 +311,21 @@ fn batch_size(workload: &Workload, ceiling: f64) -> Result<usize, Error> {
         workload.message_bytes.saturating_add(signature_bytes + KEY_AND_REQUEST_BYTES)
     };
     let item_bytes = match (workload.scheme, workload.operation) {
+        (Entry::Stateful(scheme), Operation::Root) => scheme.set(0).n,
         (Entry::Tree(kind), _) => kind.suite.usual_leaf_bytes(),
         (Entry::Ggm(kind), _) => kind.suite.seed_bytes(),
         (_, Operation::Keygen) => KEY_AND_REQUEST_BYTES,
         (Entry::Signature(scheme), Operation::Fors) => signed(scheme.params.fors_nodes() * scheme.params.n),
         (Entry::Signature(scheme), _) => signed(scheme.params.signature_bytes()),
+        // While it is put together, a signature is there in pieces too.
+        (Entry::Stateful(scheme), _) => signed(2 * scheme.signature_bytes()),
     };
     let affordable = 1 << (DEFAULT_BYTES / item_bytes).max(1).ilog2();
-    let size = workload.size.unwrap_or(((ceiling * SECONDS) as usize).next_power_of_two().min(affordable));
+    let usual = ((ceiling * SECONDS) as usize).next_power_of_two().min(affordable);
+    let size = match workload.scheme {
+        Entry::Stateful(scheme) => stateful::batch_size(scheme, workload, usual)?,
+        _ => workload.size.unwrap_or(usual),
+    };
     if size == 0 || size.saturating_mul(item_bytes) > MAX_BYTES {
         let most = MAX_BYTES / item_bytes;
         return Err(Error::input(format!(

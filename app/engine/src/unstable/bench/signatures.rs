@@ -87,11 +87,11 @@ impl Bench {
     }
 }
 
-fn all_good<T>(results: Vec<Result<T, Error>>) -> Result<Vec<T>, Error> {
+pub(super) fn all_good<T>(results: Vec<Result<T, Error>>) -> Result<Vec<T>, Error> {
     results.into_iter().collect()
 }
 
 /// `count` byte strings that differ from each other, if they are long enough to.
-fn distinct_rows(count: usize, length: usize) -> Vec<Vec<u8>> {
+pub(super) fn distinct_rows(count: usize, length: usize) -> Vec<Vec<u8>> {
     (0..count as u64).map(|row| row.to_le_bytes().into_iter().cycle().take(length).collect()).collect()
 }

@@ -12,7 +12,8 @@ use super::ggm::{self, GgmJob};
 use super::in_field;
 use super::lines::{Line, MAX_LINE_BYTES};
 use super::trees::{self, TreeJob};
-use crate::{Error, Prehash, SignatureScheme};
+use crate::unstable::SchemeName;
+use crate::{Error, Message, Prehash};
 
 /// A job as it was written. No file has been opened yet.
 pub struct Job {
@@ -22,7 +23,7 @@ pub struct Job {
 }
 
 pub enum Work {
-    Keygen { scheme: SignatureScheme, seed: Option<Bytes>, out: Option<PathBuf> },
+    Keygen { scheme: SchemeName, seed: Option<Bytes>, out: Option<PathBuf> },
     Sign { signed: Signed, deterministic: bool, randomness: Option<Bytes> },
     Verify { signed: Signed, signature: Bytes },
     Tree(TreeJob<Bytes>),
@@ -39,13 +40,22 @@ pub struct Signed {
 }
 
 pub enum KeySource {
-    File(PathBuf, Option<SignatureScheme>),
-    Raw(Bytes, SignatureScheme),
+    File(PathBuf, Option<SchemeName>),
+    Raw(Bytes, SchemeName),
 }
 
 pub enum Bytes {
     Given(Zeroizing<Vec<u8>>),
     File(PathBuf),
+}
+
+impl Bytes {
+    pub fn as_message(&self) -> Message<'_> {
+        match self {
+            Self::Given(bytes) => Message::from(&**bytes),
+            Self::File(path) => Message::file(path),
+        }
+    }
 }
 
 impl Work {

@@ -4,6 +4,7 @@ mod fields;
 mod ggm;
 mod lines;
 pub mod proofs;
+mod stateful;
 mod task;
 mod trees;
 mod window;

@@ -9,7 +9,7 @@ use super::fields::{Bytes, Fields, bytes, flag, named, text};
 use super::lines::{Line, Lines};
 use super::trees::{VERIFY_PROOF_FIELDS, in_hex, list, number};
 use crate::unstable::whole_number;
-use crate::{Engine, Error, ErrorKind, Proof, ProofRequest, Tree, TreeSpec};
+use crate::{Engine, Error, Proof, ProofRequest, Tree, TreeSpec};
 
 /// The text of the proofs that are verified together.
 const BATCH_BYTES: usize = 64 << 20;
@@ -120,7 +120,7 @@ impl Trusted {
             index: claim.as_ref().ok().map(|claim| claim.index),
             outcome: match claim {
                 Ok(_) => outcomes.next().expect("a batch gives a result for each request"),
-                Err(error) => Err(Error::new(ErrorKind::Invalid, error)),
+                Err(error) => Err(Error::invalid(error)),
             },
         };
         lines.iter().zip(&claims).map(verdict).collect()

@@ -8,11 +8,11 @@ use zeroize::Zeroizing;
 use super::fields::{Bytes, KeySource, Signed, Work};
 use super::ggm::GgmJob;
 use super::in_field;
+use super::stateful::StatefulJob;
 use super::trees::TreeJob;
-use crate::unstable::{Key, files};
+use crate::unstable::{Key, PublicKey, SchemeName, files, refuse_options};
 use crate::{
-    Error, ExpandRequest, Message, Prehash, SignRequest, SignatureScheme, SigningKey, VerifyRequest,
-    VerifyingKey,
+    Error, ExpandRequest, Prehash, SignRequest, SignatureScheme, SigningKey, VerifyRequest, VerifyingKey,
 };
 
 /// Above any seed, context, key or signature.
@@ -24,6 +24,7 @@ pub enum Task {
     Keygen { scheme: SignatureScheme, seed: Loaded, out: Option<PathBuf> },
     Sign { key: SigningKey, what: What, deterministic: bool, randomness: Option<Loaded> },
     Verify { key: VerifyingKey, what: What, signature: Loaded },
+    Stateful(StatefulJob),
     Tree(TreeJob<Vec<u8>>),
     Ggm(GgmJob<Loaded>),
 }
@@ -38,7 +39,7 @@ pub struct What {
 
 /// The key files that have been read since a job last wrote one.
 #[derive(Default)]
-pub struct KeyFiles(HashMap<(PathBuf, Option<SignatureScheme>), Result<Key, Error>>);
+pub struct KeyFiles(HashMap<(PathBuf, Option<SchemeName>), Result<Key, Error>>);
 
 /// Applies a [`What`]'s options to either kind of request.
 macro_rules! with_options {
@@ -54,42 +55,90 @@ impl Task {
         match work {
             Work::Tree(job) => job.load().map(Self::Tree),
             Work::Ggm(job) => job.load().map(Self::Ggm),
-            Work::Keygen { scheme, seed, out } => {
-                let seed = load_optional("seed", seed)?.map_or_else(|| random_seed(scheme), Ok)?;
+            Work::Keygen { scheme, seed, out } => Self::keygen(scheme, load_optional("seed", seed)?, out),
+            Work::Sign { signed, deterministic, randomness } => {
+                let (source, what) = What::load(signed)?;
+                Self::sign(source, what, deterministic, load_optional("randomness", randomness)?, key_files)
+            }
+            Work::Verify { signed, signature } => {
+                let (source, what) = What::load(signed)?;
+                Self::verify(source, what, signature, key_files)
+            }
+        }
+    }
+
+    fn keygen(scheme: SchemeName, seed: Option<Loaded>, out: Option<PathBuf>) -> Result<Self, Error> {
+        match (scheme, out) {
+            (SchemeName::Stateless(scheme), out) => {
+                let seed = seed.map_or_else(|| random_seed(scheme), Ok)?;
                 scheme.check_length("seed", &seed, scheme.seed_len())?;
                 Ok(Self::Keygen { scheme, seed, out })
             }
-            Work::Sign { signed, deterministic, randomness } => {
-                let (key, what) = What::load(signed)?;
-                let key = match key {
-                    KeySource::File(path, scheme) => {
-                        key_files.read(path, scheme)?.into_private().map_err(in_field("key"))
-                    }
-                    KeySource::Raw(bytes, scheme) => {
-                        SigningKey::from_bytes(scheme, &load("private_key", bytes)?)
-                    }
-                }?;
-                Ok(Self::Sign {
-                    key,
-                    what,
-                    deterministic,
-                    randomness: load_optional("randomness", randomness)?,
-                })
+            (SchemeName::Stateful(scheme), Some(out)) => {
+                Ok(Self::Stateful(StatefulJob::Keygen { scheme, seed, out }))
             }
-            Work::Verify { signed, signature } => {
-                let (key, what) = What::load(signed)?;
-                let key = match key {
-                    KeySource::File(path, scheme) => key_files.read(path, scheme)?.public(),
-                    KeySource::Raw(bytes, scheme) => {
-                        VerifyingKey::from_bytes(scheme, &load("public_key", bytes)?)?
-                    }
-                };
-                // An over-long signature is invalid, not an error, and its start is enough to show that.
-                let signature =
-                    load_start(signature, key.scheme().signature_len()).map_err(in_field("signature"))?;
-                Ok(Self::Verify { key, what, signature })
+            (SchemeName::Stateful(_), None) => {
+                Err(Error::input("a stateful key lives in a file, so it needs `out`"))
             }
+            (SchemeName::Family(family), _) => Err(SchemeName::lacks_parameters(family)),
         }
+    }
+
+    fn sign(
+        source: KeySource,
+        what: What,
+        deterministic: bool,
+        randomness: Option<Loaded>,
+        key_files: &mut KeyFiles,
+    ) -> Result<Self, Error> {
+        let key = match source {
+            KeySource::File(path, scheme) => match key_files.read(path.clone(), scheme)? {
+                key @ Key::Stateful(_) => {
+                    refuse_options(
+                        &key,
+                        [("`deterministic`", deterministic), ("`randomness`", randomness.is_some())],
+                    )?;
+                    let (public, message) = (key.public().into_stateful()?, what.into_plain_message(&key)?);
+                    return Ok(Self::Stateful(StatefulJob::Sign { path, public, message }));
+                }
+                key => key.into_private().map_err(in_field("key"))?,
+            },
+            KeySource::Raw(bytes, SchemeName::Stateless(scheme)) => {
+                SigningKey::from_bytes(scheme, &load("private_key", bytes)?)?
+            }
+            KeySource::Raw(..) => {
+                return Err(Error::input(
+                    "a stateful key signs only from its file: give `key`, not `private_key`",
+                ));
+            }
+        };
+        Ok(Self::Sign { key, what, deterministic, randomness })
+    }
+
+    fn verify(
+        source: KeySource,
+        what: What,
+        signature: Bytes,
+        key_files: &mut KeyFiles,
+    ) -> Result<Self, Error> {
+        let key = match source {
+            KeySource::File(path, scheme) => key_files.read(path, scheme)?,
+            KeySource::Raw(bytes, scheme) => {
+                let key = Key::Public(PublicKey::from_bytes(scheme, &load("public_key", bytes)?)?);
+                key.check_is_of(scheme).map(|()| key)?
+            }
+        };
+        let public = key.public();
+        // An over-long signature is invalid, not an error, and its start is enough to show that.
+        let signature = load_start(signature, public.longest_signature()).map_err(in_field("signature"))?;
+        Ok(match public {
+            PublicKey::Stateless(key) => Self::Verify { key, what, signature },
+            PublicKey::Stateful(public) => Self::Stateful(StatefulJob::Verify {
+                public,
+                message: what.into_plain_message(&key)?,
+                signature,
+            }),
+        })
     }
 
     /// The memory that its signature, leaves or proofs take.
@@ -97,6 +146,7 @@ impl Task {
         match self {
             Self::Tree(job) => job.bytes(),
             Self::Ggm(job) => job.bytes(),
+            Self::Stateful(job) => job.bytes(),
             Self::Keygen { .. } => 0,
             Self::Sign { key, .. } => key.scheme().signature_len(),
             Self::Verify { signature, .. } => signature.len(),
@@ -104,7 +154,7 @@ impl Task {
     }
 
     pub fn writes_a_file(&self) -> bool {
-        matches!(self, Self::Keygen { out: Some(_), .. })
+        matches!(self, Self::Keygen { out: Some(_), .. } | Self::Stateful(StatefulJob::Keygen { .. }))
             || matches!(self, Self::Ggm(job) if job.writes_a_file())
     }
 
@@ -114,7 +164,7 @@ impl Task {
 
     pub fn sign_request(&self) -> Option<SignRequest<'_>> {
         let Self::Sign { key, what, deterministic, randomness } = self else { return None };
-        let request = with_options!(SignRequest::new(key, what.message()), what);
+        let request = with_options!(SignRequest::new(key, what.message.as_message()), what);
         Some(match randomness {
             Some(opt_rand) => request.randomness(opt_rand),
             None if *deterministic => request.deterministic(),
@@ -124,7 +174,7 @@ impl Task {
 
     pub fn verify_request(&self) -> Option<VerifyRequest<'_>> {
         let Self::Verify { key, what, signature } = self else { return None };
-        Some(with_options!(VerifyRequest::new(key, what.message(), &**signature), what))
+        Some(with_options!(VerifyRequest::new(key, what.message.as_message(), &**signature), what))
     }
 }
 
@@ -133,16 +183,17 @@ impl What {
         Ok((key, Self { message, context: load_optional("context", context)?, prehash, internal }))
     }
 
-    fn message(&self) -> Message<'_> {
-        match &self.message {
-            Bytes::Given(bytes) => Message::from(&**bytes),
-            Bytes::File(path) => Message::file(path),
-        }
+    /// For a stateful `key`, which takes none of the options.
+    fn into_plain_message(self, key: &Key) -> Result<Bytes, Error> {
+        let Self { message, context, prehash, internal } = self;
+        let options =
+            [("`context`", context.is_some()), ("`prehash`", prehash.is_some()), ("`internal`", internal)];
+        refuse_options(key, options).map(|()| message)
     }
 }
 
 impl KeyFiles {
-    fn read(&mut self, path: PathBuf, scheme: Option<SignatureScheme>) -> Result<Key, Error> {
+    fn read(&mut self, path: PathBuf, scheme: Option<SchemeName>) -> Result<Key, Error> {
         self.0.entry((path, scheme)).or_insert_with_key(|(path, scheme)| Key::read(path, *scheme)).clone()
     }
 }

@@ -9,7 +9,7 @@ use zeroize::Zeroizing;
 use super::fields::{Job, Work};
 use super::lines::Line;
 use super::task::{KeyFiles, Task};
-use super::trees;
+use super::{stateful, trees};
 use crate::{Engine, Error, ErrorKind, SignatureScheme, SigningKey};
 
 /// Enough to keep a GPU full, and little enough memory for a laptop.
@@ -58,16 +58,21 @@ impl Window {
         let mut keys = make_keys(engine, tasks());
         let tree_jobs = tasks().filter_map(|task| if let Task::Tree(job) = task { Some(job) } else { None });
         let mut trees = trees::run(engine, &Vec::from_iter(tree_jobs)).into_iter();
+        let stateful_jobs =
+            tasks().filter_map(|task| if let Task::Stateful(job) = task { Some(job) } else { None });
+        let mut stateful = stateful::run(engine, &Vec::from_iter(stateful_jobs)).into_iter();
         let mut leaves = engine.expand(&Vec::from_iter(tasks().filter_map(Task::expand_request))).into_iter();
 
         const ONE_EACH: &str = "a batch gives a result for each request";
         entries.into_iter().map(move |entry| {
             let outcome = entry.task.and_then(|task| match task {
                 Task::Tree(_) => trees.next().expect(ONE_EACH).map(Outcome::Fields),
+                Task::Stateful(job) => job.finish(engine, stateful.next().expect(ONE_EACH)),
                 Task::Ggm(job) => job.finish(engine, || leaves.next().expect(ONE_EACH)),
-                Task::Sign { .. } => {
-                    signatures.next().expect(ONE_EACH).map(|s| Outcome::Signed { signature: hex::encode(s) })
-                }
+                Task::Sign { .. } => signatures
+                    .next()
+                    .expect(ONE_EACH)
+                    .map(|s| Outcome::Signed { signature: hex::encode(s), index: None }),
                 Task::Verify { .. } => {
                     verdicts.next().expect(ONE_EACH).map(|()| Outcome::Verdict { valid: true, reason: None })
                 }
@@ -115,6 +120,8 @@ pub enum Outcome {
     },
     Signed {
         signature: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        index: Option<serde_json::Value>,
     },
     Verdict {
         valid: bool,

@@ -13,6 +13,7 @@ use hashgrove_core::gpu::{Settings, Target};
 use hashgrove_core::job::Job;
 use hashgrove_core::merkle::Subtrees;
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, SignFors, Verify};
+use hashgrove_core::stateful;
 pub use hashgrove_tuner as tuner;
 use hashgrove_tuner::Workload;
 use hashgrove_tuner::child::{self, Refusal};
@@ -84,6 +85,7 @@ fn with_runner<T: Task>(engine: &Engine, request: &Request, task: T) -> Result<T
     super::check_operation(request.scheme, request.operation)?;
     let scheme = match request.scheme {
         Entry::Signature(scheme) => scheme,
+        Entry::Stateful(scheme) => return with_stateful_job(engine, scheme, request, task),
         Entry::Tree(kind) => return with_job(engine, &Subtrees::usual(kind), request, task),
         Entry::Ggm(kind) => return with_job(engine, &Expand::usual(kind), request, task),
     };
@@ -92,6 +94,23 @@ fn with_runner<T: Task>(engine: &Engine, request: &Request, task: T) -> Result<T
         Operation::Sign | Operation::SignOneKey => with_job(engine, &Sign(scheme), request, task),
         Operation::Verify => with_job(engine, &Verify(scheme), request, task),
         _ => with_job(engine, &SignFors(scheme), request, task),
+    }
+}
+
+/// A key is made by building its trees. In HSS, the top level's set stands for those, and the lowest's for the rest.
+fn with_stateful_job<T: Task>(
+    engine: &Engine,
+    scheme: stateful::Scheme,
+    request: &Request,
+    task: T,
+) -> Result<T::Output, Error> {
+    use stateful::jobs::{SignOnce, Subtrees, Verify};
+    match request.operation {
+        Operation::Root | Operation::Keygen => {
+            with_job(engine, &Subtrees::usual(scheme.set(0)), request, task)
+        }
+        Operation::Verify => with_job(engine, &Verify(scheme.bottom()), request, task),
+        _ => with_job(engine, &SignOnce(scheme.bottom()), request, task),
     }
 }
 

@@ -1,0 +1,196 @@
+//! Keys and scheme names of either kind, for the commands and jobs that take both.
+
+use std::fmt;
+use std::str::FromStr;
+
+use hashgrove_core::catalogue::{self, Entry};
+use hashgrove_core::stateful::UnusableKey;
+
+use crate::stateful::KeySummary;
+use crate::{
+    Error, SignatureScheme, SigningKey, StatefulFamily, StatefulScheme, StatefulVerifyingKey, VerifyingKey,
+};
+
+/// What a user may say that a key is of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SchemeName {
+    /// SLH-DSA or SPHINCS+.
+    Stateless(SignatureScheme),
+    /// A stateful scheme with its parameters.
+    Stateful(StatefulScheme),
+    /// Without them, since its public keys name their own.
+    Family(StatefulFamily),
+}
+
+/// What a key file holds.
+#[derive(Clone, Debug)]
+pub enum Key {
+    /// A stateless private key, which includes its public key.
+    Private(SigningKey),
+    /// A stateful one. To sign, open its file as a [`StatefulKey`](crate::StatefulKey).
+    Stateful(KeySummary),
+    /// A public key alone.
+    Public(PublicKey),
+}
+
+/// A public key.
+#[derive(Clone, Debug, PartialEq)]
+#[expect(missing_docs, reason = "the names say it")]
+pub enum PublicKey {
+    Stateless(VerifyingKey),
+    Stateful(StatefulVerifyingKey),
+}
+
+impl SchemeName {
+    /// Those that can be listed.
+    pub fn all() -> impl Iterator<Item = Self> {
+        Entry::all().filter_map(Self::of).chain(StatefulFamily::all().map(Self::Family))
+    }
+
+    fn of(entry: Entry) -> Option<Self> {
+        match entry {
+            Entry::Signature(scheme) => Some(Self::Stateless(SignatureScheme(scheme))),
+            Entry::Stateful(scheme) => Some(Self::Stateful(StatefulScheme(scheme))),
+            Entry::Tree(_) | Entry::Ggm(_) => None,
+        }
+    }
+
+    fn family(self) -> Option<StatefulFamily> {
+        match self {
+            Self::Stateless(_) => None,
+            Self::Stateful(scheme) => Some(scheme.family()),
+            Self::Family(family) => Some(family),
+        }
+    }
+
+    /// The error for making a key of a whole family.
+    pub fn lacks_parameters(family: StatefulFamily) -> Error {
+        let is_example = |name: &Self| matches!(name, Self::Stateful(scheme) if scheme.family() == family);
+        let example = Self::all().find(is_example).expect("the catalogue has one of each family");
+        Error::input(format!("{family} is a family, and a new key needs all its parameters, as in {example}"))
+    }
+}
+
+impl FromStr for SchemeName {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let usual = catalogue::usual_spelling(name);
+        if let Some(family) = StatefulFamily::all().find(|family| family.in_core().name() == usual) {
+            return Ok(Self::Family(family));
+        }
+        let entry = catalogue::find(name).map_err(Error::input)?;
+        Self::of(entry).ok_or_else(|| Error::input(format!("{} is not a signature scheme", entry.name())))
+    }
+}
+
+impl fmt::Display for SchemeName {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Stateless(scheme) => scheme.fmt(f),
+            Self::Stateful(scheme) => scheme.fmt(f),
+            Self::Family(family) => family.fmt(f),
+        }
+    }
+}
+
+impl Key {
+    /// The public key, or the public half of the private one.
+    pub fn public(&self) -> PublicKey {
+        match self {
+            Self::Private(key) => PublicKey::Stateless(key.verifying_key()),
+            Self::Stateful(key) => PublicKey::Stateful(key.public.clone()),
+            Self::Public(key) => key.clone(),
+        }
+    }
+
+    /// The stateless private key, if that is what this is.
+    pub fn into_private(self) -> Result<SigningKey, Error> {
+        match self {
+            Self::Private(key) => Ok(key),
+            Self::Stateful(_) => Err(Error::input("this key is stateful, and signs only as a StatefulKey")),
+            Self::Public(_) => Err(Error::input("this is a public key, and signing needs the private key")),
+        }
+    }
+
+    /// As much of its scheme's name as it tells.
+    pub fn scheme_name(&self) -> String {
+        match (self, self.public()) {
+            (Self::Stateful(key), _) => key.scheme.to_string(),
+            (_, PublicKey::Stateless(key)) => key.scheme().to_string(),
+            (_, PublicKey::Stateful(key)) => key.0.scheme_name(),
+        }
+    }
+
+    /// Fails unless it can be a key of the scheme that a user has `named`.
+    pub(crate) fn check_is_of(&self, named: SchemeName) -> Result<(), Error> {
+        let agrees = match (self, self.public(), named) {
+            (Self::Stateful(key), _, SchemeName::Stateful(scheme)) => key.scheme == scheme,
+            (_, PublicKey::Stateless(key), SchemeName::Stateless(scheme)) => key.scheme() == scheme,
+            (_, PublicKey::Stateful(key), SchemeName::Stateful(scheme)) => key.0.is_of(scheme.0),
+            (_, PublicKey::Stateful(key), SchemeName::Family(family)) => key.family() == family,
+            _ => false,
+        };
+        let cause = match (self.public(), named.family()) {
+            _ if agrees => return Ok(()),
+            (PublicKey::Stateful(key), Some(family)) => UnusableKey::mix_up(key.0.family, family.in_core()),
+            _ => None,
+        };
+        Err(cause.map_or_else(
+            || Error::input(format!("the key is for {}, not {named}", self.scheme_name())),
+            Error::input,
+        ))
+    }
+}
+
+impl PublicKey {
+    /// From the standard's raw bytes, whose own parameters are not yet compared with those `named`.
+    pub(crate) fn from_bytes(named: SchemeName, bytes: &[u8]) -> Result<Self, Error> {
+        let family = match named {
+            SchemeName::Stateless(scheme) => {
+                return VerifyingKey::from_bytes(scheme, bytes).map(Self::Stateless);
+            }
+            SchemeName::Stateful(scheme) => scheme.family(),
+            SchemeName::Family(family) => family,
+        };
+        StatefulVerifyingKey::from_bytes(family, bytes).map(Self::Stateful)
+    }
+
+    /// The standard's raw bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        match self {
+            Self::Stateless(key) => key.to_bytes(),
+            Self::Stateful(key) => key.to_bytes(),
+        }
+    }
+
+    /// As its own kind has it.
+    pub fn fingerprint(&self) -> [u8; 32] {
+        match self {
+            Self::Stateless(key) => key.fingerprint(),
+            Self::Stateful(key) => key.fingerprint(),
+        }
+    }
+
+    /// The most bytes that a valid signature has.
+    pub fn longest_signature(&self) -> usize {
+        match self {
+            Self::Stateless(key) => key.scheme().signature_len(),
+            Self::Stateful(key) => key.0.longest_signature(),
+        }
+    }
+
+    pub(crate) fn into_stateless(self) -> Result<VerifyingKey, Error> {
+        let Self::Stateless(key) = self else {
+            return Err(Error::input("this key is of a stateful scheme: read it as a StatefulVerifyingKey"));
+        };
+        Ok(key)
+    }
+
+    pub(crate) fn into_stateful(self) -> Result<StatefulVerifyingKey, Error> {
+        let Self::Stateful(key) = self else {
+            return Err(Error::input("this key is of a stateless scheme: read it as a VerifyingKey"));
+        };
+        Ok(key)
+    }
+}

@@ -1,0 +1,72 @@
+//! The start of a key file, which never changes. `docs/stateful.md` gives the whole format.
+
+use hashgrove_core::stateful::{Node, PrivateKey, PublicKey, Scheme};
+use sha2::{Digest, Sha256};
+use zeroize::Zeroizing;
+
+use crate::Error;
+
+const MAGIC: &[u8; 24] = b"hashgrove stateful key\r\n";
+const VERSION: u32 = 1;
+const NAME_BYTES: usize = 100;
+
+pub type Checksum = [u8; 32];
+
+pub struct Header {
+    pub key: PrivateKey,
+    pub public: PublicKey,
+    /// Each copy of the state is bound to it, so that another key's cannot pass for one.
+    pub checksum: Checksum,
+}
+
+/// Whether `contents` start as a key file does, even one whose line ends a transfer has changed.
+pub fn is_key_file(contents: &[u8]) -> bool {
+    contents.starts_with(MAGIC.trim_ascii_end())
+}
+
+pub fn damaged(cause: &str) -> Error {
+    Error::input(format!(
+        "the key is damaged: {cause}. Do not restore a backup, which would use indices again; make a new key"
+    ))
+}
+
+impl Header {
+    pub fn new(key: PrivateKey, root: Node) -> Self {
+        let mut header = Self { public: key.public_key(root), key, checksum: Checksum::default() };
+        header.checksum = Sha256::digest(header.fields()).into();
+        header
+    }
+
+    fn fields(&self) -> Zeroizing<Vec<u8>> {
+        let name = format!("{:\0<NAME_BYTES$}", self.key.scheme);
+        [&MAGIC[..], &VERSION.to_be_bytes(), name.as_bytes(), self.key.seed(), &self.public.root]
+            .concat()
+            .into()
+    }
+
+    pub fn encode(&self) -> Zeroizing<Vec<u8>> {
+        [&self.fields()[..], &self.checksum].concat().into()
+    }
+
+    /// From the start of `contents`.
+    pub fn decode(contents: &[u8]) -> Result<Self, Error> {
+        if !is_key_file(contents) {
+            return Err(Error::input("this is not the private key file of a stateful scheme"));
+        }
+        let rest =
+            contents.strip_prefix(MAGIC).ok_or_else(|| damaged("it was copied as text, or cut short"))?;
+        if let Some(version @ 2..) = rest.first_chunk().copied().map(u32::from_be_bytes) {
+            return Err(Error::input(format!(
+                "the key file is of version {version}, and this hashgrove reads version {VERSION}"
+            )));
+        }
+        let read = || {
+            let (name, rest) = rest.get(size_of_val(&VERSION)..)?.split_at_checked(NAME_BYTES)?;
+            let scheme = Scheme::named(str::from_utf8(name).ok()?.trim_end_matches('\0'))?;
+            let (seed, rest) = rest.split_at_checked(scheme.seed_bytes())?;
+            Some(Self::new(PrivateKey::new(scheme, seed)?, Node::new(rest.get(..scheme.set(0).n)?)))
+        };
+        let whole = read().filter(|header| contents.starts_with(&header.encode()));
+        whole.ok_or_else(|| damaged("its scheme, seed and root do not match their checksum"))
+    }
+}

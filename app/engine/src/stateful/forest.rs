@@ -1,0 +1,197 @@
+//! The trees that a run of signatures goes through, each linked to the one above it.
+
+use std::ops::RangeInclusive;
+
+use hashgrove_core::stateful::jobs::{SignOnce, ToSign};
+use hashgrove_core::stateful::{Layer, Levels, Link, Node, PrivateKey, SecretTree};
+
+use super::cache::Cache;
+use super::grow::{Grower, crown_level};
+use super::state::State;
+use crate::{Error, Event};
+
+/// A tree's number in its level, and one of its leaves.
+pub type Place = (u64, u32);
+
+pub struct Forest<'a> {
+    grower: Grower<'a>,
+    key: &'a PrivateKey,
+    pub cache: Cache,
+    /// From the top. A level's trees are neighbours, in order.
+    levels: Vec<Vec<Grown>>,
+}
+
+struct Grown {
+    number: u64,
+    tree: SecretTree,
+    /// The top tree's has only a root.
+    link: Link,
+    /// That of a tree from an earlier run is fetched only if the tree is to sign.
+    crown: Option<Levels>,
+}
+
+impl<'a> Forest<'a> {
+    pub fn new(grower: Grower<'a>, key: &'a PrivateKey, cache: Cache) -> Self {
+        Self { grower, key, cache, levels: Vec::new() }
+    }
+
+    /// Builds and links the trees of these `indices`. Those of a key's root and state are `known`, and are never
+    /// linked again: a fault could then have one leaf sign two roots.
+    pub fn grow(&mut self, indices: RangeInclusive<u64>, known: Option<(Node, &State)>) -> Result<(), Error> {
+        let scheme = self.key.scheme;
+        for level in 0..scheme.levels() {
+            let number_of = |index| scheme.place(level, index).0;
+            let mut numbers = number_of(*indices.start())..=number_of(*indices.end());
+            let old = known.filter(|(_, state)| numbers.contains(&number_of(state.linked()))).map(
+                |(root, state)| {
+                    let link = if level == 0 { unsigned(root) } else { state.links[level - 1].clone() };
+                    let number = numbers.next().expect("it is the first");
+                    Grown { number, tree: self.key.tree(level, number), link, crown: None }
+                },
+            );
+            let new = self.build(level, numbers.collect())?;
+            self.levels.push(old.into_iter().chain(new).collect());
+        }
+        Ok(())
+    }
+
+    fn build(&mut self, level: usize, numbers: Vec<u64>) -> Result<Vec<Grown>, Error> {
+        let trees = Vec::from_iter(numbers.iter().map(|&number| self.key.tree(level, number)));
+        let build_all = || self.grower.crowns(self.key.scheme.set(level), &Vec::from_iter(&trees));
+        let crowns = build_all()?;
+        let roots = Vec::from_iter(crowns.iter().map(Levels::root));
+        let links = if level == 0 {
+            roots.into_iter().map(unsigned).collect()
+        } else if build_all()?.iter().map(Levels::root).eq(roots.iter().copied()) {
+            self.link(level - 1, &numbers, &trees, roots)?
+        } else {
+            return Err(self
+                .grower
+                .dispatcher
+                .fault("a tree had two different roots when it was built twice"));
+        };
+        crowns.last().inspect(|crown| self.cache.keep(level, crown));
+        let grown = numbers.into_iter().zip(trees).zip(links).zip(crowns);
+        Ok(grown
+            .map(|(((number, tree), link), crown)| Grown { number, tree, link, crown: Some(crown) })
+            .collect())
+    }
+
+    /// Has the trees of `level` sign these children of theirs. A link is kept for long, so the CPU checks it.
+    fn link(
+        &mut self,
+        level: usize,
+        numbers: &[u64],
+        trees: &[SecretTree],
+        roots: Vec<Node>,
+    ) -> Result<Vec<Link>, Error> {
+        let set = self.key.scheme.set(level);
+        let places =
+            Vec::from_iter(numbers.iter().map(|own| (own >> set.height, (own % (1 << set.height)) as u32)));
+        let paths = self.paths(level, &places)?;
+        let digest = |at: usize| {
+            self.tree(level, places[at].0).tree.digest_of_child(places[at].1, &trees[at], &roots[at])
+        };
+        let signed = Vec::from_iter((0..places.len()).map(|at| (places[at], digest(at))));
+        let values = self.sign_once(level, &signed)?;
+
+        let is_good = |at: usize| {
+            let ((number, leaf), digest) = signed[at];
+            let Grown { tree, link, .. } = self.tree(level, number);
+            Layer { suite: tree.suite, leaf, values: &values[at], path: &paths[at] }.root_over(&digest)
+                == link.root
+        };
+        if self.grower.dispatcher.workers.map(signed.len(), is_good).contains(&false) {
+            return Err(self
+                .grower
+                .dispatcher
+                .fault("a tree's signature of the tree below it does not verify"));
+        }
+        let parts = values.into_iter().zip(paths).map(|(values, path)| [values, path].concat());
+        Ok(roots.into_iter().zip(parts).map(|(root, part)| Link { root, part }).collect())
+    }
+
+    fn tree(&self, level: usize, number: u64) -> &Grown {
+        &self.levels[level][(number - self.levels[level][0].number) as usize]
+    }
+
+    /// That of the top tree.
+    pub fn root(&self) -> Node {
+        self.levels[0][0].link.root
+    }
+
+    /// Those of the trees below the top that signature `index` goes through.
+    pub fn links(&self, index: u64) -> Vec<&Link> {
+        let link = |level| &self.tree(level, self.key.scheme.place(level, index).0).link;
+        (1..self.levels.len()).map(link).collect()
+    }
+
+    /// The state in which `index` is the next.
+    pub fn state_before(&self, index: u64) -> State {
+        let mut state = State { next: index, links: Vec::new() };
+        state.links.extend(self.links(state.linked()).into_iter().cloned());
+        state
+    }
+
+    /// That of each of these `places` in `level`, which ascend.
+    pub fn paths(&mut self, level: usize, places: &[Place]) -> Result<Vec<Vec<u8>>, Error> {
+        if places.first().is_some_and(|&(number, _)| self.tree(level, number).crown.is_none()) {
+            self.levels[level][0].crown = Some(self.fetch_crown(level)?);
+        }
+        let set = self.key.scheme.set(level);
+        let bough_of = |&(number, leaf): &Place| (number, leaf >> crown_level(set));
+        let groups = Vec::from_iter(places.chunk_by(|a, b| bough_of(a) == bough_of(b)));
+        let wanted = groups.iter().map(|group| (&self.tree(level, group[0].0).tree, bough_of(&group[0]).1));
+        let boughs = self.grower.boughs(set, &Vec::from_iter(wanted))?;
+
+        let path = |&(number, leaf): &Place, bough: &Levels| {
+            let crown = self.tree(level, number).crown.as_ref().expect("only the first can lack one");
+            Node::concat(bough.path(leaf).chain(crown.path(leaf)))
+        };
+        Ok(groups
+            .iter()
+            .zip(&boughs)
+            .flat_map(|(group, bough)| group.iter().map(|own| path(own, bough)))
+            .collect())
+    }
+
+    /// That of the first tree of `level`, from the cache or else from its seed.
+    fn fetch_crown(&mut self, level: usize) -> Result<Levels, Error> {
+        let (Grown { tree, link, .. }, dispatcher) = (&self.levels[level][0], self.grower.dispatcher);
+        let from_cache =
+            dispatcher.workers.map(1, |_| self.cache.crown(level, &tree.suite, link.root)).remove(0);
+        if let Some(crown) = from_cache {
+            return Ok(crown);
+        }
+        let height = tree.suite.set.height;
+        let summary =
+            &format!("the key's cache is missing or damaged: building its tree of 2^{height} leaves again");
+        (dispatcher.listener)(Event::Warning { summary });
+        let crown = self.grower.crowns(tree.suite.set, &[tree])?.remove(0);
+        if crown.root() != link.root {
+            return Err(
+                dispatcher.fault("a tree that was built again does not have the root that its key has")
+            );
+        }
+        if self.levels[level].len() == 1 {
+            self.cache.keep(level, &crown);
+        }
+        Ok(crown)
+    }
+
+    /// The chain values with which each place in `level` signs its digest.
+    pub fn sign_once(&self, level: usize, digests: &[(Place, Node)]) -> Result<Vec<Vec<u8>>, Error> {
+        let item =
+            |&((number, leaf), digest): &_| ToSign { tree: &self.tree(level, number).tree, leaf, digest };
+        let items = Vec::from_iter(digests.iter().map(item));
+        self.grower.dispatcher.run_counting(
+            &SignOnce(self.key.scheme.set(level)),
+            &Vec::from_iter(&items),
+            false,
+        )
+    }
+}
+
+fn unsigned(root: Node) -> Link {
+    Link { root, part: Vec::new() }
+}

@@ -1,0 +1,22 @@
+//! LMS, HSS, XMSS and XMSS^MT: keys whose every signature uses up an index.
+
+mod cache;
+mod create;
+mod file;
+mod forest;
+mod grow;
+mod key;
+mod public;
+mod scheme;
+mod sign;
+mod state;
+mod verify;
+
+pub use self::create::StatefulKeyRequest;
+pub(crate) use self::file::is_key_file;
+pub(crate) use self::grow::{Grower, crown_level};
+pub use self::key::{KeySummary, StatefulKey};
+pub use self::public::StatefulVerifyingKey;
+pub use self::scheme::{StatefulFamily, StatefulScheme};
+pub use self::sign::StatefulSignature;
+pub use self::verify::StatefulVerifyRequest;

@@ -1,0 +1,70 @@
+//! The hash calls that each piece of work cannot do without.
+
+use super::suite::{lms, xmss};
+use super::{Function, Set};
+use crate::ceiling::{HashCalls, Primitive};
+
+impl Set {
+    /// Whether an XMSS hash's first block is its purpose and its key alone, so that one key's hashes can share it.
+    pub(super) fn key_fills_block(&self) -> bool {
+        !self.is_lms() && xmss::prefix_bytes(self) + self.n == self.function.block_bytes()
+    }
+
+    /// The longest input that a kernel holds in registers: that of a parent.
+    pub(super) fn parent_bytes(&self) -> usize {
+        2 * self.n + if self.is_lms() { lms::HEAD_BYTES } else { xmss::prefix_bytes(self) + self.n }
+    }
+
+    fn calls(&self, bytes: usize) -> HashCalls {
+        let primitive = match self.function {
+            Function::Sha256 => Primitive::Sha256,
+            Function::Sha512 => Primitive::Sha512,
+            Function::Shake128 | Function::Shake256 => Primitive::Keccak,
+        };
+        HashCalls::of(primitive, self.function.blocks(bytes))
+    }
+
+    /// Of an XMSS hash under a seed, with so many `bytes` after that.
+    fn seeded_calls(&self, bytes: usize) -> HashCalls {
+        self.calls(bytes + if self.key_fills_block() { 0 } else { xmss::prefix_bytes(self) + self.n })
+    }
+
+    fn step_calls(&self) -> HashCalls {
+        match (self.is_lms(), self.function) {
+            (true, Function::Sha256) => HashCalls::of(Primitive::Sha256Step(self.n), 1),
+            (true, _) => self.calls(lms::HEAD_BYTES + 1 + self.n),
+            _ => {
+                self.seeded_calls(xmss::WHOLE_ADDRESS_BYTES) * 2.0 + self.calls(self.parent_bytes() - self.n)
+            }
+        }
+    }
+
+    /// Of the starts of a one-time key's chains.
+    pub(super) fn secret_calls(&self) -> HashCalls {
+        let each = match self.is_lms() {
+            true => self.step_calls(),
+            false => self.seeded_calls(self.n + xmss::WHOLE_ADDRESS_BYTES),
+        };
+        each * self.chains() as f64
+    }
+
+    /// Of walking them all to their ends.
+    pub(super) fn chain_calls(&self) -> HashCalls {
+        self.step_calls() * (self.chains() as f64 * f64::from(self.steps()))
+    }
+
+    /// From those ends to a leaf.
+    pub(super) fn leaf_calls(&self) -> HashCalls {
+        match self.is_lms() {
+            true => {
+                self.calls(lms::HEAD_BYTES + self.chains() * self.n) + self.calls(lms::HEAD_BYTES + self.n)
+            }
+            false => self.node_calls() * (self.chains() - 1) as f64,
+        }
+    }
+
+    pub(super) fn node_calls(&self) -> HashCalls {
+        let masks = if self.is_lms() { 0.0 } else { 3.0 };
+        self.calls(self.parent_bytes()) + self.seeded_calls(xmss::WHOLE_ADDRESS_BYTES) * masks
+    }
+}

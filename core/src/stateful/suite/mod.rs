@@ -1,0 +1,49 @@
+//! How one tree calls its hash.
+
+pub(super) mod lms;
+pub(super) mod xmss;
+
+use std::ops::Range;
+
+use super::{Node, Set};
+use crate::shape::walk_chains;
+
+/// Of [`Suite::address`].
+pub const ADDRESS_BYTES: usize = 16;
+
+/// What is public of one tree.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Suite {
+    /// Its set.
+    pub set: &'static Set,
+    /// What makes its hashes its own: `I` in LMS; in XMSS, its layer and its number there.
+    pub(super) address: [u8; ADDRESS_BYTES],
+    /// Empty in LMS.
+    pub(super) public_seed: Node,
+}
+
+impl Suite {
+    /// Where a chain starts.
+    pub(super) fn secret(&self, seed: &Node, leaf: u32, chain: usize) -> Node {
+        match self.set.is_lms() {
+            true => lms::derive(self, seed, leaf, chain as u16),
+            false => xmss::secret(self, seed, leaf, chain as u32),
+        }
+    }
+
+    /// Takes each chain of a leaf through its `steps`.
+    pub(super) fn walk(&self, leaf: u32, values: &mut [Node], steps: impl Fn(usize) -> Range<u32>) {
+        let step = if self.set.is_lms() { lms::step } else { xmss::step };
+        walk_chains(values, self.set.steps(), steps, |chain, at, value| step(self, leaf, chain, at, value));
+    }
+
+    /// From the ends of its chains.
+    pub(super) fn leaf(&self, index: u32, ends: Vec<Node>) -> Node {
+        if self.set.is_lms() { lms::leaf(self, index, &ends) } else { xmss::leaf(self, index, ends) }
+    }
+
+    pub(super) fn node(&self, level: usize, index: u32, children: &[Node; 2]) -> Node {
+        let node = if self.set.is_lms() { lms::node } else { xmss::node };
+        node(self, level as u32, index, children)
+    }
+}

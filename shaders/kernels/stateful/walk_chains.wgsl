@@ -1,0 +1,73 @@
+// A thread to each chain of many one-time keys. `walk` says how far: see Walk in plans.rs.
+#include "shape/chain.wgsl"
+#include "stateful/suite.wgsl"
+
+struct Arguments {
+    count: u32,
+    chains: u32,
+    digit_bits: u32,
+    item_words: u32,
+    layer_at: u32,
+    walk: u32,
+}
+
+// Above the lowest layer of XMSS^MT, the digests.
+@group(1) @binding(1) var<storage> roots: array<Node>;
+@group(1) @binding(2) var<storage, read_write> ends: array<Node>;
+@group(1) @binding(3) var<uniform> arguments: Arguments;
+
+// The digit of `signed`, or of its checksum, that `chain` signs. Digits are public.
+fn digit_of(signed: Node, chain: u32, chains: u32, bits: u32) -> u32 {
+    let last = (1u << bits) - 1;
+    let at = chain * bits;
+    if at < 32 * NODE_WORDS {
+        var word = 0u;
+        #for i in 0..NODE_WORDS
+            word = select(word, signed[i], i == at / 32);
+        #endfor
+        return (word >> (32 - bits - at % 32)) & last;
+    }
+
+    var checksum = 0u;
+    for (var bit = 0u; bit < bits; bit++) {
+        let in_every_digit = (0xffffffffu / last) << bit;
+        #for i in 0..NODE_WORDS
+            checksum += countOneBits(~signed[i] & in_every_digit) << bit;
+        #endfor
+    }
+    return (checksum >> (bits * (chains - 1 - chain))) & last;
+}
+
+@compute @workgroup_size(THREADS)
+fn walk_chains(thread: Thread) {
+    let number = thread_index(thread);
+    if number < arguments.count {
+        let key = number / arguments.chains;
+        let chain = number % arguments.chains;
+        let levels = select(0, SUBTREE_HEIGHT, arguments.walk == WHOLE);
+        let row = (key >> levels) * arguments.item_words + arguments.layer_at;
+        let suite = suite_of(row);
+        let leaf = row_word(row, LEAF_AT) + key % (1u << levels);
+
+        let end = SECRET_STEPS + (1u << arguments.digit_bits) - 1;
+        var first = 0u;
+        var last = end;
+        if arguments.walk != WHOLE {
+            var signed = row_node(row, DIGEST_AT);
+            if arguments.layer_at > 0 {
+                signed = reorder(roots[key]);
+            }
+            last = SECRET_STEPS + digit_of(signed, chain, arguments.chains, arguments.digit_bits);
+        }
+        var value: Node;
+        if arguments.walk == FROM_DIGIT {
+            value = row_node(row, PART_AT + chain * NODE_WORDS);
+            first = last;
+            last = end;
+        } else {
+            value = chain_start(suite, leaf, chain);
+        }
+        ends[number] = reorder(walk_chain(Chain(suite, leaf, chain), value, first, last, 0).end);
+    }
+    sign_receipt(thread);
+}
