@@ -62,13 +62,12 @@ DEVICE Node digest(const Hash& hash) {
 }
 
 // The last BYTES of a hash's input, with their padding, in registers. SKIPPED bytes have been absorbed already.
-template <u32 BYTES, u32 SKIPPED = 0> class Message {
+template <u32 BYTES, u32 SKIPPED = 0> struct Message {
     static constexpr u32 BLOCKS = blocks_for(BYTES), WORDS = BLOCKS * BLOCK_WORDS;
     u32 words[WORDS];
 
     static __device__ constexpr int in_block(int word) { return word < 0 ? 0 : word > 15 ? 15 : word; }
 
-public:
     DEVICE Message() : words{} {
         words[BYTES / 4] = END_MARK >> 8 * (BYTES % 4);
         words[WORDS - 1] |= last_word_for(SKIPPED + BYTES);
@@ -84,7 +83,7 @@ public:
         }
     }
 
-    // Only words FIRST to LAST change from call to call, which lets SHA-256 do the rest of its work once.
+    // Words outside FIRST to LAST are constants or change seldom, which saves SHA-256 some work.
     template <int FIRST, int LAST, u32 BLOCK = 0> DEVICE Node finish(Hash hash) {
 #if SHAKE || SHA512
         ROLLED for (u32 left = BLOCKS; left > 0; left--) {
@@ -98,4 +97,23 @@ public:
 #endif
         return digest(hash);
     }
+};
+
+// Hashes messages of one block that differ from a first only in words FIRST to LAST. The compiler would not take what
+// they share out of a loop by itself.
+template <u32 BYTES, int FIRST, int LAST> struct Alike {
+#if SHAKE || SHA512 || !INLINE
+    DEVICE explicit Alike(const Message<BYTES>&) {}
+    DEVICE Node hash(Message<BYTES> message) const { return message.template finish<FIRST, LAST>(Hash()); }
+#else
+    Sha256<FIRST, LAST> hoisted;
+
+    DEVICE explicit Alike(const Message<BYTES>& first) : hoisted(Hash().state, first.words) {}
+
+    DEVICE Node hash(const Message<BYTES>& message) const {
+        Hash result;
+        hoisted.compress(message.words, result.state);
+        return digest(result);
+    }
+#endif
 };

@@ -49,15 +49,18 @@ public:
 
     DEVICE Node chain_start(u32, u32) const { return row.node(SECRET_AT); }
 
-    struct Chain {
-        const Suite& suite;
-        u32 leaf, chain;
+    class Chain {
+        Message<HEAD_BYTES + 1 + NODE_BYTES> head;
+        Alike<HEAD_BYTES + 1 + NODE_BYTES, 5, 5 + NODE_WORDS> steps;
+
+    public:
+        DEVICE Chain(const Suite& suite, u32 leaf, u32 chain) : head(suite.start<1 + NODE_BYTES>(leaf, chain)), steps(head) {}
 
         DEVICE Node step(u32 position, const Node& value) const {
-            auto message = suite.start<1 + NODE_BYTES>(leaf, chain);
+            auto message = head;
             message.put_word(5, (position - SECRET_STEPS) % 256 << 8);
             message.put<HEAD_BYTES + 1>(value.words);
-            return message.finish<5, 5 + NODE_WORDS>(Hash());
+            return steps.hash(message);
         }
     };
 

@@ -24,25 +24,33 @@ class Suite {
         return {{tree[0], tree[1], tree[2], type, first, second, third, 0}};
     }
 
-    // `fill` puts BYTES in the message, from SEED_BYTES on. Only the last VARYING of their words change often.
-    template <u32 BYTES, int VARYING, class Fill> static DEVICE Node under_seed(Use purpose, const Node& key, Fill fill) {
+    // A hash under a seed, with room for BYTES more from SEED_BYTES on.
+    template <u32 BYTES> struct Seeded {
         Message<SEED_BYTES + BYTES, PREFIX_BYTES + NODE_BYTES - SEED_BYTES> message;
         Hash hash;
+
+        DEVICE Seeded(Use purpose, const Node& key) {
 #if KEY_FILLS_BLOCK
-        hash.resume(key);
+            hash.resume(key);
 #else
-        message.put_word(PREFIX_BYTES / 4 - 1, purpose);
-        message.template put<PREFIX_BYTES>(key.words);
+            message.put_word(PREFIX_BYTES / 4 - 1, purpose);
+            message.template put<PREFIX_BYTES>(key.words);
 #endif
-        fill(message);
-        constexpr int END = (SEED_BYTES + BYTES) / 4;
-        return message.template finish<END - VARYING, END - 1>(hash);
-    }
+        }
+
+        // Only the last VARYING words change from call to call.
+        template <int VARYING> DEVICE Node finish() {
+            constexpr int END = (SEED_BYTES + BYTES) / 4;
+            return message.template finish<END - VARYING, END - 1>(hash);
+        }
+    };
 
     // Algorithms 2 and 7. `parts` is a node of zeros and then the inputs: with a PRF each, the key and the masked inputs.
     template <u32 PARTS> DEVICE Node masked_hash(Use purpose, Address address, Node (&parts)[PARTS]) const {
         ROLLED for (; address.words[7] < PARTS; address.words[7]++) {
-            Node part = under_seed<ADDRESS_BYTES, 2>(PRF, prf_key, [&](auto& message) { message.template put<SEED_BYTES>(address.words); });
+            Seeded<ADDRESS_BYTES> prf(PRF, prf_key);
+            prf.message.put<SEED_BYTES>(address.words);
+            Node part = prf.finish<2>();
             // The parts go round, so that none is indexed at run time.
             UNROLL for (int i = 0; i < NODE_WORDS; i++) part.words[i] ^= parts[0].words[i];
             UNROLL for (u32 i = 1; i < PARTS; i++) parts[i - 1] = parts[i];
@@ -66,10 +74,10 @@ public:
 
     // SP 800-208 section 7.2.1.
     DEVICE Node chain_start(u32 leaf, u32 chain) const {
-        return under_seed<NODE_BYTES + ADDRESS_BYTES, NODE_WORDS + 8>(SECRET, row.node(SECRET_AT), [&](auto& message) {
-            message.template put<SEED_BYTES>(row.node(PUBLIC_SEED_AT).words);
-            message.template put<SEED_BYTES + NODE_BYTES>(address(IN_CHAIN, leaf, chain, 0).words);
-        });
+        Seeded<NODE_BYTES + ADDRESS_BYTES> secret(SECRET, row.node(SECRET_AT));
+        secret.message.put<SEED_BYTES>(row.node(PUBLIC_SEED_AT).words);
+        secret.message.put<SEED_BYTES + NODE_BYTES>(address(IN_CHAIN, leaf, chain, 0).words);
+        return secret.finish<NODE_WORDS + 8>();
     }
 
     struct Chain {
