@@ -24,7 +24,7 @@ pub fn tests(backend: Backend) -> Vec<Test> {
     if backend == Backend::Cpu {
         return tests;
     }
-    tests.extend(tests_of![backend: devices_share_a_batch, fors_alone_matches]);
+    tests.extend(tests_of![backend: fors_alone_matches]);
     if matches!(backend, Backend::Cuda | Backend::Wgpu) {
         tests.extend(tests_of![backend: secrets_are_wiped_from_the_host]);
     }
@@ -131,17 +131,6 @@ fn a_change_to_any_node_is_invalid(backend: Backend) -> Result<(), Missing> {
     let failures = failures(&engine.verify(&requests));
     assert_eq!(failures[0], None);
     assert_eq!(failures[1..], vec![Some(ErrorKind::Invalid); signatures.len() - 1]);
-    Ok(())
-}
-
-fn devices_share_a_batch(backend: Backend) -> Result<(), Missing> {
-    const KNOWN_ANSWER_TESTS: usize = 3;
-    let device = backend.device()?;
-    let [first, second] = [(); 2].map(|()| Arc::new(Faulty::with_limits(device.clone(), |_| {})));
-    let engine = builder(vec![first.clone(), second.clone()], &["chunk=1", "streams=1"]).build().unwrap();
-    matches_reference(&engine, fastest(), 8);
-    assert_eq!(first.chunks() + second.chunks(), 2 * KNOWN_ANSWER_TESTS * 2 + 3 * 8);
-    assert!(first.chunks().min(second.chunks()) > KNOWN_ANSWER_TESTS * 2);
     Ok(())
 }
 

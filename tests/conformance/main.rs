@@ -9,6 +9,7 @@ mod batches;
 mod faults;
 mod ggm;
 mod limits;
+mod sharing;
 mod stateful;
 mod trees;
 mod tuning;
@@ -29,6 +30,7 @@ fn main() -> ExitCode {
             batches::tests,
             limits::tests,
             faults::tests,
+            sharing::tests,
             tuning::tests,
             trees::tests,
             ggm::tests,

@@ -59,6 +59,12 @@ impl Faulty {
         Self { inner, info, fault: None, chunks: AtomicUsize::new(0) }
     }
 
+    /// Says that it has so many multiprocessors, and so is that fast.
+    pub fn sized(mut self, multiprocessors: usize) -> Self {
+        self.info.multiprocessors = multiprocessors;
+        self
+    }
+
     /// How many chunks it has started.
     pub fn chunks(&self) -> usize {
         self.chunks.load(Ordering::Relaxed)

@@ -9,13 +9,16 @@ use hashgrove_core::workers::Workers;
 
 use crate::event::Listener;
 use crate::folders::Folders;
-use crate::trust::{Gpus, Host};
+use crate::gpus::Gpus;
+use crate::trust::Host;
 use crate::{Backend, Check, Error, Event, TreeScheme, device};
 
 /// About what it takes to start a GPU and load its kernels.
 const GPU_START_SECONDS: f64 = 1.0;
 /// About what the smallest batch takes on a GPU that is started.
 const GPU_BATCH_SECONDS: f64 = 0.001;
+const BRIEF_MULTIPROCESSOR_WORK: u64 = 1 << 26;
+const BRIEF_THREAD_WORK: u64 = 1 << 22;
 
 pub(crate) struct Dispatcher {
     pub workers: Workers,
@@ -63,37 +66,51 @@ impl Dispatcher {
         if items.is_empty() {
             return Ok(Vec::new());
         }
-        let gpus = self.choose(self.cpu_seconds(&job.hash_calls(), items.len()));
-        let run_once = |tell: &(dyn Fn(Event) + Sync)| match gpus {
-            Some(gpus) => {
-                gpus.run(job, items, Host { workers: &self.workers, tell }).map_err(Error::from_device)
-            }
-            None => Ok(self.workers.map(items.len(), |i| {
-                let output = job.reference(items[i]);
-                tell(Event::Computed { items: job.units_per_item() });
-                output
-            })),
-        };
-
-        let outputs = run_once(&|event| {
+        let tell = &|event: Event| {
             if counts || !matches!(event, Event::Computed { .. }) {
                 (self.listener)(event);
             }
-        })?;
-        if self.check == Check::Twice && run_once(&|_| {})? != outputs {
-            let device = gpus.map_or("the CPU".into(), Gpus::describe);
-            let fault = DeviceError(format!("{device} gave two different results for the same input"));
-            gpus.inspect(|gpus| gpus.distrust(&fault));
-            return Err(Error::from_device(fault));
+        };
+        if let Some(gpus) = self.choose(self.cpu_seconds(&job.hash_calls(), items.len())) {
+            return gpus.run(job, items, self.host(tell)).map_err(Error::from_device);
+        }
+        let outputs = self.workers.map(items.len(), |i| {
+            let output = job.reference(items[i]);
+            tell(Event::Computed { items: job.units_per_item() });
+            output
+        });
+        if self.check == Check::Twice && self.workers.map(items.len(), |i| job.reference(items[i])) != outputs
+        {
+            return Err(Error::device("the CPU gave two different results for the same input"));
         }
         Ok(outputs)
     }
 
+    pub fn host<'a>(&'a self, tell: &'a (dyn Fn(Event) + Sync)) -> Host<'a> {
+        Host { workers: &self.workers, check: self.check, tell }
+    }
+
+    fn started_gpus(&self) -> Option<&Gpus> {
+        self.gpus.get()?.as_ref().ok()
+    }
+
+    /// The [work](hashgrove_core::gpu::Launch::work) that fills what has been started, and takes it half a second or less.
+    pub fn brief_work(&self) -> u64 {
+        let of_gpus = |gpus: &Gpus| gpus.multiprocessors() as u64 * BRIEF_MULTIPROCESSOR_WORK;
+        self.started_gpus().map_or(self.workers.threads() as u64 * BRIEF_THREAD_WORK, of_gpus)
+    }
+
+    /// What batches have run on, or would.
+    pub fn describe(&self) -> String {
+        let cpu = || format!("cpu ({})", device::describe_cpu(self.workers.threads()));
+        self.started_gpus().map_or_else(cpu, Gpus::describe)
+    }
+
     /// The error for results that cannot all be right. Any GPU that has been started may be to blame.
     pub fn fault(&self, cause: &str) -> Error {
-        let gpus = self.gpus.get().and_then(|gpus| gpus.as_ref().ok());
+        let gpus = self.started_gpus();
         let fault = DeviceError(format!("{}: {cause}", gpus.map_or("the CPU".into(), Gpus::describe)));
-        gpus.inspect(|gpus| gpus.distrust(&fault));
+        gpus.inspect(|gpus| gpus.distrust_all(&fault));
         Error::from_device(fault)
     }
 
@@ -119,7 +136,7 @@ impl Dispatcher {
     pub fn choose(&self, cpu_seconds: f64) -> Option<&Gpus> {
         match self.place {
             Place::Cpu => None,
-            Place::Gpus => self.gpus.get()?.as_ref().ok(),
+            Place::Gpus => self.started_gpus(),
             Place::Auto => self.choose_automatically(cpu_seconds),
         }
     }

@@ -63,6 +63,7 @@ mod error;
 mod event;
 mod folders;
 mod ggm;
+mod gpus;
 mod keys;
 mod message;
 mod profiles;

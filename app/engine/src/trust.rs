@@ -1,17 +1,14 @@
 //! Runs batches on GPUs without believing them.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hashgrove_core::catalogue::Operation;
-use hashgrove_core::gpu::{Batch, Device, DeviceError, Kernel, Settings, Target, compile_all};
+use hashgrove_core::gpu::{Batch, Blame, DeviceError, Kernel, Shared, Target, compile_all};
 use hashgrove_core::job::Job;
 use hashgrove_core::workers::Workers;
 
-use crate::dispatch::Dispatcher;
-use crate::profiles::Profiles;
-use crate::{Error, Event};
+use crate::Event;
 
 /// The CPU computes one result again in each run of this many.
 const AUDIT_WINDOW: u64 = 1024;
@@ -30,135 +27,51 @@ pub enum Check {
     Twice,
 }
 
-/// Open GPUs, and what is known about them.
-pub(crate) struct Gpus {
-    devices: Vec<Arc<dyn Device>>,
-    overrides: Settings,
-    profiles: Profiles,
+/// What has been checked so far.
+#[derive(Default)]
+pub(crate) struct Inspector {
     /// The kernels that have given the CPU's answers, with the index of their device.
     proven: Mutex<HashSet<(usize, Kernel)>>,
     /// How many items of each scheme and operation have been run.
     counts: Mutex<HashMap<(&'static str, Operation), u64>>,
-    /// Only a sample is checked, so after one fault no later result is worth having.
-    fault: OnceLock<DeviceError>,
 }
 
 /// What running a batch needs besides the GPUs.
 #[derive(Clone, Copy)]
 pub(crate) struct Host<'a> {
     pub workers: &'a Workers,
+    pub check: Check,
     pub tell: &'a (dyn Fn(Event) + Sync),
 }
 
-impl Gpus {
-    pub fn new(devices: Vec<Arc<dyn Device>>, overrides: Settings, profiles: Option<PathBuf>) -> Self {
-        Self {
-            devices,
-            overrides,
-            profiles: Profiles::new(profiles),
-            proven: Mutex::default(),
-            counts: Mutex::default(),
-            fault: OnceLock::new(),
-        }
-    }
-
-    pub fn devices(&self) -> &[Arc<dyn Device>] {
-        &self.devices
-    }
-
-    pub fn describe(&self) -> String {
-        self.devices.iter().map(|device| device.info().to_string()).collect::<Vec<_>>().join(", ")
-    }
-
-    /// The defaults for a batch of `count`, then a profile's values, then the user's.
-    pub fn settings(
-        &self,
-        job: &impl Job,
-        count: usize,
-        device: &dyn Device,
-        tell: &dyn Fn(Event),
-    ) -> Settings {
-        self.profiles.settings(job, count, device, tell).overridden_by(&self.overrides)
-    }
-
-    /// How a batch of `count` runs on each device.
-    pub fn targets(
-        &self,
-        job: &impl Job,
-        count: usize,
-        tell: &dyn Fn(Event),
-    ) -> Result<Vec<Target<'_>>, DeviceError> {
-        let share = count.div_ceil(self.devices.len());
-        self.devices
-            .iter()
-            .map(|device| Target::new(job, share, &**device, &self.settings(job, share, &**device, tell)))
-            .collect()
-    }
-
+impl Inspector {
+    /// `devices` has the index of each target's.
     pub fn run<J: Job>(
         &self,
         job: &J,
         items: &[&J::Item<'_>],
-        host: Host,
-    ) -> Result<Vec<J::Output>, DeviceError> {
-        self.check_is_trusted()?;
-        let targets = self.targets(job, items.len(), host.tell)?;
-        self.run_checked(job, items, &targets, host).inspect_err(|fault| self.distrust(fault))
-    }
-
-    /// How `count` items run on the first device alone, for work that stays there. Its kernels have been tested.
-    pub fn proven_target(
-        &self,
-        job: &impl Job,
-        count: usize,
-        host: &Dispatcher,
-    ) -> Result<Target<'_>, Error> {
-        let (device, host) = (&*self.devices[0], Host { workers: &host.workers, tell: &host.listener });
-        self.check_is_trusted().map_err(Error::from_device)?;
-        let target = Target::new(job, count, device, &self.settings(job, count, device, host.tell))
-            .map_err(Error::from_device)?;
-        self.prove_kernels(job, 0, &target, host)
-            .inspect_err(|fault| self.distrust(fault))
-            .map_err(Error::from_device)?;
-        Ok(target)
-    }
-
-    /// The error for a fault in such work. It fails every later batch.
-    pub fn fault_of_first(&self, cause: &DeviceError) -> Error {
-        let fault = DeviceError(format!("{}: {cause}", self.devices[0].info()));
-        self.distrust(&fault);
-        Error::from_device(fault)
-    }
-
-    fn check_is_trusted(&self) -> Result<(), DeviceError> {
-        let refusal = |fault| DeviceError(format!("the GPU is not used after its earlier failure: {fault}"));
-        self.fault.get().map(refusal).map_or(Ok(()), Err)
-    }
-
-    /// Fails every later batch.
-    pub fn distrust(&self, fault: &DeviceError) {
-        _ = self.fault.set(fault.clone());
-    }
-
-    fn run_checked<J: Job>(
-        &self,
-        job: &J,
-        items: &[&J::Item<'_>],
         targets: &[Target],
+        devices: &[usize],
         host: Host,
-    ) -> Result<Vec<J::Output>, DeviceError> {
-        for (index, target) in targets.iter().enumerate() {
-            self.prove_kernels(job, index, target, host)?;
+    ) -> Result<Vec<J::Output>, Blame> {
+        for (target, &device) in devices.iter().enumerate() {
+            self.prove_kernels(job, device, &targets[target], host)
+                .map_err(|error| Blame { target, error })?;
         }
         let audited = &self.choose_audited(job, items.len());
         let progress = &|items| (host.tell)(Event::Computed { items: items * job.units_per_item() });
-        let outputs = Batch { job, items, audited, workers: host.workers, progress }.run(targets)?;
-        confirm_refusals(job, items, &outputs, targets, host.workers)?;
-        Ok(outputs)
+        let batch = Batch { job, items, audited, workers: host.workers, progress };
+        let first = batch.share(targets)?;
+        confirm_refusals(&batch, &first, targets)?;
+        if host.check == Check::Twice {
+            let all = Vec::from_iter(0..items.len());
+            repeat(&batch, &first, &all, targets, "it gave two different results for the same input")?;
+        }
+        Ok(first.outputs)
     }
 
     /// Compiles the kernels that are new to this device, and has them answer for inputs whose results are known.
-    fn prove_kernels(
+    pub fn prove_kernels(
         &self,
         job: &impl Job,
         index: usize,
@@ -203,28 +116,47 @@ fn audited_between(first: u64, end: u64) -> impl Iterator<Item = u64> {
 /// A fault looks just like an invalid signature or a damaged key. So the CPU confirms the first few of those,
 /// and the devices must repeat the rest.
 fn confirm_refusals<J: Job>(
-    job: &J,
-    items: &[&J::Item<'_>],
-    outputs: &[J::Output],
+    batch: &Batch<J>,
+    first: &Shared<J::Output>,
     targets: &[Target],
-    workers: &Workers,
-) -> Result<(), DeviceError> {
-    let refused: Vec<_> = (0..items.len()).filter(|&i| job.is_refusal(items[i], &outputs[i])).collect();
+) -> Result<(), Blame> {
+    const CHANGED: &str = "a result changed when it was computed again";
+    let Batch { job, items, workers, .. } = *batch;
+    let refused: Vec<_> = (0..items.len()).filter(|&i| job.is_refusal(items[i], &first.outputs[i])).collect();
     if refused.is_empty() {
         return Ok(());
     }
     let affordable = (REFUSAL_BUDGET_CALLS / job.hash_calls().total()).ceil() as usize;
     let (for_cpu, for_devices) = refused.split_at(affordable.min(refused.len()));
 
-    let mut again = workers.map(for_cpu.len(), |i| job.reference(items[for_cpu[i]]));
-    if !for_devices.is_empty() {
-        let items = &for_devices.iter().map(|&i| items[i]).collect::<Vec<_>>();
-        again.extend(Batch { job, items, audited: &[], workers, progress: &|_| {} }.run(targets)?);
+    let is_wrong =
+        workers.map(for_cpu.len(), |i| job.reference(items[for_cpu[i]]) != first.outputs[for_cpu[i]]);
+    if let Some(wrong) = is_wrong.iter().position(|&is_wrong| is_wrong) {
+        return Err(blame(targets, first.target_of(for_cpu[wrong]), CHANGED));
     }
-    if refused.iter().zip(&again).any(|(&i, again)| outputs[i] != *again) {
-        return Err(DeviceError("a GPU's result changed when it was computed again".into()));
-    }
-    Ok(())
+    if for_devices.is_empty() { Ok(()) } else { repeat(batch, first, for_devices, targets, CHANGED) }
+}
+
+/// Has the devices compute the `chosen` items again. Where the two runs differ, the CPU says which was wrong.
+fn repeat<J: Job>(
+    batch: &Batch<J>,
+    first: &Shared<J::Output>,
+    chosen: &[usize],
+    targets: &[Target],
+    cause: &str,
+) -> Result<(), Blame> {
+    let items = &Vec::from_iter(chosen.iter().map(|&i| batch.items[i]));
+    let again = Batch { items, audited: &[], progress: &|_| {}, ..*batch }.share(targets)?;
+    let Some(at) = (0..chosen.len()).find(|&at| first.outputs[chosen[at]] != again.outputs[at]) else {
+        return Ok(());
+    };
+    let right = batch.workers.map(1, |_| batch.job.reference(items[at])).remove(0);
+    let target = if again.outputs[at] == right { first.target_of(chosen[at]) } else { again.target_of(at) };
+    Err(blame(targets, target, cause))
+}
+
+fn blame(targets: &[Target], target: usize, cause: &str) -> Blame {
+    Blame { target, error: DeviceError(format!("{}: {cause}", targets[target].device.info())) }
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -24,7 +24,7 @@ pub use knobs::{
     CHUNK, CONSTANT_MEMORY, GRAPH, INT64, KECCAK_UNROLL, Knob, KnobError, PADDING, SHARED_KNOBS, SHUFFLES,
     STREAMS, Settings, TURNS,
 };
-pub use pipeline::Batch;
+pub use pipeline::{Batch, Blame, Shared};
 pub use plan::{Buffer, BufferId, Kernel, Launch, LaunchId, Plan, Role};
 pub use tables::{Table, tables};
 pub use target::Target;

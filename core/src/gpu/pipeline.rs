@@ -1,5 +1,6 @@
 //! Feeds a batch to devices in chunks, several in flight, and gathers the results in order.
 
+use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
@@ -30,25 +31,66 @@ pub struct Batch<'a, 'item, J: Job> {
 /// The part of a batch that no stream has taken yet: the index of its first item, and room for its results.
 type Remaining<'a, J> = Mutex<(usize, &'a mut [<J as Job>::Output])>;
 
+/// A failure, and whose it is.
+#[derive(Debug)]
+pub struct Blame {
+    /// The place of the target that failed.
+    pub target: usize,
+    /// How.
+    pub error: DeviceError,
+}
+
+/// A batch's results, and which target gave each.
+pub struct Shared<T> {
+    /// One for each item.
+    pub outputs: Vec<T>,
+    /// The items of each chunk, with the place of its target.
+    chunks: Vec<(Range<usize>, usize)>,
+}
+
+impl<T> Shared<T> {
+    /// The place of the target that ran this `item`.
+    pub fn target_of(&self, item: usize) -> usize {
+        self.chunks.iter().find(|chunk| chunk.0.contains(&item)).expect("every item was in a chunk").1
+    }
+}
+
 impl<J: Job> Batch<'_, '_, J> {
-    /// Runs every item. Any failure fails the whole batch, since the device is then not to be trusted.
+    /// Runs every item. Any failure fails the whole batch, since that device's other results are then not to be trusted.
     pub fn run(&self, targets: &[Target]) -> Result<Vec<J::Output>, DeviceError> {
+        self.share(targets).map(|shared| shared.outputs).map_err(|blame| blame.error)
+    }
+
+    /// As [`run`](Self::run), and says which target did what. Each takes its next chunk when it has finished its last.
+    pub fn share(&self, targets: &[Target]) -> Result<Shared<J::Output>, Blame> {
         let mut outputs =
             self.workers.map_short(self.items.len(), STAGING_GRAIN_WORDS, |_| J::Output::default());
-        self.run_into(targets, &mut outputs).map(|()| outputs)
+        self.feed(targets, &mut outputs).map(|chunks| Shared { outputs, chunks })
     }
 
     /// As [`run`](Self::run), replacing what is in `outputs`: one for each item.
     pub fn run_into(&self, targets: &[Target], outputs: &mut [J::Output]) -> Result<(), DeviceError> {
+        self.feed(targets, outputs).map(drop).map_err(|blame| blame.error)
+    }
+
+    fn feed(
+        &self,
+        targets: &[Target],
+        outputs: &mut [J::Output],
+    ) -> Result<Vec<(Range<usize>, usize)>, Blame> {
         let remaining = Mutex::new((0, outputs));
-        let feed = |target: &Target| {
-            self.feed_stream(target, &remaining).map_err(|error| {
+        let feed = |place: usize| match self.feed_stream(&targets[place], &remaining) {
+            Ok(chunks) => Ok(Vec::from_iter(chunks.into_iter().map(|chunk| (chunk, place)))),
+            Err(error) => {
                 Self::take(&remaining, usize::MAX);
-                DeviceError(format!("{}: {error}", target.device.info()))
-            })
+                Err(Blame {
+                    target: place,
+                    error: DeviceError(format!("{}: {error}", targets[place].device.info())),
+                })
+            }
         };
-        let streams = targets.iter().flat_map(|target| std::iter::repeat_n(target, target.streams));
-        in_parallel(streams, feed).into_iter().collect()
+        let streams = (0..targets.len()).flat_map(|place| std::iter::repeat_n(place, targets[place].streams));
+        in_parallel(streams, feed).into_iter().collect::<Result<Vec<_>, _>>().map(|chunks| chunks.concat())
     }
 
     fn take<'o>(remaining: &Remaining<'o, J>, most: usize) -> Option<(usize, &'o mut [J::Output])> {
@@ -57,12 +99,18 @@ impl<J: Job> Batch<'_, '_, J> {
         Some((std::mem::replace(next, *next + taken.len()), taken))
     }
 
-    fn feed_stream(&self, target: &Target, remaining: &Remaining<J>) -> Result<(), DeviceError> {
-        let mut stream = target.device.open_stream(&target.largest)?;
+    /// Gives the items of each chunk that it ran.
+    fn feed_stream(
+        &self,
+        target: &Target,
+        remaining: &Remaining<J>,
+    ) -> Result<Vec<Range<usize>>, DeviceError> {
+        let (mut stream, mut chunks) = (target.device.open_stream(&target.largest)?, Vec::new());
         while let Some((first, outputs)) = Self::take(remaining, target.chunk) {
+            chunks.push(first..first + outputs.len());
             self.run_chunk(target, &mut *stream, first, outputs)?;
         }
-        Ok(())
+        Ok(chunks)
     }
 
     fn run_chunk(

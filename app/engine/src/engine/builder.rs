@@ -10,7 +10,7 @@ use hashgrove_core::workers::Workers;
 use crate::dispatch::{Dispatcher, Place};
 use crate::event::Listener;
 use crate::folders::Folders;
-use crate::trust::Gpus;
+use crate::gpus::Gpus;
 use crate::{Backend, Check, Devices, Engine, Error, Event, device};
 
 /// Far above any machine's cores, and below where starting threads would take minutes.

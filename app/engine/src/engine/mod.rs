@@ -21,7 +21,7 @@ const MAX_KEYS: usize = 1 << 25;
 /// Runs batches: of keys, signatures, trees and proofs.
 ///
 /// Make one and keep it: it holds the threads, the GPU and the compiled kernels. It can be shared between
-/// threads. Once a GPU has failed, the engine's later batches on it fail too; a new engine tries it afresh.
+/// threads. A GPU that has failed is not used again: its work goes to the others, or fails if there are none.
 pub struct Engine {
     pub(crate) dispatcher: Dispatcher,
 }

@@ -8,7 +8,7 @@ use hashgrove_core::gpu::DeviceError;
 use hashgrove_core::job::Job;
 use zeroize::Zeroizing;
 
-use crate::trust::Gpus;
+use crate::gpus::Gpu;
 use crate::{Check, Engine, Error, ExpandRequest, GgmScheme};
 
 /// No buffer has room for more, and a kernel counts nodes in 32 bits.
@@ -19,7 +19,7 @@ pub struct KeptLeaves<'e> {
     engine: &'e Engine,
     scheme: GgmScheme,
     tree: Subtree,
-    on_device: Option<(&'e Gpus, Mutex<Kept<'e>>)>,
+    on_device: Option<(Gpu<'e>, Mutex<Kept<'e>>)>,
 }
 
 impl Engine {
@@ -41,16 +41,16 @@ impl Engine {
         &self,
         scheme: GgmScheme,
         tree: &Subtree,
-    ) -> Result<Option<(&Gpus, Mutex<Kept<'_>>)>, Error> {
+    ) -> Result<Option<(Gpu<'_>, Mutex<Kept<'_>>)>, Error> {
         let (host, job, top) = (&self.dispatcher, Expand::usual(scheme.0), tree.height - Expand::TALL);
         let Some(gpus) = host.choose(host.cpu_seconds(&job.hash_calls(), 1 << top)) else { return Ok(None) };
-        let target = gpus.proven_target(&job, 1 << top, host)?;
+        let (gpu, target) = gpus.proven_target(&job, 1 << top, host)?;
         if !Kept::fits(&job, 1 << top, &target) {
             return Ok(None);
         }
         let seeds = self.expand(&[ExpandRequest::new(scheme, tree.seed(), top)]).swap_remove(0)?;
-        let kept = Kept::expand(&job, &seeds, &target).map_err(|cause| gpus.fault_of_first(&cause))?;
-        Ok(Some((gpus, Mutex::new(kept))))
+        let kept = Kept::expand(&job, &seeds, &target).map_err(|cause| gpu.fault(&cause))?;
+        Ok(Some((gpu, Mutex::new(kept))))
     }
 }
 
@@ -65,14 +65,13 @@ impl KeptLeaves<'_> {
         let request =
             ExpandRequest::new(self.scheme, self.tree.seed(), self.tree.height).start(start).count(count);
         let computed = || self.engine.expand(&[request]).swap_remove(0);
-        let Some((gpus, kept)) = self.on_device.as_ref().filter(|_| count > 0) else { return computed() };
+        let Some((gpu, kept)) = self.on_device.as_ref().filter(|_| count > 0) else { return computed() };
 
         let mut leaves = Zeroizing::new(Vec::with_capacity(request.result_bytes()? as usize));
         let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
         let (end, step) = ((start + count) as usize, kept.leaves_a_read());
         for first in (start as usize..end).step_by(step) {
-            let some =
-                kept.read(first..end.min(first + step)).map_err(|cause| gpus.fault_of_first(&cause))?;
+            let some = kept.read(first..end.min(first + step)).map_err(|cause| gpu.fault(&cause))?;
             leaves.extend_from_slice(some.bytes());
         }
         let is_right = |at: u64| {
@@ -82,7 +81,7 @@ impl KeptLeaves<'_> {
         if !(is_right(0) && is_right(count - 1))
             || self.engine.dispatcher.check == Check::Twice && computed()? != leaves
         {
-            return Err(gpus.fault_of_first(&DeviceError("a kept leaf is not that of its seed".into())));
+            return Err(gpu.fault(&DeviceError("a kept leaf is not that of its seed".into())));
         }
         Ok(leaves)
     }

@@ -14,10 +14,7 @@ use crate::{Error, ErrorKind};
 
 /// So a crown's lowest row takes 2 MiB at most.
 const MOST_CROWN_LEVELS: u32 = 15;
-/// A window is the work between two chances to stop: about a second for a GPU's multiprocessor, and less for a CPU.
-const WINDOW_WORK: u64 = 1 << 27;
-const WINDOW_CPU_SECONDS: f64 = 0.25;
-/// However little work they are, no more subtrees are listed at once.
+/// A window is the work between two chances to stop. However little that is, no more subtrees are listed at once.
 const MOST_WINDOW_SUBTREES: usize = 1 << 17;
 
 /// The level of the cut.
@@ -82,14 +79,7 @@ impl Grower<'_> {
     /// The subtrees in a window. The device is chosen for all `count` of them, not for the first few.
     fn window(&self, job: &Subtrees, count: usize) -> usize {
         let (calls, dispatcher) = (job.hash_calls(), self.dispatcher);
-        let subtrees = match dispatcher.choose(dispatcher.cpu_seconds(&calls, count)) {
-            Some(gpus) => {
-                let multiprocessors: usize =
-                    gpus.devices().iter().map(|own| own.info().multiprocessors).sum();
-                (multiprocessors as u64 * WINDOW_WORK / calls.work(1)) as usize
-            }
-            None => (WINDOW_CPU_SECONDS / dispatcher.cpu_seconds(&calls, 1)) as usize,
-        };
-        subtrees.clamp(1, MOST_WINDOW_SUBTREES)
+        dispatcher.choose(dispatcher.cpu_seconds(&calls, count));
+        ((2 * dispatcher.brief_work() / calls.work(1)) as usize).clamp(1, MOST_WINDOW_SUBTREES)
     }
 }

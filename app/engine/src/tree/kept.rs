@@ -11,7 +11,7 @@ use super::build::Forest;
 use super::leaves::Piece;
 use super::request::Asked;
 use crate::dispatch::Dispatcher;
-use crate::trust::Gpus;
+use crate::gpus::Gpu;
 use crate::{Digest, Engine, Error, Proof, Tree, TreeRequest};
 
 const TALL: u32 = Subtrees::TALL;
@@ -29,7 +29,7 @@ pub struct KeptTree<'e> {
 
 /// The tall subtrees.
 struct OnDevice<'e> {
-    gpus: &'e Gpus,
+    gpu: Gpu<'e>,
     subtrees: Mutex<Kept<'e>>,
     roots: Vec<merkle::Digest>,
 }
@@ -54,15 +54,13 @@ impl Engine {
         forest.has_tall_nodes_elsewhere = on_device.is_some();
         forest.plant(asked, Wanted::All, |sink| pieces.into_iter().try_for_each(sink).map(|()| seen));
         let built = forest.finish(Ok).swap_remove(0)?;
-        if let Some(OnDevice { gpus, roots, .. }) = &on_device
+        if let Some(OnDevice { gpu, roots, .. }) = &on_device
             && !roots
                 .iter()
                 .zip(0..)
                 .all(|(root, index)| *root == built.nodes.get(TALL, index).unwrap_or(built.top))
         {
-            return Err(
-                gpus.fault_of_first(&DeviceError("it gave two different roots for the same leaves".into()))
-            );
+            return Err(gpu.fault(&DeviceError("it gave two different roots for the same leaves".into())));
         }
         let asked = Asked { indices: asked.indices.map(|_| &[][..]), proofs: &[], ..asked };
         Ok(KeptTree { host, asked, tree: built.tree, height: built.height, nodes: built.nodes, on_device })
@@ -130,9 +128,9 @@ impl<'e> OnDevice<'e> {
             pieces.iter().flat_map(|piece| piece.bytes.chunks_exact(job.item_bytes())).collect();
         let gpus = (!items.is_empty()).then(|| host.choose(host.cpu_seconds(&job.hash_calls(), items.len())));
         let Some(gpus) = gpus.flatten() else { return Ok(None) };
-        let target = gpus.proven_target(&job, items.len(), host)?;
-        let kept = Kept::fold(job, &items, &target).map_err(|error| gpus.fault_of_first(&error))?;
-        Ok(kept.map(|(subtrees, roots)| Self { gpus, subtrees: Mutex::new(subtrees), roots }))
+        let (gpu, target) = gpus.proven_target(&job, items.len(), host)?;
+        let kept = Kept::fold(job, &items, &target).map_err(|error| gpu.fault(&error))?;
+        Ok(kept.map(|(subtrees, roots)| Self { gpu, subtrees: Mutex::new(subtrees), roots }))
     }
 
     fn paths(&self, host: &Dispatcher, job: Climbs, leaves: &[u64]) -> Result<Vec<ToClimb>, Error> {
@@ -142,17 +140,11 @@ impl<'e> OnDevice<'e> {
             let root = self.roots[(leaf >> TALL) as usize];
             ToClimb { leaf: path.remove(0), path, left_siblings: leaf, root, mixed_length: None }
         };
-        let climbs: Vec<_> = fetched
-            .map_err(|error| self.gpus.fault_of_first(&error))?
-            .into_iter()
-            .zip(leaves)
-            .map(climb)
-            .collect();
+        let climbs: Vec<_> =
+            fetched.map_err(|error| self.gpu.fault(&error))?.into_iter().zip(leaves).map(climb).collect();
         let climbed = host.run(&job, &Vec::from_iter(&climbs))?;
         match climbs.iter().zip(&climbed).any(|(climb, climbed)| job.is_refusal(climb, climbed)) {
-            true => {
-                Err(self.gpus.fault_of_first(&DeviceError("a kept path does not lead to its root".into())))
-            }
+            true => Err(self.gpu.fault(&DeviceError("a kept path does not lead to its root".into()))),
             false => Ok(climbs),
         }
     }

@@ -17,7 +17,7 @@ use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, SignFors, Verify};
 use serde::{Deserialize, Serialize};
 
 use crate::dispatch::Place;
-use crate::trust::Gpus;
+use crate::gpus::Gpus;
 use crate::{Engine, Error, SignatureScheme, device};
 
 /// How long a batch of the default size should take, and how long timed runs go on for.
@@ -210,7 +210,7 @@ impl Bench {
             measurement.resident_per_second = measurement.per_second;
             return Ok(None);
         };
-        let targets =
+        let (targets, _) =
             gpus.targets(job, items.len(), &self.engine.dispatcher.listener).map_err(Error::from_device)?;
         let mut resident = Resident::new(job, items, &targets, &self.engine.dispatcher.workers)
             .map_err(Error::from_device)?;
