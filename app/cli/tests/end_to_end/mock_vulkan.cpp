@@ -13,6 +13,7 @@ using Lookup = void* (*)(void*, const char*);
 
 static const std::string asked = getenv("MOCK_VULKAN");
 static Lookup device_lookup;
+static void* open_device;
 static Function failing, properties;
 static int (*create_pipelines)(void*, void*, uint32_t, void*, void*, void*);
 static std::atomic<int> pipelines;
@@ -20,7 +21,10 @@ static std::atomic<int> pipelines;
 static int fail_in_time(void* a, void* b, void* c, void* d) {
     constexpr int OUT_OF_DEVICE_MEMORY = -2, DEVICE_LOST = -4;
     if (pipelines < atoi(getenv("MOCK_AFTER"))) return failing(a, b, c, d);
-    return asked == "vkAllocateMemory" ? OUT_OF_DEVICE_MEMORY : DEVICE_LOST;
+    if (asked == "vkAllocateMemory") return OUT_OF_DEVICE_MEMORY;
+    // A lost device runs nothing, so its memory may be freed. The real one would go on, and crash.
+    Function(device_lookup(open_device, "vkDeviceWaitIdle"))(open_device, nullptr, nullptr, nullptr);
+    return DEVICE_LOST;
 }
 
 static int count_pipelines(void* device, void* cache, uint32_t count, void* infos, void* allocator, void* out) {
@@ -35,6 +39,7 @@ static void claim_nvidia(void* device, uint32_t* fields) {
 }
 
 static void* look_up_in_device(void* device, const char* name) {
+    open_device = device;
     void* real = device_lookup(device, name);
     if (name == std::string("vkCreateComputePipelines")) {
         create_pipelines = decltype(create_pipelines)(real);
