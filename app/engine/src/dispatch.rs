@@ -1,5 +1,6 @@
 //! Chooses where a batch runs, and runs it there.
 
+use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use hashgrove_core::ceiling::HashCalls;
@@ -11,7 +12,7 @@ use crate::event::Listener;
 use crate::folders::Folders;
 use crate::gpus::Gpus;
 use crate::trust::Host;
-use crate::{Backend, Check, Error, Event, TreeScheme, device};
+use crate::{Backend, Check, Error, Event, StatefulVerifyingKey, TreeScheme, device};
 
 /// About what it takes to start a GPU and load its kernels.
 const GPU_START_SECONDS: f64 = 1.0;
@@ -48,6 +49,7 @@ pub(crate) struct History {
     told_cpu: bool,
     told_gpu: bool,
     told_insecure: bool,
+    told_signatures_left: HashMap<StatefulVerifyingKey, u64>,
 }
 
 impl Dispatcher {
@@ -130,6 +132,15 @@ impl Dispatcher {
         if scheme.is_insecure() && is_news() {
             (self.listener)(Event::Warning { summary: crate::unstable::INSECURE_TREES });
         }
+    }
+
+    /// Whether to say that `key` has so few signatures `left`: at first, and then whenever that has halved.
+    pub fn is_news_of_key(&self, key: StatefulVerifyingKey, left: u64) -> bool {
+        let mut history = self.history.lock().unwrap_or_else(PoisonError::into_inner);
+        let told = history.told_signatures_left.entry(key).or_insert(u64::MAX);
+        let is_news = left <= *told / 2;
+        *told = if is_news { left } else { *told };
+        is_news
     }
 
     /// The GPUs for work that would take the CPU `cpu_seconds`, if it is to go to any.

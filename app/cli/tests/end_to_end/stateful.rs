@@ -16,6 +16,7 @@ pub fn tests() -> Vec<Trial> {
     trials![
         each_family_makes_a_key_signs_and_verifies,
         a_key_counts_down_and_is_then_spent,
+        a_long_run_says_seldom_that_few_are_left,
         mistakes_are_named_and_use_no_index,
         jobs_take_indices_in_their_order,
         a_bad_job_fails_alone,
@@ -78,6 +79,19 @@ fn a_key_counts_down_and_is_then_spent() -> Outcome {
         sandbox.run("sign --key key dist/10 dist/11 hello --json").exits(2, "the key is spent").json();
     assert_eq!([&results[1]["index"], &results[2]["error"]["kind"]], [&json!(31), &json!("key_spent")]);
     assert!(!sandbox.path("hello.sig").exists());
+    Ok(())
+}
+
+fn a_long_run_says_seldom_that_few_are_left() -> Outcome {
+    let (sandbox, scheme) = (with_key("lms-sha256-m24-h5-w1"), "lms-sha256-m24-h5-w1");
+    // A job that writes a file ends its batch, so each signature is one of its own.
+    let leaves =
+        json!({"op": "expand", "scheme": "ggm-chacha20", "seed": "00".repeat(32), "depth": 0, "out": "leaf"});
+    let jobs = format!("{}\n{leaves}\n", json!({"op": "sign", "key": "key", "message": ""})).repeat(32);
+    let said = sandbox.pipe("batch -", jobs).succeeds().err;
+    let told = said.lines().filter_map(|line| line.split("the key has ").nth(1));
+    assert_eq!(Vec::from_iter(told), ["3 signatures left", "1 signature left", "0 signatures left"]);
+    assert!(!sandbox.run(&format!("bench {scheme} --op sign --backend cpu")).succeeds().err.contains("left"));
     Ok(())
 }
 

@@ -47,6 +47,8 @@ pub struct StatefulKey {
     pub(super) header: Header,
     /// Indices below this are passed over.
     pub(crate) floor: u64,
+    /// A benchmark's, whose end is no news.
+    pub(crate) is_scratch: bool,
 }
 
 /// What a key file says, to one who is not going to sign.
@@ -87,6 +89,7 @@ impl StatefulKey {
             cache_path: target.with_added_extension("cache"),
             header,
             floor: 0,
+            is_scratch: false,
         })
     }
 

@@ -122,7 +122,8 @@ impl Engine {
         self.save_cache(key, &forest.cache);
         drop(lock);
         let left = scheme.capacity() - indices.end;
-        if left <= scheme.capacity() / NEARLY_SPENT {
+        let is_nearly_spent = left <= scheme.capacity() / NEARLY_SPENT && !key.is_scratch;
+        if is_nearly_spent && self.dispatcher.is_news_of_key(key.verifying_key(), left) {
             let warning =
                 key.about(Error::input(format!("the key has {} left", counted(left as usize, "signature"))));
             (self.dispatcher.listener)(Event::Warning { summary: &warning.to_string() });

@@ -143,7 +143,11 @@ impl Bench {
         let as_new = snapshot(folder).map_err(|cause| Error::reading(folder, cause))?;
         let texts = distinct_rows(measurement.size, workload.message_bytes);
         let messages = Vec::from_iter(texts.iter().map(Message::from));
-        let sign = || StatefulKey::open(&path).map(|mut key| self.engine.sign_stateful(&mut key, &messages));
+        let sign = || {
+            StatefulKey::open(&path)
+                .map(as_scratch)
+                .map(|mut key| self.engine.sign_stateful(&mut key, &messages))
+        };
         time(measurement, sign, |signed| {
             all_good(signed?)?;
             as_new.iter().try_for_each(|(path, bytes)| {
@@ -175,8 +179,13 @@ impl Bench {
     }
 
     fn create(&self, scheme: Scheme, path: &Path) -> Result<StatefulKey, Error> {
-        self.engine.create_stateful_key(StatefulKeyRequest::new(StatefulScheme(scheme), path))
+        self.engine.create_stateful_key(StatefulKeyRequest::new(StatefulScheme(scheme), path)).map(as_scratch)
     }
+}
+
+fn as_scratch(mut key: StatefulKey) -> StatefulKey {
+    key.is_scratch = true;
+    key
 }
 
 /// Each file in `folder`, with its contents.
