@@ -1,19 +1,16 @@
 //! Batches of every shape and under every knob, which the reference judges.
 
-use std::sync::Arc;
-
 use hashgrove::{Engine, ErrorKind, SignRequest, Signature, SignatureScheme, SigningKey, VerifyRequest};
 use hashgrove_core::catalogue;
 use hashgrove_core::gpu::{Batch, Plan, Settings, Target};
 use hashgrove_core::job::Job;
 use hashgrove_core::slh_dsa::jobs::{Sign, SignFors};
 use hashgrove_core::workers::Workers;
-use hashgrove_tests::faults::Faulty;
 use hashgrove_tests::trial::Missing;
 use hashgrove_tests::{knob_cover, random_bytes, seeded};
 use rand::RngExt;
 
-use crate::backends::{Backend, NO_KNOBS, Test, builder, is_sample_wide, reference, tests_of};
+use crate::backends::{Backend, NO_KNOBS, Test, is_sample_wide, reference, tests_of};
 
 pub fn tests(backend: Backend) -> Vec<Test> {
     if backend == Backend::WgpuLowLimits {

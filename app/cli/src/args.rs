@@ -7,7 +7,9 @@ use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use hashgrove::unstable::{Entry, Operation, SchemeName};
 use hashgrove::{Backend, Check, Devices, Engine, EngineBuilder, Error, GgmScheme, TreeScheme, unstable};
 
-use crate::commands::{batch, bench, ggm, gui, key_info, keygen, list, profiles, sign, tree, tune, verify};
+use crate::commands::{
+    batch, bench, ggm, gui, key_info, keygen, list, profiles, sign, tree, tune, verify, worker,
+};
 use crate::console::Console;
 
 /// Post-quantum signatures, Merkle trees and GGM trees in batches, on a GPU where there is one.
@@ -25,7 +27,7 @@ Exit status, the highest that applies:
   0  done, and everything checked was valid
   1  a signature or proof is invalid
   2  the command, a key or an input is wrong, a file cannot be read or written, or a key is spent
-  3  a device is missing or failed
+  3  a device or a server is missing or failed
 
 HASHGROVE_HOME replaces the platform's folders for profiles and compiled kernels.")]
 pub struct Arguments {
@@ -56,6 +58,8 @@ pub enum Command {
     Ggm(ggm::Command),
     /// Run a file of jobs, a JSON object a line
     Batch(batch::Options),
+    /// Run jobs from a NATS queue, for `batch --nats` on any machine
+    Worker(worker::Options),
     /// Measure speed, beside the most that the device could do
     Bench(bench::Options),
     /// Find the fastest kernel settings for a GPU, and keep them

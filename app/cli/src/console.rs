@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use hashgrove::unstable::ErrorReport;
+use hashgrove::unstable::jobs::Signal;
 pub use hashgrove::unstable::{counted, one_line};
 use hashgrove::{Error, ErrorKind, Event};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -74,7 +75,6 @@ impl Console {
     }
 
     /// The progress bar, which keeps count even where it is not drawn.
-    #[cfg(feature = "gui")]
     pub fn bar(&self) -> ProgressBar {
         self.bar.clone()
     }
@@ -105,6 +105,10 @@ impl Console {
 
     pub fn count_failure(&mut self, kind: ErrorKind) {
         self.status = self.status.max(status_of(kind));
+    }
+
+    pub fn count_signal(&mut self, signal: Signal) {
+        self.status = signal.exit_status();
     }
 
     pub fn finish(mut self, outcome: Result<(), Stop>) -> ExitCode {

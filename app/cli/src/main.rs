@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod console;
 mod inputs;
+mod nats;
 mod seeds;
 #[cfg(feature = "gui")]
 mod watched;
@@ -37,6 +38,7 @@ fn run(Arguments { global, command }: &Arguments, console: &mut Console) -> Resu
         Some(Command::Tree(command)) => commands::tree::run(command, global, console),
         Some(Command::Ggm(command)) => commands::ggm::run(command, global, console),
         Some(Command::Batch(options)) => commands::batch::run(options, global, console),
+        Some(Command::Worker(options)) => commands::worker::run(options, global, console),
         Some(Command::Bench(options)) => commands::bench::run(options, global, console),
         Some(Command::Tune(options)) => commands::tune::run(options, global, console),
         Some(Command::Profiles(command)) => commands::profiles::run(command, console),

@@ -6,15 +6,13 @@ use std::time::Duration;
 use std::{env, thread};
 
 use hashgrove::unstable::files;
+use hashgrove::unstable::jobs::Signal;
 use hashgrove_dashboard::{Progress, WATCHED};
 use serde_json::json;
 
 use crate::args::Command;
 use crate::commands::tune;
 use crate::console::Console;
-
-/// As a shell reports Ctrl-C.
-const INTERRUPTED: i32 = 130;
 
 pub fn serve_if_asked(command: Option<&Command>, console: &Console) {
     // The tuner's own child has another use for its standard input.
@@ -25,7 +23,7 @@ pub fn serve_if_asked(command: Option<&Command>, console: &Console) {
     thread::spawn(move || {
         _ = io::copy(&mut io::stdin(), &mut io::sink());
         if !is_tuning {
-            files::exit_without_drafts(INTERRUPTED);
+            files::exit_without_drafts(Signal::Interrupt.exit_status().into());
         }
         tune::STOP.store(true, Ordering::Relaxed);
     });

@@ -18,8 +18,6 @@ use crate::{Backend, Check, Error, Event, StatefulVerifyingKey, TreeScheme, devi
 const GPU_START_SECONDS: f64 = 1.0;
 /// About what the smallest batch takes on a GPU that is started.
 const GPU_BATCH_SECONDS: f64 = 0.001;
-const BRIEF_MULTIPROCESSOR_WORK: u64 = 1 << 26;
-const BRIEF_THREAD_WORK: u64 = 1 << 22;
 
 pub(crate) struct Dispatcher {
     pub workers: Workers,
@@ -97,12 +95,16 @@ impl Dispatcher {
     }
 
     /// The [work](hashgrove_core::gpu::Launch::work) that fills what has been started, and takes it half a second or less.
+    #[cfg(feature = "unstable-jobs")]
     pub fn brief_work(&self) -> u64 {
+        const BRIEF_MULTIPROCESSOR_WORK: u64 = 1 << 26;
+        const BRIEF_THREAD_WORK: u64 = 1 << 22;
         let of_gpus = |gpus: &Gpus| gpus.multiprocessors() as u64 * BRIEF_MULTIPROCESSOR_WORK;
         self.started_gpus().map_or(self.workers.threads() as u64 * BRIEF_THREAD_WORK, of_gpus)
     }
 
     /// What batches have run on, or would.
+    #[cfg(feature = "unstable-jobs")]
     pub fn describe(&self) -> String {
         let cpu = || format!("cpu ({})", device::describe_cpu(self.workers.threads()));
         self.started_gpus().map_or_else(cpu, Gpus::describe)

@@ -1,21 +1,24 @@
 //! `hashgrove batch`.
 
-use std::fs::File;
-use std::io::{self, BufWriter, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::Args;
-use hashgrove::unstable::files::Output;
+use hashgrove::Event;
+use hashgrove::unstable::files::Unwritten;
 use hashgrove::unstable::input_error;
-use hashgrove::unstable::jobs::{self, Interrupted};
+use hashgrove::unstable::jobs::{self, Batch, Destination};
 
 use crate::args::Global;
 use crate::console::{Console, Stop, counted};
 use crate::inputs::{is_dash, is_same_file};
+use crate::nats::Nats;
 
 #[derive(Args)]
 #[command(after_help = r#"Examples:
   hashgrove batch jobs.jsonl --out results.jsonl
+  hashgrove batch jobs.jsonl --out results.jsonl --resume    # after a kill or a full disk
+  hashgrove batch jobs.jsonl --out results.jsonl --nats nats://queue:4222    # on workers
 
   with jobs such as
   {"id":1,"op":"keygen","scheme":"slh-dsa-sha2-128f","out":"a.key"}
@@ -27,52 +30,80 @@ pub struct Options {
     /// Write the results here, readable by you alone [default: standard output]
     #[arg(long, short, value_name = "RESULTS")]
     out: Option<PathBuf>,
+    /// Go on from the results that are there, if the jobs have not changed
+    #[arg(long)]
+    resume: bool,
+    #[command(flatten)]
+    nats: Nats,
 }
 
 pub fn run(
-    Options { jobs: path, out }: &Options,
+    Options { jobs, out, resume, nats }: &Options,
     global: &Global,
     console: &mut Console,
 ) -> Result<(), Stop> {
-    let unreadable = |cause| input_error(format!("cannot read {}: {cause}", path.display()));
-    let jobs: Box<dyn Read + Send> =
-        if is_dash(path) { Box::new(io::stdin()) } else { Box::new(File::open(path).map_err(unreadable)?) };
     let out = out.as_deref().filter(|out| !is_dash(out));
-    if out.is_some_and(|out| is_same_file(out, path)) {
-        return Err(input_error("the results would replace the jobs; give --out another name").into());
-    }
-    // Results may hold private keys.
-    let mut file = out.map(Output::create_private).transpose()?;
-    let engine = global.engine(console)?;
+    let results = match out {
+        Some(out) if is_same_file(out, jobs) => {
+            return Err(input_error("the results would replace the jobs; give --out another name").into());
+        }
+        Some(out) if *resume => Destination::Resume(out),
+        Some(out) => Destination::Replace(out),
+        None if *resume => {
+            return Err(input_error("--resume goes on from a file of results; name it in --out").into());
+        }
+        None => Destination::Stdout,
+    };
+    let queue = nats.server()?;
+    // The bar counts jobs, and the engine counts leaves too.
+    let listener = console.listener();
+    let builder = global.builder()?.on_event(move |event| match event {
+        Event::Computed { .. } => {}
+        event => listener(event),
+    });
+    let engine = builder.build()?;
 
-    if file.is_some() || !io::stdout().is_terminal() {
+    if out.is_some() || !io::stdout().is_terminal() {
         console.start_progress("running jobs", None);
     }
-    let ran = match &mut file {
-        Some(file) => jobs::run(&engine, jobs, &mut BufWriter::new(file)),
-        None => jobs::run(&engine, jobs, &mut BufWriter::new(io::stdout())),
+    let bar = console.bar();
+    let on_progress = Box::new(move |answered| {
+        bar.set_message("");
+        bar.set_position(answered as u64);
+    });
+    let jobs = Some(jobs.as_path()).filter(|jobs| !is_dash(jobs));
+    let advice = if out.is_some_and(|out| !out.exists() || out.is_file()) {
+        "; --resume goes on from here"
+    } else {
+        ""
     };
-    let summary = ran.map_err(|interrupted| match (interrupted, out) {
-        (Interrupted::Reading(cause), _) => unreadable(cause).into(),
-        (Interrupted::Writing(cause), Some(out)) => {
-            input_error(format!("cannot write {}: {cause}", out.display())).into()
-        }
-        (Interrupted::Writing(cause), None) => Stop::Unheard(cause),
-    })?;
-    summary.failures.into_iter().for_each(|kind| console.count_failure(kind));
-    if summary.jobs == 0 {
+    let summary = jobs::run(engine, Batch { jobs, results, queue: queue.as_ref(), on_progress }).map_err(
+        |unwritten| match (unwritten, out) {
+            (Unwritten::Failed(error), _) => error.into(),
+            (Unwritten::Writing(cause), Some(out)) => {
+                input_error(format!("cannot write {}: {cause}{advice}", out.display())).into()
+            }
+            (Unwritten::Writing(cause), None) => Stop::Unheard(cause),
+        },
+    )?;
+
+    summary.failures.iter().for_each(|&kind| console.count_failure(kind));
+    if summary.jobs == 0 && summary.stopped_by.is_none() {
         console.say("there were no jobs");
+    } else {
+        console.say(&summary);
     }
-    let Some(file) = file else { return Ok(()) };
-    file.finish()?;
-    // Nobody has seen these results yet.
-    let jobs = counted(summary.jobs, "job");
-    match summary.first_failure {
-        Some(first) => console.say(format_args!(
-            "error: {} of {jobs} failed or found a signature or proof invalid; the first is on {first}",
-            summary.failed
-        )),
-        None => console.say(format_args!("ran {jobs}")),
+    // Nobody has seen the results in a file yet.
+    if let Some(first) = summary.first_failure.filter(|_| out.is_some()) {
+        console.say(format_args!(
+            "error: {} of {} failed or found a signature or proof invalid; the first is on {first}",
+            summary.failed,
+            counted(summary.jobs, "job")
+        ));
+    }
+    if let Some(signal) = summary.stopped_by {
+        console.say(format_args!("stopped before the last job{advice}"));
+        console.count_signal(signal);
     }
     Ok(())
 }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args, Subcommand, ValueHint};
 use hashgrove::unstable::files::Output;
+use hashgrove::unstable::files::Unwritten;
 use hashgrove::unstable::input_error;
-use hashgrove::unstable::seeds::{self, Unwritten};
+use hashgrove::unstable::seeds;
 use hashgrove::{Error, ExpandRequest, GgmScheme};
 use indicatif::DecimalBytes;
 use serde_json::json;

@@ -15,6 +15,7 @@ mod signing;
 pub mod tree;
 pub mod tune;
 pub mod verify;
+pub mod worker;
 
 use std::io;
 use std::path::Path;

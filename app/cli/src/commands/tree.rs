@@ -1,7 +1,6 @@
 //! `hashgrove tree`.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand, ValueHint};
@@ -154,12 +153,7 @@ impl Verify {
         let root =
             unstable::decode_hex(&self.root).map_err(|error| input_error(format!("--root is {error}")))?;
         let trusted = Trusted::new(self.spec.get(), root.to_vec(), self.size, self.leaf_elements)?;
-        let unreadable = |cause| input_error(format!("cannot read {}: {cause}", self.proofs.display()));
-        let file: Box<dyn Read + Send> = if is_dash(&self.proofs) {
-            Box::new(io::stdin())
-        } else {
-            Box::new(File::open(&self.proofs).map_err(unreadable)?)
-        };
+        let file = Some(self.proofs.as_path()).filter(|path| !is_dash(path));
         let engine = global.engine(console)?;
 
         console.start_progress("verifying", None);
@@ -171,7 +165,8 @@ impl Verify {
                 console.print(|printer| verdicts.into_iter().try_for_each(|verdict| print(verdict, printer)));
             printed.is_ok()
         });
-        printed.and(read.map_err(|cause| unreadable(cause).into()))?;
+        printed?;
+        read?;
         match (all, invalid) {
             (0, _) => {
                 return Err(input_error(format!("there is no proof in {}", self.proofs.display())).into());

@@ -4,6 +4,7 @@ use std::fs;
 
 use hashgrove_tests::trial::Trial;
 use hashgrove_tests::trials;
+use serde_json::json;
 
 use crate::Outcome;
 use crate::window::Window;
@@ -14,7 +15,8 @@ pub fn tests() -> Vec<Trial> {
         a_stateful_key_is_made_and_its_indices_are_shown,
         a_tree_is_built_and_its_proofs_are_verified,
         a_job_file_runs_and_its_first_failure_is_shown,
-        stopping_or_closing_ends_the_work_and_leaves_no_draft,
+        stopping_or_closing_ends_the_work_and_it_can_go_on,
+        stopping_leaves_no_draft,
     ]
 }
 
@@ -104,23 +106,42 @@ fn a_job_file_runs_and_its_first_failure_is_shown() -> Outcome {
     Ok(())
 }
 
-fn stopping_or_closing_ends_the_work_and_leaves_no_draft() -> Outcome {
+fn stopping_or_closing_ends_the_work_and_it_can_go_on() -> Outcome {
     let mut window = Window::on("Run");
     let hours_of_jobs = "{\"op\":\"keygen\",\"scheme\":\"slh-dsa-shake-256s\"}\n".repeat(100_000);
     fs::write(window.path("jobs"), hours_of_jobs).unwrap();
-    let names = |window: &Window| {
-        window.path("").read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>()
-    };
-    let has_draft =
-        |window: &Window| names(window).iter().any(|name| name.to_string_lossy().starts_with(".hashgrove"));
+    let results = |window: &Window| fs::read_to_string(window.path("results")).unwrap_or_default();
+    let has_ended =
+        |window: &Window| fs::File::open(window.path("results.resume")).unwrap().try_lock().is_ok();
     window.click("Run a job file").choose("Device", "cpu").drop_file("jobs").fill_path("Results", "results");
 
-    window.click("Run the jobs").wait_for("running jobs").wait_until(has_draft).picture("run-running");
-    window.click("Stop").wait_for("Stopped before the end");
-    assert_eq!(names(&window), ["jobs"]);
+    window.click("Run the jobs").wait_for("running jobs").wait_until(|window| results(window).contains('\n'));
+    window.picture("run-running").click("Stop").wait_for("Stopped before the end");
+    let before = results(&window);
+    window.click("Run the jobs").wait_for("it holds an unfinished run");
 
-    window.click("Run the jobs").wait_until(has_draft);
+    window.click("Go on from the results that are there").click("Run the jobs");
+    window.wait_until(|window| results(window).len() > before.len());
     *window.harness.state_mut() = None;
-    assert_eq!(names(window.wait_until(|window| !has_draft(window))), ["jobs"]);
+    assert!(results(window.wait_until(has_ended)).starts_with(&before));
+    Ok(())
+}
+
+fn stopping_leaves_no_draft() -> Outcome {
+    let mut window = Window::on("Run");
+    let seed = "00".repeat(16);
+    let job = json!({"op": "expand", "scheme": "ggm-spongent-128", "seed": seed, "depth": 25, "out": window.path("leaves")});
+    fs::write(window.path("jobs"), job.to_string()).unwrap();
+    let has_draft = |window: &Window| {
+        let mut names = window.path("").read_dir().unwrap().map(|entry| entry.unwrap().file_name());
+        names.any(|name| name.to_string_lossy().starts_with(".hashgrove"))
+    };
+    let has_begun = |window: &Window| {
+        fs::read_to_string(window.path("results.resume")).is_ok_and(|notes| notes.contains("read"))
+    };
+    window.click("Run a job file").choose("Device", "cpu").drop_file("jobs").fill_path("Results", "results");
+    window.click("Run the jobs").wait_until(has_begun).wait_until(has_draft);
+    window.click("Stop").wait_for("Stopped before the end");
+    assert!(!has_draft(&window) && !window.path("leaves").exists());
     Ok(())
 }

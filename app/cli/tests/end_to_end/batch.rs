@@ -7,7 +7,7 @@ use hashgrove_tests::trial::Trial;
 use hashgrove_tests::{trials, vectors};
 use serde_json::{Value, json};
 
-use crate::sandbox::{BINARY, Outcome, Sandbox, is_known_signature, seed, with};
+use crate::sandbox::{BINARY, Outcome, Sandbox, is_known_signature, lines, seed, with};
 
 pub fn tests() -> Vec<Trial> {
     trials![
@@ -17,10 +17,6 @@ pub fn tests() -> Vec<Trial> {
         job_files_open_however_they_were_saved,
         a_program_can_converse_through_pipes,
     ]
-}
-
-fn lines(jobs: &[Value]) -> String {
-    jobs.iter().map(|job| format!("{job}\n")).collect()
 }
 
 fn jobs_run_as_if_one_by_one() -> Outcome {
@@ -100,12 +96,18 @@ fn a_bad_job_fails_alone_and_says_why() -> Outcome {
         ),
         (r#"{"op":"sign","key":"key.pub","message":""}"#.into(), "this is a public key"),
         (r#"{"op":"sign","key":"key"}"#.into(), "`message` is missing"),
+        (
+            sign(&format!(r#","id":{}{}"#, "[".repeat(101), "]".repeat(101))),
+            "`id` is nested more than 100 deep",
+        ),
+        (sign(r#","context":"0x0x00""#), "`context`: not hex"),
         (r#"{"op":"plant"}"#.into(), "unknown op"),
         (r#"{"op":"sign","#.into(), "not valid JSON"),
         ("[1]".into(), "one JSON object"),
         ("x".repeat((64 << 20) + 9), "over 64 MiB"),
     ];
-    let jobs: String = cases.iter().map(|(job, _)| format!("{job}\n")).chain([sign("")]).collect();
+    let deepest = sign(&format!(r#","id":{}"[\"["{}"#, "[".repeat(100), "]".repeat(100)));
+    let jobs: String = cases.iter().map(|(job, _)| format!("{job}\n")).chain([deepest]).collect();
     let results = sandbox.pipe("batch -", jobs).exits(2, "").json();
     for (index, (_, cause)) in cases.iter().enumerate() {
         let (error, line) = (&results[index]["error"], format!("line {}: ", index + 1));

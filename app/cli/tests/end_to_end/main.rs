@@ -7,8 +7,18 @@ mod devices;
 mod files;
 mod ggm;
 mod keys;
+#[cfg(unix)]
+mod nats;
 mod openssl;
 mod overview;
+#[cfg(unix)]
+mod queue;
+#[cfg(unix)]
+mod queue_access;
+#[cfg(unix)]
+mod resume;
+#[cfg(unix)]
+mod running;
 mod sandbox;
 mod stateful;
 mod tree_jobs;
@@ -25,6 +35,12 @@ fn main() -> ExitCode {
         keys::tests(),
         files::tests(),
         batch::tests(),
+        #[cfg(unix)]
+        queue::tests(),
+        #[cfg(unix)]
+        queue_access::tests(),
+        #[cfg(unix)]
+        resume::tests(),
         stateful::tests(),
         trees::tests(),
         tree_jobs::tests(),

@@ -13,7 +13,7 @@ pub fn tests() -> Vec<Trial> {
     each.chain(trials![openssls_other_files_are_named]).collect()
 }
 
-fn openssl(sandbox: &Sandbox) -> Result<impl Fn(&str) -> Ran, Missing> {
+pub fn openssl(sandbox: &Sandbox) -> Result<impl Fn(&str) -> Ran, Missing> {
     let program = std::env::var_os("HASHGROVE_OPENSSL").unwrap_or("openssl".into());
     let listed = sandbox.command(&program, "list -signature-algorithms").output();
     if !listed.is_ok_and(|listed| String::from_utf8_lossy(&listed.stdout).contains("SLH-DSA")) {

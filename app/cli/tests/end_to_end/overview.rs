@@ -31,6 +31,7 @@ fn every_help_has_examples() -> Outcome {
         "ggm expand",
         "ggm puncture",
         "batch",
+        "worker",
         "bench",
         "tune",
         "profiles list",

@@ -70,8 +70,7 @@ impl Sandbox {
 
     /// The result of each.
     pub fn jobs(&self, jobs: &[Value]) -> Vec<Value> {
-        let results =
-            self.pipe("batch -", jobs.iter().map(|job| format!("{job}\n")).collect::<String>()).json();
+        let results = self.pipe("batch -", lines(jobs)).json();
         assert_eq!(results.len(), jobs.len());
         results
     }
@@ -88,6 +87,10 @@ impl Sandbox {
             );
         }
     }
+}
+
+pub fn lines(jobs: &[Value]) -> String {
+    jobs.iter().map(|job| format!("{job}\n")).collect()
 }
 
 /// `job`, with `more` fields.

@@ -164,6 +164,22 @@ impl PublicKey {
         }
     }
 
+    /// What must be said of its raw bytes for them to be read.
+    pub fn scheme_name(&self) -> SchemeName {
+        match self {
+            Self::Stateless(key) => SchemeName::Stateless(key.scheme()),
+            Self::Stateful(key) => SchemeName::Family(key.family()),
+        }
+    }
+
+    /// The contents of its key file.
+    pub fn encode(&self) -> Vec<u8> {
+        match self {
+            Self::Stateless(key) => key.encode(),
+            Self::Stateful(key) => key.encode(),
+        }
+    }
+
     /// As its own kind has it.
     pub fn fingerprint(&self) -> [u8; 32] {
         match self {

@@ -1,7 +1,7 @@
 //! Writing files whole or not at all, and never over a key.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use zeroize::Zeroizing;
@@ -10,6 +10,26 @@ use super::drafts::Draft;
 pub use super::drafts::exit_without_drafts;
 use crate::Error;
 use crate::keys::decode::{MAX_KEY_FILE_BYTES, may_be_key};
+
+/// Why some output is not whole.
+pub enum Unwritten {
+    /// It could not be made.
+    Failed(Error),
+    /// It could not be written.
+    Writing(io::Error),
+}
+
+impl From<Error> for Unwritten {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl From<io::Error> for Unwritten {
+    fn from(cause: io::Error) -> Self {
+        Self::Writing(cause)
+    }
+}
 
 /// A file being written, which takes its place only on [`finish`](Self::finish).
 pub struct Output {
@@ -93,6 +113,17 @@ pub fn create_log(path: &Path) -> Result<File, Error> {
     refusal.and_then(|()| File::create(path)).map_err(|cause| Error::writing(path, cause))
 }
 
+/// Opens a file to read and to write in place. If it is new, only its owner can.
+pub fn open_private_log(path: &Path) -> io::Result<File> {
+    with_mode(OWNER_ONLY).read(true).create(true).open(path)
+}
+
+/// Keeps so many `bytes` of `file`, and goes to its new end.
+pub fn cut(file: &mut File, bytes: u64) -> io::Result<()> {
+    file.set_len(bytes)?;
+    file.seek(SeekFrom::End(0)).map(drop)
+}
+
 /// The start of the file at `path`: all of it, or `limit` bytes and one more to show that there are more.
 pub fn read_up_to(path: &Path, limit: usize) -> Result<Vec<u8>, Error> {
     read_start(path, limit).map_err(|cause| Error::reading(path, cause))
@@ -110,10 +141,15 @@ pub fn public_key_path(path: &Path) -> PathBuf {
     path.with_added_extension("pub")
 }
 
+/// The first of the two names of a key at `path` that something has already.
+pub(crate) fn taken_by_key_pair(path: &Path) -> Option<PathBuf> {
+    [path.into(), public_key_path(path)].into_iter().find(|own| own.symlink_metadata().is_ok())
+}
+
 /// Fails as [`create_key_pair`] is bound to, before hours are spent on the key.
 pub(crate) fn check_key_pair_can_be_created(path: &Path) -> Result<(), Error> {
-    match [path.into(), public_key_path(path)].iter().find(|own| own.symlink_metadata().is_ok()) {
-        Some(taken) => Err(Error::writing(taken, REPLACES_NO_FILE)),
+    match taken_by_key_pair(path) {
+        Some(taken) => Err(Error::writing(&taken, REPLACES_NO_FILE)),
         None => draft_beside(path, OWNER_ONLY).map(drop).map_err(|cause| Error::writing(path, cause)),
     }
 }
@@ -144,12 +180,16 @@ pub(crate) fn create_key_pair(path: &Path, private: &[u8], public: &[u8]) -> Res
 const ANYONE: u32 = 0o666;
 const OWNER_ONLY: u32 = 0o600;
 
-fn draft_beside(path: &Path, #[cfg_attr(not(unix), expect(unused))] mode: u32) -> io::Result<Draft> {
+fn draft_beside(path: &Path, mode: u32) -> io::Result<Draft> {
+    Draft::create(folder_of(path), with_mode(mode).create_new(true))
+}
+
+fn with_mode(#[cfg_attr(not(unix), expect(unused))] mode: u32) -> OpenOptions {
     let mut options = File::options();
-    options.write(true).create_new(true);
+    options.write(true);
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
-    Draft::create(folder_of(path), &options)
+    options
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -4,6 +4,7 @@
 pub mod bench;
 mod drafts;
 pub mod files;
+#[cfg(feature = "unstable-jobs")]
 pub mod jobs;
 pub mod seeds;
 pub mod tune;
@@ -143,8 +144,7 @@ pub fn check_key(engine: &Engine, key: &SigningKey) -> Result<(), Error> {
 
 /// Hex in either case, with or without `0x`. The error does not quote the text, which may be a secret.
 pub fn decode_hex(text: &str) -> Result<Zeroizing<Vec<u8>>, Error> {
-    let digits = text.trim().strip_prefix("0x").unwrap_or(text.trim());
-    hex::decode(digits).map(Zeroizing::new).map_err(|cause| match cause {
+    hex::decode(text.trim()).map(Zeroizing::new).map_err(|cause| match cause {
         hex::FromHexError::InvalidHexCharacter { index, .. } => {
             Error::input(format!("not hex: see digit {}", index + 1))
         }
@@ -153,22 +153,40 @@ pub fn decode_hex(text: &str) -> Result<Zeroizing<Vec<u8>>, Error> {
 }
 
 /// An error as JSON results give it.
-#[derive(serde::Serialize)]
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct ErrorReport {
-    kind: &'static str,
+    kind: ReportedKind,
     message: String,
+}
+
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum ReportedKind {
+    Input,
+    KeySpent,
+    Device,
 }
 
 impl From<&Error> for ErrorReport {
     fn from(error: &Error) -> Self {
-        Self {
-            kind: match error.kind() {
-                ErrorKind::Device => "device",
-                ErrorKind::KeySpent => "key_spent",
-                _ => "input",
-            },
-            message: error.to_string(),
-        }
+        let kind = match error.kind() {
+            ErrorKind::Device => ReportedKind::Device,
+            ErrorKind::KeySpent => ReportedKind::KeySpent,
+            _ => ReportedKind::Input,
+        };
+        Self { kind, message: error.to_string() }
+    }
+}
+
+impl ErrorReport {
+    /// The error that was reported.
+    pub fn into_error(self) -> Error {
+        let kind = match self.kind {
+            ReportedKind::Device => ErrorKind::Device,
+            ReportedKind::KeySpent => ErrorKind::KeySpent,
+            ReportedKind::Input => ErrorKind::Input,
+        };
+        Error::new(kind, self.message)
     }
 }
 

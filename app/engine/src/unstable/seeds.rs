@@ -1,26 +1,12 @@
 //! What the commands and the jobs of GGM trees share.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 
 use zeroize::Zeroizing;
 
-use super::files::Output;
+use super::files::{Output, Unwritten};
 use crate::{Engine, Error, ExpandRequest, GgmScheme};
-
-/// Why leaves were not all written.
-pub enum Unwritten {
-    /// They could not be made.
-    Failed(Error),
-    /// They could not be written.
-    Writing(io::Error),
-}
-
-impl From<Error> for Unwritten {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
 
 /// The bytes of the result, or what is wrong with the request.
 pub fn result_bytes(request: &ExpandRequest) -> Result<u128, Error> {

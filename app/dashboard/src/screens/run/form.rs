@@ -70,6 +70,7 @@ pub struct Form {
     tree: TreeForm,
     jobs: PathField,
     results: PathField,
+    resumes: bool,
 }
 
 impl Form {
@@ -110,6 +111,7 @@ impl Form {
             Action::Batch => {
                 self.jobs.show(ui, "Job file", "type its path, or drop it on the window", Wanted::File);
                 self.results.show(ui, "Results", "results.jsonl", Wanted::NewFile);
+                ui.checkbox(&mut self.resumes, "Go on from the results that are there");
             }
         }
     }
@@ -204,7 +206,9 @@ impl Form {
             Action::Root | Action::Prove | Action::VerifyProofs => self.tree.command(self.action),
             Action::Batch => {
                 let line = CommandLine::new(["batch"]).with_path(&self.jobs.path().ok_or("a job file")?);
-                Ok(line.with(["--out"]).with_path(&self.results.path().ok_or("a name for the results")?))
+                let line =
+                    line.with(["--out"]).with_path(&self.results.path().ok_or("a name for the results")?);
+                Ok(if self.resumes { line.with(["--resume"]) } else { line })
             }
         }
     }

@@ -114,7 +114,7 @@ impl TreeForm {
             } else {
                 String::new()
             };
-            Ok(line.with_text("--format", self.format).with_text("--leaf-bytes", &leaf_bytes))
+            Ok::<_, &str>(line.with_text("--format", self.format).with_text("--leaf-bytes", &leaf_bytes))
         };
         let line = match action {
             Action::Root => building("root")?,

@@ -11,17 +11,15 @@ use zeroize::Zeroizing;
 use super::ggm::{self, GgmJob};
 use super::in_field;
 use super::lines::{Line, MAX_LINE_BYTES};
+use super::outcome::Tagged;
 use super::trees::{self, TreeJob};
 use crate::unstable::SchemeName;
 use crate::{Error, Message, Prehash};
 
-/// A job as it was written. No file has been opened yet.
-pub struct Job {
-    /// Echoed as written, so that no number is rounded.
-    pub id: Option<Box<RawValue>>,
-    pub work: Result<Work, Error>,
-}
+/// No field but `id` has any use for more than three, and the readers of a result have their own limits.
+const MAX_NESTING: usize = 100;
 
+/// A job as it was written. No file has been opened yet.
 pub enum Work {
     Keygen { scheme: SchemeName, seed: Option<Bytes>, out: Option<PathBuf> },
     Sign { signed: Signed, deterministic: bool, randomness: Option<Bytes> },
@@ -75,11 +73,30 @@ impl Work {
     }
 }
 
-pub fn parse(line: &Line) -> Job {
-    match Fields::of(&line.text) {
-        Ok(fields) => Job { id: fields.raw("id").map(RawValue::to_owned), work: fields.work() },
-        Err(error) => Job { id: None, work: Err(error) },
+pub fn parse(line: &Line) -> Tagged<Result<Work, Error>> {
+    let (id, state) = match Fields::of(&line.text) {
+        Ok(fields) if fields.raw("id").is_some_and(nests_too_deeply) => {
+            (None, Err(Error::input(format!("`id` is nested more than {MAX_NESTING} deep"))))
+        }
+        Ok(fields) => (fields.raw("id").map(RawValue::to_owned), fields.work()),
+        Err(error) => (None, Err(error)),
+    };
+    Tagged { line: line.number, id, state }
+}
+
+/// serde_json counts the depth only of a value that it builds, which may take 32 times the memory of its text.
+fn nests_too_deeply(value: &RawValue) -> bool {
+    let (mut depth, mut is_in_string, mut bytes) = (0, false, value.get().bytes());
+    while let Some(byte) = bytes.next().filter(|_| depth <= MAX_NESTING) {
+        match byte {
+            b'"' => is_in_string = !is_in_string,
+            b'\\' => _ = bytes.next(),
+            b'[' | b'{' if !is_in_string => depth += 1,
+            b']' | b'}' if !is_in_string => depth -= 1,
+            _ => {}
+        }
     }
+    depth > MAX_NESTING
 }
 
 /// An object's members in their order, repeated ones included.
@@ -225,7 +242,7 @@ pub fn named<T: std::str::FromStr<Err = Error>>(value: &RawValue) -> Result<T, E
 pub fn bytes(value: &RawValue) -> Result<Bytes, Error> {
     #[derive(Deserialize)]
     #[serde(rename_all = "lowercase")]
-    enum Tagged {
+    enum Form {
         Text(String),
         File(PathBuf),
     }
@@ -233,7 +250,7 @@ pub fn bytes(value: &RawValue) -> Result<Bytes, Error> {
         return crate::unstable::decode_hex(&Zeroizing::new(text(value)?)).map(Bytes::Given);
     }
     Ok(match typed(value, r#"a hex string, {"text":"…"} or {"file":"path"}"#)? {
-        Tagged::Text(text) => Bytes::Given(Zeroizing::new(text.into_bytes())),
-        Tagged::File(path) => Bytes::File(path),
+        Form::Text(text) => Bytes::Given(Zeroizing::new(text.into_bytes())),
+        Form::File(path) => Bytes::File(path),
     })
 }

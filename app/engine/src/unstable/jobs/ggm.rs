@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use zeroize::Zeroizing;
-
 use super::fields::{Bytes, Fields, bytes, flag, named, path, typed};
+use super::outcome::Outcome;
 use super::task::{Loaded, load};
 use super::trees::{list, number};
-use super::window::Outcome;
-use crate::unstable::seeds::{self, Unwritten};
+use crate::unstable::files::Unwritten;
+use crate::unstable::seeds;
 use crate::{Engine, Error, ExpandRequest, GgmScheme};
 
 pub const OPS: [&str; 2] = ["expand", "puncture"];
@@ -122,20 +121,19 @@ impl GgmJob<Loaded> {
         engine: &Engine,
         batch: impl FnOnce() -> Result<Loaded, Error>,
     ) -> Result<Outcome, Error> {
-        let in_hex = |bytes: &[u8]| Zeroizing::new(hex::encode(bytes));
-        match (&self.action, self.request()) {
-            (&Action::Puncture { index }, _) => {
-                let copath = engine.puncture(self.scheme, &self.seeds, self.depth, index)?;
-                Ok(Outcome::Copath { copath: copath.chunks(self.scheme.seed_len()).map(in_hex).collect() })
-            }
-            (Action::Expand { out: Some(path), .. }, Some(request)) => {
-                match seeds::write_file(engine, request, path) {
-                    Ok(()) => Ok(Outcome::Written {}),
-                    Err(Unwritten::Failed(error)) => Err(error),
-                    Err(Unwritten::Writing(cause)) => Err(Error::writing(path, cause)),
-                }
-            }
-            _ => Ok(Outcome::Leaves { leaves: in_hex(&batch()?) }),
-        }
+        let Action::Puncture { index } = self.action else { return batch().map(Outcome::Leaves) };
+        let seeds = engine.puncture(self.scheme, &self.seeds, self.depth, index)?;
+        Ok(Outcome::Copath { seeds, seed_len: self.scheme.seed_len() })
+    }
+
+    /// Writes its leaves to their file, if it [has one](Self::writes_a_file).
+    pub fn write(&self, engine: &Engine) -> Result<(), Error> {
+        let (Action::Expand { out: Some(path), .. }, Some(request)) = (&self.action, self.request()) else {
+            return Ok(());
+        };
+        seeds::write_file(engine, request, path).map_err(|unwritten| match unwritten {
+            Unwritten::Failed(error) => error,
+            Unwritten::Writing(cause) => Error::writing(path, cause),
+        })
     }
 }

@@ -1,17 +1,18 @@
-//! Reads lines of jobs on a thread of its own, so that a pause in them can be noticed.
+//! The lines of a file of jobs or proofs, a block at a time.
 
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
-use std::thread;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use zeroize::Zeroizing;
 
+use crate::Error;
+
 /// The longest line, which holds a message of about 32 MiB. Longer messages go in files.
 pub const MAX_LINE_BYTES: usize = 64 << 20;
-const LINES_AHEAD: usize = 16;
-const PAUSE: Duration = Duration::from_millis(20);
+const BLOCK_BYTES: usize = 1 << 20;
+const BLOCK_LINES: usize = 1024;
 
 /// A line that is not blank.
 pub struct Line {
@@ -21,38 +22,52 @@ pub struct Line {
     pub text: Zeroizing<Vec<u8>>,
 }
 
-pub struct Lines(Receiver<io::Result<Line>>);
+pub struct Lines {
+    name: PathBuf,
+    reader: BufReader<Box<dyn Read + Send>>,
+    count: usize,
+    put_back: Vec<Line>,
+}
 
 impl Lines {
-    pub fn read_ahead(jobs: impl Read + Send + 'static) -> Self {
-        let (sender, receiver) = sync_channel(LINES_AHEAD);
-        thread::spawn(move || {
-            let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(jobs);
-            let mut reader = BufReader::with_capacity(64 << 10, text);
-            for number in 1.. {
-                let line = match read_line(&mut reader) {
-                    Ok(text) if text.is_empty() => return,
-                    Ok(text) if text.trim_ascii().is_empty() && text.len() <= MAX_LINE_BYTES => continue,
-                    read => read.map(|text| Line { number, text }),
-                };
-                let is_last = line.is_err();
-                if sender.send(line).is_err() || is_last {
-                    return;
-                }
-            }
+    /// Without a `path`, those of standard input.
+    pub fn open(path: Option<&Path>) -> Result<Self, Error> {
+        let Some(path) = path else { return Ok(Self::of(io::stdin(), "standard input".as_ref())) };
+        let file = File::open(path).and_then(|file| match file.metadata()?.is_dir() {
+            true => Err(io::ErrorKind::IsADirectory.into()),
+            false => Ok(file),
         });
-        Self(receiver)
+        Ok(Self::of(file.map_err(|cause| Error::reading(path, cause))?, path))
     }
 
-    /// The next line. If it is slow in coming, calls `on_pause` before waiting on.
-    pub fn next<E>(
-        &mut self,
-        on_pause: impl FnOnce() -> Result<(), E>,
-    ) -> Result<Option<io::Result<Line>>, E> {
-        match self.0.recv_timeout(PAUSE) {
-            Err(RecvTimeoutError::Timeout) => on_pause().map(|()| self.0.recv().ok()),
-            received => Ok(received.ok()),
+    fn of(source: impl Read + Send + 'static, name: &Path) -> Self {
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+        let reader = BufReader::with_capacity(BLOCK_BYTES, Box::new(text) as _);
+        Self { name: name.into(), reader, count: 0, put_back: Vec::new() }
+    }
+
+    /// Waits for one line, and adds those that have arrived with it. Only the last block is empty.
+    pub fn next_block(&mut self) -> Result<Vec<Line>, Error> {
+        if !self.put_back.is_empty() {
+            return Ok(std::mem::take(&mut self.put_back));
         }
+        let mut block = Vec::new();
+        while block.is_empty() || block.len() < BLOCK_LINES && self.reader.buffer().contains(&b'\n') {
+            let text = read_line(&mut self.reader).map_err(|cause| Error::reading(&self.name, cause))?;
+            if text.is_empty() {
+                break;
+            }
+            self.count += 1;
+            if !text.trim_ascii().is_empty() || text.len() > MAX_LINE_BYTES {
+                block.push(Line { number: self.count, text });
+            }
+        }
+        Ok(block)
+    }
+
+    /// Makes `lines` the next block.
+    pub fn put_back(&mut self, lines: Vec<Line>) {
+        self.put_back = lines;
     }
 }
 

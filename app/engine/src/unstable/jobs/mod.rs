@@ -1,81 +1,82 @@
 //! Jobs as JSON Lines: an object a line in, a result a line out, in the same order.
 
 mod fields;
+mod file_job;
 mod ggm;
+mod journal;
 mod lines;
+mod outcome;
+mod pipeline;
 pub mod proofs;
+mod queue;
+mod results;
+mod runtime;
 mod stateful;
+mod summary;
 mod task;
 mod trees;
 mod window;
+mod writer;
 
-use std::io::{self, Read, Write};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
 
 use self::lines::Lines;
+use self::queue::Submitter;
+pub use self::queue::{Server, serve};
+pub use self::results::Destination;
+use self::results::Results;
+pub use self::runtime::Signal;
+pub use self::summary::Summary;
 pub use self::trees::describe as describe_tree;
-use self::window::Window;
-use crate::{Engine, Error, ErrorKind};
+use self::writer::Writer;
+use super::files::Unwritten;
+use crate::{Engine, Error};
 
-/// How a file of jobs went.
-#[derive(Default)]
-pub struct Summary {
-    /// How many jobs there were.
-    pub jobs: usize,
-    /// The kinds of outcome, other than success, that some job had.
-    pub failures: Vec<ErrorKind>,
-    /// How many jobs had one.
-    pub failed: usize,
-    /// The first of those, with its line.
-    pub first_failure: Option<Error>,
+/// A file of jobs to run.
+pub struct Batch<'a> {
+    /// Without one, standard input.
+    pub jobs: Option<&'a Path>,
+    /// Where the results go.
+    pub results: Destination<'a>,
+    /// Where workers take jobs from, if any are to.
+    pub queue: Option<&'a Server>,
+    /// Hears how many jobs have their results so far.
+    pub on_progress: Box<dyn Fn(usize) + Send>,
 }
 
-/// Why a file of jobs was not finished.
-pub enum Interrupted {
-    /// The jobs could not be read on.
-    Reading(io::Error),
-    /// A result could not be written.
-    Writing(io::Error),
-}
-
-/// Runs every job, as many at once as can be without changing any result. What has arrived is answered
-/// whenever `jobs` pauses, so a program can converse through a pair of pipes.
-pub fn run(
-    engine: &Engine,
-    jobs: impl Read + Send + 'static,
-    results: &mut dyn Write,
-) -> Result<Summary, Interrupted> {
-    let mut summary = Summary::default();
-    let mut answer = |window: &mut Window| {
-        let written = window.run(engine).try_for_each(|(line, failure)| {
-            summary.jobs += 1;
-            if let Some(error) = failure {
-                summary.failed += 1;
-                summary.failures.extend(Some(error.kind()).filter(|kind| !summary.failures.contains(kind)));
-                summary.first_failure.get_or_insert(error);
-            }
-            writeln!(results, "{}", *line)
-        });
-        written.and_then(|()| results.flush()).map_err(Interrupted::Writing)
-    };
-
-    let mut lines = Lines::read_ahead(jobs);
-    let mut window = Window::default();
-    while let Some(line) = lines.next(|| answer(&mut window))? {
-        let line = match line {
-            Ok(line) => line,
-            Err(cause) => return answer(&mut window).and(Err(Interrupted::Reading(cause))),
+/// Runs every job, as many at once as can be without changing any result. What has arrived is started as soon
+/// as there is room, so a program can converse through a pair of pipes.
+pub fn run(engine: Engine, batch: Batch) -> Result<Summary, Unwritten> {
+    let engine = Arc::new(engine);
+    let mut lines = Lines::open(batch.jobs)?;
+    runtime::run(async {
+        let queue = match batch.queue {
+            Some(server) => Some(Submitter::open(server, engine.clone()).await?),
+            None => None,
         };
-        let job = fields::parse(&line);
-        if !window.has_room_for(&job) {
-            answer(&mut window)?;
+        let ran = async {
+            let (results, start) = Results::open(batch.results, batch.jobs, &mut lines)?;
+            let (stop, began) = (runtime::Stop::on_signal()?, Instant::now());
+            let writer = Writer::new(engine.clone(), results, start.summary, stop.clone(), batch.on_progress);
+            let mut summary = pipeline::run(&engine, queue.clone(), lines, start.seen, writer, &stop).await?;
+            summary.elapsed = began.elapsed();
+            summary.devices = engine.dispatcher.describe();
+            summary.workers = queue.as_deref().map(Submitter::workers).unwrap_or_default();
+            Ok(summary)
+        };
+        let ran = ran.await;
+        if let Some(queue) = queue {
+            queue.close().await;
         }
-        window.add(&line, job);
-    }
-    answer(&mut window)?;
-    Ok(summary)
+        ran
+    })
 }
 
 /// Says which field an error is about.
 fn in_field(name: &str) -> impl Fn(Error) -> Error {
     move |error| error.about(format_args!("`{name}`"))
 }
+
+const ONE_EACH: &str = "a batch gives a result for each request";

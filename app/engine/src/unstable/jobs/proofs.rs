@@ -1,6 +1,6 @@
 //! Files of proofs, as `tree prove` writes them and `tree verify` reads them: a `verify_proof` job a line.
 
-use std::io::{self, Read};
+use std::path::Path;
 
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -86,27 +86,28 @@ impl Trusted {
         Ok(Self { spec, root, size, leaf_bytes })
     }
 
-    /// Hands `report` the verdicts on each batch of `proofs`, until that says to stop.
+    /// Hands `report` the verdicts on each batch of the file of `proofs`, or else of standard input, until that says
+    /// to stop.
     pub fn verify(
         &self,
         engine: &Engine,
-        proofs: impl Read + Send + 'static,
+        proofs: Option<&Path>,
         report: &mut dyn FnMut(Vec<Verdict>) -> bool,
-    ) -> io::Result<()> {
-        let (mut lines, mut batch, mut bytes) = (Lines::read_ahead(proofs), Vec::new(), 0);
-        while let Ok(Some(line)) = lines.next(|| Ok::<_, ()>(())) {
-            let line = line?;
-            bytes += line.text.len();
-            batch.push(line);
-            if bytes >= BATCH_BYTES || batch.len() == BATCH_PROOFS {
+    ) -> Result<(), Error> {
+        let mut lines = Lines::open(proofs)?;
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        loop {
+            let block = lines.next_block()?;
+            let is_last = block.is_empty();
+            bytes += block.iter().map(|line| line.text.len()).sum::<usize>();
+            batch.extend(block);
+            if is_last || bytes >= BATCH_BYTES || batch.len() >= BATCH_PROOFS {
                 bytes = 0;
-                if !report(self.judge(engine, &std::mem::take(&mut batch))) {
+                if !report(self.judge(engine, &std::mem::take(&mut batch))) || is_last {
                     return Ok(());
                 }
             }
         }
-        report(self.judge(engine, &batch));
-        Ok(())
     }
 
     fn judge(&self, engine: &Engine, lines: &[Line]) -> Vec<Verdict> {
@@ -119,7 +120,7 @@ impl Trusted {
             line: line.number,
             index: claim.as_ref().ok().map(|claim| claim.index),
             outcome: match claim {
-                Ok(_) => outcomes.next().expect("a batch gives a result for each request"),
+                Ok(_) => outcomes.next().expect(super::ONE_EACH),
                 Err(error) => Err(Error::invalid(error)),
             },
         };

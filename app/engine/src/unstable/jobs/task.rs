@@ -1,15 +1,20 @@
 //! A job with its keys and short inputs loaded, ready for the engine.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use hashgrove_core::job::Job;
+use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, Verify};
 use zeroize::Zeroizing;
 
 use super::fields::{Bytes, KeySource, Signed, Work};
+use super::file_job::FileJob;
 use super::ggm::GgmJob;
 use super::in_field;
-use super::stateful::StatefulJob;
+use super::outcome::Outcome;
+use super::stateful::{self, StatefulJob};
 use super::trees::TreeJob;
+use super::window::Size;
 use crate::unstable::{Key, PublicKey, SchemeName, files, refuse_options};
 use crate::{
     Error, ExpandRequest, Prehash, SignRequest, SignatureScheme, SigningKey, VerifyRequest, VerifyingKey,
@@ -21,12 +26,28 @@ const MAX_FIELD_FILE_BYTES: usize = 64 << 10;
 pub type Loaded = Zeroizing<Vec<u8>>;
 
 pub enum Task {
-    Keygen { scheme: SignatureScheme, seed: Loaded, out: Option<PathBuf> },
-    Sign { key: SigningKey, what: What, deterministic: bool, randomness: Option<Loaded> },
-    Verify { key: VerifyingKey, what: What, signature: Loaded },
+    Keygen {
+        scheme: SignatureScheme,
+        seed: Loaded,
+        out: Option<PathBuf>,
+    },
+    Sign {
+        key: SigningKey,
+        what: What,
+        deterministic: bool,
+        randomness: Option<Loaded>,
+    },
+    Verify {
+        key: VerifyingKey,
+        what: What,
+        signature: Loaded,
+    },
     Stateful(StatefulJob),
     Tree(TreeJob<Vec<u8>>),
     Ggm(GgmJob<Loaded>),
+    Write(FileJob),
+    /// By a worker.
+    Answered(Outcome),
 }
 
 /// What is signed.
@@ -37,7 +58,7 @@ pub struct What {
     internal: bool,
 }
 
-/// The key files that have been read since a job last wrote one.
+/// The key files that have been read for a window.
 #[derive(Default)]
 pub struct KeyFiles(HashMap<(PathBuf, Option<SchemeName>), Result<Key, Error>>);
 
@@ -54,7 +75,9 @@ impl Task {
     pub fn load(work: Work, key_files: &mut KeyFiles) -> Result<Self, Error> {
         match work {
             Work::Tree(job) => job.load().map(Self::Tree),
-            Work::Ggm(job) => job.load().map(Self::Ggm),
+            Work::Ggm(job) => job.load().map(|job| {
+                if job.writes_a_file() { Self::Write(FileJob::Expand(job)) } else { Self::Ggm(job) }
+            }),
             Work::Keygen { scheme, seed, out } => Self::keygen(scheme, load_optional("seed", seed)?, out),
             Work::Sign { signed, deterministic, randomness } => {
                 let (source, what) = What::load(signed)?;
@@ -75,7 +98,7 @@ impl Task {
                 Ok(Self::Keygen { scheme, seed, out })
             }
             (SchemeName::Stateful(scheme), Some(out)) => {
-                Ok(Self::Stateful(StatefulJob::Keygen { scheme, seed, out }))
+                Ok(Self::Write(FileJob::StatefulKeygen { scheme, seed, out }))
             }
             (SchemeName::Stateful(_), None) => {
                 Err(Error::input("a stateful key lives in a file, so it needs `out`"))
@@ -92,7 +115,7 @@ impl Task {
         key_files: &mut KeyFiles,
     ) -> Result<Self, Error> {
         let key = match source {
-            KeySource::File(path, scheme) => match key_files.read(path.clone(), scheme)? {
+            KeySource::File(path, scheme) => match key_files.read(&path, scheme)? {
                 key @ Key::Stateful(_) => {
                     refuse_options(
                         &key,
@@ -122,7 +145,7 @@ impl Task {
         key_files: &mut KeyFiles,
     ) -> Result<Self, Error> {
         let key = match source {
-            KeySource::File(path, scheme) => key_files.read(path, scheme)?,
+            KeySource::File(path, scheme) => key_files.read(&path, scheme)?,
             KeySource::Raw(bytes, scheme) => {
                 let key = Key::Public(PublicKey::from_bytes(scheme, &load("public_key", bytes)?)?);
                 key.check_is_of(scheme).map(|()| key)?
@@ -141,21 +164,30 @@ impl Task {
         })
     }
 
-    /// The memory that its signature, leaves or proofs take.
-    pub fn bytes(&self) -> usize {
-        match self {
-            Self::Tree(job) => job.bytes(),
-            Self::Ggm(job) => job.bytes(),
-            Self::Stateful(job) => job.bytes(),
-            Self::Keygen { .. } => 0,
-            Self::Sign { key, .. } => key.scheme().signature_len(),
-            Self::Verify { signature, .. } => signature.len(),
-        }
+    /// About what it adds to a window, besides the text of its line.
+    pub fn cost(&self) -> Size {
+        let (bytes, work) = match self {
+            Self::Tree(job) => (job.bytes(), job.work()),
+            Self::Ggm(job) => (job.bytes(), job.bytes() as u64 / 8),
+            Self::Stateful(job) => (job.bytes(), stateful::TYPICAL_WORK),
+            Self::Keygen { scheme, .. } => (0, Keygen(scheme.0).hash_calls().work(1)),
+            Self::Sign { key, .. } => {
+                (key.scheme().signature_len(), Sign(key.scheme().0).hash_calls().work(1))
+            }
+            Self::Verify { key, signature, .. } => {
+                (signature.len(), Verify(key.scheme().0).hash_calls().work(1))
+            }
+            Self::Write(_) | Self::Answered(_) => (0, 0),
+        };
+        Size { jobs: 1, bytes, work }
     }
 
     pub fn writes_a_file(&self) -> bool {
-        matches!(self, Self::Keygen { out: Some(_), .. } | Self::Stateful(StatefulJob::Keygen { .. }))
-            || matches!(self, Self::Ggm(job) if job.writes_a_file())
+        matches!(self, Self::Keygen { out: Some(_), .. } | Self::Write(_))
+    }
+
+    pub fn uses_an_index(&self) -> bool {
+        matches!(self, Self::Stateful(StatefulJob::Sign { .. }))
     }
 
     pub fn expand_request(&self) -> Option<ExpandRequest<'_>> {
@@ -193,8 +225,11 @@ impl What {
 }
 
 impl KeyFiles {
-    fn read(&mut self, path: PathBuf, scheme: Option<SchemeName>) -> Result<Key, Error> {
-        self.0.entry((path, scheme)).or_insert_with_key(|(path, scheme)| Key::read(path, *scheme)).clone()
+    pub fn read(&mut self, path: &Path, scheme: Option<SchemeName>) -> Result<Key, Error> {
+        self.0
+            .entry((path.into(), scheme))
+            .or_insert_with_key(|(path, scheme)| Key::read(path, *scheme))
+            .clone()
     }
 }
 

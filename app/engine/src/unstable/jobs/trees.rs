@@ -6,7 +6,9 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use super::ONE_EACH;
 use super::fields::{Bytes, Fields, bytes, flag, named, typed};
+use super::outcome::Outcome;
 use crate::unstable::{files, leaf_format, whole_number};
 use crate::{
     Digest, Engine, Error, LeafFormat, Leaves, ProofRequest, Tree, TreeRequest, TreeScheme, TreeSpec,
@@ -47,6 +49,8 @@ pub enum TreeJob<B> {
 pub enum Source<B> {
     List(Vec<B>),
     File(PathBuf, LeafFormat),
+    /// Those of such a file, which a submitter has read.
+    Contents(B, LeafFormat),
 }
 
 impl TreeJob<Bytes> {
@@ -113,6 +117,7 @@ impl TreeJob<Bytes> {
                 let leaves = match leaves {
                     Source::List(leaves) => Source::List(all(leaves)?),
                     Source::File(path, format) => Source::File(path, format),
+                    Source::Contents(bytes, format) => Source::Contents(one(bytes)?, format),
                 };
                 TreeJob::Build { spec, leaves, indices, at, old_size }
             }
@@ -148,11 +153,27 @@ impl TreeJob<Vec<u8>> {
         }
     }
 
+    /// About the hashing that it takes.
+    pub fn work(&self) -> u64 {
+        let in_file = |path: &PathBuf| path.metadata().map_or(0, |about| about.len() as usize);
+        let (scheme, nodes) = match self {
+            Self::Build { spec, leaves, .. } => match leaves {
+                Source::List(leaves) => (spec.scheme, 2 * leaves.len()),
+                Source::File(path, _) => (spec.scheme, in_file(path) / 32),
+                Source::Contents(bytes, _) => (spec.scheme, bytes.len() / 32),
+            },
+            Self::VerifyProof { spec, path, .. } => (spec.scheme, path.len()),
+            Self::VerifyConsistency { scheme, path, .. } => (*scheme, path.len()),
+        };
+        scheme.0.suite.node_calls().work(nodes)
+    }
+
     fn tree_request(&self) -> Option<TreeRequest<'_>> {
         let Self::Build { spec, leaves, indices, at, old_size } = self else { return None };
         let leaves = match leaves {
             Source::List(leaves) => Leaves::list(leaves),
             Source::File(path, format) => Leaves::file(path, *format),
+            Source::Contents(bytes, format) => Leaves::reader(&bytes[..], *format),
         };
         let request = TreeRequest::new(*spec, leaves).prove(at.as_deref().unwrap_or_default());
         let request = indices.iter().fold(request, |request, indices| request.indices(indices));
@@ -165,17 +186,17 @@ impl TreeJob<Vec<u8>> {
     }
 }
 
-/// The fields of each job's result, in order.
-pub fn run(engine: &Engine, jobs: &[&TreeJob<Vec<u8>>]) -> Vec<Result<Value, Error>> {
-    const ONE_EACH: &str = "a batch gives a result for each request";
+/// An outcome for each of `jobs`.
+pub fn run(engine: &Engine, jobs: &[&TreeJob<Vec<u8>>]) -> Vec<Result<Outcome, Error>> {
     let mut trees = engine.build_trees(jobs.iter().filter_map(|job| job.tree_request())).into_iter();
     let mut verdicts =
         engine.verify_proofs(&Vec::from_iter(jobs.iter().filter_map(|job| job.proof_request()))).into_iter();
-    let valid = |()| json!({"valid": true});
+    let valid = |()| Outcome::Valid;
     let result = |job: &&TreeJob<_>| match job {
-        TreeJob::Build { spec, at, .. } => {
-            trees.next().expect(ONE_EACH).map(|tree| describe(spec.scheme, &tree, at.is_some()))
-        }
+        TreeJob::Build { spec, at, .. } => trees
+            .next()
+            .expect(ONE_EACH)
+            .map(|tree| Outcome::Fields(describe(spec.scheme, &tree, at.is_some()))),
         TreeJob::VerifyProof { .. } => verdicts.next().expect(ONE_EACH).map(valid),
         TreeJob::VerifyConsistency { scheme, old, new, path } => {
             engine.verify_consistency(*scheme, (old.0, &old.1), (new.0, &new.1), path).map(valid)

@@ -1,0 +1,34 @@
+//! `hashgrove worker`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use hashgrove::unstable::jobs;
+
+use crate::args::Global;
+use crate::console::{Console, Stop, counted};
+use crate::nats::Nats;
+
+#[derive(Args)]
+#[command(mut_arg("nats", |url| url.required(true)))]
+#[command(after_help = "\
+Examples:
+  nats-server -js                                        # on one machine
+  hashgrove worker --nats nats://queue:4222 --keys keys  # on each machine with a GPU
+  hashgrove batch jobs.jsonl --nats nats://queue:4222    # where the jobs are
+
+Whoever can write to the queue can sign with every key in the folder.")]
+pub struct Options {
+    /// The folder of the keys that jobs may name [default: none, so it only verifies and builds trees]
+    #[arg(long, value_name = "DIR")]
+    keys: Option<PathBuf>,
+    #[command(flatten)]
+    nats: Nats,
+}
+
+pub fn run(Options { keys, nats }: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
+    let server = nats.server()?.expect("clap requires it");
+    let answered = jobs::serve(global.engine(console)?, &server, keys.as_deref())?;
+    console.say(format_args!("stopped after {}", counted(answered, "job")));
+    Ok(())
+}

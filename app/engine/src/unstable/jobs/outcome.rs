@@ -1,0 +1,155 @@
+//! What became of a job, and the line that says so.
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+use zeroize::{Zeroize, Zeroizing};
+
+use crate::unstable::{ErrorReport, whole_number};
+use crate::{Error, ErrorKind, Signature};
+
+/// Something about a job, with what identifies that job.
+pub struct Tagged<T> {
+    /// Counted from 1.
+    pub line: usize,
+    /// Echoed as written, so that no number is rounded.
+    pub id: Option<Box<RawValue>>,
+    pub state: T,
+}
+
+pub type Answer = Tagged<Result<Outcome, Error>>;
+
+/// The result of a job that succeeded.
+pub enum Outcome {
+    Signed { signature: Signature, index: Option<u64> },
+    Valid,
+    Fields(serde_json::Value),
+    Key { public_key: Vec<u8>, private_key: Option<Zeroizing<Vec<u8>>> },
+    Leaves(Zeroizing<Vec<u8>>),
+    Copath { seeds: Zeroizing<Vec<u8>>, seed_len: usize },
+    Written,
+}
+
+/// Whole lines of results.
+pub struct Text {
+    bytes: Vec<u8>,
+    /// Wiping takes longer than all else that is done to a signature here.
+    is_secret: bool,
+}
+
+impl<T> Tagged<T> {
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Tagged<U> {
+        Tagged { line: self.line, id: self.id, state: change(self.state) }
+    }
+}
+
+impl Answer {
+    /// At least the length of its line, unless that is a tree's or an error's.
+    pub fn text_bytes(&self) -> usize {
+        const PUNCTUATION: usize = 128;
+        let in_hex = match &self.state {
+            Ok(Outcome::Signed { signature, .. }) => signature.0.len(),
+            Ok(Outcome::Key { public_key, .. }) => 3 * public_key.len(),
+            Ok(Outcome::Leaves(leaves)) => leaves.len(),
+            Ok(Outcome::Copath { seeds, .. }) => 2 * seeds.len(),
+            Ok(Outcome::Valid | Outcome::Fields(_) | Outcome::Written) | Err(_) => 0,
+        };
+        PUNCTUATION + self.id.as_ref().map_or(0, |id| id.get().len()) + 2 * in_hex
+    }
+
+    /// Any error that it has, with the job's place.
+    pub fn placed(&self, error: &Error) -> Error {
+        error.clone().about(format_args!("line {}", self.line))
+    }
+}
+
+impl Text {
+    pub fn of(answers: &[Answer]) -> Self {
+        let bytes = Vec::with_capacity(answers.iter().map(Answer::text_bytes).sum());
+        let mut text = Self { bytes, is_secret: false };
+        answers.iter().for_each(|answer| text.line(answer));
+        text
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Hex needs no escaping, and a serialiser's search for what does would be slower than a GPU signs.
+    fn line(&mut self, answer: &Answer) {
+        self.push("{");
+        if let Some(id) = &answer.id {
+            self.push(r#""id":"#).push(id.get()).push(",");
+        }
+        match &answer.state {
+            Ok(outcome) => self.push(r#""ok":true"#).outcome(outcome),
+            Err(reason) if reason.kind() == ErrorKind::Invalid => {
+                self.push(r#""ok":true,"valid":false"#).field("reason").json(reason.to_string())
+            }
+            Err(error) => {
+                self.push(r#""ok":false"#).field("error").json(ErrorReport::from(&answer.placed(error)))
+            }
+        }
+        .push("}\n");
+    }
+
+    fn outcome(&mut self, outcome: &Outcome) -> &mut Self {
+        match outcome {
+            Outcome::Signed { signature, index } => {
+                self.field("signature").hex(&signature.0);
+                index.iter().fold(self, |text, &index| text.field("index").json(whole_number(index)))
+            }
+            Outcome::Valid => self.field("valid").json(true),
+            Outcome::Fields(fields) => {
+                let members = fields.as_object().into_iter().flatten();
+                members.fold(self, |text, (name, value)| text.field(name).json(value))
+            }
+            Outcome::Key { public_key, private_key } => {
+                self.field("public_key").hex(public_key);
+                private_key.iter().fold(self, |text, key| text.field("private_key").secret(key))
+            }
+            Outcome::Leaves(leaves) => self.field("leaves").secret(leaves),
+            Outcome::Copath { seeds, seed_len } => {
+                self.field("copath").push("[");
+                for (index, seed) in seeds.chunks(*seed_len).enumerate() {
+                    self.push(if index == 0 { "" } else { "," }).secret(seed);
+                }
+                self.push("]")
+            }
+            Outcome::Written => self,
+        }
+    }
+
+    fn push(&mut self, text: &str) -> &mut Self {
+        self.bytes.extend_from_slice(text.as_bytes());
+        self
+    }
+
+    fn json(&mut self, value: impl Serialize) -> &mut Self {
+        serde_json::to_writer(&mut self.bytes, &value).expect("every key is a string");
+        self
+    }
+
+    fn field(&mut self, name: &str) -> &mut Self {
+        self.push(",").json(name).push(":")
+    }
+
+    fn hex(&mut self, bytes: &[u8]) -> &mut Self {
+        let start = self.push("\"").bytes.len();
+        self.bytes.resize(start + 2 * bytes.len(), 0);
+        hex::encode_to_slice(bytes, &mut self.bytes[start..]).expect("there are two digits for each byte");
+        self.push("\"")
+    }
+
+    fn secret(&mut self, bytes: &[u8]) -> &mut Self {
+        self.is_secret = true;
+        self.hex(bytes)
+    }
+}
+
+impl Drop for Text {
+    fn drop(&mut self) {
+        if self.is_secret {
+            self.bytes.zeroize();
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! The tokio runtime of a batch or a worker, and the signals that end one.
+
+use std::io;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+#[cfg(unix)]
+use tokio::signal::unix;
+#[cfg(windows)]
+use tokio::signal::windows;
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+
+use crate::Error;
+use crate::unstable::files;
+
+/// They only pass messages. Parsing, hashing and files have threads of their own.
+const MESSAGE_THREADS: usize = 2;
+/// A process should not exit under a GPU that is still at work for it.
+const ABANDONED_WORK_WAIT: Duration = Duration::from_secs(5);
+
+/// Runs `main` on this thread, where it may block without holding up any task that it has spawned.
+pub fn run<T, E: From<Error>>(main: impl Future<Output = Result<T, E>>) -> Result<T, E> {
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(MESSAGE_THREADS)
+        .enable_all()
+        .build()
+        .map_err(|cause| Error::device(format!("cannot start threads: {cause}")))?;
+    let outcome = runtime.block_on(main);
+    runtime.shutdown_timeout(ABANDONED_WORK_WAIT);
+    outcome
+}
+
+/// What a task that is never aborted gave. Its panic becomes the caller's.
+pub async fn joined<T>(task: JoinHandle<T>) -> T {
+    task.await.unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
+}
+
+/// Does `work` on a thread where it may block.
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    joined(tokio::task::spawn_blocking(work)).await
+}
+
+/// A request to stop.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Signal {
+    /// SIGINT, or Ctrl-C.
+    Interrupt = 2,
+    /// SIGTERM.
+    Terminate = 15,
+}
+
+impl Signal {
+    /// As a shell reports a process that it has ended.
+    pub fn exit_status(self) -> u8 {
+        128 + self as u8
+    }
+}
+
+/// Says when to start nothing more.
+#[derive(Clone, Default)]
+pub struct Stop {
+    pub token: CancellationToken,
+    signal: Arc<OnceLock<Signal>>,
+}
+
+impl Stop {
+    /// The first signal sets it, and a second ends the process.
+    pub fn on_signal() -> Result<Self, Error> {
+        let mut signals = Signals::listen()
+            .map_err(|cause| Error::device(format!("cannot listen for signals: {cause}")))?;
+        let stop = Self::default();
+        let Self { token, signal } = stop.clone();
+        tokio::spawn(async move {
+            _ = signal.set(signals.next().await);
+            token.cancel();
+            files::exit_without_drafts(signals.next().await.exit_status().into())
+        });
+        Ok(stop)
+    }
+
+    /// The one that set it, if one did.
+    pub fn signal(&self) -> Option<Signal> {
+        self.signal.get().copied()
+    }
+}
+
+struct Signals {
+    #[cfg(unix)]
+    pair: (unix::Signal, unix::Signal),
+    #[cfg(windows)]
+    pair: (windows::CtrlC, windows::CtrlBreak),
+}
+
+impl Signals {
+    fn listen() -> io::Result<Self> {
+        Ok(Self {
+            #[cfg(unix)]
+            pair: (
+                unix::signal(unix::SignalKind::interrupt())?,
+                unix::signal(unix::SignalKind::terminate())?,
+            ),
+            #[cfg(windows)]
+            pair: (windows::ctrl_c()?, windows::ctrl_break()?),
+        })
+    }
+
+    async fn next(&mut self) -> Signal {
+        let (interrupt, terminate) = &mut self.pair;
+        tokio::select! {
+            _ = interrupt.recv() => Signal::Interrupt,
+            _ = terminate.recv() => Signal::Terminate,
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! The last stage of the pipeline: results as text, in order, with the files that jobs write in between.
+
+use std::io;
+use std::sync::Arc;
+
+use futures_util::{StreamExt, stream};
+
+use super::Summary;
+use super::file_job::{FileJob, recognise_key};
+use super::journal::Seen;
+use super::outcome::{Answer, Outcome, Tagged, Text};
+use super::results::Results;
+use super::runtime::{Stop, blocking};
+use super::window::Step;
+use crate::{Engine, Error};
+
+/// How much text a thread makes at a time: little enough to stay in its cache until it is written.
+const PIECE_BYTES: usize = 1 << 20;
+const MOST_PIECES_AHEAD: usize = 8;
+
+/// It blocks, so it needs a thread of its own.
+pub struct Writer {
+    engine: Arc<Engine>,
+    results: Results,
+    summary: Summary,
+    stop: Stop,
+    on_progress: Box<dyn Fn(usize) + Send>,
+}
+
+impl Writer {
+    pub fn new(
+        engine: Arc<Engine>,
+        results: Results,
+        summary: Summary,
+        stop: Stop,
+        on_progress: Box<dyn Fn(usize) + Send>,
+    ) -> Self {
+        on_progress(summary.jobs);
+        Self { engine, results, summary, stop, on_progress }
+    }
+
+    /// Writes the results of the `steps` that end the jobs `seen`. Says whether it got through them before a stop.
+    pub async fn write(&mut self, steps: Vec<Tagged<Step>>, seen: Seen) -> io::Result<bool> {
+        self.results.note_read(seen)?;
+        let mut answers = Vec::with_capacity(steps.len());
+        for Tagged { line, id, state } in steps {
+            let state = match state {
+                Step::Done(outcome) => outcome,
+                Step::Write(job) => {
+                    self.write_answers(std::mem::take(&mut answers)).await?;
+                    if self.stop.token.is_cancelled() {
+                        return Ok(false);
+                    }
+                    self.run(line, &job)?
+                }
+            };
+            answers.push(Tagged { line, id, state });
+        }
+        self.write_answers(answers).await.map(|()| true)
+    }
+
+    fn run(&mut self, line: usize, job: &FileJob) -> io::Result<Result<Outcome, Error>> {
+        self.results.sync()?;
+        Ok(match job.new_key() {
+            Some((path, scheme)) if self.results.has_made_key(line, path)? => recognise_key(path, scheme),
+            _ => job.run(&self.engine),
+        })
+    }
+
+    async fn write_answers(&mut self, answers: Vec<Answer>) -> io::Result<()> {
+        let (mut pieces, mut bytes) = (Vec::<Vec<_>>::new(), 0);
+        for answer in answers {
+            self.summary.jobs += 1;
+            if let Err(error) = &answer.state {
+                self.summary.count_failure(error.kind(), || answer.placed(error));
+            }
+            bytes += answer.text_bytes();
+            match pieces.last_mut() {
+                Some(piece) if bytes <= PIECE_BYTES => piece.push(answer),
+                _ => {
+                    bytes = answer.text_bytes();
+                    pieces.push(vec![answer]);
+                }
+            }
+        }
+        let ahead = self.engine.dispatcher.workers.threads().clamp(2, MOST_PIECES_AHEAD);
+        let mut texts = stream::iter(pieces).map(|piece| blocking(move || Text::of(&piece))).buffered(ahead);
+        while let Some(text) = texts.next().await {
+            self.results.write(text.bytes())?;
+        }
+        (self.on_progress)(self.summary.jobs);
+        Ok(())
+    }
+
+    /// `is_complete` says whether every job has its result.
+    pub fn finish(mut self, is_complete: bool) -> io::Result<Summary> {
+        if is_complete {
+            self.results.finish()?;
+        } else {
+            self.results.sync()?;
+            self.summary.stopped_by = self.stop.signal();
+        }
+        Ok(self.summary)
+    }
+}
