@@ -95,7 +95,6 @@ impl Dispatcher {
     }
 
     /// The [work](hashgrove_core::gpu::Launch::work) that fills what has been started, and takes it half a second or less.
-    #[cfg(feature = "unstable-jobs")]
     pub fn brief_work(&self) -> u64 {
         const BRIEF_MULTIPROCESSOR_WORK: u64 = 1 << 26;
         const BRIEF_THREAD_WORK: u64 = 1 << 22;

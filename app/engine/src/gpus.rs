@@ -57,7 +57,6 @@ impl Gpus {
     }
 
     /// Of them all together, which says how fast they are.
-    #[cfg(feature = "unstable-jobs")]
     pub fn multiprocessors(&self) -> usize {
         self.devices.iter().map(|device| device.info().multiprocessors).sum()
     }

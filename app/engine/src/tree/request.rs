@@ -99,6 +99,7 @@ pub struct Proof {
     /// Its siblings, from the leaf up.
     pub path: Vec<Digest>,
     /// The leaf itself, where a dense tree has one: a stream cannot be read again for it.
+    #[cfg_attr(not(feature = "unstable-jobs"), expect(dead_code, reason = "only a file of proofs has it"))]
     pub(crate) leaf: Option<Vec<u8>>,
 }
 
