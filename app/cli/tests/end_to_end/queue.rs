@@ -193,7 +193,7 @@ fn a_run_that_loses_a_worker_equals_an_unbroken_one() -> Outcome {
     let doomed = stuck_worker(&sandbox, &server, "key");
     let _others = [server.worker("--keys keys"), server.worker("--keys keys")];
     drop(doomed);
-    assert!(!run.end().exits(0, "4000 done").err.contains("this machine's"));
+    assert!(!run.end().exits(0, "4,000 done").err.contains("this machine's"));
     assert!(sandbox.read("results") == expected);
     Ok(())
 }
@@ -213,7 +213,7 @@ fn a_run_whose_server_restarts_equals_an_unbroken_one() -> Outcome {
     server.kill();
     run.feed(rest);
     server.restart()?;
-    run.end().exits(0, "4000 done").exits(0, "trying again");
+    run.end().exits(0, "4,000 done").exits(0, "trying again");
     assert!(sandbox.read("results") == expected && server.streams() == 0);
     Ok(())
 }

@@ -20,7 +20,7 @@ use hashgrove_core::gpu::{Device, Knob, Settings};
 pub use hashgrove_core::lesson::NAMES as LESSONS;
 use zeroize::Zeroizing;
 
-pub use self::words::{INSECURE_TREES, counted, one_line};
+pub use self::words::{INSECURE_TREES, counted, grouped, one_line};
 pub use crate::keys::any::{Key, PublicKey, SchemeName};
 use crate::request::Mode;
 pub use crate::stateful::KeySummary;

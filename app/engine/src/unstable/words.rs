@@ -11,9 +11,13 @@ pub fn one_line(text: impl Display) -> String {
 
 /// `1 file`, `10,000 files`.
 pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// `10,000`.
+pub fn grouped(count: usize) -> String {
     let digits = count.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    format!("{} {noun}{}", groups.join(","), if count == 1 { "" } else { "s" })
+    Vec::from_iter(digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy)).join(",")
 }
 
 /// Said wherever one of those trees is used.

@@ -19,7 +19,7 @@ use super::journal::Seen;
 use super::lines::{Line, Lines};
 use super::outcome::Tagged;
 use super::queue::{self, Chunk, Submitter};
-use super::runtime::{Stop, blocking, joined};
+use super::runtime::{Stage, Stop, joined};
 use super::task::{KeyFiles, Task};
 use super::window::{Size, Step, Window};
 use super::writer::Writer;
@@ -60,6 +60,7 @@ struct Means {
     engine: Arc<Engine>,
     queue: Option<Arc<Submitter>>,
     computing: Semaphore,
+    threads: Stage,
     stop: Stop,
 }
 
@@ -88,8 +89,8 @@ pub async fn run(
     let (runtime, writing) = (Handle::current(), write_in_order(writer, arrivals, stop.clone()));
     let written = tokio::task::spawn_blocking(move || runtime.block_on(writing));
 
-    let computing = Semaphore::new(COMPUTING);
-    let means = Arc::new(Means { engine: engine.clone(), queue, computing, stop: stop.clone() });
+    let (computing, threads) = (Semaphore::new(COMPUTING), Stage::new(COMPUTING));
+    let means = Arc::new(Means { engine: engine.clone(), queue, computing, threads, stop: stop.clone() });
     let ahead = engine.dispatcher.workers.threads().min(MOST_BLOCKS_AHEAD);
     let blocks = parsed_blocks(lines, seen.is_some(), ahead);
     let gatherer = Gatherer::new(means, seen.unwrap_or_default(), flights);
@@ -126,8 +127,9 @@ fn parsed_blocks(
         text_bytes: line.text.len(),
         seen: if keeps_journal { Seen::of(&line) } else { Seen::default() },
     };
+    let parsers = Stage::new(ahead);
     stream::poll_fn(move |context| blocks.poll_recv(context))
-        .map(move |block| blocking(move || Ok(block?.into_iter().map(parse).collect())))
+        .map(move |block| parsers.run(move || Ok(block?.into_iter().map(parse).collect())))
         .buffered(ahead)
 }
 
@@ -275,6 +277,6 @@ impl Means {
             () = too_late => return Ok(None),
         };
         let engine = self.engine.clone();
-        Ok(Some(blocking(move || window.run(&engine)).await))
+        Ok(Some(self.threads.run(move || window.run(&engine)).await))
     }
 }

@@ -1,13 +1,15 @@
 //! The tokio runtime of a batch or a worker, and the signals that end one.
 
 use std::io;
-use std::sync::{Arc, OnceLock};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::time::Duration;
 
 #[cfg(unix)]
 use tokio::signal::unix;
 #[cfg(windows)]
 use tokio::signal::windows;
+use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
@@ -33,12 +35,37 @@ pub fn run<T, E: From<Error>>(main: impl Future<Output = Result<T, E>>) -> Resul
 
 /// What a task that is never aborted gave. Its panic becomes the caller's.
 pub async fn joined<T>(task: JoinHandle<T>) -> T {
-    task.await.unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
+    task.await.unwrap_or_else(|failure| resume_unwind(failure.into_panic()))
 }
 
-/// Does `work` on a thread where it may block.
-pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    joined(tokio::task::spawn_blocking(work)).await
+/// Threads that do one stage's work, and may block. An allocator keeps for each thread the most that it ever held,
+/// so if the stages shared tokio's, memory would grow until every thread had done every stage.
+pub struct Stage(mpsc::Sender<Box<dyn FnOnce() + Send>>);
+
+impl Stage {
+    pub fn new(threads: usize) -> Self {
+        let (sender, receiver) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
+        for receiver in std::iter::repeat_n(Arc::new(Mutex::new(receiver)), threads) {
+            let next = move || receiver.lock().ok()?.recv().ok();
+            tokio::task::spawn_blocking(move || std::iter::from_fn(next).for_each(|work| work()));
+        }
+        Self(sender)
+    }
+
+    /// Starts `work` when a thread is free, awaited or not. Its panic becomes that of whoever awaits it.
+    pub fn run<T: Send + 'static, F: FnOnce() -> T + Send + 'static>(
+        &self,
+        work: F,
+    ) -> impl Future<Output = T> + use<T, F> {
+        let (sender, outcome) = oneshot::channel();
+        _ = self.0.send(Box::new(move || drop(sender.send(catch_unwind(AssertUnwindSafe(work))))));
+        async {
+            outcome
+                .await
+                .expect("its threads finish what they are sent")
+                .unwrap_or_else(|panic| resume_unwind(panic))
+        }
+    }
 }
 
 /// A request to stop.

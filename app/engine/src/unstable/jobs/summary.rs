@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::Signal;
-use crate::unstable::counted;
+use crate::unstable::{counted, grouped};
 use crate::{Error, ErrorKind};
 
 /// How a file of jobs went. As text, it is the line that ends a run.
@@ -35,6 +35,17 @@ impl Summary {
         self.failures.extend(Some(kind).filter(|kind| !self.failures.contains(kind)));
         self.first_failure.get_or_insert_with(explain);
     }
+
+    fn places(&self, ran: usize) -> String {
+        let workers = self.workers.iter().map(|(devices, jobs)| ("a worker's", devices, *jobs));
+        let at_home = ran.saturating_sub(workers.clone().map(|worker| worker.2).sum());
+        if at_home == ran {
+            return self.devices.clone();
+        }
+        let all = workers.chain([("this machine's", &self.devices, at_home)]).filter(|place| place.2 > 0);
+        Vec::from_iter(all.map(|(whose, devices, jobs)| format!("{whose} {devices} for {}", grouped(jobs))))
+            .join(", ")
+    }
 }
 
 impl fmt::Display for Summary {
@@ -43,20 +54,13 @@ impl fmt::Display for Summary {
         write!(f, "ran {} in {seconds:.2} s", counted(ran, "job"))?;
         if ran > 0 {
             let rate = ran as f64 / seconds;
-            write!(f, ", {rate:.*} a second, on ", if rate < 10.0 { 2 } else { 0 })?;
-            let at_home = ran.saturating_sub(self.workers.iter().map(|worker| worker.1).sum());
-            let mut places = Vec::from_iter(
-                self.workers.iter().map(|(devices, jobs)| format!("a worker's {devices} for {jobs}")),
-            );
-            if places.is_empty() {
-                places.push(self.devices.clone());
-            } else if at_home > 0 {
-                places.push(format!("this machine's {} for {at_home}", self.devices));
-            }
-            f.write_str(&places.join(", "))?;
+            let rate = if rate < 10.0 { format!("{rate:.2}") } else { grouped(rate.round() as usize) };
+            write!(f, ", {rate} a second, on {}", self.places(ran))?;
         }
-        let earlier =
-            if self.earlier > 0 { format!(" with {} earlier,", self.earlier) } else { String::new() };
-        write!(f, ";{earlier} {} done, {} failed or invalid", self.jobs - self.failed, self.failed)
+        f.write_str(";")?;
+        if self.earlier > 0 {
+            write!(f, " with {} earlier,", grouped(self.earlier))?;
+        }
+        write!(f, " {} done, {} failed or invalid", grouped(self.jobs - self.failed), grouped(self.failed))
     }
 }

@@ -10,13 +10,13 @@ use super::file_job::{FileJob, recognise_key};
 use super::journal::Seen;
 use super::outcome::{Answer, Outcome, Tagged, Text};
 use super::results::Results;
-use super::runtime::{Stop, blocking};
+use super::runtime::{Stage, Stop};
 use super::window::Step;
 use crate::{Engine, Error};
 
 /// How much text a thread makes at a time: little enough to stay in its cache until it is written.
 const PIECE_BYTES: usize = 1 << 20;
-const MOST_PIECES_AHEAD: usize = 8;
+const PIECES_AHEAD: usize = 8;
 
 /// It blocks, so it needs a thread of its own.
 pub struct Writer {
@@ -25,6 +25,7 @@ pub struct Writer {
     summary: Summary,
     stop: Stop,
     on_progress: Box<dyn Fn(usize) + Send>,
+    formatters: Stage,
 }
 
 impl Writer {
@@ -36,7 +37,8 @@ impl Writer {
         on_progress: Box<dyn Fn(usize) + Send>,
     ) -> Self {
         on_progress(summary.jobs);
-        Self { engine, results, summary, stop, on_progress }
+        let formatters = Stage::new(engine.dispatcher.workers.threads().min(PIECES_AHEAD));
+        Self { engine, results, summary, stop, on_progress, formatters }
     }
 
     /// Writes the results of the `steps` that end the jobs `seen`. Says whether it got through them before a stop.
@@ -83,8 +85,9 @@ impl Writer {
                 }
             }
         }
-        let ahead = self.engine.dispatcher.workers.threads().clamp(2, MOST_PIECES_AHEAD);
-        let mut texts = stream::iter(pieces).map(|piece| blocking(move || Text::of(&piece))).buffered(ahead);
+        let mut texts = stream::iter(pieces)
+            .map(|piece| self.formatters.run(move || Text::of(&piece)))
+            .buffered(PIECES_AHEAD);
         while let Some(text) = texts.next().await {
             self.results.write(text.bytes())?;
         }

@@ -15,7 +15,7 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::super::runtime::blocking;
+use super::super::runtime::Stage;
 use super::subjects::{CONSUMER, Run, random_id};
 use super::wire::{self, Answer, GO_ON, Note, PART_OVERHEAD, Reply};
 use super::{ACK_WAIT, CHUNK, HEARTBEAT, import};
@@ -38,6 +38,7 @@ pub struct Worker {
     pub engine: Arc<Engine>,
     pub keys: Option<PathBuf>,
     pub computing: Semaphore,
+    pub threads: Stage,
     pub answered: AtomicUsize,
 }
 
@@ -132,7 +133,11 @@ impl Lane {
     async fn compute(&self, chunks: &[&Message]) -> Result<Vec<Vec<Reply>>, Error> {
         let (worker, payloads) =
             (self.worker.clone(), Vec::from_iter(chunks.iter().map(|chunk| chunk.payload.clone())));
-        let replies = blocking(move || import::run(&worker.engine, worker.keys.as_deref(), &payloads)).await;
+        let replies = self
+            .worker
+            .threads
+            .run(move || import::run(&worker.engine, worker.keys.as_deref(), &payloads))
+            .await;
         for chunk in chunks.iter().filter(|_| replies.is_err()).collect::<Vec<_>>() {
             settle(chunk, Heard::Nothing).await;
         }

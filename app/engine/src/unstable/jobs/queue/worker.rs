@@ -11,7 +11,7 @@ use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio_util::sync::DropGuard;
 
-use super::super::runtime::{self, Stop};
+use super::super::runtime::{self, Stage, Stop};
 use super::lane::{LANES, Lane, Worker};
 use super::server::{Server, sweep};
 use super::subjects::{RUNS, Run, random_id};
@@ -37,6 +37,7 @@ pub fn serve(engine: Engine, server: &Server, keys: Option<&Path>) -> Result<usi
             engine,
             keys: keys.map(Into::into),
             computing: Semaphore::new(LANES),
+            threads: Stage::new(LANES),
             answered: AtomicUsize::new(0),
         });
         let (stop, mut lanes) = (Stop::on_signal()?, JoinSet::new());
