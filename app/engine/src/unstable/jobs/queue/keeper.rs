@@ -10,6 +10,7 @@ use async_nats::jetstream::stream::{Config, RetentionPolicy, StorageType};
 use tokio::sync::watch;
 use tokio::time::sleep;
 
+use super::server::is_connected;
 use super::subjects::{CONSUMER, RUNS, Run};
 use super::{ACK_WAIT, HEARTBEAT, warn};
 use crate::{Engine, Error};
@@ -88,22 +89,14 @@ impl Keeper {
 
     /// Makes it again if it is missing.
     async fn is_empty(&self) -> Result<bool, Error> {
-        match self
-            .context
-            .get_stream(self.run.stream())
-            .await
-            .map(|stream| stream.cached_info().state.clone())
-        {
-            Ok(state) if state.consumer_count > 0 => Ok(state.messages == 0),
-            Err(_) if !self.is_connected() => {
-                Err(Error::device(format!("cannot connect to {}", self.server)))
-            }
-            _ => self.make_queue().await.map(|()| true),
+        let client = self.context.client();
+        let stream =
+            if is_connected(&client) { self.context.get_stream(self.run.stream()).await.ok() } else { None };
+        match stream.as_ref().map(|stream| &stream.cached_info().state) {
+            Some(state) if state.consumer_count > 0 => Ok(state.messages == 0),
+            _ if is_connected(&client) => self.make_queue().await.map(|()| true),
+            _ => Err(Error::device(format!("cannot connect to {}", self.server))),
         }
-    }
-
-    fn is_connected(&self) -> bool {
-        self.context.client().connection_state() == async_nats::connection::State::Connected
     }
 
     async fn announce(&self) {
@@ -112,7 +105,8 @@ impl Keeper {
         loop {
             let call = Request::new().payload(self.run.announcement().into()).timeout(Some(CHECK_INTERVAL));
             let is_heard = self.context.client().send_request(RUNS, call).await.is_ok();
-            let is_waiting = !is_heard && self.health.receiver_count() > 0 && self.is_connected();
+            let is_waiting =
+                !is_heard && self.health.receiver_count() > 0 && is_connected(&self.context.client());
             unanswered = if is_waiting { unanswered.saturating_add(1) } else { 0 };
             if unanswered == UNANSWERED_BEFORE_SAYING {
                 warn(

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use async_nats::jetstream::{self, Context};
-use async_nats::{ConnectOptions, Event, Request, RequestErrorKind, ServerAddr};
+use async_nats::{Client, ConnectOptions, Event, Request, RequestErrorKind, ServerAddr};
 use futures_util::StreamExt;
 use percent_encoding::percent_decode_str;
 
@@ -111,6 +111,11 @@ impl fmt::Display for Server {
         let places = self.addresses.iter().map(|address| format!("{}:{}", address.host(), address.port()));
         write!(f, "the NATS server at {}", Vec::from_iter(places).join(", "))
     }
+}
+
+/// While it is not, a request can only time out.
+pub fn is_connected(client: &Client) -> bool {
+    client.connection_state() == async_nats::connection::State::Connected
 }
 
 /// Deletes the streams of submitters that were killed. One that was only cut off makes its own again.

@@ -18,7 +18,7 @@ use super::super::task::{KeyFiles, Task};
 use super::super::window::Window;
 use super::export::{self, Chunk, Export};
 use super::keeper::{Health, Keeper};
-use super::server::{Server, sweep};
+use super::server::{Server, is_connected, sweep};
 use super::subjects::Run;
 use super::wire::{Answer, ENOUGH, GO_ON, Note, PART_OVERHEAD, Reply};
 use super::{CHUNK, HEARTBEAT, warn};
@@ -86,7 +86,9 @@ impl Submitter {
     /// Deletes the queue. If the server does not hear, the next to sweep it does.
     pub async fn close(&self) {
         self.keeper.abort();
-        _ = self.context.delete_stream(self.run.stream()).await;
+        if is_connected(&self.client) {
+            _ = self.context.delete_stream(self.run.stream()).await;
+        }
     }
 
     pub fn workers(&self) -> Vec<(String, usize)> {
@@ -169,7 +171,7 @@ impl Submitter {
                 let sent =
                     async { self.context.publish(self.run.chunk(number), payload.clone()).await?.await };
                 let Err(cause) = sent.await else { break };
-                if tries == TRIES_BEFORE_SAYING {
+                if tries >= TRIES_BEFORE_SAYING && is_connected(&self.client) {
                     let news = format!("waiting for the queue to take a chunk: {cause}");
                     self.told_refusal.call_once(|| warn(&self.engine, news));
                 }
