@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use sha2::block_api::{compress256, compress512};
 
 use crate::gpu::{Buffer, Device, DeviceError, DeviceInfo, Kernel, Launch, Plan, Role};
+use crate::lanes::{Digest, Lanes};
 use crate::primitive::{chacha20, goldilocks, spongent};
 use crate::workers::Workers;
 
@@ -128,9 +129,20 @@ impl Primitive {
             }
             calls as f64
         }
+        const SIDE_BY_SIDE: usize = 64;
+        let in_lanes = |hash_each: &dyn Fn(&mut [Digest])| {
+            SIDE_BY_SIDE as f64 * repeat([[0; 32]; SIDE_BY_SIDE], |digests| hash_each(digests))
+        };
+        let Lanes { sha256, shake256 } = Lanes::best();
         let once = |_| {
             let began = Instant::now();
             let calls = workers.map(workers.threads(), |_| match self {
+                Self::Sha256 | Self::Sha256Step(_) if let Some(lanes) = sha256 => {
+                    in_lanes(&|digests| lanes.finish_each(&[1; 8], &[[1; 64]; SIDE_BY_SIDE], digests))
+                }
+                Self::Keccak if let Some(lanes) = shake256 => {
+                    in_lanes(&|digests| lanes.hash_each(8, &[[1; _]; SIDE_BY_SIDE], digests))
+                }
                 Self::Sha256 | Self::Sha256Step(_) => {
                     repeat([1; 8], |s| compress256(s, black_box(&[[1; 64]])))
                 }

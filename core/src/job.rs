@@ -3,6 +3,7 @@
 use crate::catalogue::Operation;
 use crate::ceiling::HashCalls;
 use crate::gpu::{DeviceInfo, Plan, Settings, Tuning};
+use crate::lanes::Lanes;
 
 /// Work on independent items. On a GPU an item is one row of the plan's input, and its result one row of the
 /// output, so that cutting a batch into chunks needs no knowledge of the scheme.
@@ -25,8 +26,13 @@ pub trait Job: Sync {
         true
     }
 
-    /// The right answer, from the CPU.
-    fn reference(&self, item: &Self::Item<'_>) -> Self::Output;
+    /// The answer, from the CPU, in any of these `lanes` that the job has a use for.
+    fn on_cpu(&self, item: &Self::Item<'_>, lanes: Lanes) -> Self::Output;
+
+    /// The right answer, by the plainest way.
+    fn reference(&self, item: &Self::Item<'_>) -> Self::Output {
+        self.on_cpu(item, Lanes::NONE)
+    }
 
     /// Whether `output` blames the user's input, as a device fault would too. Such a result is checked again.
     fn is_refusal(&self, item: &Self::Item<'_>, output: &Self::Output) -> bool;

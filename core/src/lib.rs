@@ -8,6 +8,8 @@ pub mod ceiling;
 pub mod ggm;
 pub mod gpu;
 pub mod job;
+#[expect(unsafe_code, reason = "the boundary with SIMD instructions")]
+pub mod lanes;
 pub mod lesson;
 pub mod merkle;
 pub mod primitive;

@@ -6,6 +6,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use hashgrove_core::ceiling::HashCalls;
 use hashgrove_core::gpu::{DeviceError, Settings};
 use hashgrove_core::job::Job;
+use hashgrove_core::lanes::Lanes;
 use hashgrove_core::workers::Workers;
 
 use crate::event::Listener;
@@ -74,12 +75,14 @@ impl Dispatcher {
         if let Some(gpus) = self.choose(self.cpu_seconds(&job.hash_calls(), items.len())) {
             return gpus.run(job, items, self.host(tell)).map_err(Error::from_device);
         }
+        let lanes = Lanes::best();
         let outputs = self.workers.map(items.len(), |i| {
-            let output = job.reference(items[i]);
+            let output = job.on_cpu(items[i], lanes);
             tell(Event::Computed { items: job.units_per_item() });
             output
         });
-        if self.check == Check::Twice && self.workers.map(items.len(), |i| job.reference(items[i])) != outputs
+        if self.check == Check::Twice
+            && self.workers.map(items.len(), |i| job.on_cpu(items[i], lanes)) != outputs
         {
             return Err(Error::device("the CPU gave two different results for the same input"));
         }

@@ -7,6 +7,7 @@ use crate::catalogue::Operation;
 use crate::ceiling::HashCalls;
 use crate::gpu::{DeviceInfo, Plan, Settings, Tuning};
 use crate::job::Job;
+use crate::lanes::Lanes;
 
 /// Makes the leaves of complete subtrees. An item is the seed of one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -69,7 +70,7 @@ impl Job for Expand {
         self.height == Self::TALL
     }
 
-    fn reference(&self, seed: &&[u8]) -> Seeds {
+    fn on_cpu(&self, seed: &&[u8], _: Lanes) -> Seeds {
         (0..self.height).fold(Seeds::of(seed), |parents, _| {
             let mut children = Seeds::zeros(2 * parents.bytes().len());
             self.kind.suite.children(parents.bytes(), bytemuck::cast_slice_mut(&mut children.0));

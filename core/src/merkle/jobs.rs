@@ -9,6 +9,7 @@ use crate::catalogue::Operation;
 use crate::ceiling::HashCalls;
 use crate::gpu::{DeviceInfo, Plan, Settings, Tuning};
 use crate::job::Job;
+use crate::lanes::Lanes;
 use crate::primitive::goldilocks::P;
 use crate::shape::{Tree, fold};
 
@@ -114,7 +115,7 @@ impl Job for Subtrees {
         *self == Self::usual(self.kind)
     }
 
-    fn reference(&self, leaves: &&[u8]) -> Folded {
+    fn on_cpu(&self, leaves: &&[u8], _: Lanes) -> Folded {
         let tree = Subtree(self, leaves);
         if !self.keeps_nodes {
             return Folded::bare(fold(&tree, self.height as usize, 0, None));
@@ -213,7 +214,7 @@ impl Job for Climbs {
         false
     }
 
-    fn reference(&self, item: &ToClimb) -> Climbed {
+    fn on_cpu(&self, item: &ToClimb, _: Lanes) -> Climbed {
         item.path.iter().enumerate().fold(
             Climbed { root: item.leaf, twins: 0 },
             |Climbed { root, twins }, (step, sibling)| {

@@ -6,26 +6,25 @@ use shake::{ExtendableOutput, Shake256, Update};
 pub const SHAKE256_RATE: usize = 136;
 
 /// FIPS 202 algorithms 5 and 6: what iota adds in each round, seven bits of a shift register at a time.
-pub fn round_constants() -> [u64; 24] {
-    let mut register = 1u8;
-    let mut next_bit = || {
-        let bit = register & 1;
+pub const ROUND_CONSTANTS: [u64; 24] = {
+    let (mut constants, mut register, mut t) = ([0; 24], 1u8, 0);
+    while t < 7 * 24 {
+        constants[t / 7] |= (register as u64 & 1) << ((1 << (t % 7)) - 1);
         register = register << 1 ^ if register & 0x80 == 0 { 0 } else { 0x71 };
-        u64::from(bit)
-    };
-    std::array::from_fn(|_| (0..7).map(|j| next_bit() << ((1 << j) - 1)).sum())
-}
+        t += 1;
+    }
+    constants
+};
 
 /// FIPS 202 algorithm 2: how far rho rotates lane `x + 5y` to the left.
-pub fn rotations() -> [u32; 25] {
-    let mut rotations = [0; 25];
-    let (mut x, mut y) = (1, 0);
-    for t in 0..24 {
+pub const ROTATIONS: [u32; 25] = {
+    let (mut rotations, mut x, mut y, mut t) = ([0; 25], 1, 0, 0);
+    while t < 24 {
         rotations[x + 5 * y] = (t + 1) * (t + 2) / 2 % 64;
-        (x, y) = (y, (2 * x + 3 * y) % 5);
+        (x, y, t) = (y, (2 * x + 3 * y) % 5, t + 1);
     }
     rotations
-}
+};
 
 /// The first `N` bytes of SHAKE256 of `parts`.
 #[inline(always)]

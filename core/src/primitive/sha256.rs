@@ -33,6 +33,12 @@ impl Midstate {
         Self(state)
     }
 
+    /// `parts` with their padding, as the one block that follows that one.
+    #[inline(always)]
+    pub fn last_block(parts: &[&[u8]]) -> [u8; 64] {
+        super::pad_after_one_block(&mut [[0; 64]], parts)[0]
+    }
+
     /// The first `N` bytes of the hash of that block and `parts`, which fit in `BLOCKS` with their padding.
     #[inline(always)]
     pub fn finish<const BLOCKS: usize, const N: usize>(&self, parts: &[&[u8]]) -> [u8; N] {

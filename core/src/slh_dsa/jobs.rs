@@ -8,6 +8,7 @@ use crate::catalogue::{Operation, Scheme};
 use crate::ceiling::HashCalls;
 use crate::gpu::{DeviceInfo, Plan, Settings, Tuning};
 use crate::job::Job;
+use crate::lanes::Lanes;
 
 /// Gives PK.root for keys of which only the seeds are set.
 pub struct Keygen(pub &'static Scheme);
@@ -71,8 +72,8 @@ impl Job for Keygen {
     type Output = Value;
     planned_as!(Work::Keygen, Operation::Keygen, cost::keygen);
 
-    fn reference(&self, key: &PrivateKey) -> Value {
-        super::keygen(&self.0.params, &key.seed, &key.public.seed)
+    fn on_cpu(&self, key: &PrivateKey, lanes: Lanes) -> Value {
+        super::keygen(&self.0.params, lanes, &key.seed, &key.public.seed)
     }
 
     fn is_refusal(&self, _: &PrivateKey, _: &Value) -> bool {
@@ -97,8 +98,8 @@ impl Job for Sign {
     type Output = Signed;
     planned_as!(Work::Sign, Operation::Sign, cost::sign);
 
-    fn reference(&self, item: &ToSign) -> Signed {
-        super::sign(&self.0.params, item.key, &item.randomizer, &item.digest)
+    fn on_cpu(&self, item: &ToSign, lanes: Lanes) -> Signed {
+        super::sign(&self.0.params, lanes, item.key, &item.randomizer, &item.digest)
     }
 
     fn is_refusal(&self, item: &ToSign, signed: &Signed) -> bool {
@@ -124,7 +125,7 @@ impl Job for SignFors {
     type Output = Signed;
     planned_as!(Work::Fors, Operation::Fors, cost::fors);
 
-    fn reference(&self, item: &ToSign) -> Signed {
+    fn on_cpu(&self, item: &ToSign, _: Lanes) -> Signed {
         super::sign_fors(&self.0.params, item.key, &item.randomizer, &item.digest)
     }
 
@@ -150,8 +151,8 @@ impl Job for Verify {
     type Output = Value;
     planned_as!(Work::Verify, Operation::Verify, cost::verify);
 
-    fn reference(&self, item: &ToVerify) -> Value {
-        super::root_from_signature(&self.0.params, &item.key.seed, &item.digest, item.signature)
+    fn on_cpu(&self, item: &ToVerify, lanes: Lanes) -> Value {
+        super::root_from_signature(&self.0.params, lanes, &item.key.seed, &item.digest, item.signature)
     }
 
     fn is_refusal(&self, item: &ToVerify, root: &Value) -> bool {

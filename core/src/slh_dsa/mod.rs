@@ -1,7 +1,8 @@
 //! SLH-DSA (FIPS 205) and SPHINCS+ v3.0: the reference that judges every backend.
 //!
 //! Modules and algorithm numbers follow the standard. Signing and verifying come in two halves: reading the
-//! [`message`], which always happens on the host, and the trees, which a GPU can take over.
+//! [`message`], which always happens on the host, and the trees, which a GPU can take over. With
+//! [`Lanes::NONE`] it is the reference; other lanes give the same bytes sooner.
 
 mod address;
 mod cost;
@@ -27,6 +28,7 @@ pub use self::digest::Digest;
 pub use self::params::{HashFamily, Params, Size};
 use self::suite::{Suite, with_suite};
 pub use self::value::Value;
+use crate::lanes::Lanes;
 
 /// Figure 16.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Zeroize)]
@@ -68,16 +70,16 @@ pub struct Signed {
 }
 
 /// Algorithm 18: PK.root.
-pub fn keygen(params: &Params, secret_seed: &Value, public_seed: &Value) -> Value {
+pub fn keygen(params: &Params, lanes: Lanes, secret_seed: &Value, public_seed: &Value) -> Value {
     fn top_root<const N: usize>(params: &Params, suite: &impl Suite<N>, secret_seed: &Value) -> Value {
         let top = TreeAddress { layer: params.d as u32 - 1, tree: 0 };
         Value::new(&xmss::root(params, suite, &secret_seed.node(), top))
     }
-    with_suite!(params, public_seed, top_root(secret_seed))
+    with_suite!(params, lanes, public_seed, top_root(secret_seed))
 }
 
 /// Algorithm 19, from line 11: R, a FORS signature on the digest, and a hypertree signature on the FORS key.
-pub fn sign(params: &Params, key: &PrivateKey, randomizer: &Value, digest: &Digest) -> Signed {
+pub fn sign(params: &Params, lanes: Lanes, key: &PrivateKey, randomizer: &Value, digest: &Digest) -> Signed {
     fn sign_trees<const N: usize>(
         params: &Params,
         suite: &impl Suite<N>,
@@ -93,7 +95,7 @@ pub fn sign(params: &Params, key: &PrivateKey, randomizer: &Value, digest: &Dige
     let mut signature = vec![0; params.signature_bytes()];
     let (r, rest) = signature.split_at_mut(params.n);
     r.copy_from_slice(randomizer);
-    let root = with_suite!(params, &key.public.seed, sign_trees(&key.seed, digest, rest));
+    let root = with_suite!(params, lanes, &key.public.seed, sign_trees(&key.seed, digest, rest));
     Signed { signature: signature.into(), root }
 }
 
@@ -110,12 +112,18 @@ pub fn sign_fors(params: &Params, key: &PrivateKey, randomizer: &Value, digest: 
         let root = Value::new(&fors::sign(params, suite, digest, &seed.node(), &mut nodes[1..]));
         Signed { signature: nodes.into_flattened().into(), root }
     }
-    with_suite!(params, &key.public.seed, sign_forest(&key.seed, randomizer, digest))
+    with_suite!(params, Lanes::NONE, &key.public.seed, sign_forest(&key.seed, randomizer, digest))
 }
 
 /// Algorithm 20, from line 14: the root that a signature of the right length leads to. The signature is valid
 /// if that is PK.root.
-pub fn root_from_signature(params: &Params, public_seed: &Value, digest: &Digest, signature: &[u8]) -> Value {
+pub fn root_from_signature(
+    params: &Params,
+    lanes: Lanes,
+    public_seed: &Value,
+    digest: &Digest,
+    signature: &[u8],
+) -> Value {
     fn climb_trees<const N: usize>(
         params: &Params,
         suite: &impl Suite<N>,
@@ -127,7 +135,7 @@ pub fn root_from_signature(params: &Params, public_seed: &Value, digest: &Digest
         Value::new(&hypertree::root_from_sig(params, suite, sig_ht, pk_fors, digest.key_address()))
     }
     assert_eq!(signature.len(), params.signature_bytes());
-    with_suite!(params, public_seed, climb_trees(digest, &signature[params.n..]))
+    with_suite!(params, lanes, public_seed, climb_trees(digest, &signature[params.n..]))
 }
 
 #[cfg(test)]
@@ -141,7 +149,7 @@ mod tests {
     fn sha2_128f_gives_openssls_key_and_signature() {
         let params = &Params::new(HashFamily::Sha2, Size::Fast128);
         let [seed, prf, public_seed] = [0, 16, 32].map(|at| Value::new(&(at..at + 16).collect::<Vec<_>>()));
-        let root = keygen(params, &seed, &public_seed);
+        let root = keygen(params, Lanes::NONE, &seed, &public_seed);
         assert_eq!(hex::encode(&*root), "3b56e816847f000386aeec2e2bb9e1b5");
 
         let key = PrivateKey { seed, prf, public: PublicKey { seed: public_seed, root } };
@@ -152,12 +160,12 @@ mod tests {
         h_msg.update(b"\0\0hello\n");
         let digest = h_msg.finish();
 
-        let signed = sign(params, &key, &randomizer, &digest);
+        let signed = sign(params, Lanes::NONE, &key, &randomizer, &digest);
         assert_eq!(
             hex::encode(Sha256::digest(&signed.signature)),
             "e34f003baf4390d655690495ac9f8106d1b55fa440e531dae54b827f4737ffb2"
         );
         assert!(signed.root == root);
-        assert!(root_from_signature(params, &public_seed, &digest, &signed.signature) == root);
+        assert!(root_from_signature(params, Lanes::NONE, &public_seed, &digest, &signed.signature) == root);
     }
 }

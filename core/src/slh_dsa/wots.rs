@@ -1,13 +1,10 @@
 //! WOTS+, the one-time signature (FIPS 205 section 5).
 
-use std::ops::Range;
-
 use super::Params;
 use super::address::KeyAddress;
 use super::digest::base_2b;
 use super::params::{LEN2, LG_W, MAX_LEN, W};
 use super::suite::Suite;
-use crate::shape::walk_chains;
 
 /// Algorithm 6: the public key, from the end of every chain.
 pub fn pk_gen<const N: usize>(
@@ -17,8 +14,8 @@ pub fn pk_gen<const N: usize>(
     key: KeyAddress,
 ) -> [u8; N] {
     let values = &mut [[0; N]; MAX_LEN][..params.chains()];
-    secrets(suite, secret_seed, key, values);
-    chain(suite, key, values, |_| 0..W - 1);
+    suite.start_chains(key, secret_seed, values);
+    suite.walk_chains(key, values, |_| 0..W - 1);
     suite.t(key.wots_pk(), values)
 }
 
@@ -31,8 +28,8 @@ pub fn sign<const N: usize>(
     signature: &mut [[u8; N]],
 ) {
     let digits = digits(message);
-    secrets(suite, secret_seed, key, signature);
-    chain(suite, key, signature, |i| 0..digits[i]);
+    suite.start_chains(key, secret_seed, signature);
+    suite.walk_chains(key, signature, |i| 0..digits[i]);
 }
 
 /// Algorithm 8: each chain is walked the rest of the way.
@@ -45,25 +42,8 @@ pub fn pk_from_sig<const N: usize>(
     let digits = digits(message);
     let values = &mut [[0; N]; MAX_LEN][..signature.len()];
     values.copy_from_slice(signature);
-    chain(suite, key, values, |i| digits[i]..W - 1);
+    suite.walk_chains(key, values, |i| digits[i]..W - 1);
     suite.t(key.wots_pk(), values)
-}
-
-/// The start of every chain.
-fn secrets<const N: usize>(suite: &impl Suite<N>, seed: &[u8; N], key: KeyAddress, values: &mut [[u8; N]]) {
-    for (i, value) in values.iter_mut().enumerate() {
-        *value = suite.prf(key.wots_prf(i), seed);
-    }
-}
-
-/// Algorithm 5, on every chain of a key.
-fn chain<const N: usize>(
-    suite: &impl Suite<N>,
-    key: KeyAddress,
-    values: &mut [[u8; N]],
-    steps: impl Fn(usize) -> Range<u32>,
-) {
-    walk_chains(values, W - 1, steps, |i, step, value| suite.f(key.wots_hash(i, step), value));
 }
 
 /// Algorithm 7, lines 1 to 7: the message in base w, then its checksum.

@@ -5,11 +5,13 @@ use rayon::prelude::*;
 use super::gpu::layout::{self, Row};
 use super::gpu::{knobs, plans};
 use super::suite::{lms, xmss};
+use super::tree::InLanes;
 use super::{Climb, Layer, Node, SecretTree, Set};
 use crate::catalogue::Operation;
 use crate::ceiling::HashCalls;
 use crate::gpu::{DeviceInfo, Plan, Settings, Tuning};
 use crate::job::Job;
+use crate::lanes::Lanes;
 use crate::shape::{Tree, fold};
 
 /// Builds subtrees of [`HEIGHT`](Self::HEIGHT) from their seed.
@@ -44,7 +46,8 @@ impl Job for Subtrees {
         1 << Self::HEIGHT
     }
 
-    fn reference(&self, &(tree, index): &Self::Item<'_>) -> Vec<Node> {
+    fn on_cpu(&self, &(tree, index): &Self::Item<'_>, lanes: Lanes) -> Vec<Node> {
+        let tree = &InLanes(tree, lanes);
         if !self.gives_leaves {
             return vec![fold(tree, Self::HEIGHT as usize, index, None)];
         }
@@ -109,8 +112,8 @@ impl Job for SignOnce {
         (&self.0.name, Operation::Sign)
     }
 
-    fn reference(&self, item: &ToSign) -> Vec<u8> {
-        item.tree.sign_once(item.leaf, &item.digest)
+    fn on_cpu(&self, item: &ToSign, lanes: Lanes) -> Vec<u8> {
+        item.tree.sign_once(lanes, item.leaf, &item.digest)
     }
 
     fn is_refusal(&self, _: &ToSign, _: &Vec<u8>) -> bool {
@@ -159,8 +162,8 @@ impl Job for Verify {
         (&self.0.name, Operation::Verify)
     }
 
-    fn reference(&self, climb: &Climb) -> Node {
-        climb.layers.iter().fold(climb.digest, |below, layer| layer.root_over(&below))
+    fn on_cpu(&self, climb: &Climb, lanes: Lanes) -> Node {
+        climb.layers.iter().fold(climb.digest, |below, layer| layer.root_over(lanes, &below))
     }
 
     fn is_refusal(&self, climb: &Climb, root: &Node) -> bool {

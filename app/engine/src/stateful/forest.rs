@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use hashgrove_core::lanes::Lanes;
 use hashgrove_core::stateful::jobs::{SignOnce, ToSign};
 use hashgrove_core::stateful::{Layer, Levels, Link, Node, PrivateKey, SecretTree};
 
@@ -98,7 +99,8 @@ impl<'a> Forest<'a> {
         let is_good = |at: usize| {
             let ((number, leaf), digest) = signed[at];
             let Grown { tree, link, .. } = self.tree(level, number);
-            Layer { suite: tree.suite, leaf, values: &values[at], path: &paths[at] }.root_over(&digest)
+            Layer { suite: tree.suite, leaf, values: &values[at], path: &paths[at] }
+                .root_over(Lanes::NONE, &digest)
                 == link.root
         };
         if self.grower.dispatcher.workers.map(signed.len(), is_good).contains(&false) {

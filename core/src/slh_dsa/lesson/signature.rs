@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{N, PARAMS, seeds, suite};
+use crate::lanes::Lanes;
 use crate::slh_dsa::message::{HMsg, PrfMsg};
 use crate::slh_dsa::{self, Digest, Params, PrivateKey, PublicKey, cost, fors, hypertree, xmss};
 
@@ -51,7 +52,10 @@ impl Followed {
     /// Signs `message`, in FIPS 205's pure mode and with no context.
     pub fn new(message: &[u8]) -> Self {
         let (params, [seed, prf, public_seed], prefixed) = (PARAMS, seeds(), [&[0, 0], message].concat());
-        let public = PublicKey { seed: public_seed, root: slh_dsa::keygen(&params, &seed, &public_seed) };
+        let public = PublicKey {
+            seed: public_seed,
+            root: slh_dsa::keygen(&params, Lanes::best(), &seed, &public_seed),
+        };
         let mut prf_msg = PrfMsg::new(&params, &prf, &public_seed);
         prf_msg.update(&prefixed);
         let randomizer = prf_msg.finish();
@@ -60,7 +64,8 @@ impl Followed {
         let digest_bytes = h_msg.finish_unsplit()[..params.m()].to_vec();
         let digest = Digest::split(&params, &digest_bytes);
         let signature =
-            slh_dsa::sign(&params, &PrivateKey { seed, prf, public }, &randomizer, &digest).signature;
+            slh_dsa::sign(&params, Lanes::best(), &PrivateKey { seed, prf, public }, &randomizer, &digest)
+                .signature;
 
         let (suite, (sig_fors, sig_ht)) =
             (suite(), signature[N..].as_chunks().0.split_at(params.fors_nodes()));

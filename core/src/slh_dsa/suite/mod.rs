@@ -1,11 +1,17 @@
 //! The hash functions that the trees and chains call (FIPS 205 section 4.1), for one public seed.
 
+mod in_lanes;
 mod sha2;
 mod shake;
 
+use std::ops::Range;
+
+pub use self::in_lanes::InLanes;
 pub use self::sha2::Sha2;
 pub use self::shake::Shake;
-use super::address::Address;
+use super::address::{Address, KeyAddress};
+use super::params::W;
+use crate::shape;
 
 /// PRF, F, H and T on nodes of `N` bytes. PK.seed is part of the suite.
 pub trait Suite<const N: usize>: Sync {
@@ -20,25 +26,38 @@ pub trait Suite<const N: usize>: Sync {
 
     /// T: a WOTS+ or FORS public key, from the ends of its chains or the roots of its trees.
     fn t(&self, address: Address, nodes: &[[u8; N]]) -> [u8; N];
+
+    /// The secret at the start of every chain of a key.
+    fn start_chains(&self, key: KeyAddress, secret_seed: &[u8; N], values: &mut [[u8; N]]) {
+        for (i, value) in values.iter_mut().enumerate() {
+            *value = self.prf(key.wots_prf(i), secret_seed);
+        }
+    }
+
+    /// Algorithm 5, on every chain of a key.
+    fn walk_chains(&self, key: KeyAddress, values: &mut [[u8; N]], steps: impl Fn(usize) -> Range<u32>) {
+        shape::walk_chains(values, W - 1, steps, |i, step, value| self.f(key.wots_hash(i, step), value));
+    }
 }
 
-/// Calls `$function(params, suite, ...)` with the suite and node size that `$params` asks for.
+/// Calls `$function(params, suite, ...)` with the suite and node size that `$params` asks for, in any of the `$lanes`.
 macro_rules! with_suite {
-    ($params:expr, $public_seed:expr, $function:ident($($argument:expr),*)) => {
+    ($params:expr, $lanes:expr, $public_seed:expr, $function:ident($($argument:expr),*)) => {
         match $params.n {
-            16 => with_suite!(16, $params, $public_seed, $function($($argument),*)),
-            24 => with_suite!(24, $params, $public_seed, $function($($argument),*)),
-            _ => with_suite!(32, $params, $public_seed, $function($($argument),*)),
+            16 => with_suite!(16, $params, $lanes, $public_seed, $function($($argument),*)),
+            24 => with_suite!(24, $params, $lanes, $public_seed, $function($($argument),*)),
+            _ => with_suite!(32, $params, $lanes, $public_seed, $function($($argument),*)),
         }
     };
-    ($n:literal, $params:expr, $public_seed:expr, $function:ident($($argument:expr),*)) => {
-        if $params.family == $crate::slh_dsa::HashFamily::Shake {
-            let suite = $crate::slh_dsa::suite::Shake($public_seed.node());
-            $function::<$n>($params, &suite, $($argument),*)
-        } else {
-            let suite = $crate::slh_dsa::suite::Sha2::new($params, $public_seed);
-            $function::<$n>($params, &suite, $($argument),*)
+    ($n:literal, $params:expr, $lanes:expr, $public_seed:expr, $function:ident($($argument:expr),*)) => {{
+        use $crate::slh_dsa::suite::{InLanes, Sha2, Shake};
+        let (shake, sha2) = (|| Shake($public_seed.node()), || Sha2::new($params, $public_seed));
+        match ($params.family == $crate::slh_dsa::HashFamily::Shake, $lanes.shake256, $lanes.sha256) {
+            (true, None, _) => $function::<$n>($params, &shake(), $($argument),*),
+            (true, Some(lanes), _) => $function::<$n>($params, &InLanes(shake(), lanes), $($argument),*),
+            (false, _, None) => $function::<$n>($params, &sha2(), $($argument),*),
+            (false, _, Some(lanes)) => $function::<$n>($params, &InLanes(sha2(), lanes), $($argument),*),
         }
-    };
+    }};
 }
 pub(super) use with_suite;

@@ -15,7 +15,7 @@ pub struct Sha2 {
     pub narrow: sha256::Midstate,
     /// For H and T above security category 1.
     pub wide: Option<sha512::Midstate>,
-    family: HashFamily,
+    pub family: HashFamily,
 }
 
 impl Sha2 {

@@ -1,11 +1,13 @@
 //! How one tree calls its hash.
 
 pub(super) mod lms;
+mod lms_lanes;
 pub(super) mod xmss;
 
 use std::ops::Range;
 
-use super::{Node, Set};
+use super::{Function, Node, Set};
+use crate::lanes::Lanes;
 use crate::shape::walk_chains;
 
 /// Of [`Suite::address`].
@@ -32,7 +34,18 @@ impl Suite {
     }
 
     /// Takes each chain of a leaf through its `steps`.
-    pub(super) fn walk(&self, leaf: u32, values: &mut [Node], steps: impl Fn(usize) -> Range<u32>) {
+    pub(super) fn walk(
+        &self,
+        lanes: Lanes,
+        leaf: u32,
+        values: &mut [Node],
+        steps: impl Fn(usize) -> Range<u32>,
+    ) {
+        if let Some(lanes) =
+            lanes.sha256.filter(|_| self.set.is_lms() && self.set.function == Function::Sha256)
+        {
+            return lms_lanes::walk(self, lanes, leaf, values, steps);
+        }
         let step = if self.set.is_lms() { lms::step } else { xmss::step };
         walk_chains(values, self.set.steps(), steps, |chain, at, value| step(self, leaf, chain, at, value));
     }
