@@ -105,7 +105,7 @@ fn workers_give_the_results_of_a_local_run() -> Outcome {
     // An answer of several signatures comes in parts, and two verifications do not fit in one chunk.
     let server = Nats::with(&sandbox, &format!("{JETSTREAM}\nmax_payload: 20000"))?;
     let worker = server.worker("--keys keys");
-    let ran = sandbox.run(&server.batch("jobs")).exits(2, "for 33, this machine's");
+    let ran = sandbox.run(&server.batch("jobs")).exits(2, "for 33, this machine with");
     assert_eq!(ran.out, sandbox.run("batch jobs").out);
     assert_eq!(server.streams(), 0);
     worker.signalled("TERM").exits(0, "stopped after");
@@ -136,7 +136,7 @@ fn no_secret_enters_the_queue() -> Outcome {
         _ = tap.read_to_end(&mut traffic);
         traffic
     });
-    sandbox.pipe(&server.batch("-"), lines(&jobs)).exits(2, "for 2, this machine's").exits(2, "7 done");
+    sandbox.pipe(&server.batch("-"), lines(&jobs)).exits(2, "for 2, this machine with").exits(2, "7 done");
     end.write_all(b"PING\r\n").and_then(|()| end.shutdown(Shutdown::Write)).unwrap();
     let traffic = tapped.join().unwrap();
     let carries = |bytes: &[u8]| traffic.windows(bytes.len()).any(|window| window == bytes);
@@ -193,7 +193,7 @@ fn a_run_that_loses_a_worker_equals_an_unbroken_one() -> Outcome {
     let doomed = stuck_worker(&sandbox, &server, "key");
     let _others = [server.worker("--keys keys"), server.worker("--keys keys")];
     drop(doomed);
-    assert!(!run.end().exits(0, "4,000 done").err.contains("this machine's"));
+    assert!(!run.end().exits(0, "4,000 done").err.contains("this machine with"));
     assert!(sandbox.read("results") == expected);
     Ok(())
 }

@@ -25,7 +25,7 @@ pub fn tests() -> Vec<Trial> {
 fn serves(sandbox: &Sandbox, options: &str) {
     let _worker = sandbox.start(&format!("worker {options}")).says("waiting for jobs");
     let job = json!({"op": "root", "scheme": "rfc6962", "leaves": []});
-    sandbox.pipe(&format!("batch - {options}"), format!("{job}\n")).exits(0, "on a worker's");
+    sandbox.pipe(&format!("batch - {options}"), format!("{job}\n")).exits(0, "on 1 worker with cpu");
 }
 
 #[track_caller]

@@ -1,5 +1,6 @@
 //! How a file of jobs went.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
@@ -37,13 +38,20 @@ impl Summary {
     }
 
     fn places(&self, ran: usize) -> String {
-        let workers = self.workers.iter().map(|(devices, jobs)| ("a worker's", devices, *jobs));
-        let at_home = ran.saturating_sub(workers.clone().map(|worker| worker.2).sum());
-        if at_home == ran {
+        let mut alike = BTreeMap::<&str, (usize, usize)>::new();
+        for (devices, jobs) in self.workers.iter().filter(|worker| worker.1 > 0) {
+            let (workers, answered) = alike.entry(devices).or_default();
+            (*workers, *answered) = (*workers + 1, *answered + jobs);
+        }
+        if alike.is_empty() {
             return self.devices.clone();
         }
-        let all = workers.chain([("this machine's", &self.devices, at_home)]).filter(|place| place.2 > 0);
-        Vec::from_iter(all.map(|(whose, devices, jobs)| format!("{whose} {devices} for {}", grouped(jobs))))
+        let at_home = ran.saturating_sub(alike.values().map(|group| group.1).sum());
+        let groups =
+            alike.into_iter().map(|(devices, (workers, jobs))| (counted(workers, "worker"), devices, jobs));
+        let all =
+            groups.chain([("this machine".into(), &*self.devices, at_home)]).filter(|place| place.2 > 0);
+        Vec::from_iter(all.map(|(who, devices, jobs)| format!("{who} with {devices} for {}", grouped(jobs))))
             .join(", ")
     }
 }
