@@ -58,10 +58,12 @@ impl Results {
             return Err(cannot_resume(path, "it is not a regular file").into());
         }
         // Results may hold private keys.
-        let empty = Output::create_private(path)?;
+        let output = Output::create_private(path)?;
         if is_special {
-            return Ok((Self::Stream(Box::new(empty)), Start::default()));
+            return Ok((Self::Stream(Box::new(output)), Start::default()));
         }
+        // It has shown that no key is there. Reading old results may take long, and a kill would leave its draft.
+        drop(output);
 
         let file = ResultsFile { name: path, path: fs::canonicalize(path).unwrap_or_else(|_| path.into()) };
         let journal_path = Journal::path_for(&file.path);
@@ -91,7 +93,7 @@ impl Results {
             _ => {
                 // In this order, no crash leaves a journal beside results that are not its own.
                 journal.cut_to(&Past::default())?;
-                empty.finish()?;
+                Output::create_private(path)?.finish()?;
                 journal.begin(jobs_file)?;
                 Default::default()
             }
