@@ -16,7 +16,7 @@ pub fn tests() -> Vec<Trial> {
         a_tree_is_built_and_its_proofs_are_verified,
         a_job_file_runs_and_its_first_failure_is_shown,
         stopping_or_closing_ends_the_work_and_it_can_go_on,
-        stopping_leaves_no_draft,
+        stopping_or_closing_leaves_no_draft,
     ]
 }
 
@@ -127,7 +127,7 @@ fn stopping_or_closing_ends_the_work_and_it_can_go_on() -> Outcome {
     Ok(())
 }
 
-fn stopping_leaves_no_draft() -> Outcome {
+fn stopping_or_closing_leaves_no_draft() -> Outcome {
     let mut window = Window::on("Run");
     let seed = "00".repeat(16);
     let job = json!({"op": "expand", "scheme": "ggm-spongent-128", "seed": seed, "depth": 25, "out": window.path("leaves")});
@@ -143,5 +143,10 @@ fn stopping_leaves_no_draft() -> Outcome {
     window.click("Run the jobs").wait_until(has_begun).wait_until(has_draft);
     window.click("Stop").wait_for("Stopped before the end");
     assert!(!has_draft(&window) && !window.path("leaves").exists());
+
+    fs::remove_file(window.path("results.resume")).unwrap();
+    window.click("Run the jobs").wait_until(has_begun).wait_until(has_draft);
+    *window.harness.state_mut() = None;
+    assert!(!window.wait_until(|window| !has_draft(window)).path("leaves").exists());
     Ok(())
 }
