@@ -36,6 +36,11 @@ pub fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// `path`, if it names a file.
+pub fn unless_dash(path: &Path) -> Option<&Path> {
+    (!is_dash(path)).then_some(path)
+}
+
 /// Every file in `paths`, with folders in name order. Files that are the signatures of others are left out,
 /// so that the same command can be given twice.
 pub fn collect(paths: &[PathBuf], signatures: Signatures) -> Result<Vec<Input>, Error> {

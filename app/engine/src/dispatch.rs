@@ -1,6 +1,7 @@
 //! Chooses where a batch runs, and runs it there.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use hashgrove_core::ceiling::HashCalls;
@@ -125,6 +126,10 @@ impl Dispatcher {
         calls.typical_cpu_seconds() * count as f64 / self.workers.threads() as f64
     }
 
+    pub fn warn(&self, summary: impl Display) {
+        (self.listener)(Event::Warning { summary: &summary.to_string() });
+    }
+
     /// Once for each engine.
     pub fn warn_if_insecure(&self, scheme: TreeScheme) {
         let is_news = || {
@@ -134,7 +139,7 @@ impl Dispatcher {
             )
         };
         if scheme.is_insecure() && is_news() {
-            (self.listener)(Event::Warning { summary: crate::unstable::INSECURE_TREES });
+            self.warn(crate::unstable::INSECURE_TREES);
         }
     }
 

@@ -132,7 +132,7 @@ fn confirm_refusals<J: Job>(
     let is_wrong =
         workers.map(for_cpu.len(), |i| job.reference(items[for_cpu[i]]) != first.outputs[for_cpu[i]]);
     if let Some(wrong) = is_wrong.iter().position(|&is_wrong| is_wrong) {
-        return Err(blame(targets, first.target_of(for_cpu[wrong]), CHANGED));
+        return Err(Blame::on(targets, first.target_of(for_cpu[wrong]), CHANGED));
     }
     if for_devices.is_empty() { Ok(()) } else { repeat(batch, first, for_devices, targets, CHANGED) }
 }
@@ -152,11 +152,7 @@ fn repeat<J: Job>(
     };
     let right = batch.workers.map(1, |_| batch.job.reference(items[at])).remove(0);
     let target = if again.outputs[at] == right { first.target_of(chosen[at]) } else { again.target_of(at) };
-    Err(blame(targets, target, cause))
-}
-
-fn blame(targets: &[Target], target: usize, cause: &str) -> Blame {
-    Blame { target, error: DeviceError(format!("{}: {cause}", targets[target].device.info())) }
+    Err(Blame::on(targets, target, cause))
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

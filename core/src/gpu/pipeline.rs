@@ -1,5 +1,6 @@
 //! Feeds a batch to devices in chunks, several in flight, and gathers the results in order.
 
+use std::fmt::Display;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 use std::thread;
@@ -38,6 +39,13 @@ pub struct Blame {
     pub target: usize,
     /// How.
     pub error: DeviceError,
+}
+
+impl Blame {
+    /// On one of `targets`, whose device the error names.
+    pub fn on(targets: &[Target], target: usize, cause: impl Display) -> Self {
+        Self { target, error: DeviceError(format!("{}: {cause}", targets[target].device.info())) }
+    }
 }
 
 /// A batch's results, and which target gave each.
@@ -83,10 +91,7 @@ impl<J: Job> Batch<'_, '_, J> {
             Ok(chunks) => Ok(Vec::from_iter(chunks.into_iter().map(|chunk| (chunk, place)))),
             Err(error) => {
                 Self::take(&remaining, usize::MAX);
-                Err(Blame {
-                    target: place,
-                    error: DeviceError(format!("{}: {error}", targets[place].device.info())),
-                })
+                Err(Blame::on(targets, place, error))
             }
         };
         let streams = (0..targets.len()).flat_map(|place| std::iter::repeat_n(place, targets[place].streams));

@@ -11,7 +11,7 @@ use hashgrove::unstable::jobs::{self, Batch, Destination};
 
 use crate::args::Global;
 use crate::console::{Console, Stop, counted};
-use crate::inputs::{is_dash, is_same_file};
+use crate::inputs::{is_same_file, unless_dash};
 use crate::nats::Nats;
 
 #[derive(Args)]
@@ -42,7 +42,7 @@ pub fn run(
     global: &Global,
     console: &mut Console,
 ) -> Result<(), Stop> {
-    let out = out.as_deref().filter(|out| !is_dash(out));
+    let out = out.as_deref().and_then(unless_dash);
     let results = match out {
         Some(out) if is_same_file(out, jobs) => {
             return Err(input_error("the results would replace the jobs; give --out another name").into());
@@ -71,7 +71,7 @@ pub fn run(
         bar.set_message("");
         bar.set_position(answered as u64);
     });
-    let jobs = Some(jobs.as_path()).filter(|jobs| !is_dash(jobs));
+    let jobs = unless_dash(jobs);
     let advice = if out.is_some_and(|out| !out.exists() || out.is_file()) {
         "; --resume goes on from here"
     } else {

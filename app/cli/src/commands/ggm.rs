@@ -4,8 +4,7 @@ use std::io::{self, ErrorKind::BrokenPipe, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args, Subcommand, ValueHint};
-use hashgrove::unstable::files::Output;
-use hashgrove::unstable::files::Unwritten;
+use hashgrove::unstable::files::{Output, Unwritten};
 use hashgrove::unstable::input_error;
 use hashgrove::unstable::seeds;
 use hashgrove::{Error, ExpandRequest, GgmScheme};
@@ -15,7 +14,7 @@ use zeroize::Zeroizing;
 
 use crate::args::{GGM, Global};
 use crate::console::{Console, Stop, counted, one_line};
-use crate::inputs::{is_dash, is_same_file};
+use crate::inputs::{is_dash, is_same_file, unless_dash};
 use crate::seeds::{read_copath, read_seed};
 
 #[derive(Subcommand)]
@@ -165,7 +164,7 @@ impl Puncture {
         let copath = global.engine(console)?.puncture(scheme, &self.tree.seed()?, depth, self.index)?;
         let each = Zeroizing::new(Vec::from_iter(copath.chunks(scheme.seed_len()).map(hex::encode)));
         let lines = Zeroizing::new(each.iter().flat_map(|seed| [seed, "\n"]).collect::<String>());
-        match self.out.as_deref().filter(|out| !is_dash(out)) {
+        match self.out.as_deref().and_then(unless_dash) {
             None if console.json => {
                 console.print(|printer| printer.result("", json!({"ok": true, "copath": *each})))
             }

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::args::{Global, TREE};
 use crate::console::{Console, Printer, Stop, counted, one_line};
-use crate::inputs::{is_dash, is_same_file};
+use crate::inputs::{is_dash, is_same_file, unless_dash};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -106,7 +106,7 @@ pub fn run(command: &Command, global: &Global, console: &mut Console) -> Result<
     match command {
         Command::Root(build) => build.print_root(&build.run(&[], global, console)?, None, console),
         Command::Prove { build, at, out } => {
-            let out = out.as_deref().filter(|out| !is_dash(out));
+            let out = out.as_deref().and_then(unless_dash);
             if out.is_some_and(|out| is_same_file(out, &build.file)) {
                 return Err(
                     input_error("the proofs would replace the leaves; give --out another name").into()
@@ -153,7 +153,7 @@ impl Verify {
         let root =
             unstable::decode_hex(&self.root).map_err(|error| input_error(format!("--root is {error}")))?;
         let trusted = Trusted::new(self.spec.get(), root.to_vec(), self.size, self.leaf_elements)?;
-        let file = Some(self.proofs.as_path()).filter(|path| !is_dash(path));
+        let file = unless_dash(&self.proofs);
         let engine = global.engine(console)?;
 
         console.start_progress("verifying", None);

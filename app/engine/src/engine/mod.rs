@@ -22,6 +22,7 @@ const MAX_KEYS: usize = 1 << 25;
 ///
 /// Make one and keep it: it holds the threads, the GPU and the compiled kernels. It can be shared between
 /// threads. A GPU that has failed is not used again: its work goes to the others, or fails if there are none.
+/// A new engine tries it afresh.
 pub struct Engine {
     pub(crate) dispatcher: Dispatcher,
 }

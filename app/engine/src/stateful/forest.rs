@@ -9,7 +9,7 @@ use hashgrove_core::stateful::{Layer, Levels, Link, Node, PrivateKey, SecretTree
 use super::cache::Cache;
 use super::grow::{Grower, crown_level};
 use super::state::State;
-use crate::{Error, Event};
+use crate::Error;
 
 /// A tree's number in its level, and one of its leaves.
 pub type Place = (u64, u32);
@@ -168,7 +168,7 @@ impl<'a> Forest<'a> {
         let height = tree.suite.set.height;
         let summary =
             &format!("the key's cache is missing or damaged: building its tree of 2^{height} leaves again");
-        (dispatcher.listener)(Event::Warning { summary });
+        dispatcher.warn(summary);
         let crown = self.grower.crowns(tree.suite.set, &[tree])?.remove(0);
         if crown.root() != link.root {
             return Err(

@@ -126,7 +126,7 @@ impl Engine {
         if is_nearly_spent && self.dispatcher.is_news_of_key(key.verifying_key(), left) {
             let warning =
                 key.about(Error::input(format!("the key has {} left", counted(left as usize, "signature"))));
-            (self.dispatcher.listener)(Event::Warning { summary: &warning.to_string() });
+            self.dispatcher.warn(warning);
         }
         Ok(Some(Reserved { indices, forest, paths }))
     }
@@ -135,7 +135,7 @@ impl Engine {
     pub(super) fn save_cache(&self, key: &StatefulKey, cache: &Cache) {
         if let Err(error) = cache.save_if_changed(&key.cache_path) {
             let summary = &format!("{error}; without that cache, each signing builds the key's tree again");
-            (self.dispatcher.listener)(Event::Warning { summary });
+            self.dispatcher.warn(summary);
         }
     }
 }

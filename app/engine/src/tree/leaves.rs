@@ -10,7 +10,7 @@ use hashgrove_core::merkle::{Subtrees, Suite};
 
 use super::text::{self, Halt};
 use crate::dispatch::Dispatcher;
-use crate::{Error, Event, TreeSpec};
+use crate::{Error, TreeSpec};
 
 /// About the most that is held of a stream of leaves.
 pub(super) const PIECE_BYTES: usize = 128 << 20;
@@ -155,7 +155,7 @@ impl<'a> Gatherer<'_, 'a> {
             if format == LeafFormat::Lines && self.seen.size == 0 && leaf.starts_with("\u{feff}".as_bytes()) {
                 let summary =
                     "the file starts with a byte-order mark, which as `lines` is part of its first leaf";
-                (self.host.listener)(Event::Warning { summary });
+                self.host.warn(summary);
             }
             match <[u8; 32]>::try_from(leaf) {
                 Ok(mut txid) if is_in_wire_order => {

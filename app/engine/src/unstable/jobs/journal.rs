@@ -55,7 +55,7 @@ pub enum Record {
 
 /// Open and locked.
 pub struct Journal {
-    pub path: PathBuf,
+    path: PathBuf,
     file: File,
 }
 

@@ -21,7 +21,7 @@ use super::outcome::Tagged;
 use super::queue::{self, Chunk, Submitter};
 use super::runtime::{Stage, Stop, joined};
 use super::task::{KeyFiles, Task};
-use super::window::{Size, Step, Window};
+use super::window::{Limit, Step, Window};
 use super::writer::Writer;
 use crate::unstable::files::Unwritten;
 use crate::{Engine, Error};
@@ -176,7 +176,7 @@ impl Gatherer {
                         return end.transpose().map(drop);
                     }
                 },
-                slots = self.slots(self.slots_needed()), if self.window.size.jobs > 0 => self.launch(slots),
+                slots = self.slots(self.slots_needed()), if !self.window.tasks.is_empty() => self.launch(slots),
             }
         }
     }
@@ -197,11 +197,11 @@ impl Gatherer {
                 self.dispatch().await;
             }
             cost = order.cost(cost);
-            self.chunk.add(self.window.size.jobs, order);
+            self.chunk.add(self.window.tasks.len(), order);
         }
         self.window.add(task, cost);
         self.seen += seen;
-        if self.window.size.reaches(self.means.window_limit()) {
+        if self.window.reaches(self.means.window_limit()) {
             self.dispatch().await;
         }
     }
@@ -218,7 +218,7 @@ impl Gatherer {
     }
 
     fn slots_needed(&self) -> u32 {
-        let by_bytes = self.window.size.bytes.div_ceil(QUEUE_SLOT_BYTES).clamp(1, QUEUE_SLOTS as usize);
+        let by_bytes = self.window.cost.bytes.div_ceil(QUEUE_SLOT_BYTES).clamp(1, QUEUE_SLOTS as usize);
         if self.means.queue.is_some() { by_bytes as u32 } else { 1 }
     }
 
@@ -228,7 +228,7 @@ impl Gatherer {
     }
 
     async fn dispatch(&mut self) {
-        if self.window.size.jobs > 0 {
+        if !self.window.tasks.is_empty() {
             let slots = self.slots(self.slots_needed()).await;
             self.launch(slots);
         }
@@ -248,12 +248,11 @@ impl Means {
         if self.queue.is_some() { QUEUE_SLOTS } else { LOCAL_SLOTS }
     }
 
-    fn window_limit(&self) -> Size {
-        let work = self.engine.dispatcher.brief_work();
+    fn window_limit(&self) -> Limit {
         if self.queue.is_some() {
             queue::CHUNK
         } else {
-            Size { jobs: WINDOW_JOBS, bytes: WINDOW_BYTES, work }
+            Limit { jobs: WINDOW_JOBS, bytes: WINDOW_BYTES, work: self.engine.dispatcher.brief_work() }
         }
     }
 

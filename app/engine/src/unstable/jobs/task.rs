@@ -14,7 +14,7 @@ use super::in_field;
 use super::outcome::Outcome;
 use super::stateful::{self, StatefulJob};
 use super::trees::TreeJob;
-use super::window::Size;
+use super::window::Cost;
 use crate::unstable::{Key, PublicKey, SchemeName, files, refuse_options};
 use crate::{
     Error, ExpandRequest, Prehash, SignRequest, SignatureScheme, SigningKey, VerifyRequest, VerifyingKey,
@@ -165,21 +165,30 @@ impl Task {
     }
 
     /// About what it adds to a window, besides the text of its line.
-    pub fn cost(&self) -> Size {
-        let (bytes, work) = match self {
-            Self::Tree(job) => (job.bytes(), job.work()),
-            Self::Ggm(job) => (job.bytes(), job.bytes() as u64 / 8),
-            Self::Stateful(job) => (job.bytes(), stateful::TYPICAL_WORK),
-            Self::Keygen { scheme, .. } => (0, Keygen(scheme.0).hash_calls().work(1)),
-            Self::Sign { key, .. } => {
-                (key.scheme().signature_len(), Sign(key.scheme().0).hash_calls().work(1))
-            }
-            Self::Verify { key, signature, .. } => {
-                (signature.len(), Verify(key.scheme().0).hash_calls().work(1))
-            }
-            Self::Write(_) | Self::Answered(_) => (0, 0),
+    pub fn cost(&self) -> Cost {
+        let bytes = self.bytes();
+        let work = match self {
+            Self::Tree(job) => job.work(),
+            Self::Ggm(_) => bytes as u64 / 8,
+            Self::Stateful(_) => stateful::TYPICAL_WORK,
+            Self::Keygen { scheme, .. } => Keygen(scheme.0).hash_calls().work(1),
+            Self::Sign { key, .. } => Sign(key.scheme().0).hash_calls().work(1),
+            Self::Verify { key, .. } => Verify(key.scheme().0).hash_calls().work(1),
+            Self::Write(_) | Self::Answered(_) => 0,
         };
-        Size { jobs: 1, bytes, work }
+        Cost { bytes, work }
+    }
+
+    /// The memory that its signature, leaves or proofs take.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Tree(job) => job.bytes(),
+            Self::Ggm(job) => job.bytes(),
+            Self::Stateful(job) => job.bytes(),
+            Self::Sign { key, .. } => key.scheme().signature_len(),
+            Self::Verify { signature, .. } => signature.len(),
+            Self::Keygen { .. } | Self::Write(_) | Self::Answered(_) => 0,
+        }
     }
 
     pub fn writes_a_file(&self) -> bool {

@@ -8,20 +8,26 @@ use super::task::Task;
 use super::{ONE_EACH, stateful, trees};
 use crate::{Engine, Error, SignatureScheme, SigningKey};
 
-/// How much a window holds, or may hold.
+/// About what some jobs take.
 #[derive(Clone, Copy, Default)]
-pub struct Size {
-    pub jobs: usize,
-    /// Of its inputs and results.
+pub struct Cost {
+    /// Of their inputs and results.
     pub bytes: usize,
     /// In SHA-256 compressions.
+    pub work: u64,
+}
+
+/// A window is full when it reaches any of these.
+pub struct Limit {
+    pub jobs: usize,
+    pub bytes: usize,
     pub work: u64,
 }
 
 #[derive(Default)]
 pub struct Window {
     pub tasks: Vec<Tagged<Result<Task, Error>>>,
-    pub size: Size,
+    pub cost: Cost,
     pub writes_files: bool,
     pub uses_indices: bool,
 }
@@ -32,20 +38,18 @@ pub enum Step {
     Write(FileJob),
 }
 
-impl Size {
-    pub fn reaches(self, limit: Self) -> bool {
-        self.jobs >= limit.jobs || self.bytes >= limit.bytes || self.work >= limit.work
-    }
-}
-
 impl Window {
     /// `cost` is that of the one job.
-    pub fn add(&mut self, task: Tagged<Result<Task, Error>>, cost: Size) {
-        let Size { jobs, bytes, work } = self.size;
-        self.size = Size { jobs: jobs + 1, bytes: bytes + cost.bytes, work: work.saturating_add(cost.work) };
+    pub fn add(&mut self, task: Tagged<Result<Task, Error>>, cost: Cost) {
+        self.cost.bytes += cost.bytes;
+        self.cost.work = self.cost.work.saturating_add(cost.work);
         self.writes_files |= task.state.as_ref().is_ok_and(Task::writes_a_file);
         self.uses_indices |= task.state.as_ref().is_ok_and(Task::uses_an_index);
         self.tasks.push(task);
+    }
+
+    pub fn reaches(&self, limit: Limit) -> bool {
+        self.tasks.len() >= limit.jobs || self.cost.bytes >= limit.bytes || self.cost.work >= limit.work
     }
 
     pub fn needs_engine(&self) -> bool {

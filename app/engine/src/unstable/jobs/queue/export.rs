@@ -6,14 +6,14 @@ use std::path::Path;
 use super::super::fields::{Bytes, KeySource, Signed, Work};
 use super::super::task::{KeyFiles, Task};
 use super::super::trees::{Source, TreeJob};
-use super::super::window::Size;
+use super::super::window::Cost;
 use super::import::is_bare_name;
 use super::wire::{self, Leaves, NamedKey, Order, Tree, VerifyingKey, What};
 use crate::unstable::{Key, PublicKey, SchemeName, files};
 use crate::{Error, LeafFormat, TreeSpec};
 
 /// What is assumed of a job whose key, and so whose scheme, only the workers have.
-const UNKNOWN_COST: Size = Size { jobs: 1, bytes: 16 << 10, work: 1 << 17 };
+const UNKNOWN_COST: Cost = Cost { bytes: 16 << 10, work: 1 << 17 };
 
 /// A job that is ready to be sent.
 pub struct Export {
@@ -33,9 +33,9 @@ pub struct Chunk {
 
 impl Export {
     /// What the job adds to a window, given what it would `at_home`.
-    pub fn cost(&self, at_home: Size) -> Size {
+    pub fn cost(&self, at_home: Cost) -> Cost {
         let cost = if self.key_is_elsewhere { UNKNOWN_COST } else { at_home };
-        Size { bytes: cost.bytes.max(self.order.len()), ..cost }
+        Cost { bytes: cost.bytes.max(self.order.len()), ..cost }
     }
 }
 
@@ -59,7 +59,7 @@ pub fn load(work: Work, key_files: &mut KeyFiles, room: usize) -> (Result<Task, 
     let export = |order| Some(Export { order, room, key_is_elsewhere });
     match order {
         Ok(order) if key_is_elsewhere => (task, export(order)),
-        Ok(order) if task.as_ref().is_ok_and(|task| task.cost().bytes <= super::CHUNK.bytes) => {
+        Ok(order) if task.as_ref().is_ok_and(|task| task.bytes() <= super::CHUNK.bytes) => {
             (task, export(order))
         }
         Err(Some(why)) if key_is_elsewhere => (Err(why), None),

@@ -10,7 +10,7 @@ use super::super::fields::{Bytes, KeySource, Signed, Work};
 use super::super::outcome::{Outcome, Tagged};
 use super::super::task::{KeyFiles, Task};
 use super::super::trees::{Source, TreeJob};
-use super::super::window::{Size, Step, Window};
+use super::super::window::{Cost, Step, Window};
 use super::wire::{Leaves, NamedKey, Order, Reply, Tree, VerifyingKey, What};
 use crate::unstable::{Key, SchemeName, leaf_format};
 use crate::{Engine, Error, ErrorKind, TreeSpec};
@@ -29,7 +29,7 @@ pub fn run(engine: &Engine, keys: Option<&Path>, chunks: &[bytes::Bytes]) -> Res
         let count = orders.len();
         for order in orders {
             let task = importer.work(order).and_then(|work| Task::load(work, &mut KeyFiles::default()));
-            window.add(Tagged { line: 0, id: None, state: task }, Size::default());
+            window.add(Tagged { line: 0, id: None, state: task }, Cost::default());
         }
         count
     };

@@ -12,7 +12,7 @@ use tokio::time::sleep;
 
 use super::server::is_connected;
 use super::subjects::{CONSUMER, RUNS, Run};
-use super::{ACK_WAIT, HEARTBEAT, warn};
+use super::{ACK_WAIT, HEARTBEAT};
 use crate::{Engine, Error};
 
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);
@@ -109,13 +109,10 @@ impl Keeper {
                 !is_heard && self.health.receiver_count() > 0 && is_connected(&self.context.client());
             unanswered = if is_waiting { unanswered.saturating_add(1) } else { 0 };
             if unanswered == UNANSWERED_BEFORE_SAYING {
-                warn(
-                    &self.engine,
-                    format_args!(
-                        "waiting for a worker on {}; start one with `hashgrove worker`",
-                        self.server
-                    ),
-                );
+                self.engine.dispatcher.warn(format_args!(
+                    "waiting for a worker on {}; start one with `hashgrove worker`",
+                    self.server
+                ));
             }
             sleep(HEARTBEAT).await;
         }

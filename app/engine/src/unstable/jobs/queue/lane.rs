@@ -138,8 +138,10 @@ impl Lane {
             .threads
             .run(move || import::run(&worker.engine, worker.keys.as_deref(), &payloads))
             .await;
-        for chunk in chunks.iter().filter(|_| replies.is_err()).collect::<Vec<_>>() {
-            settle(chunk, Heard::Nothing).await;
+        if replies.is_err() {
+            for chunk in chunks {
+                settle(chunk, Heard::Nothing).await;
+            }
         }
         replies
     }

@@ -16,17 +16,12 @@ pub use self::export::Chunk;
 pub use self::server::Server;
 pub use self::submitter::Submitter;
 pub use self::worker::serve;
-use super::window::Size;
-use crate::{Engine, Event};
+use super::window::Limit;
 
 /// A core takes a second or two over a chunk's work, and a GPU takes many chunks at once.
-pub const CHUNK: Size = Size { jobs: 256, bytes: 4 << 20, work: 1 << 25 };
+pub const CHUNK: Limit = Limit { jobs: 256, bytes: 4 << 20, work: 1 << 25 };
 
 /// How long a worker may be silent about a chunk before the server gives it to another.
 const ACK_WAIT: Duration = Duration::from_secs(5);
 /// Between a run's announcements, and between tries at what the server has not answered.
 const HEARTBEAT: Duration = Duration::from_millis(250);
-
-fn warn(engine: &Engine, summary: impl std::fmt::Display) {
-    (engine.dispatcher.listener)(Event::Warning { summary: &summary.to_string() });
-}

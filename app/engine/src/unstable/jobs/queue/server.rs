@@ -12,7 +12,6 @@ use futures_util::StreamExt;
 use percent_encoding::percent_decode_str;
 
 use super::subjects::Run;
-use super::warn;
 use crate::{Engine, Error};
 
 const CONNECT_WAIT: Duration = Duration::from_secs(10);
@@ -98,7 +97,7 @@ impl Server {
                 _ => None,
             };
             if let Some(news) = news.filter(|news| *news != *said) {
-                warn(&engine, &news);
+                engine.dispatcher.warn(&news);
                 *said = news;
             }
             std::future::ready(())

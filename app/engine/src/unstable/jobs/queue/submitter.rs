@@ -21,7 +21,7 @@ use super::keeper::{Health, Keeper};
 use super::server::{Server, is_connected, sweep};
 use super::subjects::Run;
 use super::wire::{Answer, ENOUGH, GO_ON, Note, PART_OVERHEAD, Reply};
-use super::{CHUNK, HEARTBEAT, warn};
+use super::{CHUNK, HEARTBEAT};
 use crate::{Engine, Error, Signature};
 
 /// After its first delivery, which it shares with chunks that may be to blame.
@@ -137,7 +137,7 @@ impl Submitter {
                 Reply::Failed(cause) => {
                     let news =
                         format!("jobs that a worker fails at run here, as line {} does: {cause}", task.line);
-                    self.told_fallback.call_once(|| warn(&self.engine, news));
+                    self.told_fallback.call_once(|| self.engine.dispatcher.warn(news));
                     continue;
                 }
             }
@@ -173,7 +173,7 @@ impl Submitter {
                 let Err(cause) = sent.await else { break };
                 if tries >= TRIES_BEFORE_SAYING && is_connected(&self.client) {
                     let news = format!("waiting for the queue to take a chunk: {cause}");
-                    self.told_refusal.call_once(|| warn(&self.engine, news));
+                    self.told_refusal.call_once(|| self.engine.dispatcher.warn(news));
                 }
                 tokio::time::sleep(HEARTBEAT).await;
             }

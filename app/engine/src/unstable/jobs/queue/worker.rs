@@ -15,7 +15,6 @@ use super::super::runtime::{self, Stage, Stop};
 use super::lane::{LANES, Lane, Worker};
 use super::server::{Server, sweep};
 use super::subjects::{RUNS, Run, random_id};
-use super::warn;
 use crate::{Engine, Error};
 
 /// A run that has not been announced for so long has ended.
@@ -57,7 +56,7 @@ async fn follow_runs(worker: &Arc<Worker>, server: &Server, lanes: &mut JoinSet<
         Ok(announcements) => announcements,
         Err(cause) => return Error::device(cause),
     };
-    warn(&worker.engine, format_args!("waiting for jobs on {server}"));
+    worker.engine.dispatcher.warn(format_args!("waiting for jobs on {server}"));
     let (mut runs, mut ticks) = (HashMap::<Run, (Instant, DropGuard)>::new(), tokio::time::interval(SILENCE));
     tokio::spawn(sweep(worker.context.clone()));
     loop {
