@@ -11,6 +11,7 @@ mod ggm;
 mod limits;
 mod sharing;
 mod stateful;
+mod top_layers;
 mod trees;
 mod tuning;
 mod vectors;
@@ -28,6 +29,7 @@ fn main() -> ExitCode {
         for Test { name, run } in [
             vectors::tests,
             batches::tests,
+            top_layers::tests,
             limits::tests,
             faults::tests,
             sharing::tests,

@@ -14,6 +14,7 @@ use hashgrove_core::gpu::{
 use hashgrove_core::job::Job;
 use hashgrove_core::merkle::gpu::gather_paths;
 use hashgrove_core::merkle::{Climbs, Subtrees};
+use hashgrove_core::slh_dsa::Keep;
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, Verify};
 use hashgrove_core::stateful::{SETS, jobs as stateful};
 use hashgrove_shaders::source;
@@ -39,6 +40,9 @@ fn main() -> ExitCode {
                 ]
             });
             check_plans(plans.as_flattened());
+            Keygen(scheme).with_probes(1, |keys| {
+                check_plans(&[default_plan(&Keep { scheme, key: keys[0], above: 1 }, 1)]);
+            });
             Ok(())
         }));
     }

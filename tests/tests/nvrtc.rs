@@ -10,7 +10,8 @@ use hashgrove_core::ggm::gpu::copy_kernel;
 use hashgrove_core::gpu::{Features, Kernel};
 use hashgrove_core::job::Job;
 use hashgrove_core::merkle::gpu::gather_paths;
-use hashgrove_core::slh_dsa::jobs::Sign;
+use hashgrove_core::slh_dsa::Keep;
+use hashgrove_core::slh_dsa::jobs::{Keygen, Sign};
 use hashgrove_cuda::{KernelCache, Nvrtc, source};
 use hashgrove_tests::field::Checks;
 use hashgrove_tests::trial::{self, Missing, trial};
@@ -62,7 +63,11 @@ fn sample() -> Vec<(u32, Vec<Kernel>)> {
         Primitive::ALL.iter().flat_map(|primitive| primitive.kernels(card, 128)).collect();
     kernels.extend([memory_kernel(), gather_paths(TREES[0].suite), copy_kernel(GGM_TREES[0].suite)]);
     let Checks { arithmetic, permutation } = Checks::new(&TREES[3], 1, card, &Default::default());
-    for plan in cover.chain(tall).chain([arithmetic, permutation]) {
+    let kept = Keygen(&SCHEMES[1]).with_probes(1, |keys| {
+        let job = Keep { scheme: &SCHEMES[1], key: keys[0], above: 1 };
+        job.plan(1, &job.default_settings(1, card))
+    });
+    for plan in cover.chain(tall).chain([arithmetic, permutation, kept]) {
         kernels.extend(plan.kernels().into_iter().cloned());
     }
     // A kernel is kept if it is the first of its file, or of its family to have some constant's value.

@@ -65,6 +65,21 @@ impl Dispatcher {
         items: &[&J::Item<'_>],
         counts: bool,
     ) -> Result<Vec<J::Output>, Error> {
+        self.run_checking(job, items, counts, self.check)
+    }
+
+    /// For such steps, when many of the caller's items will rest on each.
+    pub fn run_twice<J: Job>(&self, job: &J, items: &[&J::Item<'_>]) -> Result<Vec<J::Output>, Error> {
+        self.run_checking(job, items, false, Check::Twice)
+    }
+
+    fn run_checking<J: Job>(
+        &self,
+        job: &J,
+        items: &[&J::Item<'_>],
+        counts: bool,
+        check: Check,
+    ) -> Result<Vec<J::Output>, Error> {
         if items.is_empty() {
             return Ok(Vec::new());
         }
@@ -74,7 +89,7 @@ impl Dispatcher {
             }
         };
         if let Some(gpus) = self.choose(self.cpu_seconds(&job.hash_calls(), items.len())) {
-            return gpus.run(job, items, self.host(tell)).map_err(Error::from_device);
+            return gpus.run(job, items, Host { check, ..self.host(tell) }).map_err(Error::from_device);
         }
         let lanes = Lanes::best();
         let outputs = self.workers.map(items.len(), |i| {
@@ -82,8 +97,7 @@ impl Dispatcher {
             tell(Event::Computed { items: job.units_per_item() });
             output
         });
-        if self.check == Check::Twice
-            && self.workers.map(items.len(), |i| job.on_cpu(items[i], lanes)) != outputs
+        if check == Check::Twice && self.workers.map(items.len(), |i| job.on_cpu(items[i], lanes)) != outputs
         {
             return Err(Error::device("the CPU gave two different results for the same input"));
         }
@@ -158,6 +172,13 @@ impl Dispatcher {
             Place::Cpu => None,
             Place::Gpus => self.started_gpus(),
             Place::Auto => self.choose_automatically(cpu_seconds),
+        }
+    }
+
+    /// Starts them now if work of `cpu_seconds` is sure to, so that what prepares for it can use them too.
+    pub fn start_gpus_for(&self, cpu_seconds: f64) {
+        if cpu_seconds > GPU_START_SECONDS {
+            self.choose(cpu_seconds);
         }
     }
 

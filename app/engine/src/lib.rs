@@ -64,6 +64,7 @@ mod event;
 mod folders;
 mod ggm;
 mod gpus;
+mod key_cache;
 mod keys;
 mod message;
 mod profiles;

@@ -20,6 +20,21 @@ pub fn sign(params: &Params) -> HashCalls {
     fors(params) + keygen(params) * params.d as f64
 }
 
+/// The same with the trees from `layer` up at hand, whose lowest still signs.
+pub fn sign_below(params: &Params, layer: usize) -> HashCalls {
+    fors(params) + keygen(params) * layer as f64 + wots_signature(params)
+}
+
+/// A tree, and the signature of its root.
+pub fn keep(params: &Params) -> HashCalls {
+    keygen(params) + wots_signature(params)
+}
+
+/// On average: each chain's secret, and half of its steps.
+fn wots_signature(params: &Params) -> HashCalls {
+    step(params) * (params.chains() as f64 * f64::from(W + 1) / 2.0)
+}
+
 /// For an average message.
 pub fn verify(params: &Params) -> HashCalls {
     let path = |height| path(params, height);

@@ -3,7 +3,7 @@
 use shake::{ExtendableOutput, Shake256, Update};
 
 use super::gpu::{Work, layout};
-use super::{Digest, Params, PrivateKey, PublicKey, Signed, Value, cost};
+use super::{Digest, Params, PrivateKey, PublicKey, Signed, Value};
 use crate::catalogue::{Operation, Scheme};
 use crate::ceiling::HashCalls;
 use crate::gpu::{DeviceInfo, Plan, Settings, Tuning};
@@ -42,35 +42,41 @@ pub struct ToVerify<'a> {
     pub signature: &'a [u8],
 }
 
-/// The methods that differ between the jobs only in which [`Work`] they name.
+/// The methods that follow from a job's scheme and [`Work`].
 macro_rules! planned_as {
-    ($work:expr, $operation:expr, $cost:path) => {
+    ($operation:expr, |$job:ident| $scheme:expr, $work:expr) => {
         fn identity(&self) -> (&'static str, Operation) {
-            (self.0.name, $operation)
+            let $job = self;
+            ($scheme.name, $operation)
         }
 
         fn hash_calls(&self) -> HashCalls {
-            $cost(&self.0.params)
+            let $job = self;
+            $work.hash_calls(&$scheme.params)
         }
 
         fn default_settings(&self, count: usize, device: &DeviceInfo) -> Settings {
-            $work.default_settings(&self.0.params, count, device)
+            let $job = self;
+            $work.default_settings(&$scheme.params, count, device)
         }
 
         fn tuning(&self, defaults: &Settings, device: &DeviceInfo) -> Tuning {
-            $work.tuning(&self.0.params, defaults, device)
+            let $job = self;
+            $work.tuning(&$scheme.params, defaults, device)
         }
 
         fn plan(&self, count: usize, settings: &Settings) -> Plan {
-            $work.plan(&self.0.params, count, settings)
+            let $job = self;
+            $work.plan(&$scheme.params, count, settings)
         }
     };
 }
+pub(super) use planned_as;
 
 impl Job for Keygen {
     type Item<'a> = PrivateKey;
     type Output = Value;
-    planned_as!(Work::Keygen, Operation::Keygen, cost::keygen);
+    planned_as!(Operation::Keygen, |job| job.0, Work::Keygen);
 
     fn on_cpu(&self, key: &PrivateKey, lanes: Lanes) -> Value {
         super::keygen(&self.0.params, lanes, &key.seed, &key.public.seed)
@@ -96,7 +102,7 @@ impl Job for Keygen {
 impl Job for Sign {
     type Item<'a> = ToSign<'a>;
     type Output = Signed;
-    planned_as!(Work::Sign, Operation::Sign, cost::sign);
+    planned_as!(Operation::Sign, |job| job.0, Work::Sign);
 
     fn on_cpu(&self, item: &ToSign, lanes: Lanes) -> Signed {
         super::sign(&self.0.params, lanes, item.key, &item.randomizer, &item.digest)
@@ -116,14 +122,15 @@ impl Job for Sign {
     }
 
     fn read_results(&self, items: &[&ToSign], rows: &[u32]) -> Vec<Signed> {
-        layout::read_signed(&self.0.params, items.iter().map(|item| &item.randomizer), rows)
+        let rows = items.iter().zip(layout::copy_rows(rows, items.len()));
+        rows.map(|(item, row)| layout::read_signed(&item.randomizer, row)).collect()
     }
 }
 
 impl Job for SignFors {
     type Item<'a> = ToSign<'a>;
     type Output = Signed;
-    planned_as!(Work::Fors, Operation::Fors, cost::fors);
+    planned_as!(Operation::Fors, |job| job.0, Work::Fors);
 
     fn on_cpu(&self, item: &ToSign, _: Lanes) -> Signed {
         super::sign_fors(&self.0.params, item.key, &item.randomizer, &item.digest)
@@ -149,7 +156,7 @@ impl Job for SignFors {
 impl Job for Verify {
     type Item<'a> = ToVerify<'a>;
     type Output = Value;
-    planned_as!(Work::Verify, Operation::Verify, cost::verify);
+    planned_as!(Operation::Verify, |job| job.0, Work::Verify);
 
     fn on_cpu(&self, item: &ToVerify, lanes: Lanes) -> Value {
         super::root_from_signature(&self.0.params, lanes, &item.key.seed, &item.digest, item.signature)
@@ -174,14 +181,14 @@ impl Job for Verify {
 }
 
 /// Fixed, patternless inputs. The trees take any bytes, so neither key nor signature needs to be a real one.
-struct Probe {
+pub(super) struct Probe {
     key: PrivateKey,
-    digest: Digest,
+    pub digest: Digest,
     signature: Vec<u8>,
 }
 
 impl Probe {
-    fn first(count: usize, params: &Params) -> Vec<Self> {
+    pub fn first(count: usize, params: &Params) -> Vec<Self> {
         let probe = |number: usize| {
             let mut signature = vec![0; params.signature_bytes()];
             Shake256::default().chain(format!("probe {number}")).finalize_xof_into(&mut signature);
@@ -193,7 +200,7 @@ impl Probe {
         (0..count).map(probe).collect()
     }
 
-    fn to_sign(&self) -> ToSign<'_> {
+    pub fn to_sign(&self) -> ToSign<'_> {
         ToSign { key: &self.key, randomizer: self.key.prf, digest: self.digest.clone() }
     }
 

@@ -16,6 +16,7 @@ pub mod message;
 mod params;
 pub mod prehash;
 mod suite;
+mod top_layers;
 mod value;
 mod wots;
 mod xmss;
@@ -27,6 +28,7 @@ use self::address::TreeAddress;
 pub use self::digest::Digest;
 pub use self::params::{HashFamily, Params, Size};
 use self::suite::{Suite, with_suite};
+pub use self::top_layers::{Keep, SignBelow, TopLayers};
 pub use self::value::Value;
 use crate::lanes::Lanes;
 

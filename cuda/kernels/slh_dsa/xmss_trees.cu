@@ -1,4 +1,4 @@
-// Algorithm 9 above the leaves: the root of each tree and, with SIGNING, its authentication path.
+// Algorithm 9 above the leaves: the root of each tree; with SIGNING its authentication path, or with KEEPING every node.
 #include "shape/fold.cuh"
 #include "slh_dsa/layout.cuh"
 
@@ -7,6 +7,7 @@ struct XmssTree {
     KeyAddress signer;
     const Node* leaves;
     Node *path, *root;
+    KeptTree kept;
 
     DEVICE Node leaf(u32 index) const { return load(leaves + index); }
 
@@ -17,6 +18,7 @@ struct XmssTree {
     DEVICE void visit(u32 level, u32 index, const Node& value) const {
         if (level == XMSS_HEIGHT) store(root, value);
         if (SIGNING && (index ^ 1) == signer.key_pair >> level) store(path + level, value);
+        if (KEEPING) store(kept.node(level, index), value);
     }
 };
 
@@ -26,7 +28,8 @@ KERNEL xmss_trees(Receipt receipt, const u32* items, const Node* leaves, Node* m
         const TreePlace place(number, first_layer, layers);
         const Item item(items, place.item);
         Node* path = SIGNING ? result_of(results, place.item).xmss_path(place.layer) : nullptr;
-        return XmssTree{item.suite(), item.key(place.layer), leaves + number * XMSS_LEAVES, path, place.root(messages, results)};
+        return XmssTree{item.suite(), item.key(place.layer), leaves + number * XMSS_LEAVES,
+                        path, place.root(messages, results), KeptTree(results, place.item)};
     });
     receipt.sign();
 }

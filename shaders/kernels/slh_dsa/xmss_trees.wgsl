@@ -1,4 +1,4 @@
-// Algorithm 9 above the leaves: the root of each tree and, with SIGNING, its authentication path.
+// Algorithm 9 above the leaves: the root of each tree; with SIGNING its authentication path, or with KEEPING every node.
 #include "shape/fold.wgsl"
 #include "slh_dsa/root.wgsl"
 
@@ -31,6 +31,9 @@ fn tree_visit(tree: Tree, level: u32, index: u32, value: Node) {
     }
     if SIGNING == 1 && (index ^ 1) == (tree.signer.key_pair >> level) {
         results[result_of(tree.place.item) + xmss_path_at(tree.place.layer) + level] = reorder(value);
+    }
+    if KEEPING == 1 {
+        results[result_of(tree.place.item) + kept_node_at(level, index)] = reorder(value);
     }
 }
 

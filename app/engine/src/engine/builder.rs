@@ -11,6 +11,7 @@ use crate::dispatch::{Dispatcher, Place};
 use crate::event::Listener;
 use crate::folders::Folders;
 use crate::gpus::Gpus;
+use crate::key_cache::KeyCache;
 use crate::{Backend, Check, Devices, Engine, Error, Event, device};
 
 /// Far above any machine's cores, and below where starting threads would take minutes.
@@ -114,6 +115,6 @@ impl EngineBuilder {
             overrides: self.overrides,
             history: Mutex::default(),
         };
-        Ok(Engine { dispatcher })
+        Ok(Engine { dispatcher, key_cache: KeyCache::default() })
     }
 }

@@ -1,16 +1,17 @@
 //! The batch calls.
 
 mod builder;
+mod groups;
 
 use std::fmt;
 
-use hashgrove_core::catalogue::Scheme;
-use hashgrove_core::job::Job;
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, ToSign, ToVerify, Verify};
 use zeroize::Zeroizing;
 
 pub use self::builder::EngineBuilder;
+pub(crate) use self::groups::run_in_groups;
 use crate::dispatch::Dispatcher;
+use crate::key_cache::{self, KeyCache};
 use crate::{Error, Message, SignRequest, Signature, SignatureScheme, SigningKey, VerifyRequest};
 
 /// How many small values are worth waking a thread for.
@@ -25,6 +26,7 @@ const MAX_KEYS: usize = 1 << 25;
 /// A new engine tries it afresh.
 pub struct Engine {
     pub(crate) dispatcher: Dispatcher,
+    pub(crate) key_cache: KeyCache,
 }
 
 impl Engine {
@@ -81,19 +83,26 @@ impl Engine {
 
     /// A signature for each request, in order. Requests may differ in every way, and one that fails does not
     /// stop the others.
+    ///
+    /// Once a key has signed enough to repay it, the engine keeps the top layers of its hypertree, which saves up to
+    /// three tenths of its hashing. They are public values, and take at most 256 MiB for all keys together.
     pub fn sign(&self, requests: &[SignRequest]) -> Vec<Result<Signature, Error>> {
-        self.run_by_scheme(
-            Sign,
-            &self.read_to_sign(requests),
-            |i| requests[i].key.scheme(),
-            |item, signed| {
-                if signed.root == item.key.public.root {
-                    Ok(Signature(signed.signature))
-                } else {
-                    Err(SigningKey::damaged())
-                }
-            },
-        )
+        let frequent = key_cache::frequent_keys(requests, &self.dispatcher);
+        let group_of = |i: usize| {
+            let key = requests[i].key;
+            (key.scheme(), frequent.iter().position(|own| own.is_same(key)))
+        };
+        let sign = |(scheme, place): (SignatureScheme, Option<usize>), items: &[&ToSign]| match place {
+            Some(place) => self.key_cache.sign(frequent[place], items, &self.dispatcher),
+            None => self.dispatcher.run(&Sign(scheme.0), items),
+        };
+        run_in_groups(&self.read_to_sign(requests), group_of, sign, |item, signed| {
+            if signed.root == item.key.public.root {
+                Ok(Signature(signed.signature))
+            } else {
+                Err(SigningKey::damaged())
+            }
+        })
     }
 
     /// For each request, in order, `Ok` if its signature is valid. If it is not, the error's kind is
@@ -101,13 +110,11 @@ impl Engine {
     #[must_use = "an invalid signature is reported only in the results"]
     pub fn verify(&self, requests: &[VerifyRequest]) -> Vec<Result<(), Error>> {
         let mismatch = Error::invalid("the signature does not match the message, key and options");
-        self.run_by_scheme(
-            Verify,
+        run_in_groups(
             &self.read_to_verify(requests),
             |i| requests[i].key.scheme(),
-            |item, root| {
-                if root == item.key.root { Ok(()) } else { Err(mismatch.clone()) }
-            },
+            |scheme, items| self.dispatcher.run(&Verify(scheme.0), items),
+            |item, root| if root == item.key.root { Ok(()) } else { Err(mismatch.clone()) },
         )
     }
 
@@ -122,41 +129,6 @@ impl Engine {
     ) -> Vec<Result<ToVerify<'a>, Error>> {
         let grain = Message::grain(requests.iter().map(|request| &request.message));
         self.dispatcher.workers.map_short(requests.len(), grain, |i| requests[i].read_message())
-    }
-
-    /// Runs the good `items` as one batch for each scheme, and puts each one's conclusion in its place.
-    pub(crate) fn run_by_scheme<'a, J: Job, T>(
-        &self,
-        job: fn(&'static Scheme) -> J,
-        items: &[Result<J::Item<'a>, Error>],
-        scheme_of: impl Fn(usize) -> SignatureScheme,
-        conclude: impl Fn(&J::Item<'a>, J::Output) -> Result<T, Error>,
-    ) -> Vec<Result<T, Error>> {
-        let mut groups: Vec<(SignatureScheme, Vec<&J::Item<'a>>)> = Vec::new();
-        let mut place = |index, item| {
-            let scheme = scheme_of(index);
-            let group =
-                groups.iter().position(|group| std::ptr::eq(group.0.0, scheme.0)).unwrap_or_else(|| {
-                    groups.push((scheme, Vec::new()));
-                    groups.len() - 1
-                });
-            groups[group].1.push(item);
-            (group, item)
-        };
-        let placed: Vec<_> =
-            items.iter().enumerate().map(|(i, item)| item.as_ref().map(|item| place(i, item))).collect();
-
-        let run_group = |(scheme, items): (SignatureScheme, Vec<&J::Item<'a>>)| {
-            self.dispatcher.run(&job(scheme.0), &items).map(Vec::into_iter)
-        };
-        let mut outputs: Vec<_> = groups.into_iter().map(run_group).collect();
-
-        let result = |placed: Result<(usize, _), &Error>| {
-            let (group, item) = placed.map_err(Error::clone)?;
-            let outputs = outputs[group].as_mut().map_err(|error| error.clone())?;
-            conclude(item, outputs.next().expect("a batch gives a result for each item"))
-        };
-        placed.into_iter().map(result).collect()
     }
 }
 

@@ -107,6 +107,14 @@ impl SigningKey {
         Self { scheme, key: PrivateKey { seed: part(0), prf: part(1), public } }
     }
 
+    /// In a time that says nothing of where two secrets differ.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        let [own, theirs] = [self, other].map(|key| key.key.seed.iter().chain(key.key.prf.iter()));
+        std::ptr::eq(self, other)
+            || (self.scheme, &self.key.public) == (other.scheme, &other.key.public)
+                && own.zip(theirs).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
+    }
+
     pub(crate) fn damaged() -> Error {
         Error::input("the private key is damaged, or of another scheme: its seeds do not give its public key")
     }

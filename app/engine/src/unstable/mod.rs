@@ -136,6 +136,11 @@ pub fn skip_to(key: &mut StatefulKey, index: u64) {
     key.floor = index;
 }
 
+/// Has the engine keep the top layers that a `batch` of so many signatures would leave `key` with, and counts them.
+pub fn keep_top_layers(engine: &Engine, key: &SigningKey, batch: usize) -> Result<usize, Error> {
+    engine.key_cache.layers_for(key, batch, &engine.dispatcher).map(|top| top.depth())
+}
+
 /// Fails if the key's seeds do not give its public key.
 pub fn check_key(engine: &Engine, key: &SigningKey) -> Result<(), Error> {
     let remade = engine.keys_from_seeds(key.scheme(), &[&key.to_bytes()[..key.scheme().seed_len()]])?;

@@ -18,6 +18,8 @@ impl Work {
         count: usize,
         device: &DeviceInfo,
     ) -> Settings {
+        // A key's layers have from one tree to very many, and should not each compile kernels of their own.
+        let count = if matches!(self, Self::Keep(_)) { usize::MAX } else { count };
         let mut defaults = Defaults { params, count, device, settings: Settings::default() };
         defaults.set(&[(&STREAMS, 4), (&GRAPH, 1), (&TURNS, 0), (&CONSTANT_MEMORY, 1)]);
         if params.family == HashFamily::Shake {
@@ -28,8 +30,8 @@ impl Work {
             defaults.set(&[(&INT64, 0)]);
         }
         let chunk = match self {
-            Self::Keygen => defaults.keygen(),
-            Self::Sign => defaults.sign(),
+            Self::Keygen | Self::Keep(_) => defaults.keygen(),
+            Self::Sign | Self::SignBelow(_) => defaults.sign(),
             Self::Fors => defaults.fors(),
             Self::Verify => defaults.verify(),
         };

@@ -1,7 +1,7 @@
 //! Where things are in an item's row and in its result's, in words. Kernels get these offsets as constants.
 //!
 //! Seeds and nodes keep the byte order that they have in a signature. A result is the root that was reached
-//! and, when signing, the signature after R.
+//! and, when signing, the signature after R; or it is a tree as [`TopLayers`] keeps it.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use bytes::BytesMut;
@@ -9,7 +9,7 @@ use bytes::BytesMut;
 use super::Work;
 use crate::slh_dsa::params::MAX_K;
 use crate::slh_dsa::suite::Sha2;
-use crate::slh_dsa::{Digest, HashFamily, Params, PrivateKey, Signed, Value};
+use crate::slh_dsa::{Digest, HashFamily, Params, PrivateKey, Signed, TopLayers, Value};
 
 /// PK.seed, or for SHA-2 the SHA-256 state after it.
 const PUBLIC_SEED_AT: usize = 0;
@@ -27,8 +27,8 @@ const SIGNATURE_AT: usize = (FORS_LEAVES_AT + MAX_K).next_multiple_of(4);
 impl Work {
     pub(super) fn item_words(self, params: &Params) -> usize {
         match self {
-            Self::Keygen => FORS_LEAVES_AT,
-            Self::Sign | Self::Fors => SIGNATURE_AT,
+            Self::Keygen | Self::Keep(_) => FORS_LEAVES_AT,
+            Self::Sign | Self::SignBelow(_) | Self::Fors => SIGNATURE_AT,
             Self::Verify => SIGNATURE_AT + params.signature_bytes() / 4,
         }
     }
@@ -36,13 +36,15 @@ impl Work {
     pub(super) fn result_words(self, params: &Params) -> usize {
         match self {
             Self::Keygen | Self::Verify => params.n / 4,
-            Self::Sign => params.signature_bytes() / 4,
+            Self::Sign | Self::SignBelow(_) => params.signature_bytes() / 4,
+            Self::Keep(_) => TopLayers::tree_bytes(params) / 4,
             Self::Fors => (1 + params.fors_nodes()) * params.n / 4,
         }
     }
 
-    pub(super) fn layout_constants(self, params: &Params) -> [(&'static str, usize); 9] {
+    pub(super) fn layout_constants(self, params: &Params) -> [(&'static str, usize); 10] {
         [
+            ("KEEPING", matches!(self, Self::Keep(_)).into()),
             ("ITEM_WORDS", self.item_words(params)),
             ("RESULT_WORDS", self.result_words(params)),
             ("PUBLIC_SEED_AT", PUBLIC_SEED_AT),
@@ -61,6 +63,12 @@ pub fn write_keygen(params: &Params, key: &PrivateKey, row: &mut [u32]) {
     write_bytes(&key.seed, &mut row[SECRET_SEED_AT..]);
     // The top layer has one tree, number 0.
     row[TREE_AT..=LEAF_AT].fill(0);
+}
+
+/// A kernel finds a tree from the first of the bottom layer's that are under it.
+pub fn write_keep(params: &Params, key: &PrivateKey, layer: usize, tree: u64, row: &mut [u32]) {
+    write_keygen(params, key, row);
+    write_bytes(&tree.unbounded_shl((layer * params.h_prime) as u32).to_le_bytes(), &mut row[TREE_AT..]);
 }
 
 pub fn write_sign(params: &Params, key: &PrivateKey, digest: &Digest, row: &mut [u32]) {
@@ -84,21 +92,18 @@ pub fn read_roots(params: &Params, rows: &[u32]) -> Vec<Value> {
     cast_slice(rows).chunks_exact(params.n).map(Value::new).collect()
 }
 
-/// Copies the rows once, and exchanges each one's root for its R.
-pub fn read_signed<'a>(
-    params: &Params,
-    randomizers: impl ExactSizeIterator<Item = &'a Value>,
-    rows: &[u32],
-) -> Vec<Signed> {
+/// Copies `count` rows into one allocation, which they then share.
+pub fn copy_rows(rows: &[u32], count: usize) -> impl Iterator<Item = BytesMut> {
     let mut rows = BytesMut::from(cast_slice::<u32, u8>(rows));
-    let row_bytes = rows.len() / randomizers.len();
-    let read_next = |randomizer: &Value| {
-        let mut row = rows.split_to(row_bytes);
-        let root = Value::new(&row[..params.n]);
-        row[..params.n].copy_from_slice(randomizer);
-        Signed { signature: row.freeze(), root }
-    };
-    randomizers.map(read_next).collect()
+    let row_bytes = rows.len() / count;
+    (0..count).map(move |_| rows.split_to(row_bytes))
+}
+
+/// Exchanges the row's root for its R.
+pub fn read_signed(randomizer: &Value, mut row: BytesMut) -> Signed {
+    let root = Value::new(&row[..randomizer.len()]);
+    row[..randomizer.len()].copy_from_slice(randomizer);
+    Signed { signature: row.freeze(), root }
 }
 
 fn write_public_seed(params: &Params, seed: &Value, row: &mut [u32]) {

@@ -7,11 +7,31 @@ pub(super) mod layout;
 mod plans;
 mod tuning;
 
+use super::{Params, cost};
+use crate::ceiling::HashCalls;
+
 /// What a plan does.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Work {
     Keygen,
     Sign,
+    /// Signing, with the trees of this layer and above left out.
+    SignBelow(usize),
+    /// Whole trees of this layer, each with the signature of its root.
+    Keep(usize),
     Fors,
     Verify,
+}
+
+impl Work {
+    pub(super) fn hash_calls(self, params: &Params) -> HashCalls {
+        match self {
+            Self::Keygen => cost::keygen(params),
+            Self::Sign => cost::sign(params),
+            Self::SignBelow(layer) => cost::sign_below(params, layer),
+            Self::Keep(_) => cost::keep(params),
+            Self::Fors => cost::fors(params),
+            Self::Verify => cost::verify(params),
+        }
+    }
 }

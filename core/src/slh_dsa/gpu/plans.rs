@@ -1,6 +1,6 @@
 //! The launches of each job, and their order.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::Work;
 use super::kernels::{Kernels, Tiled};
@@ -20,7 +20,7 @@ impl Work {
         };
         let results = Buffer { role: Role::Output, words: count * self.result_words(params), secret: false };
         let mut plan = Plan::new(items, results).scheduled_by(settings);
-        let signs_layers = matches!(self, Self::Sign | Self::Verify);
+        let signs_layers = !matches!(self, Self::Keygen | Self::Fors);
         let messages = plan.scratch(if signs_layers { count * params.d } else { 1 } * params.n / 4);
 
         let mut planner = Planner {
@@ -32,9 +32,10 @@ impl Work {
             messages,
         };
         match self {
-            Self::Keygen => planner.keygen(),
-            Self::Sign if settings[&LAYERS_AT_ONCE] == 1 => planner.sign_layers_at_once(),
-            Self::Sign => planner.sign_layer_by_layer(),
+            Self::Keygen => planner.whole_trees(params.d - 1),
+            Self::Keep(layer) => planner.whole_trees(layer),
+            Self::Sign => planner.sign(params.d),
+            Self::SignBelow(layer) => planner.sign(layer),
             Self::Fors => _ = planner.sign_fors(RESULTS),
             Self::Verify => planner.verify(),
         }
@@ -53,39 +54,51 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    fn keygen(&mut self) {
-        let top = self.params.d - 1..self.params.d;
-        let (leaves, built) = self.build_leaves(top.clone());
-        self.fold_layers(&self.kernels.xmss_trees(false), top, leaves, &[built]);
+    /// Each item's tree in `layer`. The layer above, if there is one, signs its root.
+    fn whole_trees(&mut self, layer: usize) {
+        let (leaves, built) = self.build_leaves(layer..layer + 1);
+        let folded = self.fold_layers(&self.kernels.xmss_trees(false), layer..layer + 1, leaves, &[built]);
+        self.sign_messages(layer + 1..=layer + 1, &[folded]);
+    }
+
+    /// Builds the trees of so many `layers`. The layer above, if there is one, signs the last root.
+    fn sign(&mut self, layers: usize) {
+        match self.settings[&LAYERS_AT_ONCE] {
+            0 => self.sign_layer_by_layer(layers),
+            _ => self.sign_layers_at_once(layers),
+        }
     }
 
     /// Each layer's message is known before its leaves are built, so its WOTS+ signature comes with them.
-    fn sign_layer_by_layer(&mut self) {
+    fn sign_layer_by_layer(&mut self, layers: usize) {
         let (wots_leaves, xmss_trees) = (self.kernels.wots_leaves(true), self.kernels.xmss_trees(true));
         let leaf_count = self.count << self.params.h_prime;
         let leaves = self.nodes(leaf_count);
         let mut last = self.sign_fors(self.messages);
-        for layer in 0..self.params.d {
+        for layer in 0..layers {
             let buffers = [ITEMS, self.messages, leaves, RESULTS];
             let built = self.launch(&wots_leaves, leaf_count, &buffers, &[layer, 1], &[last]);
             last = self.fold_layers(&xmss_trees, layer..layer + 1, leaves, &[built]);
         }
+        self.sign_messages(layers..=layers, &[last]);
     }
 
     /// No tree depends on a message, so all are built together, beside FORS, and the chains are walked again.
-    fn sign_layers_at_once(&mut self) {
-        let layers = 0..self.params.d;
+    fn sign_layers_at_once(&mut self, layers: usize) {
         let fors_key = self.sign_fors(self.messages);
-        let (leaves, built) = self.build_leaves(layers.clone());
-        let roots = self.fold_layers(&self.kernels.xmss_trees(true), layers, leaves, &[built]);
-        let chains = self.count * self.params.d * self.params.chains();
-        self.launch(
-            &self.kernels.wots_sign(),
-            chains,
-            &[ITEMS, self.messages, RESULTS],
-            &[],
-            &[fors_key, roots],
-        );
+        let (leaves, built) = self.build_leaves(0..layers);
+        let roots = self.fold_layers(&self.kernels.xmss_trees(true), 0..layers, leaves, &[built]);
+        self.sign_messages(0..=layers, &[fors_key, roots]);
+    }
+
+    /// Writes the WOTS+ signatures of those `layers` that exist.
+    fn sign_messages(&mut self, layers: RangeInclusive<usize>, after: &[LaunchId]) {
+        let layers = *layers.start()..self.params.d.min(layers.end() + 1);
+        if !layers.is_empty() {
+            let chains = self.count * layers.len() * self.params.chains();
+            let buffers = [ITEMS, self.messages, RESULTS];
+            self.launch(&self.kernels.wots_sign(), chains, &buffers, &[layers.start, layers.len()], after);
+        }
     }
 
     fn verify(&mut self) {

@@ -64,8 +64,8 @@ impl Work {
             ..Group::default()
         };
         match self {
-            Self::Keygen => vec![whole, wots, Group { code: in_every_fold.into(), ..xmss }],
-            Self::Sign => vec![whole, wots, fors, xmss],
+            Self::Keygen | Self::Keep(_) => vec![whole, wots, Group { code: in_every_fold.into(), ..xmss }],
+            Self::Sign | Self::SignBelow(_) => vec![whole, wots, fors, xmss],
             Self::Verify => vec![whole, verify],
             // As in the papers, FORS alone is timed without its copies.
             Self::Fors => {

@@ -2,10 +2,15 @@
 
 use hashgrove_core::catalogue::Operation;
 use hashgrove_core::job::Job;
-use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, SignFors, Verify};
+use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, SignFors, ToSign, Verify};
+use hashgrove_core::slh_dsa::{SignBelow, TopLayers};
 
 use super::{Bench, Measurement, Workload, time};
+use crate::engine::run_in_groups;
 use crate::{Error, SignRequest, SignatureScheme, SigningKey, VerifyRequest};
+
+/// For `sign-one-key`, the key has the layers that one batch of so many times the size would have left it.
+const EARLIER_BATCHES: usize = 16;
 
 impl Bench {
     pub(super) fn keygen(
@@ -35,13 +40,23 @@ impl Bench {
         let items = Vec::from_iter(&items);
 
         if workload.operation == Operation::Fors {
+            let run = |(), items: &[&ToSign]| engine.dispatcher.run(&SignFors(scheme.0), items);
             let sign_fors =
-                || engine.run_by_scheme(SignFors, &engine.read_to_sign(&requests), |_| scheme, |_, s| Ok(s));
+                || run_in_groups(&engine.read_to_sign(&requests), |_| (), run, |_, signed| Ok(signed));
             time(measurement, sign_fors, all_good)?;
-            self.time_resident(&SignFors(scheme.0), &items, workload, measurement).map(drop)
-        } else {
-            time(measurement, || engine.sign(&requests), all_good)?;
-            self.time_resident(&Sign(scheme.0), &items, workload, measurement).map(drop)
+            return self.time_resident(&SignFors(scheme.0), &items, workload, measurement).map(drop);
+        }
+        let top = &match workload.operation {
+            Operation::SignOneKey => {
+                engine.key_cache.layers_for(&keys[0], EARLIER_BATCHES * size, &engine.dispatcher)?
+            }
+            _ => TopLayers::default(),
+        };
+        time(measurement, || engine.sign(&requests), all_good)?;
+        let below = SignBelow { scheme: scheme.0, key: &keys[0].key, top };
+        match top.depth() {
+            0 => self.time_resident(&Sign(scheme.0), &items, workload, measurement).map(drop),
+            _ => self.time_resident(&below, &items, workload, measurement).map(drop),
         }
     }
 

@@ -1,0 +1,126 @@
+//! Building a key's top layers and signing with them, as [`Job`]s.
+
+use bytes::{Bytes, BytesMut};
+
+use super::{TopLayers, trees};
+use crate::catalogue::{Operation, Scheme};
+use crate::ceiling::HashCalls;
+use crate::gpu::{DeviceInfo, Plan, Settings, Tuning};
+use crate::job::Job;
+use crate::lanes::Lanes;
+use crate::slh_dsa::address::TreeAddress;
+use crate::slh_dsa::gpu::{Work, layout};
+use crate::slh_dsa::jobs::{Probe, Sign, ToSign, planned_as};
+use crate::slh_dsa::{PrivateKey, Signed};
+
+/// Makes the trees of one layer, as [`TopLayers`] keeps them. An item is a tree's index.
+pub struct Keep<'a> {
+    /// The key's scheme.
+    pub scheme: &'static Scheme,
+    /// The key.
+    pub key: &'a PrivateKey,
+    /// How many layers are above this one.
+    pub above: usize,
+}
+
+/// Signs digests under one key, and builds no tree of its top layers.
+pub struct SignBelow<'a> {
+    /// The key's scheme.
+    pub scheme: &'static Scheme,
+    /// The key of every item.
+    pub key: &'a PrivateKey,
+    /// At least one of its layers.
+    pub top: &'a TopLayers,
+}
+
+impl Keep<'_> {
+    fn layer(&self) -> usize {
+        self.scheme.params.d - 1 - self.above
+    }
+}
+
+impl Job for Keep<'_> {
+    type Item<'a> = u64;
+    type Output = Bytes;
+    planned_as!(Operation::Root, |job| job.scheme, Work::Keep(job.layer()));
+
+    fn is_tunable(&self) -> bool {
+        false
+    }
+
+    fn on_cpu(&self, &tree: &u64, lanes: Lanes) -> Bytes {
+        trees::keep(&self.scheme.params, lanes, self.key, TreeAddress { layer: self.layer() as u32, tree })
+    }
+
+    fn is_refusal(&self, _: &u64, _: &Bytes) -> bool {
+        false
+    }
+
+    fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&u64]) -> R) -> R {
+        let params = &self.scheme.params;
+        let (probes, trees) = (Probe::first(count, params), TopLayers::trees(params, self.above) as u64);
+        test(&Vec::from_iter(&Vec::from_iter(probes.iter().map(|probe| probe.digest.tree % trees))))
+    }
+
+    fn write_item(&self, &tree: &u64, row: &mut [u32]) {
+        layout::write_keep(&self.scheme.params, self.key, self.layer(), tree, row);
+    }
+
+    fn read_results(&self, items: &[&u64], rows: &[u32]) -> Vec<Bytes> {
+        let as_kept = |mut row: BytesMut| {
+            // A heap has no node 0, but a kernel puts the top tree's root there, as for any result.
+            row[..self.scheme.params.n].fill(0);
+            row.freeze()
+        };
+        layout::copy_rows(rows, items.len()).map(as_kept).collect()
+    }
+}
+
+impl SignBelow<'_> {
+    fn lowest_kept_layer(&self) -> usize {
+        self.scheme.params.d - self.top.depth()
+    }
+
+    fn finish(&self, item: &ToSign, below: BytesMut) -> Signed {
+        self.top.finish(&self.scheme.params, &item.randomizer, &item.digest, below)
+    }
+}
+
+/// To profiles, and to the sample that is checked, this is plain signing.
+impl Job for SignBelow<'_> {
+    type Item<'a> = ToSign<'a>;
+    type Output = Signed;
+    planned_as!(Operation::Sign, |job| job.scheme, Work::SignBelow(job.lowest_kept_layer()));
+
+    fn on_cpu(&self, item: &ToSign, lanes: Lanes) -> Signed {
+        let layer = self.lowest_kept_layer();
+        self.finish(item, trees::sign_below(&self.scheme.params, lanes, item.key, &item.digest, layer))
+    }
+
+    /// It builds every layer, and so judges the kept ones too.
+    fn reference(&self, item: &ToSign) -> Signed {
+        Sign(self.scheme).reference(item)
+    }
+
+    fn is_refusal(&self, item: &ToSign, signed: &Signed) -> bool {
+        Sign(self.scheme).is_refusal(item, signed)
+    }
+
+    fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&ToSign]) -> R) -> R {
+        let probes = Probe::first(count, &self.scheme.params);
+        let items = probes.iter().map(|probe| ToSign { key: self.key, ..probe.to_sign() });
+        test(&Vec::from_iter(&Vec::from_iter(items)))
+    }
+
+    fn write_item(&self, item: &ToSign, row: &mut [u32]) {
+        Sign(self.scheme).write_item(item, row);
+    }
+
+    fn read_results(&self, items: &[&ToSign], rows: &[u32]) -> Vec<Signed> {
+        items
+            .iter()
+            .zip(layout::copy_rows(rows, items.len()))
+            .map(|(item, row)| self.finish(item, row))
+            .collect()
+    }
+}

@@ -1,0 +1,121 @@
+//! A key whose top layers are kept gives the same signatures.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use hashgrove::unstable::keep_top_layers;
+use hashgrove::{Engine, ErrorKind, SignRequest, SignatureScheme, SigningKey};
+use hashgrove_core::gpu::Plan;
+use hashgrove_tests::faults::{Fault, Faulty};
+use hashgrove_tests::trial::Missing;
+
+use crate::backends::{Backend, NO_KNOBS, Test, builder, is_sample_wide, reference, tests_of};
+use crate::batches::{failures, fastest};
+use crate::faults::assert_all_fail;
+
+/// Signatures that repay three layers of the fastest set on a device of one multiprocessor.
+const THREE_LAYERS: usize = 700;
+
+pub fn tests(backend: Backend) -> Vec<Test> {
+    let mut tests = match backend {
+        Backend::WgpuLowLimits => return Vec::new(),
+        Backend::Cpu => tests_of![backend: a_batch_builds_them_for_its_frequent_keys],
+        _ => tests_of![backend: they_are_built_twice, they_replace_what_the_device_gives],
+    };
+    let is_narrow = backend.is_emulated() && !is_sample_wide();
+    for scheme in SignatureScheme::all().filter(|&scheme| !is_narrow || scheme == fastest()) {
+        // An `s` set's second layer is over a hundred million hashes.
+        let is_fast = scheme.to_string().contains("f-") || scheme.to_string().ends_with('f');
+        if is_fast || backend != Backend::Cpu && !backend.is_emulated() || scheme.seed_len() == 48 {
+            tests.push(Test::new(scheme.to_string(), move || signatures_match(backend, scheme)));
+        }
+    }
+    tests.into_iter().map(|Test { name, run }| Test { name: format!("top_layers::{name}"), run }).collect()
+}
+
+/// The CPU with one thread, an emulated GPU with one multiprocessor, or a real one as it is.
+fn engine(backend: Backend, knobs: &[&str]) -> Result<Engine, Missing> {
+    let builder = match backend {
+        Backend::Cpu => Engine::builder().backend(hashgrove::Backend::Cpu).threads(NonZeroUsize::MIN),
+        _ if backend.is_emulated() => {
+            builder(vec![Arc::new(Faulty::with_limits(backend.device()?, |_| {}).sized(1))], knobs)
+        }
+        _ => builder(vec![backend.device()?], knobs),
+    };
+    Ok(builder.build().unwrap())
+}
+
+/// Each is compared with that of a new engine, which keeps nothing yet.
+fn assert_signs_as_usual(engine: &Engine, keys: &[&SigningKey], count: usize) -> Vec<Option<ErrorKind>> {
+    let messages = Vec::from_iter((0..count).map(|number| number.to_string()));
+    let requests =
+        keys.iter().cycle().zip(&messages).map(|(key, text)| SignRequest::new(key, text).deterministic());
+    let requests = Vec::from_iter(requests);
+    let signatures = engine.sign(&requests);
+    for (signature, &request) in signatures.iter().zip(&requests) {
+        assert!(signature.clone().ok() == reference().sign(&[request]).remove(0).ok(), "{request:?}");
+    }
+    failures(&signatures)
+}
+
+fn signatures_match(backend: Backend, scheme: SignatureScheme) -> Result<(), Missing> {
+    let key = reference().generate_key(scheme).unwrap();
+    let (batch, count, ways): (_, _, &[_]) = match backend {
+        Backend::Cpu => (100, 2, &[NO_KNOBS]),
+        _ if backend.is_emulated() => (THREE_LAYERS, 3, &[&["layers_at_once=0"], &["layers_at_once=1"]]),
+        _ => (1 << 20, 9, &[&["layers_at_once=0"], &["layers_at_once=1"]]),
+    };
+    for knobs in ways {
+        let engine = engine(backend, knobs)?;
+        assert!(keep_top_layers(&engine, &key, batch).unwrap() > 0);
+        assert_eq!(assert_signs_as_usual(&engine, &[&key], count), vec![None; count]);
+    }
+    Ok(())
+}
+
+fn a_batch_builds_them_for_its_frequent_keys(backend: Backend) -> Result<(), Missing> {
+    let engine = engine(backend, NO_KNOBS)?;
+    let [first, second] = [(); 2].map(|()| reference().generate_key(fastest()).unwrap());
+    // It has the first one's public key.
+    let mut damaged = first.to_bytes();
+    damaged[3] ^= 1;
+    let damaged = SigningKey::from_bytes(fastest(), &damaged).unwrap();
+
+    let failures =
+        assert_signs_as_usual(&engine, &[&first, &damaged, &first.clone(), &second, &damaged], 100);
+    let bad = Some(ErrorKind::Input);
+    assert_eq!(failures, [None, bad, None, None, bad].repeat(20));
+    assert_eq!([&first, &damaged, &second].map(|key| keep_top_layers(&engine, key, 0).unwrap()), [2, 2, 0]);
+    Ok(())
+}
+
+fn with_fault(
+    backend: Backend,
+    is_affected: impl Fn(&Plan) -> bool + Send + Sync + 'static,
+) -> Result<Engine, Missing> {
+    let device = Faulty::whenever(backend.device()?, Fault::FlipBit(-1), is_affected).sized(1);
+    Ok(builder(vec![Arc::new(device)], NO_KNOBS).build().unwrap())
+}
+
+fn they_are_built_twice(backend: Backend) -> Result<(), Missing> {
+    // The last tree of the third layer, which is in no sample, the first time only.
+    let is_first = std::sync::Once::new();
+    let engine = with_fault(backend, move |plan| {
+        let mut strikes = false;
+        if plan.launches[0].arguments[0] == 64 * 8 {
+            is_first.call_once(|| strikes = true);
+        }
+        strikes
+    })?;
+    let key = reference().generate_key(fastest()).unwrap();
+    assert_all_fail(&[keep_top_layers(&engine, &key, THREE_LAYERS)], "two different results");
+    Ok(())
+}
+
+fn they_replace_what_the_device_gives(backend: Backend) -> Result<(), Missing> {
+    let engine = with_fault(backend, |plan| plan.launches[0].kernel.name.ends_with("fors_trees"))?;
+    let key = reference().generate_key(fastest()).unwrap();
+    assert_eq!(keep_top_layers(&engine, &key, THREE_LAYERS).unwrap(), 3);
+    assert_eq!(assert_signs_as_usual(&engine, &[&key], 2), [None; 2]);
+    Ok(())
+}
