@@ -2,7 +2,9 @@
 
 use bitcoin::hashes::Hash;
 use ct_merkle::mem_backed_tree::MemoryBackedTree;
-use hashgrove::{Backend, Digest, Engine, Leaves, Tree, TreeRequest, TreeScheme, TreeSpec};
+use hashgrove::{
+    Backend, Digest, Engine, Leaves, Proof, ProofRequest, Tree, TreeRequest, TreeScheme, TreeSpec,
+};
 use hashgrove_tests::trees::{BOUNDARY_SIZES, random_leaves, some_of};
 use hashgrove_tests::{random_bytes, seeded};
 use miden_crypto::hash::poseidon2::Poseidon2;
@@ -95,6 +97,35 @@ fn tree_hash() {
             list.as_slice()
         );
     }
+}
+
+/// Past 2^20 leaves, the roots of subtrees are folded as subtrees too.
+#[test]
+fn a_tree_of_two_storeys() {
+    const SIZE: usize = (1 << 20) + (1 << 12) + 300;
+    let (spec, mut leaves) = (TreeSpec::new(named("ssz")), random_leaves(named("ssz"), 1 << 13, None));
+    leaves.0 = leaves.0[32..].repeat(SIZE / 8191 + 1);
+    leaves.0.truncate(32 * SIZE);
+    let (engine, tree) = (engine(), ours(spec, &leaves, SIZE));
+    assert_eq!(tree.root.as_ref(), tree_hash::merkle_root(&leaves.0, 0).as_slice());
+    for Proof { index, path, .. } in &tree.proofs {
+        let leaf = &leaves.0[32 * *index as usize..][..32];
+        engine
+            .verify_proofs(&[ProofRequest::new(spec, &tree.root, tree.size, *index, leaf, path)])
+            .remove(0)
+            .unwrap();
+    }
+
+    // Two equal subtrees of 2^13 leaves, side by side.
+    let is_mutated = |leaves: &[u8]| {
+        engine
+            .build_tree(TreeRequest::new(named("bitcoin"), Leaves::packed(&leaves[..32 << 20], 32)))
+            .unwrap()
+            .mutated
+    };
+    assert!(!is_mutated(&leaves.0));
+    leaves.0.copy_within(..32 << 13, 32 << 13);
+    assert!(is_mutated(&leaves.0));
 }
 
 #[test]

@@ -59,6 +59,7 @@ pub struct Assembly {
     given: Nodes,
     /// Those that a wanted path needs.
     kept: Nodes,
+    has_twins: bool,
 }
 
 /// A finished tree.
@@ -74,7 +75,7 @@ pub struct Summit {
 impl Assembly {
     /// A tree with no nodes yet.
     pub fn new(kind: &'static TreeKind, wanted: Wanted) -> Self {
-        Self { kind, wanted, given: Nodes::default(), kept: Nodes::default() }
+        Self { kind, wanted, given: Nodes::default(), kept: Nodes::default(), has_twins: false }
     }
 
     /// The leaves whose paths will be asked for.
@@ -100,13 +101,39 @@ impl Assembly {
         self.given.0.iter().map(Vec::len).sum()
     }
 
+    /// The lowest level that has 2<sup>`height`</sup> roots of subtrees or more, from its start.
+    pub fn level_to_fold(&self, height: u32) -> Option<u32> {
+        let is_full = |nodes: &[Placed]| nodes.len() >> height > 0 && nodes[0].0 == 0;
+        (1..=MOST_HEIGHT).find(|&level| is_full(&self.given.0[level as usize]))
+    }
+
+    /// Replaces those by the subtrees of that `height` over them. `subtrees` makes these from their leaves' bytes, with
+    /// their nodes if it is told that any are wanted.
+    pub fn fold_level<E>(
+        &mut self,
+        level: u32,
+        height: u32,
+        subtrees: impl FnOnce(&[u8], bool) -> Result<Vec<Folded>, E>,
+    ) -> Result<(), E> {
+        let (nodes, length) = (&mut self.given.0[level as usize], self.kind.suite.digest_bytes());
+        let count = nodes.len() >> height;
+        let mut leaves = Vec::with_capacity((count << height) * length);
+        nodes.drain(..count << height).for_each(|node| leaves.extend_from_slice(&node.1[..length]));
+        self.has_twins |= self.kind.edge == Edge::Duplicate && leaves.chunks(length << height).any(has_twins);
+        let is_wanted = (0..count as u64).any(|index| self.wanted.is_below(level + height, index));
+        for (index, subtree) in (0..).zip(subtrees(&leaves, is_wanted)?) {
+            self.add(level + height, index, &subtree);
+        }
+        Ok(())
+    }
+
     /// Climbs to `height`. `parents` hashes pairs of children, whose bytes it gets one after another.
     pub fn finish<E>(
         mut self,
         height: u32,
         parents: impl Fn(&[u8]) -> Result<Vec<Folded>, E>,
     ) -> Result<Summit, E> {
-        let (kind, mut risen, mut has_twins) = (self.kind, Vec::new(), false);
+        let (kind, mut risen, mut has_twins) = (self.kind, Vec::new(), self.has_twins);
         for level in 0..height {
             let mut nodes = std::mem::take(&mut self.given.0[level as usize]);
             nodes.append(&mut risen);

@@ -47,9 +47,9 @@ impl Folded {
 }
 
 impl Subtrees {
-    /// Most of a large tree is cut into subtrees of this height. Their roots are few enough for the CPU.
+    /// Most of a large tree is cut into subtrees of this height.
     pub const TALL: u32 = 12;
-    /// What is left, and all of a small tree, is cut into these. The CPU hashes the few leaves that remain.
+    /// What is left beside and above them, and all of a small tree, is cut into these. The CPU hashes what remains.
     pub const SHORT: u32 = 8;
 
     /// The job that is tuned and measured.

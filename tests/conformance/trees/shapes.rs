@@ -25,6 +25,9 @@ pub fn tests(backend: Backend) -> Vec<Test> {
         if !backend.is_emulated() {
             // Either side of the change of default settings, and of a chunk.
             sizes.extend([540_671, 540_672 + 257, 2_162_688 - 1, 2_162_688 + 4096 + 1]);
+        } else if scheme == named("ssz") && is_sample_wide() {
+            // Enough for its subtrees' roots to be folded on the device too.
+            sizes.push((1 << 20) + 4097);
         } else if scheme.is_over_field() && !is_sample_wide() {
             sizes.retain(|&size| size <= 257 || size == 4097 && scheme == named("poseidon2-miden"));
         }

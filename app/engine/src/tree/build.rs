@@ -2,21 +2,15 @@
 
 use std::collections::HashMap;
 
-use hashgrove_core::job::Job;
 use hashgrove_core::merkle::{
-    self, Assembly, Edge, Folded, Nodes, Subtrees, Summit, TreeKind, Wanted, consistency, has_place,
-    height_for,
+    self, Assembly, Edge, Folded, Nodes, Subtrees, Summit, Wanted, consistency, has_place, height_for,
 };
 
 use super::leaves::{PIECE_BYTES, Piece, Seen};
 use super::request::Asked;
+use super::top::{self, grain};
 use crate::dispatch::Dispatcher;
 use crate::{Consistency, Engine, Error, Proof, Tree, TreeRequest};
-
-/// A level with fewer nodes than this is not worth a trip to a GPU.
-const BROAD: usize = 8192;
-/// The hashing that is worth waking a thread for.
-const GRAIN_SECONDS: f64 = 30e-6;
 
 impl Engine {
     /// A tree for each request, in order. Small trees share their launches, and a large one streams through in
@@ -206,38 +200,12 @@ impl<'e, 'a> Forest<'e, 'a> {
             *result = tree.take().map(|tree| conclude(tree?.finish(host)?));
         };
         // A broad tree may wait for a GPU, whose streams need the workers: so it must not hold one.
-        let is_broad = |tree: &Growing| tree.assembly.breadth() + tree.loose.len() >= BROAD;
+        let is_broad = |tree: &Growing| top::may_use_gpu(&tree.assembly, tree.loose.len());
         slots.iter_mut().filter(|slot| slot.0.iter().flatten().any(is_broad)).for_each(finish);
         host.workers.for_each_row(&mut slots, 1, 1, |_, slot| {
             slot.iter_mut().filter(|slot| slot.0.is_some()).for_each(finish)
         });
         slots.into_iter().filter_map(|slot| slot.1).collect()
-    }
-}
-
-/// How many of the job's items are worth waking a thread for.
-fn grain(job: &Subtrees) -> usize {
-    (GRAIN_SECONDS / job.hash_calls().typical_cpu_seconds()).ceil() as usize
-}
-
-impl Dispatcher {
-    /// Takes `assembly` up to `height`.
-    pub(crate) fn finish_tree(
-        &self,
-        kind: &'static TreeKind,
-        assembly: Assembly,
-        height: u32,
-    ) -> Result<Summit, Error> {
-        let (pairs, is_broad) = (Subtrees::pairs(kind), assembly.breadth() >= BROAD);
-        assembly.finish(height, |children| {
-            let items: Vec<_> = children.chunks(pairs.item_bytes()).collect();
-            match is_broad && 2 * items.len() >= BROAD {
-                true => self.run(&pairs, &Vec::from_iter(&items)),
-                false => {
-                    Ok(self.workers.map_short(items.len(), grain(&pairs), |i| pairs.reference(&items[i])))
-                }
-            }
-        })
     }
 }
 

@@ -6,6 +6,7 @@ mod leaves;
 mod request;
 mod spec;
 mod text;
+mod top;
 mod verify;
 
 pub use self::kept::KeptTree;

@@ -87,7 +87,7 @@ pub struct LevelShare {
     pub from: u32,
     /// The level that is made.
     pub to: u32,
-    /// Whether it is the top, above the subtrees that a GPU folds.
+    /// Whether it is the top, above the subtrees of leaves.
     pub is_top: bool,
     /// With the device to itself.
     pub seconds: f64,

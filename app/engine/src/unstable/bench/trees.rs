@@ -36,7 +36,7 @@ impl Bench {
             return Ok(());
         };
 
-        // The GPU stops at the subtrees' roots, and the rest counts too.
+        // What lies above the subtrees' roots counts too.
         let (leaves, height) = ((items.len() << job.height) as f64, height_for(items.len() as u64));
         let top_seconds = (0..5)
             .map(|_| self.time_top(&job, items.len(), height))
@@ -64,8 +64,9 @@ impl Bench {
 
     fn time_top(&self, job: &Subtrees, roots: usize, height: u32) -> Result<f64, Error> {
         let (began, mut assembly) = (Instant::now(), Assembly::new(job.kind, Wanted::Only(Vec::new())));
-        (0..roots as u64).for_each(|index| assembly.add(0, index, &Folded::default()));
-        self.engine.dispatcher.finish_tree(job.kind, assembly, height).map(|_| began.elapsed().as_secs_f64())
+        (0..roots as u64).for_each(|index| assembly.add(job.height, index, &Folded::default()));
+        self.engine.dispatcher.finish_tree(job.kind, assembly, job.height + height)?;
+        Ok(began.elapsed().as_secs_f64())
     }
 }
 
