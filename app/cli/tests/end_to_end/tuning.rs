@@ -16,6 +16,7 @@ const SMALL: &str = "slh-dsa-shake-128f --backend wgpu --op keygen --size 64";
 pub fn tests() -> Vec<Trial> {
     trials![
         a_run_is_recorded_replayed_and_plotted,
+        a_shipped_run_is_replayed_by_its_name,
         a_profile_is_used_until_it_cannot_be_trusted,
         an_ablation_starts_from_the_naive_kernels,
         #[cfg(unix)]
@@ -63,6 +64,13 @@ fn a_run_is_recorded_replayed_and_plotted() -> Outcome {
         sandbox.run(&format!("tune --replay run {option} key")).exits(2, "holds a key");
     }
     assert_eq!(sandbox.text("run"), live.out);
+    Ok(())
+}
+
+fn a_shipped_run_is_replayed_by_its_name() -> Outcome {
+    let sandbox = Sandbox::new();
+    sandbox.run("tune --replay shipped:slh-dsa-sha2-128f-sign").exits(0, "From a recording").exits(0, "H100");
+    sandbox.run("tune --replay shipped:").exits(2, "the shipped runs are slh-dsa-sha2-128f-sign, ");
     Ok(())
 }
 

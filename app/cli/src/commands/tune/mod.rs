@@ -17,7 +17,7 @@ use hashgrove::unstable::tune::tuner::heatmap::Heatmap;
 use hashgrove::unstable::tune::tuner::{
     self, Event, Header, Objective, Replay, Run, Runner, Strategy, TuneError, svg,
 };
-use hashgrove::unstable::tune::{self, Profile, Request, Vary};
+use hashgrove::unstable::tune::{self, Profile, RECORDINGS, Request, Vary};
 use hashgrove::unstable::{self, Entry, Operation, files, input_error};
 
 use self::view::View;
@@ -41,6 +41,7 @@ Examples:
   hashgrove tune slh-dsa-sha2-128f --op verify --budget 20
   hashgrove tune slh-dsa-sha2-128f --op fors --strategy exhaustive --record fors.jsonl
   hashgrove tune --replay fors.jsonl --strategy pruned --plot fors.svg
+  hashgrove tune --replay shipped:slh-dsa-sha2-128f-sign # a run on an H100
 
 Ctrl-C keeps the best so far. `hashgrove profiles list` shows what is kept.")]
 pub struct Options {
@@ -74,7 +75,7 @@ pub struct Options {
     /// Write the run's events to this file, as they happen
     #[arg(long, value_name = "RUN")]
     record: Option<PathBuf>,
-    /// Show a recorded run, or with --strategy search its figures again; - is standard input
+    /// Show a recorded run, or with --strategy search its figures again; - is standard input, and shipped:NAME one from an H100
     #[arg(long, value_name = "RUN")]
     #[arg(conflicts_with_all = ["scheme", "op", "size", "budget", "objective", "vary", "from_present"])]
     replay: Option<PathBuf>,
@@ -269,6 +270,12 @@ fn read_recording(path: &Path) -> Result<Run, Error> {
         |cause: &dyn std::fmt::Display| input_error(format!("cannot replay {}: {cause}", path.display()));
     let recording: Box<dyn Read> = if is_dash(path) {
         Box::new(io::stdin())
+    } else if let Some(name) = path.to_str().and_then(|path| path.strip_prefix("shipped:")) {
+        let names = || Vec::from_iter(RECORDINGS.iter().map(|own| own.name)).join(", ");
+        let shipped = RECORDINGS.iter().find(|own| own.name == name);
+        Box::new(
+            shipped.ok_or_else(|| unusable(&format!("the shipped runs are {}", names())))?.text.as_bytes(),
+        )
     } else {
         Box::new(File::open(path).map_err(|cause| unusable(&cause))?)
     };

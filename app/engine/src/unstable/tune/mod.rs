@@ -7,6 +7,7 @@ mod runner;
 mod sampling;
 mod space;
 
+pub use hashgrove_assets::RECORDINGS;
 use hashgrove_core::catalogue::{Entry, Operation};
 use hashgrove_core::ggm::Expand;
 use hashgrove_core::gpu::{Settings, Target};
