@@ -55,6 +55,6 @@ pub trait Job: Sync {
     /// Lays `item` out as a row of [`Plan::ITEMS`].
     fn write_item(&self, item: &Self::Item<'_>, row: &mut [u32]);
 
-    /// Reads the rows of [`Plan::RESULTS`] that belong to `items`: about a mebibyte of them at a time.
+    /// Reads the rows of [`Plan::RESULTS`] that belong to `items`: up to two mebibytes of them at a time.
     fn read_results(&self, items: &[&Self::Item<'_>], rows: &[u32]) -> Vec<Self::Output>;
 }

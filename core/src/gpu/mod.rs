@@ -7,6 +7,7 @@ mod fold;
 mod knobs;
 mod pipeline;
 mod plan;
+mod rows;
 mod tables;
 mod target;
 pub mod timing;
@@ -26,6 +27,7 @@ pub use knobs::{
 };
 pub use pipeline::{Batch, Blame, Shared};
 pub use plan::{Buffer, BufferId, Kernel, Launch, LaunchId, Plan, Role};
+pub(crate) use rows::copy_rows;
 pub use tables::{Table, tables};
 pub use target::Target;
 pub use tuning::{Group, Method, Tuning};

@@ -5,15 +5,13 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
+use super::rows::SHARED_BYTES;
 use super::{Copies, DeviceError, Plan, Stream, Target};
 use crate::job::Job;
 use crate::workers::Workers;
 
 /// About as much copying as it costs to hand work to another thread.
 const STAGING_GRAIN_WORDS: usize = 32 * 1024;
-/// Results that share an allocation. One for each signature has the allocator call the kernel so often that it
-/// holds all threads together to 2 GB/s.
-const GATHERING_GRAIN_WORDS: usize = 256 * 1024;
 
 /// Items of one job, on their way through the devices.
 pub struct Batch<'a, 'item, J: Job> {
@@ -181,7 +179,7 @@ fn gather<J: Job>(
 ) {
     let row_words = plan.words(Plan::RESULTS) / items.len();
     let rows = &*stream.host_words(Plan::RESULTS);
-    let group = GATHERING_GRAIN_WORDS.div_ceil(row_words);
+    let group = (SHARED_BYTES / 4 / row_words).max(1);
     workers.for_each_row(outputs, group, 1, |index, outputs| {
         let (first, end) = (index * group, index * group + outputs.len());
         outputs.swap_with_slice(

@@ -122,8 +122,7 @@ impl Job for Sign {
     }
 
     fn read_results(&self, items: &[&ToSign], rows: &[u32]) -> Vec<Signed> {
-        let rows = items.iter().zip(layout::copy_rows(rows, items.len()));
-        rows.map(|(item, row)| layout::read_signed(&item.randomizer, row)).collect()
+        layout::read_signed(&self.0.params, items, rows)
     }
 }
 

@@ -44,7 +44,7 @@ pub struct VerifyingKey {
 
 /// A signature, as the standard's raw bytes.
 ///
-/// Neighbours in a batch may share a mebibyte of memory, which is freed with the last of them. To keep a few
+/// Neighbours in a batch may share two mebibytes of memory, which is freed with the last of them. To keep a few
 /// of a large batch for long, convert them to `Vec<u8>`.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Signature(pub(crate) Bytes);

@@ -4,9 +4,10 @@
 //! and, when signing, the signature after R; or it is a tree as [`TopLayers`] keeps it.
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use bytes::BytesMut;
 
 use super::Work;
+use crate::gpu::copy_rows;
+use crate::slh_dsa::jobs::ToSign;
 use crate::slh_dsa::params::MAX_K;
 use crate::slh_dsa::suite::Sha2;
 use crate::slh_dsa::{Digest, HashFamily, Params, PrivateKey, Signed, TopLayers, Value};
@@ -92,18 +93,12 @@ pub fn read_roots(params: &Params, rows: &[u32]) -> Vec<Value> {
     cast_slice(rows).chunks_exact(params.n).map(Value::new).collect()
 }
 
-/// Copies `count` rows into one allocation, which they then share.
-pub fn copy_rows(rows: &[u32], count: usize) -> impl Iterator<Item = BytesMut> {
-    let mut rows = BytesMut::from(cast_slice::<u32, u8>(rows));
-    let row_bytes = rows.len() / count;
-    (0..count).map(move |_| rows.split_to(row_bytes))
-}
-
-/// Exchanges the row's root for its R.
-pub fn read_signed(randomizer: &Value, mut row: BytesMut) -> Signed {
-    let root = Value::new(&row[..randomizer.len()]);
-    row[..randomizer.len()].copy_from_slice(randomizer);
-    Signed { signature: row.freeze(), root }
+/// Copies the rows once, and exchanges each one's root for its R.
+pub fn read_signed(params: &Params, items: &[&ToSign], rows: &[u32]) -> Vec<Signed> {
+    let roots = cast_slice(rows).chunks(4 * rows.len() / items.len()).map(|row| Value::new(&row[..params.n]));
+    let signatures =
+        copy_rows(rows, items.len(), |at, row| row[..params.n].copy_from_slice(&items[at].randomizer));
+    signatures.zip(roots).map(|(signature, root)| Signed { signature, root }).collect()
 }
 
 fn write_public_seed(params: &Params, seed: &Value, row: &mut [u32]) {

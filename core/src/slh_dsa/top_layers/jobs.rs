@@ -1,11 +1,11 @@
 //! Building a key's top layers and signing with them, as [`Job`]s.
 
-use bytes::{Bytes, BytesMut};
+use bytes::Bytes;
 
 use super::{TopLayers, trees};
 use crate::catalogue::{Operation, Scheme};
 use crate::ceiling::HashCalls;
-use crate::gpu::{DeviceInfo, Plan, Settings, Tuning};
+use crate::gpu::{DeviceInfo, Plan, Settings, Tuning, copy_rows};
 use crate::job::Job;
 use crate::lanes::Lanes;
 use crate::slh_dsa::address::TreeAddress;
@@ -67,22 +67,14 @@ impl Job for Keep<'_> {
     }
 
     fn read_results(&self, items: &[&u64], rows: &[u32]) -> Vec<Bytes> {
-        let as_kept = |mut row: BytesMut| {
-            // A heap has no node 0, but a kernel puts the top tree's root there, as for any result.
-            row[..self.scheme.params.n].fill(0);
-            row.freeze()
-        };
-        layout::copy_rows(rows, items.len()).map(as_kept).collect()
+        // A heap has no node 0, but a kernel puts the top tree's root there, as for any result.
+        copy_rows(rows, items.len(), |_, row| row[..self.scheme.params.n].fill(0)).collect()
     }
 }
 
 impl SignBelow<'_> {
     fn lowest_kept_layer(&self) -> usize {
         self.scheme.params.d - self.top.depth()
-    }
-
-    fn finish(&self, item: &ToSign, below: BytesMut) -> Signed {
-        self.top.finish(&self.scheme.params, &item.randomizer, &item.digest, below)
     }
 }
 
@@ -93,8 +85,10 @@ impl Job for SignBelow<'_> {
     planned_as!(Operation::Sign, |job| job.scheme, Work::SignBelow(job.lowest_kept_layer()));
 
     fn on_cpu(&self, item: &ToSign, lanes: Lanes) -> Signed {
-        let layer = self.lowest_kept_layer();
-        self.finish(item, trees::sign_below(&self.scheme.params, lanes, item.key, &item.digest, layer))
+        let (params, layer) = (&self.scheme.params, self.lowest_kept_layer());
+        let mut signature = trees::sign_below(params, lanes, item.key, &item.digest, layer);
+        self.top.finish(params, item, &mut signature);
+        Signed { signature: signature.into(), root: self.top.root(params) }
     }
 
     /// It builds every layer, and so judges the kept ones too.
@@ -117,10 +111,8 @@ impl Job for SignBelow<'_> {
     }
 
     fn read_results(&self, items: &[&ToSign], rows: &[u32]) -> Vec<Signed> {
-        items
-            .iter()
-            .zip(layout::copy_rows(rows, items.len()))
-            .map(|(item, row)| self.finish(item, row))
-            .collect()
+        let params = &self.scheme.params;
+        let signatures = copy_rows(rows, items.len(), |at, row| self.top.finish(params, items[at], row));
+        signatures.map(|signature| Signed { signature, root: self.top.root(params) }).collect()
     }
 }

@@ -5,11 +5,12 @@ mod trees;
 
 use std::sync::Arc;
 
-use bytes::{Bytes, BytesMut};
+use bytes::Bytes;
 
 pub use self::jobs::{Keep, SignBelow};
 use super::hypertree::keys_upward;
-use super::{Digest, Params, Signed, Value};
+use super::jobs::ToSign;
+use super::{Params, Value};
 
 /// Every tree of some layers, from the top down. A tree is its nodes as a heap and then, but for the top one, the WOTS+
 /// signature of its root. Signatures publish all of that, so none of it is secret.
@@ -43,8 +44,13 @@ impl TopLayers {
         trees * (Self::tree_bytes(params) + size_of::<Bytes>())
     }
 
-    /// Completes a `signature` that ends with the WOTS+ signature of the lowest of these layers.
-    fn finish(&self, params: &Params, r: &Value, digest: &Digest, mut signature: BytesMut) -> Signed {
+    /// That of the top tree, which is PK.root unless the key is damaged.
+    fn root(&self, params: &Params) -> Value {
+        Value::new(&self.0[0][0][params.n..2 * params.n])
+    }
+
+    /// Completes a `signature` that has no R yet, and ends with the WOTS+ signature of the lowest of these layers.
+    fn finish(&self, params: &Params, ToSign { randomizer, digest, .. }: &ToSign, signature: &mut [u8]) {
         let (n, leaves) = (params.n, 1 << params.h_prime);
         let lowest = params.d - self.depth();
         let wots_at = |layer: usize| (1 + params.fors_nodes() + layer * params.xmss_nodes()) * n;
@@ -60,7 +66,6 @@ impl TopLayers {
                 above[..root_signature.len()].copy_from_slice(root_signature);
             }
         }
-        signature[..n].copy_from_slice(r);
-        Signed { signature: signature.freeze(), root: Value::new(&self.0[0][0][n..2 * n]) }
+        signature[..n].copy_from_slice(randomizer);
     }
 }

@@ -1,6 +1,6 @@
 //! On the CPU: the trees that are kept, and those below them.
 
-use bytes::{Bytes, BytesMut};
+use bytes::Bytes;
 
 use crate::lanes::Lanes;
 use crate::slh_dsa::address::TreeAddress;
@@ -28,22 +28,16 @@ pub fn keep(params: &Params, lanes: Lanes, key: &PrivateKey, address: TreeAddres
 }
 
 /// A signature as far as the WOTS+ signature of `layer`, without R.
-pub fn sign_below(
-    params: &Params,
-    lanes: Lanes,
-    key: &PrivateKey,
-    digest: &Digest,
-    layer: usize,
-) -> BytesMut {
+pub fn sign_below(params: &Params, lanes: Lanes, key: &PrivateKey, digest: &Digest, layer: usize) -> Vec<u8> {
     fn sign_trees<const N: usize>(
         params: &Params,
         suite: &impl Suite<N>,
         seed: &Value,
         digest: &Digest,
         layer: usize,
-    ) -> BytesMut {
+    ) -> Vec<u8> {
         let (seed, bottom) = (&seed.node(), digest.key_address());
-        let mut signature = BytesMut::zeroed(params.signature_bytes());
+        let mut signature = vec![0; params.signature_bytes()];
         let (sig_fors, sig_ht) = signature.as_chunks_mut().0[1..].split_at_mut(params.fors_nodes());
         let (below, above) = sig_ht.split_at_mut(layer * params.xmss_nodes());
         let pk_fors = fors::sign(params, suite, digest, seed, sig_fors);
