@@ -28,7 +28,7 @@ template <int N> DEVICE void circulant(Limbs (&x)[N]) {
     } else {
         constexpr int HALF = N / 2;
         Limbs sums[HALF], differences[HALF];
-        UNROLL for (int i = 0; i < HALF; i++) sums[i] = x[i] + x[i + HALF], differences[i] = x[i] - x[i + HALF];
+        UNROLL for (int i = 0; i < HALF; i++) butterfly(x[i], x[i + HALF], sums[i], differences[i]);
         circulant(sums);
         UNROLL for (int i = 0; i < HALF; i++) {
             Limbs mixed = {};

@@ -12,37 +12,47 @@ DEVICE u64 canonical(u64 x) { return x >= GOLDILOCKS_P ? x - GOLDILOCKS_P : x; }
 
 #if PTX
 
-// x + top · 2^64.
-DEVICE u64 reduce(u64 x, u32 top) {
+// x + y, for y below p. After a carry the sum is below y, so making up for it cannot carry again.
+DEVICE u64 add_canonical(u64 x, u64 y) {
     u32 low, high;
     asm("{ .reg .u32 carry;\n"
-        "mad.lo.cc.u32 %0, %4, 0xffffffff, %2; madc.hi.cc.u32 %1, %4, 0xffffffff, %3; addc.u32 carry, 0, 0;\n"
-        "mad.lo.cc.u32 %0, carry, 0xffffffff, %0; madc.hi.u32 %1, carry, 0xffffffff, %1; }"
+        "add.cc.u32 %0, %2, %4; addc.cc.u32 %1, %3, %5; addc.u32 carry, 0, 0;\n"
+        "sub.cc.u32 %0, %0, carry; subc.u32 %1, %1, 0; add.u32 %1, %1, carry; }"
         : "=&r"(low), "=&r"(high)
-        : "r"(u32(x)), "r"(u32(x >> 32)), "r"(top));
+        : "r"(u32(x)), "r"(u32(x >> 32)), "r"(u32(y)), "r"(u32(y >> 32)));
     return u64(high) << 32 | low;
 }
 
+// The first two are the halves of p − EPSILON. The compiler must not see them, or it adds each in a step of its own.
+__constant__ u64 HIDDEN_TERMS[3] = {2, 0xfffffffe, EPSILON};
+
+// The product's four words are worth x1:x0 + x2 · EPSILON − x3. One more EPSILON keeps the last two terms positive, and the
+// partial products take it off again for nothing. That leaves the multiplier, which is the busier pipe, only those four.
 DEVICE u64 multiply(u64 a, u64 b) {
-    u32 low, high;
-    asm("{ .reg .u64 lower, upper; .reg .u32 x0, x1, x2, x3, wraps, sign;\n"
-        "mul.lo.u64 lower, %2, %3; mul.hi.u64 upper, %2, %3; mov.b64 {x0, x1}, lower; mov.b64 {x2, x3}, upper;\n"
-        "sub.cc.u32 %0, x0, x3; subc.cc.u32 %1, x1, 0; subc.u32 wraps, 0, 0;\n"
-        "mad.lo.cc.u32 %0, x2, 0xffffffff, %0; madc.hi.cc.u32 %1, x2, 0xffffffff, %1;\n"
-        "addc.u32 wraps, wraps, 0; shr.s32 sign, wraps, 31;\n"  // −1, 0 or 1 times 2^64
-        "sub.cc.u32 %0, %0, wraps; subc.u32 %1, %1, sign; add.u32 %1, %1, wraps; }"
-        : "=&r"(low), "=&r"(high)
-        : "l"(a), "l"(b));
-    return u64(high) << 32 | low;
+    u32 x0, x1, x2, x3;
+    asm("{ .reg .u32 first, low, high, carry; mov.b64 {%0, first}, %8; mov.b64 {low, high}, %9;\n"
+        "mad.lo.cc.u32 %0, %4, %6, %0; madc.hi.u32 first, %4, %6, first;\n"
+        "mad.lo.cc.u32 low, %5, %6, low; madc.hi.u32 high, %5, %6, high;\n"
+        "mad.lo.cc.u32 low, %4, %7, low; madc.hi.cc.u32 high, %4, %7, high; addc.u32 carry, 0, 0;\n"
+        "add.cc.u32 %1, first, low; madc.lo.cc.u32 %2, %5, %7, high; madc.hi.u32 %3, %5, %7, carry; }"
+        : "=&r"(x0), "=&r"(x1), "=&r"(x2), "=&r"(x3)
+        : "r"(u32(a)), "r"(u32(a >> 32)), "r"(u32(b)), "r"(u32(b >> 32)), "l"(HIDDEN_TERMS[0]), "l"(HIDDEN_TERMS[1]));
+    u64 upper;
+    asm("mov.b64 %0, {%1, %2};" : "=l"(upper) : "r"(u32(HIDDEN_TERMS[2])), "r"(x2));
+    return add_canonical(u64(x1) << 32 | x0, upper - x2 - x3);
+}
+
+// The compiler gives every sum of two words to the multiplier. It cannot do that with one of three.
+__constant__ u32 HIDDEN_ZERO = 0;
+DEVICE u32 add_on_logic(u32 a, u32 b) {
+    u32 sum;
+    asm("{ .reg .u32 two; add.u32 two, %1, %2; add.u32 %0, two, %3; }" : "=r"(sum) : "r"(a), "r"(b), "r"(HIDDEN_ZERO));
+    return sum;
 }
 
 #else
 
-// x + top · 2^64. After a carry the sum is below (2^32 − 1)^2, so making up for it cannot carry again.
-DEVICE u64 reduce(u64 x, u32 top) {
-    const u64 sum = x + u64(top) * EPSILON;
-    return sum < x ? sum + EPSILON : sum;
-}
+DEVICE u64 add_canonical(u64 x, u64 y) { return x + y < x ? x + y + EPSILON : x + y; }
 
 DEVICE u64 multiply(u64 a, u64 b) {
     const u64 first = u64(u32(a)) * u32(b);
@@ -50,17 +60,22 @@ DEVICE u64 multiply(u64 a, u64 b) {
     const u64 third = u32(a) * (b >> 32) + u32(second);
     const u64 lower = third << 32 | u32(first), upper = (a >> 32) * (b >> 32) + (second >> 32) + (third >> 32);
     const u64 less_top = lower - (upper >> 32);
-    return reduce(less_top > lower ? less_top - EPSILON : less_top, u32(upper));
+    return add_canonical(less_top > lower ? less_top - EPSILON : less_top, u64(u32(upper)) * EPSILON);
 }
+
+DEVICE u32 add_on_logic(u32 a, u32 b) { return a + b; }
 
 #endif
 
+// x + top · 2^64.
+DEVICE u64 reduce(u64 x, u32 top) { return add_canonical(x, u64(top) * EPSILON); }
+
 // The sum of a few elements.
 template <int N> DEVICE u64 sum_of(const u64 (&terms)[N]) {
-    u64 sum = terms[0];
-    u32 carries = 0;
-    UNROLL for (int i = 1; i < N; i++) sum += terms[i], carries += sum < terms[i];
-    return reduce(sum, carries);
+    u64 lows = 0, highs = 0;
+    UNROLL for (int i = 0; i < N; i++) lows += u32(terms[i]), highs += terms[i] >> 32;
+    highs += lows >> 32;
+    return reduce(highs << 32 | u32(lows), u32(highs >> 32));
 }
 
 DEVICE u64 power7(u64 x) {
@@ -104,6 +119,12 @@ struct Limbs {
     DEVICE Limbs operator-(const Limbs& x) const { return {low - x.low, middle - x.middle, high - x.high}; }
     DEVICE Limbs operator*(u32 factor) const { return {low * factor, middle * factor, high * factor}; }
 };
+
+// x + y and x − y, with no work for the multiplier.
+DEVICE void butterfly(const Limbs& x, const Limbs& y, Limbs& sum, Limbs& difference) {
+    sum = {add_on_logic(x.low, y.low), add_on_logic(x.middle, y.middle), add_on_logic(x.high, y.high)};
+    difference = {add_on_logic(x.low, -y.low), add_on_logic(x.middle, -y.middle), add_on_logic(x.high, -y.high)};
+}
 
 constexpr u32 LIMB_MASK = (1 << 22) - 1;
 

@@ -8,7 +8,7 @@ TABLE u64 T3_MATRIX[5] = {T3_MATRIX_ENTRIES};
 
 DEVICE void permute(u64 (&state)[3]) {
     ROLLED for (int round = 0; round < 64; round++) {
-        Elements<3> x = {sum_of({state[0], T3_K[64 * RESCUE + round]}), state[1], state[2]};
+        Elements<3> x = {add_canonical(state[0], T3_K[64 * RESCUE + round]), state[1], state[2]};
         if (RESCUE && round % 2 == 0) {
             x = root7(x);
         } else {
