@@ -192,8 +192,12 @@ impl Dispatcher {
 
     /// Starts a GPU once the work so far would have repaid it, so that many small batches get one in the end.
     fn choose_automatically(&self, cpu_seconds: f64) -> Option<&Gpus> {
-        let mut history = self.history.lock().unwrap_or_else(PoisonError::into_inner);
         let faster_on_gpu = cpu_seconds > GPU_BATCH_SECONDS;
+        // Beside a GPU that is at work, a small step on the CPU is no news.
+        if !faster_on_gpu && self.gpus.get().is_some() {
+            return None;
+        }
+        let mut history = self.history.lock().unwrap_or_else(PoisonError::into_inner);
         history.forgone_seconds += if faster_on_gpu { cpu_seconds } else { 0.0 };
         let mut cuda_problem = None;
         let opened = (faster_on_gpu && history.forgone_seconds > GPU_START_SECONDS).then(|| {
