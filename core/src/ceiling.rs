@@ -96,15 +96,21 @@ impl Primitive {
             Self::ChaCha20 => ("rates/chacha20_rate", 0),
             Self::Spongent => ("rates/spongent_rate", 0),
         };
-        let has_choice =
-            device.features.wgsl_int64 && matches!(self, Self::Sha512 | Self::Keccak | Self::Goldilocks);
-        let kernel = |int64| {
-            let ptx = device.features.ptx.into();
-            let constants =
-                vec![("NODE_WORDS", node_words), ("PTX", ptx), ("INT64", int64), ("KECCAK_UNROLL", 2)];
+        let has = &device.features;
+        let has_int64 = has.wgsl_int64 && matches!(self, Self::Sha512 | Self::Keccak | Self::Goldilocks);
+        let has_mixed_adds =
+            has.wgsl && matches!(self, Self::Sha256 | Self::Sha256Step(_) | Self::Sha256Node);
+        let kernel = |other_way: u32| {
+            let constants = vec![
+                ("NODE_WORDS", node_words),
+                ("PTX", has.ptx.into()),
+                ("INT64", other_way * u32::from(has_int64)),
+                ("MIXED_ADDS", other_way * u32::from(has_mixed_adds)),
+                ("KECCAK_UNROLL", 2),
+            ];
             Kernel { name, threads, shared_bytes: 0, constants }
         };
-        (0..=has_choice.into()).map(kernel).collect()
+        (0..=(has_int64 || has_mixed_adds).into()).map(kernel).collect()
     }
 
     /// Calls a second on `device`, with everything in registers: the best of three block sizes.

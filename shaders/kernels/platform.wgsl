@@ -5,7 +5,8 @@
 struct Constants {
     // The 64-bit tables, an entry's low word in x and its high word in y. A table's name is where it starts.
     wide: array<vec4u, WIDE_ENTRIES>,
-    // A 2 that the compiler cannot see.
+    // Numbers that the compiler cannot see.
+    ones: array<vec4u, 8>,
     two: u32,
 }
 

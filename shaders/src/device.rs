@@ -94,6 +94,7 @@ fn describe(adapter: &Adapter) -> DeviceInfo {
         pci_address: Some(adapter.info.device_pci_bus_id.clone()).filter(|address| !address.is_empty()),
         toolchain: Toolchain::new(adapter.driver(), COMPILER.into(), source::FILES),
         features: Features {
+            wgsl: true,
             wgsl_int64: adapter.has_int64(),
             shuffle_lanes: adapter.subgroup_lanes(),
             ..Features::default()

@@ -56,7 +56,7 @@ fn main() -> ExitCode {
         }));
     }
     let with_everything =
-        baseline_with(Features { wgsl_int64: true, shuffle_lanes: 32, ..Features::default() });
+        baseline_with(Features { wgsl: true, wgsl_int64: true, shuffle_lanes: 32, ..Features::default() });
     for (index, configuration) in knob_cover::all(&with_everything).enumerate() {
         tests.push(trial(format!("knobs::{index}::{}", configuration.scheme), move || {
             check_plans(&configuration.plans);
@@ -143,7 +143,7 @@ fn translate(module: &Module, info: &ModuleInfo) {
 }
 
 fn the_other_kernels_translate() -> Result<(), Missing> {
-    let device = baseline_with(Features { wgsl_int64: true, ..Features::default() });
+    let device = baseline_with(Features { wgsl: true, wgsl_int64: true, ..Features::default() });
     for kernel in Primitive::ALL.iter().flat_map(|primitive| primitive.kernels(&device, 256)).chain([
         memory_kernel(),
         gather_paths(TREES[0].suite),

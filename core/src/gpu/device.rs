@@ -16,6 +16,8 @@ pub struct DeviceError(pub String);
 pub struct Features {
     /// NVIDIA's assembly language.
     pub ptx: bool,
+    /// What the WGSL kernels do in its place.
+    pub wgsl: bool,
     /// WGSL's optional 64-bit integers.
     pub wgsl_int64: bool,
     /// A say in register caps, inlining, unrolling and where constants are kept.
@@ -28,8 +30,14 @@ pub struct Features {
 
 impl Features {
     /// What every CUDA card has.
-    pub const CUDA: Self =
-        Self { ptx: true, wgsl_int64: false, compiler_hints: true, concurrency: true, shuffle_lanes: 32 };
+    pub const CUDA: Self = Self {
+        ptx: true,
+        wgsl: false,
+        wgsl_int64: false,
+        compiler_hints: true,
+        concurrency: true,
+        shuffle_lanes: 32,
+    };
 }
 
 /// What a plan must stay within.

@@ -103,13 +103,30 @@ pub static SHUFFLES: Knob =
 pub static INT64: Knob =
     Knob::switch("int64", "WGSL's 64-bit integers, or pairs of words").up_to(|has| has.wgsl_int64.into());
 
+/// Which pipes add in SHA-256.
+pub static MIXED_ADDS: Knob = Knob::switch(
+    "mixed_adds",
+    "in WGSL, some of SHA-256's additions as multiplications, which have a pipe of their own",
+)
+.up_to(|has| has.wgsl.into());
+
 /// How much of Keccak is unrolled.
 pub static KECCAK_UNROLL: Knob =
     Knob::new("keccak_unroll", &[1, 2, 11], "Keccak rounds in one pass of their loop");
 
 /// The knobs that are no one scheme's own.
-pub static SHARED_KNOBS: &[&Knob] =
-    &[&CHUNK, &STREAMS, &GRAPH, &TURNS, &CONSTANT_MEMORY, &PADDING, &SHUFFLES, &INT64, &KECCAK_UNROLL];
+pub static SHARED_KNOBS: &[&Knob] = &[
+    &CHUNK,
+    &STREAMS,
+    &GRAPH,
+    &TURNS,
+    &CONSTANT_MEMORY,
+    &PADDING,
+    &SHUFFLES,
+    &INT64,
+    &MIXED_ADDS,
+    &KECCAK_UNROLL,
+];
 
 /// What a kernel is told of a cap on its registers: the blocks of `threads` that must fit on a multiprocessor.
 pub(crate) fn resident_blocks(registers: u32, threads: u32) -> u32 {

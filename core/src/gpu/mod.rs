@@ -22,8 +22,8 @@ pub use fold::{Fold, WARP};
 pub use hashgrove_tuner::occupancy::Multiprocessor;
 pub(crate) use knobs::resident_blocks;
 pub use knobs::{
-    CHUNK, CONSTANT_MEMORY, GRAPH, INT64, KECCAK_UNROLL, Knob, KnobError, PADDING, SHARED_KNOBS, SHUFFLES,
-    STREAMS, Settings, TURNS,
+    CHUNK, CONSTANT_MEMORY, GRAPH, INT64, KECCAK_UNROLL, Knob, KnobError, MIXED_ADDS, PADDING, SHARED_KNOBS,
+    SHUFFLES, STREAMS, Settings, TURNS,
 };
 pub use pipeline::{Batch, Blame, Shared};
 pub use plan::{Buffer, BufferId, Kernel, Launch, LaunchId, Plan, Role};

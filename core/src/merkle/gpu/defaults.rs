@@ -2,7 +2,8 @@
 
 use super::knobs::*;
 use crate::gpu::{
-    CHUNK, CONSTANT_MEMORY, DeviceInfo, GRAPH, INT64, Knob, PADDING, SHUFFLES, STREAMS, Settings, TURNS,
+    CHUNK, CONSTANT_MEMORY, DeviceInfo, GRAPH, INT64, Knob, MIXED_ADDS, PADDING, SHUFFLES, STREAMS, Settings,
+    TURNS,
 };
 use crate::job::Job;
 use crate::merkle::{Subtrees, Suite};
@@ -52,6 +53,7 @@ fn with_common(own: &[(&'static Knob, usize)], suite: Suite, device: &DeviceInfo
         // SHA-256 gains by knowing its padding at each place. A permutation gains nothing from being copied.
         (&INLINE, (!is_field).into()),
     ];
-    let all = own.iter().copied().chain(common).chain(is_field.then_some((&INT64, 1)));
+    let all =
+        own.iter().copied().chain(common).chain([if is_field { (&INT64, 1) } else { (&MIXED_ADDS, 0) }]);
     all.map(|(knob, value)| (knob, knob.nearest_offered(value, &device.features))).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::knobs::{INLINE, PTX, REGISTERS, THREADS};
 use super::layout::{CLIMB_HEADER_WORDS, CLIMB_LEVELS, node_words};
-use crate::gpu::{CONSTANT_MEMORY, Fold, INT64, Kernel, Settings, resident_blocks};
+use crate::gpu::{CONSTANT_MEMORY, Fold, INT64, Kernel, MIXED_ADDS, Settings, resident_blocks};
 use crate::merkle::{Padding, Permutation, Suite};
 
 /// For `fold`, which starts from digests unless it `hashes_leaves`.
@@ -50,6 +50,7 @@ fn hashing(suite: Suite, hashes_leaves: bool, threads: u32, settings: &Settings)
         ("INLINE", settings[&INLINE]),
         ("CONSTANT_MEMORY", settings[&CONSTANT_MEMORY]),
         ("INT64", settings.get(&INT64).unwrap_or(0)),
+        ("MIXED_ADDS", settings.get(&MIXED_ADDS).unwrap_or(0)),
         ("RESIDENT_BLOCKS", resident_blocks(settings[&REGISTERS], threads)),
     ];
     flags.into_iter().map(|(name, is_set)| (name, is_set.into())).chain(numbers).collect()

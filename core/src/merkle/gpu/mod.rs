@@ -11,7 +11,9 @@ pub use self::kept::Kept;
 pub use self::kernels::gather_paths;
 use self::knobs::*;
 pub use self::plans::passes;
-use crate::gpu::{CONSTANT_MEMORY, GRAPH, Group, INT64, Knob, Method, PADDING, SHUFFLES, Settings, Tuning};
+use crate::gpu::{
+    CONSTANT_MEMORY, GRAPH, Group, INT64, Knob, MIXED_ADDS, Method, PADDING, SHUFFLES, Settings, Tuning,
+};
 
 pub(super) fn tuning(defaults: &Settings) -> Tuning {
     let with = |settings: &[(&'static Knob, u32)]| settings.iter().copied().collect::<Settings>();
@@ -33,6 +35,7 @@ pub(super) fn tuning(defaults: &Settings) -> Tuning {
             &PADDING,
             &SHUFFLES,
             &INT64,
+            &MIXED_ADDS,
             &GRAPH,
         ],
         ..Group::default()
@@ -51,6 +54,7 @@ pub(super) fn tuning(defaults: &Settings) -> Tuning {
                 &[&STRETCH, &BLOCK_LEVELS].map(|knob| (knob, defaults[knob])),
             ),
             Method::new("PTX", "HERO-Sign", &[(&PTX, 1)]),
+            Method::new("mixed additions", "HERO-Sign", &[(&MIXED_ADDS, 1)]),
             Method::new("64-bit integers", "ours", &[(&INT64, 1)]),
             Method::new("graphs", "HERO-Sign", &[(&GRAPH, 1)]),
             Method::new("one called hash", "ours", &[(&INLINE, 0)]),

@@ -25,6 +25,7 @@ impl Work {
         if params.family == HashFamily::Shake {
             defaults.set(&[(&KECCAK_UNROLL, 2)]);
         }
+        defaults.set_for_sha2(&MIXED_ADDS, 0);
         if params.has_64_bit_hash() {
             // NVIDIA's compiler does better with the pairs.
             defaults.set(&[(&INT64, 0)]);

@@ -55,7 +55,10 @@ impl<'a> Kernels<'a> {
         let sizes = scheme.into_iter().chain(work.layout_constants(params));
         let mut common: Vec<_> = sizes.map(|(name, value)| (name, value as u32)).collect();
         common.push(("CONSTANT_MEMORY", settings[&CONSTANT_MEMORY]));
-        common.extend(is_shake.then(|| ("KECCAK_UNROLL", settings[&KECCAK_UNROLL])));
+        common.push(match is_shake {
+            true => ("KECCAK_UNROLL", settings[&KECCAK_UNROLL]),
+            false => ("MIXED_ADDS", settings[&MIXED_ADDS]),
+        });
         common.push(("INT64", if params.has_64_bit_hash() { settings[&INT64] } else { 0 }));
         Self { params, settings, common }
     }

@@ -1,7 +1,7 @@
 //! The knobs of the SLH-DSA kernels. `docs/kernels.md` says where each method comes from.
 
 use crate::gpu::Knob;
-pub(super) use crate::gpu::{CONSTANT_MEMORY, INT64, KECCAK_UNROLL, PADDING, SHUFFLES};
+pub(super) use crate::gpu::{CONSTANT_MEMORY, INT64, KECCAK_UNROLL, MIXED_ADDS, PADDING, SHUFFLES};
 
 const GRID_SIZES: &[u32] = &[0, 128, 256, 512, 1024, 2048, 4096, 8192];
 const STRETCHES: &[u32] = &[1, 2, 4, 8, 16, 32, 64, 128, 256, 512];

@@ -26,7 +26,7 @@ impl Work {
     fn groups(self, params: &Params, device: &DeviceInfo) -> Vec<Group> {
         let any = |knob| (knob, u32::MAX);
         let (in_every_kernel, in_every_fold) =
-            ([&CONSTANT_MEMORY, &KECCAK_UNROLL, &INT64], [&PADDING, &SHUFFLES]);
+            ([&CONSTANT_MEMORY, &KECCAK_UNROLL, &INT64, &MIXED_ADDS], [&PADDING, &SHUFFLES]);
         let whole = Group {
             name: "whole job",
             grid: Some(&CHUNK),
@@ -133,6 +133,7 @@ fn methods(params: &Params, defaults: &Settings) -> Vec<Method> {
         method("unrolling", "MARS", with_values(&[(&FORS_UNROLL, 2), (&KECCAK_UNROLL, 2)])),
         method("constant memory", "HERO-Sign", on(&[&CONSTANT_MEMORY])),
         method("PTX", "HERO-Sign", on(&[&FORS_PTX, &WOTS_PTX, &VERIFY_PTX])),
+        method("mixed additions", "HERO-Sign", on(&[&MIXED_ADDS])),
         method("several streams", "HERO-Sign", defaults.only(&[&STREAMS, &TURNS])),
         method("graphs", "HERO-Sign", on(&[&GRAPH])),
         method("all layers at once", "Kim et al.", on(&[&LAYERS_AT_ONCE])),

@@ -1,8 +1,8 @@
 //! The knobs of the stateful kernels: their values without tuning, and how to tune them.
 
 use crate::gpu::{
-    CHUNK, CONSTANT_MEMORY, DeviceInfo, GRAPH, Group, INT64, KECCAK_UNROLL, Knob, Method, PADDING, SHUFFLES,
-    STREAMS, Settings, TURNS, Tuning,
+    CHUNK, CONSTANT_MEMORY, DeviceInfo, GRAPH, Group, INT64, KECCAK_UNROLL, Knob, MIXED_ADDS, Method,
+    PADDING, SHUFFLES, STREAMS, Settings, TURNS, Tuning,
 };
 use crate::stateful::jobs::Subtrees;
 use crate::stateful::{Function, Set};
@@ -58,7 +58,7 @@ fn with_chains(own: impl Iterator<Item = Wanted>, set: &Set, keys: usize, device
     ];
     let of_hash: &[Wanted] = match set.function {
         // A step of LMS is one compression. That of XMSS has three places that hash, which is too much code.
-        Function::Sha256 => &[(&CHAIN_INLINE, set.is_lms().into())],
+        Function::Sha256 => &[(&CHAIN_INLINE, set.is_lms().into()), (&MIXED_ADDS, 0)],
         Function::Sha512 => &[(&INT64, 1)],
         Function::Shake128 | Function::Shake256 => &[(&KECCAK_UNROLL, 2), (&INT64, 0)],
     };
@@ -80,7 +80,7 @@ pub(in crate::stateful) fn tuning(defaults: &Settings, leaf_kernels: &'static st
         name: "chains",
         kernels: Some("stateful/walk"),
         shape: vec![(&CHAIN_THREADS, u32::MAX), (&CHAIN_REGISTERS, u32::MAX)],
-        code: vec![&CHAIN_PTX, &CHAIN_INLINE, &CONSTANT_MEMORY, &KECCAK_UNROLL, &INT64],
+        code: vec![&CHAIN_PTX, &CHAIN_INLINE, &CONSTANT_MEMORY, &KECCAK_UNROLL, &INT64, &MIXED_ADDS],
         seeds: vec![defaults.clone()],
         ..Group::default()
     };
@@ -97,6 +97,7 @@ pub(in crate::stateful) fn tuning(defaults: &Settings, leaf_kernels: &'static st
         methods: vec![
             Method::new("constant memory", "HERO-Sign", &[(&CONSTANT_MEMORY, 1)]),
             Method::new("PTX", "HERO-Sign", &[(&CHAIN_PTX, 1), (&LEAF_PTX, 1)]),
+            Method::new("mixed additions", "HERO-Sign", &[(&MIXED_ADDS, 1)]),
             Method::new("a chain's fixed rounds done once", "ours", &[(&CHAIN_INLINE, 1)]),
             Method::new("unrolled rounds", "MARS", &[(&KECCAK_UNROLL, 2)]),
             Method::new("64-bit integers", "ours", &[(&INT64, 1)]),

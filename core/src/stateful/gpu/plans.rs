@@ -8,8 +8,8 @@ use super::knobs::*;
 use super::layout::{self, layer_words, node_words, row_words};
 use crate::ceiling::HashCalls;
 use crate::gpu::{
-    Buffer, BufferId, CONSTANT_MEMORY, Fold, INT64, KECCAK_UNROLL, Kernel, Knob, Launch, LaunchId, Plan,
-    Role, Settings, resident_blocks,
+    Buffer, BufferId, CONSTANT_MEMORY, Fold, INT64, KECCAK_UNROLL, Kernel, Knob, Launch, LaunchId,
+    MIXED_ADDS, Plan, Role, Settings, resident_blocks,
 };
 use crate::stateful::jobs::Subtrees;
 use crate::stateful::suite::xmss;
@@ -149,6 +149,7 @@ impl<'a> Draft<'a> {
             ("INLINE", inline),
             ("CONSTANT_MEMORY", &CONSTANT_MEMORY),
             ("INT64", &INT64),
+            ("MIXED_ADDS", &MIXED_ADDS),
             ("KECCAK_UNROLL", &KECCAK_UNROLL),
         ];
         let fixed =
