@@ -63,22 +63,20 @@ mod error;
 mod event;
 mod folders;
 mod ggm;
-mod gpus;
 mod key_cache;
 mod keys;
 mod message;
-mod profiles;
 mod request;
 mod scheme;
 mod stateful;
 mod tree;
-mod trust;
 #[doc(hidden)]
 pub mod unstable;
 
 pub use signature;
 
 pub use self::device::{Backend, DeviceReport, Devices, survey_devices};
+pub use self::dispatch::trust::Check;
 pub use self::engine::{Engine, EngineBuilder};
 pub use self::error::{Error, ErrorKind};
 pub use self::event::Event;
@@ -95,4 +93,3 @@ pub use self::tree::{
     Consistency, Digest, KeptTree, LeafFormat, Leaves, Proof, ProofRequest, Tree, TreeRequest, TreeScheme,
     TreeSpec,
 };
-pub use self::trust::Check;

@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 use hashgrove_core::gpu::{Device, Settings};
 use hashgrove_core::workers::Workers;
 
+use crate::dispatch::gpus::Gpus;
 use crate::dispatch::{Dispatcher, Place};
 use crate::event::Listener;
 use crate::folders::Folders;
-use crate::gpus::Gpus;
 use crate::key_cache::KeyCache;
 use crate::{Backend, Check, Devices, Engine, Error, Event, device};
 

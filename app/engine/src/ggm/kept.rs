@@ -8,7 +8,7 @@ use hashgrove_core::gpu::DeviceError;
 use hashgrove_core::job::Job;
 use zeroize::Zeroizing;
 
-use crate::gpus::Gpu;
+use crate::dispatch::gpus::Gpu;
 use crate::{Check, Engine, Error, ExpandRequest, GgmScheme};
 
 /// No buffer has room for more, and a kernel counts nodes in 32 bits.

@@ -11,7 +11,7 @@ use super::build::Forest;
 use super::leaves::Piece;
 use super::request::Asked;
 use crate::dispatch::Dispatcher;
-use crate::gpus::Gpu;
+use crate::dispatch::gpus::Gpu;
 use crate::{Digest, Engine, Error, Proof, Tree, TreeRequest};
 
 const TALL: u32 = Subtrees::TALL;

@@ -3,6 +3,7 @@
 
 pub mod bench;
 mod drafts;
+mod error_report;
 pub mod files;
 #[cfg(feature = "unstable-jobs")]
 pub mod jobs;
@@ -20,13 +21,12 @@ use hashgrove_core::gpu::{Device, Knob, Settings};
 pub use hashgrove_core::lesson::NAMES as LESSONS;
 use zeroize::Zeroizing;
 
+pub use self::error_report::ErrorReport;
 pub use self::words::{INSECURE_TREES, counted, grouped, one_line};
 pub use crate::keys::any::{Key, PublicKey, SchemeName};
 use crate::request::Mode;
 pub use crate::stateful::KeySummary;
-use crate::{
-    Engine, EngineBuilder, Error, ErrorKind, LeafFormat, Prehash, SigningKey, StatefulKey, TreeScheme,
-};
+use crate::{Engine, EngineBuilder, Error, LeafFormat, Prehash, SigningKey, StatefulKey, TreeScheme};
 
 /// Has the engine run every batch on these devices.
 pub fn with_devices(mut builder: EngineBuilder, devices: Vec<Arc<dyn Device>>) -> EngineBuilder {
@@ -155,44 +155,6 @@ pub fn decode_hex(text: &str) -> Result<Zeroizing<Vec<u8>>, Error> {
         }
         _ => Error::input("not hex: it has an odd number of characters"),
     })
-}
-
-/// An error as JSON results give it.
-#[derive(serde::Serialize, serde::Deserialize)]
-pub struct ErrorReport {
-    kind: ReportedKind,
-    message: String,
-}
-
-#[derive(serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum ReportedKind {
-    Input,
-    KeySpent,
-    Device,
-}
-
-impl From<&Error> for ErrorReport {
-    fn from(error: &Error) -> Self {
-        let kind = match error.kind() {
-            ErrorKind::Device => ReportedKind::Device,
-            ErrorKind::KeySpent => ReportedKind::KeySpent,
-            _ => ReportedKind::Input,
-        };
-        Self { kind, message: error.to_string() }
-    }
-}
-
-impl ErrorReport {
-    /// The error that was reported.
-    pub fn into_error(self) -> Error {
-        let kind = match self.kind {
-            ReportedKind::Device => ErrorKind::Device,
-            ReportedKind::KeySpent => ErrorKind::KeySpent,
-            ReportedKind::Input => ErrorKind::Input,
-        };
-        Error::new(kind, self.message)
-    }
 }
 
 /// `work(0)` to `work(count - 1)` on the engine's threads.

@@ -1,6 +1,7 @@
 //! Measures the engine as a caller sees it, beside what the device could do at best.
 
 mod ggm;
+mod measurement;
 mod signatures;
 mod stateful;
 mod trees;
@@ -14,10 +15,10 @@ use hashgrove_core::gpu::timing::Resident;
 use hashgrove_core::gpu::{Plan, Role, Settings};
 use hashgrove_core::job::Job;
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, SignFors, Verify};
-use serde::{Deserialize, Serialize};
 
+pub use self::measurement::{CopyShare, KernelShare, LevelShare, Measurement};
 use crate::dispatch::Place;
-use crate::gpus::Gpus;
+use crate::dispatch::gpus::Gpus;
 use crate::{Engine, Error, SignatureScheme, device};
 
 /// How long a batch of the default size should take, and how long timed runs go on for.
@@ -41,105 +42,11 @@ pub struct Workload {
     pub by_kernel: bool,
 }
 
-/// One workload's figures. The fields are those of `bench --json`.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Measurement {
-    /// The scheme's name or, for the operation `primitive`, the primitive's.
-    pub scheme: String,
-    /// The operation's name.
-    pub op: String,
-    /// The backend's name.
-    pub backend: String,
-    /// What it ran on.
-    pub device: String,
-    /// Items in a batch.
-    pub size: usize,
-    /// Items a second from host memory to host memory, with checks: the median run.
-    pub per_second: f64,
-    /// The same without copies or checks. On the CPU there are none to leave out.
-    pub resident_per_second: f64,
-    /// The same if every hash call ran at its register-only rate.
-    pub ceiling_per_second: f64,
-    /// The hash calls that an item cannot do without.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub hash_calls: Option<f64>,
-    /// What goes to a GPU and comes back, for each item.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub item_bytes: Option<usize>,
-    /// The settings used, on a GPU.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub knobs: Option<String>,
-    /// Each kernel's part, if that was asked for.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub kernels: Vec<KernelShare>,
-    /// With them, the copies' parts.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub copies: Vec<CopyShare>,
-    /// With them, for a tree, its levels' parts.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub levels: Vec<LevelShare>,
-}
-
-/// The time that a whole tree takes to get from one level to another. The leaves are level 0.
-#[derive(Serialize, Deserialize)]
-pub struct LevelShare {
-    /// The level that is read.
-    pub from: u32,
-    /// The level that is made.
-    pub to: u32,
-    /// Whether it is the top, above the subtrees of leaves.
-    pub is_top: bool,
-    /// With the device to itself.
-    pub seconds: f64,
-}
-
-impl LevelShare {
-    /// In words.
-    pub fn name(&self) -> String {
-        let Self { from, to, .. } = *self;
-        let levels =
-            if to == from + 1 { format!("level {to}") } else { format!("levels {} to {to}", from + 1) };
-        match (from, self.is_top) {
-            (0, _) => format!("leaves and {levels}"),
-            (_, true) => format!("{levels}, the top"),
-            _ => levels,
-        }
-    }
-}
-
 /// How a job ran on a GPU.
 struct Ran {
     settings: Settings,
     /// If kernels were timed, each launch's part in the whole batch.
     launch_seconds: Vec<f64>,
-}
-
-/// The copy of a chunk's inputs or results, with the device to itself.
-#[derive(Default, Serialize, Deserialize)]
-pub struct CopyShare {
-    /// `upload` or `download`.
-    pub name: String,
-    /// How much is copied.
-    pub bytes: usize,
-    /// How long that takes.
-    pub seconds: f64,
-}
-
-/// One kernel's part in a chunk that has the device to itself.
-#[derive(Default, Serialize, Deserialize)]
-pub struct KernelShare {
-    /// The kernel's name.
-    pub name: String,
-    /// How often a chunk launches it.
-    pub launches: usize,
-    /// The time of those launches.
-    pub seconds: f64,
-    /// Registers in a thread.
-    pub registers: Option<u32>,
-    /// A thread's memory beyond its registers.
-    pub local_bytes: Option<u32>,
-    /// A block's shared memory.
-    pub shared_bytes: Option<u32>,
 }
 
 /// An engine that is held to one backend, and the rates of its primitives.

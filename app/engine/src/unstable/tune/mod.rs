@@ -23,7 +23,7 @@ pub use self::ablation::{Step, Verdict, ablate};
 use self::power::Meter;
 use self::runner::JobRunner;
 use self::space::Knobs;
-pub use crate::profiles::Profile;
+pub use crate::dispatch::profiles::Profile;
 use crate::{Engine, Error, ErrorKind};
 
 /// The size of the batch that is tuned for, in chunks: enough to fill the streams twice, and still quick to time.

@@ -6,9 +6,9 @@ use std::sync::{Arc, OnceLock};
 use hashgrove_core::gpu::{Blame, Device, DeviceError, Settings, Target};
 use hashgrove_core::job::Job;
 
-use crate::dispatch::Dispatcher;
-use crate::profiles::Profiles;
-use crate::trust::{Host, Inspector};
+use super::Dispatcher;
+use super::profiles::Profiles;
+use super::trust::{Host, Inspector};
 use crate::{Error, Event};
 
 pub(crate) struct Gpus {

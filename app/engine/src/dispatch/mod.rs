@@ -1,5 +1,9 @@
 //! Chooses where a batch runs, and runs it there.
 
+pub(crate) mod gpus;
+pub(crate) mod profiles;
+pub(crate) mod trust;
+
 use std::collections::HashMap;
 use std::fmt::Display;
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -10,10 +14,10 @@ use hashgrove_core::job::Job;
 use hashgrove_core::lanes::Lanes;
 use hashgrove_core::workers::Workers;
 
+use self::gpus::Gpus;
+use self::trust::Host;
 use crate::event::Listener;
 use crate::folders::Folders;
-use crate::gpus::Gpus;
-use crate::trust::Host;
 use crate::{Backend, Check, Error, Event, StatefulVerifyingKey, TreeScheme, device};
 
 /// About what it takes to start a GPU and load its kernels.
