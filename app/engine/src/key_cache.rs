@@ -15,7 +15,8 @@ use crate::{Error, SignRequest, SigningKey};
 const BUDGET_BYTES: usize = 256 << 20;
 /// The keys whose signatures are counted.
 const MOST_KEYS: usize = 64;
-/// A layer saves each signature a tree. Building it twice, with its signatures and copies, takes about so many for each of its own.
+/// A layer saves each signature the building of one tree. Making it twice, signing its roots and copying it costs
+/// about so many for each tree that it has.
 const SIGNATURES_TO_A_TREE: usize = 4;
 /// A layer is built and compared in pieces of this size.
 const PIECE_BYTES: usize = 32 << 20;
@@ -37,7 +38,8 @@ struct Entry {
     claimed: usize,
 }
 
-/// The keys that sign apart from the others. A batch of its own has a cost, which only the whole batch or a large part of one is sure to repay.
+/// The keys that sign apart from the others. One more batch has a cost, so each has all of the requests, or
+/// a good deal of work.
 pub(crate) fn frequent_keys<'a>(requests: &[SignRequest<'a>], host: &Dispatcher) -> Vec<&'a SigningKey> {
     // A prime, so that keys that take turns are all met.
     const STRIDE: u64 = 2_654_435_761;
