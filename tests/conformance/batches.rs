@@ -133,7 +133,8 @@ fn a_change_to_any_node_is_invalid(backend: Backend) -> Result<(), Missing> {
 
 fn fors_alone_matches(backend: Backend) -> Result<(), Missing> {
     let (device, workers) = (backend.device()?, &Workers::new(2).unwrap());
-    for name in ["sphincs-sha256-128f-simple", "sphincs-sha256-192f-simple", "sphincs-sha256-256f-simple"] {
+    let names = ["sphincs-sha256-192f-simple", "sphincs-sha256-128f-simple", "sphincs-sha256-256f-simple"];
+    for &name in &names[..if backend.is_emulated() && !is_sample_wide() { 1 } else { 3 }] {
         let job = &SignFors(catalogue::SCHEMES.iter().find(|scheme| scheme.name == name).unwrap());
         job.with_probes(2, |items| {
             let target =
