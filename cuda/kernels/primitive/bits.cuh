@@ -29,6 +29,18 @@ DEVICE u32 add_on_multiplier(u32 a, u32 b, int number) {
     return sum;
 }
 
+// x rotated right by BITS, given x >> KNOWN, with no work for the logic pipe. Read as a float, a number below 2^23 is
+// subnormal, so a product that is rounded towards zero shifts it further. The card takes no longer over subnormals.
+template <int BITS> __constant__ u32 HIDDEN_POWER = 1u << BITS;
+template <int BITS, int KNOWN> DEVICE u32 rotate_on_multipliers(u32 x, u32 shifted) {
+    static_assert(32 - KNOWN <= 23 && KNOWN < BITS);
+    u32 rotated;
+    asm("{ .reg .b32 low; mul.rz.f32 low, %2, %3; mad.lo.u32 %0, %1, %4, low; }"
+        : "=r"(rotated)
+        : "r"(x), "f"(__uint_as_float(shifted)), "f"(1.0f / (1 << (BITS - KNOWN))), "r"(HIDDEN_POWER<32 - BITS>));
+    return rotated;
+}
+
 #else
 
 DEVICE u32 funnel_right(u32 high, u32 low, int bits) { return bits ? high << (32 - bits) | low >> bits : low; }
@@ -44,6 +56,7 @@ DEVICE u32 xor3(u32 a, u32 b, u32 c) { return a ^ b ^ c; }
 DEVICE u32 choose(u32 mask, u32 a, u32 b) { return (mask & a) ^ (~mask & b); }
 DEVICE u32 majority(u32 a, u32 b, u32 c) { return (a & b) ^ (a & c) ^ (b & c); }
 DEVICE u32 add_on_multiplier(u32 a, u32 b, int) { return a + b; }
+template <int BITS, int> DEVICE u32 rotate_on_multipliers(u32 x, u32) { return funnel_right(x, x, BITS); }
 
 #endif
 

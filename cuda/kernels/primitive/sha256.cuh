@@ -27,11 +27,18 @@ template <int FIRST, int LAST> class Sha256 {
 
     template <bool VARIES> static DEVICE void round(u32 (&v)[8], u32 word, int i) {
         const u32 a = v[0], b = v[1], c = v[2], d = v[3], e = v[4], f = v[5], g = v[6], h = v[7];
-        const u32 sigma0 = rotate_right(a, 2) ^ rotate_right(a, 13) ^ rotate_right(a, 22);
-        const u32 sigma1 = rotate_right(e, 6) ^ rotate_right(e, 11) ^ rotate_right(e, 25);
-        const u32 t1 = add<VARIES>(sigma1, add<VARIES>(h, SHA256_K[i] + word, i) + choose(e, f, g), i);
+        // The card can rotate and add in one instruction, so one rotation of each sigma comes last.
+        const u32 sigma0 = rotate_right(a ^ rotate_right(a, 11) ^ rotate_right(a, 20), 2);
+        const u32 sigma1 = rotate_right(e ^ rotate_right(e, 5) ^ rotate_right(e, 19), 6);
+        // The multiplier's addition takes one constant, the 1. So a word that may be another is added plainly.
+        const u32 input = SHA256_K[i] + word, chosen = choose(e, f, g);
+        const u32 t1 = (VARYING >> i & 1 ? add<VARIES>(h, input, i) + chosen : add<VARIES>(chosen, h + input, i)) + sigma1;
         v[0] = add<VARIES>(majority(a, b, c), t1, i) + sigma0;
         v[1] = a, v[2] = b, v[3] = c, v[4] = d + t1, v[5] = e, v[6] = f, v[7] = g;
+    }
+
+    template <bool VARIES, int BITS> static DEVICE u32 rotate_past_10(u32 x) {
+        return VARIES ? rotate_on_multipliers<BITS, 10>(x, x >> 10) : rotate_right(x, BITS);
     }
 
     // Adds to `sum` the terms of schedule word i that vary, or those that do not.
@@ -41,7 +48,7 @@ template <int FIRST, int LAST> class Sha256 {
         if (wanted(16)) sum += w[i - 16];
         if (wanted(7)) sum += w[i - 7];
         if (wanted(15)) sum = add<VARIES>(rotate_right(x, 7) ^ rotate_right(x, 18) ^ x >> 3, sum, i);
-        if (wanted(2)) sum += rotate_right(y, 17) ^ rotate_right(y, 19) ^ y >> 10;
+        if (wanted(2)) sum += rotate_past_10<VARIES, 17>(y) ^ rotate_past_10<VARIES, 19>(y) ^ y >> 10;
         return sum;
     }
 

@@ -28,10 +28,13 @@ fn sha256_compress(state: Sha256State, block: array<u32, 16>) -> Sha256State {
             let sigma1 = ((y >> 17) | (y << 15)) ^ ((y >> 19) | (y << 13)) ^ (y >> 10);
             w[i % 16] = add_on_multiplier(sigma0, w[i % 16] + w[(i + 9) % 16], i) + sigma1;
         }
-        let sigma0 = ((a >> 2) | (a << 30)) ^ ((a >> 13) | (a << 19)) ^ ((a >> 22) | (a << 10));
-        let sigma1 = ((e >> 6) | (e << 26)) ^ ((e >> 11) | (e << 21)) ^ ((e >> 25) | (e << 7));
+        // A card may rotate and add in one instruction, so one rotation of each sigma comes last.
+        let of_a = a ^ ((a >> 11) | (a << 21)) ^ ((a >> 20) | (a << 12));
+        let of_e = e ^ ((e >> 5) | (e << 27)) ^ ((e >> 19) | (e << 13));
+        let sigma0 = (of_a >> 2) | (of_a << 30);
+        let sigma1 = (of_e >> 6) | (of_e << 26);
         let word = add_on_multiplier(h, SHA256_ROUND_CONSTANTS[i] + w[i % 16], i);
-        let t1 = add_on_multiplier(sigma1, word + ((e & f) ^ (~e & g)), i);
+        let t1 = add_on_multiplier((e & f) ^ (~e & g), word, i) + sigma1;
         let first = add_on_multiplier((a & b) ^ (a & c) ^ (b & c), t1, i) + sigma0;
         h = g; g = f; f = e; e = d + t1; d = c; c = b; b = a; a = first;
     #endfor
