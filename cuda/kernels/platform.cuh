@@ -32,6 +32,9 @@ using u64 = unsigned long long;
 #define TABLE __constant__ const
 #endif
 
+// A zero that the compiler cannot see.
+__constant__ u32 HIDDEN_ZERO = 0;
+
 // The block's one piece of shared memory. It starts out holding anything.
 #ifdef __CUDACC__
 template <class T> DEVICE T& block_shared() {
@@ -41,6 +44,14 @@ template <class T> DEVICE T& block_shared() {
 #endif
 
 DEVICE u32 thread_index() { return blockIdx.x * THREADS + threadIdx.x; }
+
+// Warps that run the same instructions at the same time share the fetching of them, which counts in a loop that
+// outgrows the instruction cache. Nothing depends on this barrier. `all_arrive` must be the same across the block.
+DEVICE void keep_in_step(bool all_arrive) {
+#ifdef __CUDACC__
+    if (all_arrive) __syncthreads();
+#endif
+}
 
 // Every kernel's first parameter. The host refuses a chunk unless each block has signed for its work.
 struct Receipt {

@@ -1,5 +1,5 @@
 // The field's operations on pairs of any two 64-bit numbers, for the conformance suite.
-#include "primitive/goldilocks.cuh"
+#include "primitive/limbs.cuh"
 
 KERNEL goldilocks_check(Receipt receipt, const u64* pairs, u64* results, u32 count) {
     const u32 number = thread_index();
@@ -7,9 +7,9 @@ KERNEL goldilocks_check(Receipt receipt, const u64* pairs, u64* results, u32 cou
         const u64 a = pairs[2 * number], b = pairs[2 * number + 1];
         const Limbs largest = split(a) * 450, smallest = Limbs{} - split(b) * 450;
         const u64 all[] = {a,
-                           sum_of({a, b}),
+                           total({Sum{a, 0}, Sum{b, 0}}),
                            multiply(a, b),
-                           power7(a),
+                           joined(split(power7(a)), 0),
                            root7(Elements<1>{a}).each[0],
                            joined(largest, b),
                            joined(smallest, a),

@@ -1,10 +1,10 @@
 // Plonky3's Poseidon2, of WIDTH 8 or 12. The state stays in limbs.
 #pragma once
-#include "primitive/goldilocks.cuh"
+#include "primitive/limbs.cuh"
 
 // Each table has the entries of width 8, and then those of width 12.
-TABLE u64 POSEIDON2_FULL_K[] = {POSEIDON2_FULL_CONSTANTS};
-TABLE u64 POSEIDON2_PARTIAL_K[] = {POSEIDON2_PARTIAL_CONSTANTS};
+TABLE Addend POSEIDON2_FULL_K[] = {POSEIDON2_FULL_CONSTANTS};
+TABLE Addend POSEIDON2_PARTIAL_K[] = {POSEIDON2_PARTIAL_CONSTANTS};
 constexpr int IS_WIDE = WIDTH == 12;
 
 // From one unit to 28.
@@ -47,7 +47,7 @@ DEVICE void permute(u64 (&state)[WIDTH]) {
     mix_outer(x);
     ROLLED for (int round = 0; round < 8; round++) {
         if (round == 4) partial_rounds(x);
-        const u64* constants = POSEIDON2_FULL_K + 64 * IS_WIDE + WIDTH * round;
+        const Addend* constants = POSEIDON2_FULL_K + 64 * IS_WIDE + WIDTH * round;
         UNROLL for (int i = 0; i < WIDTH; i++) x[i] = split(power7(joined(x[i], constants[i])));
         mix_outer(x);
     }

@@ -12,10 +12,11 @@ DEVICE void permute(u64 (&state)[3]) {
         if (RESCUE && round % 2 == 0) {
             x = root7(x);
         } else {
-            UNROLL for (int i = 0; i < 3; i++) x.each[i] = power7(x.each[i]);
+            UNROLL for (int i = 0; i < 3; i++) x.each[i] = element(power7(x.each[i]));
         }
         UNROLL for (int i = 0; i < 3; i++) {
-            state[i] = sum_of((x * Elements<3>{T3_MATRIX[i], T3_MATRIX[i + 1], T3_MATRIX[i + 2]}).each);
+            const u64* row = T3_MATRIX + i;
+            state[i] = total({product(x.each[0], row[0]), product(x.each[1], row[1]), product(x.each[2], row[2])});
         }
     }
 }

@@ -7,6 +7,7 @@ KERNEL goldilocks_rate(Receipt receipt, u32* output, u32 calls) {
     ROLLED for (u32 call = 0; call < calls; call += 32) {
         UNROLL for (int i = 0; i < 32; i++) x[i % 8] = multiply(x[i % 8], x[(i + 3) % 8]);
     }
-    output[thread_index()] = u32(sum_of(x));
+    UNROLL for (int i = 1; i < 8; i++) x[0] ^= x[i];
+    output[thread_index()] = u32(x[0] ^ x[0] >> 32);
     receipt.sign();
 }

@@ -41,11 +41,12 @@ template <class Tree> DEVICE Node join(const Tree& tree, u32 level, u32 index, c
 }
 
 // Node `index` of level STRETCH_LEVELS, by one thread. All threads take the same branches.
-template <class Tree> DEVICE Node fold_in_thread(const Tree& tree, u32 index) {
+template <class Tree> DEVICE Node fold_in_thread(const Tree& tree, u32 index, bool in_step) {
     Node waiting[STRETCH_LEVELS + 1];  // at each level, a left child whose sibling is still to come
     Node value;
     UNROLL_BY(LEAF_UNROLL) for (u32 offset = 0; offset < STRETCH; offset++) {
         const u32 leaf = index * STRETCH + offset;
+        keep_in_step(in_step);
         value = tree.leaf(leaf);
         tree.visit(0, leaf, value);
         u32 level = 0;
@@ -81,7 +82,8 @@ template <class Forest> DEVICE void fold_in_block(Forest forest, u32 first_tree,
 }
 
 // Folds forest(0) to forest(trees - 1). Every thread of the grid calls this; the grid may be of any size.
-template <class Forest> DEVICE void fold(u32 trees, Forest forest) {
+// IN_STEP is for trees whose hashes are too much code for the instruction cache.
+template <bool IN_STEP = false, class Forest> DEVICE void fold(u32 trees, Forest forest) {
     constexpr u32 TREES_PER_BLOCK = FRONTIER_SLOTS / THREADS_PER_TREE;
     ROLLED for (u32 first = blockIdx.x * TREES_PER_BLOCK; first < trees; first += gridDim.x * TREES_PER_BLOCK) {
         ROLLED for (u32 slot = threadIdx.x; slot < FRONTIER_SLOTS; slot += THREADS) {
@@ -89,7 +91,7 @@ template <class Forest> DEVICE void fold(u32 trees, Forest forest) {
             const bool has_tree = number < trees;
             const auto tree = forest(has_tree ? number : first);
             Node value = {};
-            if (has_tree) value = fold_in_thread(tree, index);
+            if (has_tree) value = fold_in_thread(tree, index, IN_STEP && first + TREES_PER_BLOCK <= trees);
             if constexpr (SHUFFLE_LEVELS > 0) value = fold_in_warp(tree, has_tree, index, value);
             if constexpr (FOLDS_IN_BLOCK) block_shared<Frontier>().set(slot, value);
         }

@@ -27,7 +27,7 @@ struct ForsTree {
 };
 
 KERNEL fors_trees(Receipt receipt, const u32* items, Node* roots, u32* results, u32 tree_count) {
-    fold(tree_count, [&](u32 number) {
+    fold<SHA512>(tree_count, [&](u32 number) {
         const Item item(items, number / FORS_TREES);
         const u32 tree = number % FORS_TREES;
         Node* secret_and_path = result_of(results, number / FORS_TREES).fors_secret(tree);

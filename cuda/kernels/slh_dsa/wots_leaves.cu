@@ -13,6 +13,7 @@ KERNEL wots_leaves(Receipt receipt, const u32* items, const Node* messages, Node
         const bool signs = SIGNING && key.key_pair == signer.key_pair;
 
         const auto chain_end = [&](u32 chain) {
+            keep_in_step((blockIdx.x + 1) * THREADS <= leaf_count);
             constexpr u32 NO_POSITION = W;
             const u32 digit = signs ? wots_digit(place.message(messages), chain) : NO_POSITION;
             return wots_from_secret(suite, secret_seed, key, chain, CHAIN_END, [&](u32 position, const Node& value) {

@@ -29,12 +29,22 @@ fn multiply_add(a: u32, b: u32, c: u32, d: u32) -> vec2u {
 
 // The four words of a number, the lowest first.
 fn reduce(x0: u32, x1: u32, x2: u32, x3: u32) -> Element {
+    #if INT64
+    // WGSL has no carry flag, but a driver uses the card's for sums of 64 bits.
+    let low = u64(x0) - u64(x2) - u64(x3);
+    let high = u64(x1) + u64(x2) + u64(i64(low) >> 32);
+    // −1, 0 or 1 times 2^64. Making up for it cannot wrap again.
+    let wraps = i64(high) >> 32;
+    let whole = ((high << 32) | u64(u32(low))) + u64((wraps << 32) - wraps);
+    return Element(u32(whole), u32(whole >> 32));
+    #else
     let borrows = u32(x0 < x2) + u32(x0 - x2 < x3);
     let low = x0 - x2 - x3;
     let high = x1 + x2;
     // −1, 0 or 1 times 2^64. Making up for it cannot wrap again.
     let wraps = u32(high < x2) - u32(high < borrows);
     return Element(low - wraps, high - borrows + wraps - u32(low < wraps) + (wraps >> 31));
+    #endif
 }
 
 fn multiply(a: Element, b: Element) -> Element {
@@ -124,9 +134,16 @@ fn halved(x: Limbs, bits: u32) -> Limbs {
 // x + addend, as an element. Adding 2^12 · p too keeps the sum positive.
 fn joined(x: Limbs, addend: Element) -> Element {
     const MULTIPLE = 1 << 12;
+    #if INT64
+    // Straight from u32 to i64, lavapipe gives another number.
+    let lower = i64(x.y) * (1 << 22) + (i64(x.x + MULTIPLE) + i64(u64(addend.x)));
+    let upper = i64(x.z) * (1 << 12) + ((lower >> 32) + (i64(u64(addend.y)) + i64(MULTIPLE) * 0xffffffff));
+    return reduce(u32(lower), u32(upper), u32(upper >> 32), 0);
+    #else
     let low = x.x + MULTIPLE;
     let middle = x.y - (MULTIPLE << 10) + (low >> 22);
     let high = x.z + (middle >> 22);
     let words = vec2i((low & LIMB_MASK) | (middle << 22), ((middle & LIMB_MASK) >> 10) | (high << 12));
     return add_with_top(Element(words), addend, u32((high >> 20) + MULTIPLE));
+    #endif
 }

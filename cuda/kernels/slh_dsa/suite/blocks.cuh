@@ -13,11 +13,12 @@ DEVICE Node padding_node(u32 first) {
 // next's to give. `absorb(block, is_last)` takes each block. Both have one call site, which keeps the code small.
 //
 // The buffer is indexed at run time, and is cheapest in the thread's local memory: a few accesses for each hash.
-// The assembler moves one that fits into registers, and compares the index with each; hence the 40 words.
+// If it can, the assembler moves it into registers, and compares the index with each. So it is not told where it starts.
 template <u32 BLOCK_WORDS, u32 HEAD_WORDS, class Next, class Absorb>
 DEVICE void for_each_block(u32 blocks, const u32 (&head)[HEAD_WORDS], Next next, Absorb absorb) {
-    constexpr u32 NEEDED = BLOCK_WORDS + NODE_WORDS;
-    u32 buffer[NEEDED < 40 ? 40 : NEEDED] = {};
+    alignas(16) u32 storage[64] = {};
+    u32* const buffer = storage + 4 * HIDDEN_ZERO;
+    static_assert(BLOCK_WORDS + NODE_WORDS <= 64);
     UNROLL for (u32 i = 0; i < HEAD_WORDS; i++) buffer[i] = head[i];
     u32 filled = HEAD_WORDS, count = 0;
 
