@@ -16,4 +16,7 @@ pub mod primitive;
 pub mod shape;
 pub mod slh_dsa;
 pub mod stateful;
+mod wipe;
 pub mod workers;
+
+pub use wipe::wipe;

@@ -21,8 +21,8 @@ pub struct CudaDevice {
     cache: KernelCache,
     /// Streams not in use. They are kept because pinning memory is slow, and dropped before the functions.
     pub(crate) idle: Mutex<Vec<Lane>>,
-    /// The end of the launches of the latest plan that takes turns.
-    pub(crate) last_turn: Mutex<Option<Event>>,
+    /// The ends of the launches of the latest plans that take turns, the oldest first.
+    pub(crate) last_turns: Mutex<Vec<Event>>,
     code: Compiled<Arc<MachineCode>>,
     functions: Compiled<Arc<Function>>,
     pub(crate) context: Arc<Context>,
@@ -62,7 +62,7 @@ impl CudaDevice {
             info,
             cache,
             idle: Mutex::default(),
-            last_turn: Mutex::default(),
+            last_turns: Mutex::default(),
             code: Compiled::default(),
             functions: Compiled::default(),
             context,

@@ -6,7 +6,7 @@ use std::sync::PoisonError;
 use std::time::Duration;
 
 use hashgrove_core::gpu::{Buffer, BufferId, Copies, DeviceError, Launch, Plan, Role, Stream};
-use zeroize::Zeroize;
+use hashgrove_core::wipe;
 
 use crate::CudaDevice;
 use crate::driver::{Call, Graph, Queue};
@@ -118,13 +118,14 @@ impl Lane {
         layout: &Layout,
         plan: &Plan,
     ) -> Result<(), DeviceError> {
-        if !plan.takes_turns {
+        if plan.turns == 0 {
             return self.launch(device, layout, plan);
         }
-        let mut last_turn = device.last_turn.lock().unwrap_or_else(PoisonError::into_inner);
-        last_turn.iter().try_for_each(|end| self.queue.hold_until(end))?;
+        let mut last_turns = device.last_turns.lock().unwrap_or_else(PoisonError::into_inner);
+        let awaited = (last_turns.len() + 1).saturating_sub(plan.turns);
+        last_turns.drain(..awaited).try_for_each(|end| self.queue.hold_until(&end))?;
         self.launch(device, layout, plan)?;
-        *last_turn = Some(self.queue.mark()?);
+        last_turns.push(self.queue.mark()?);
         Ok(())
     }
 
@@ -186,7 +187,7 @@ impl Drop for CudaStream<'_> {
         let Some(mut lane) = self.lane.take() else { return };
         for secret in &self.secrets {
             if secret.start < self.layout.host_words {
-                lane.queue.host()[secret.clone()].zeroize();
+                wipe(&mut lane.queue.host()[secret.clone()]);
             }
             // This fails only when the context has, and then nothing can reach the card's memory.
             _ = lane.queue.zero(secret);

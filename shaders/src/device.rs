@@ -96,6 +96,7 @@ fn describe(adapter: &Adapter) -> DeviceInfo {
         features: Features {
             wgsl: true,
             wgsl_int64: adapter.has_int64(),
+            separate_multiplier: adapter.is_nvidia(),
             shuffle_lanes: adapter.subgroup_lanes(),
             ..Features::default()
         },

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use hashgrove_core::gpu::{Buffer, DeviceError, Plan, Role};
+use hashgrove_core::wipe;
 use wgpu::BufferUsages as Usage;
-use zeroize::Zeroize;
 
 pub struct Lane {
     pub slots: Vec<Slot>,
@@ -127,7 +127,7 @@ impl Lane {
     pub fn wipe(&mut self, buffers: &[Buffer], encoder: &mut wgpu::CommandEncoder) {
         for (slot, buffer) in self.slots.iter_mut().zip(buffers).filter(|(_, buffer)| buffer.secret) {
             let bytes = buffer.bytes() as u64;
-            slot.on_host.get_mut(..buffer.words).unwrap_or_default().zeroize();
+            wipe(slot.on_host.get_mut(..buffer.words).unwrap_or_default());
             encoder.clear_buffer(&slot.on_device, 0, Some(bytes));
             match (&slot.staging, buffer.role) {
                 // It stays unmapped only if the device has failed, and then nothing can reach it.

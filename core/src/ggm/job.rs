@@ -1,7 +1,5 @@
 //! Expanding seeds, as a job that any backend runs.
 
-use zeroize::Zeroizing;
-
 use super::{GgmKind, gpu};
 use crate::catalogue::Operation;
 use crate::ceiling::HashCalls;
@@ -18,24 +16,30 @@ pub struct Expand {
     pub height: u32,
 }
 
-/// Seeds side by side, which are wiped when dropped. Wiping wide words keeps up with a GPU, and bytes would not.
+/// Seeds side by side, which are wiped when dropped.
 #[derive(Default, PartialEq)]
-pub struct Seeds(Zeroizing<Box<[u128]>>);
+pub struct Seeds(Box<[u8]>);
+
+impl Drop for Seeds {
+    fn drop(&mut self) {
+        crate::wipe(&mut self.0);
+    }
+}
 
 impl Seeds {
     /// So many `bytes` of zeros.
     pub fn zeros(bytes: usize) -> Self {
-        Self(Zeroizing::new(vec![0; bytes / size_of::<u128>()].into()))
+        Self(vec![0; bytes].into())
     }
 
     /// A copy of these `bytes`.
     pub fn of(bytes: &[u8]) -> Self {
-        Self(Zeroizing::new(bytes.as_chunks().0.iter().copied().map(u128::from_ne_bytes).collect()))
+        Self(bytes.into())
     }
 
     /// All of them.
     pub fn bytes(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.0)
+        &self.0
     }
 }
 
@@ -73,7 +77,7 @@ impl Job for Expand {
     fn on_cpu(&self, seed: &&[u8], _: Lanes) -> Seeds {
         (0..self.height).fold(Seeds::of(seed), |parents, _| {
             let mut children = Seeds::zeros(2 * parents.bytes().len());
-            self.kind.suite.children(parents.bytes(), bytemuck::cast_slice_mut(&mut children.0));
+            self.kind.suite.children(parents.bytes(), &mut children.0);
             children
         })
     }

@@ -11,7 +11,7 @@ use super::{BufferId, Kernel, Multiprocessor, Plan};
 #[error("{0}")]
 pub struct DeviceError(pub String);
 
-/// What only some devices offer. Each gives a knob more values than its first.
+/// What only some devices offer. Each gives a knob more values than its first, or another default.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Features {
     /// NVIDIA's assembly language.
@@ -20,6 +20,8 @@ pub struct Features {
     pub wgsl: bool,
     /// WGSL's optional 64-bit integers.
     pub wgsl_int64: bool,
+    /// Integer products on another pipe than rotations and logic, as NVIDIA's cards have them.
+    pub separate_multiplier: bool,
     /// A say in register caps, inlining, unrolling and where constants are kept.
     pub compiler_hints: bool,
     /// Launches and chunks that run side by side.
@@ -34,6 +36,7 @@ impl Features {
         ptx: true,
         wgsl: false,
         wgsl_int64: false,
+        separate_multiplier: true,
         compiler_hints: true,
         concurrency: true,
         shuffle_lanes: 32,

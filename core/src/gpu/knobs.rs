@@ -84,10 +84,10 @@ pub static STREAMS: Knob =
 pub static GRAPH: Knob = Knob::switch("graph", "submit a chunk as one graph, not launch by launch")
     .up_to(|has| has.concurrency.into());
 
-/// Whether chunks have the device to themselves.
+/// How many chunks have the device at once.
 pub static TURNS: Knob =
-    Knob::switch("turns", "chunks take turns on the device, and only their copies overlap")
-        .up_to(|has| has.concurrency.into());
+    Knob::new("turns", &[0, 1, 2], "chunks take turns on the device, so many at a time; 0 is all at once")
+        .up_to(|has| if has.concurrency { u32::MAX } else { 0 });
 
 /// Where tables are kept.
 pub static CONSTANT_MEMORY: Knob =

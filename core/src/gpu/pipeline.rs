@@ -27,8 +27,10 @@ pub struct Batch<'a, 'item, J: Job> {
     pub progress: &'a (dyn Fn(usize) + Sync),
 }
 
-/// The part of a batch that no stream has taken yet: the index of its first item, and room for its results.
-type Remaining<'a, J> = Mutex<(usize, &'a mut [<J as Job>::Output])>;
+/// Neighbouring items of a batch: the index of the first, and room for their results.
+type Part<'a, J> = (usize, &'a mut [<J as Job>::Output]);
+/// The part that no stream has taken yet.
+type Remaining<'a, J> = Mutex<Part<'a, J>>;
 
 /// A failure, and whose it is.
 #[derive(Debug)]
@@ -85,31 +87,38 @@ impl<J: Job> Batch<'_, '_, J> {
         outputs: &mut [J::Output],
     ) -> Result<Vec<(Range<usize>, usize)>, Blame> {
         let remaining = Mutex::new((0, outputs));
-        let feed = |place: usize| match self.feed_stream(&targets[place], &remaining) {
+        let feed = |(place, first)| match self.feed_stream(&targets[place], first, &remaining) {
             Ok(chunks) => Ok(Vec::from_iter(chunks.into_iter().map(|chunk| (chunk, place)))),
             Err(error) => {
                 Self::take(&remaining, usize::MAX);
                 Err(Blame::on(targets, place, error))
             }
         };
-        let streams = (0..targets.len()).flat_map(|place| std::iter::repeat_n(place, targets[place].streams));
+        // Each stream is dealt its first chunk, so that no target's part depends on which thread starts first.
+        let most_streams = targets.iter().map(|target| target.streams).max().unwrap_or(0);
+        let places = (0..most_streams)
+            .flat_map(|stream| (0..targets.len()).filter(move |&place| stream < targets[place].streams));
+        let deal = |place: usize| Some((place, Self::take(&remaining, targets[place].chunk)?));
+        let streams = Vec::from_iter(places.map_while(deal)).into_iter();
         in_parallel(streams, feed).into_iter().collect::<Result<Vec<_>, _>>().map(|chunks| chunks.concat())
     }
 
-    fn take<'o>(remaining: &Remaining<'o, J>, most: usize) -> Option<(usize, &'o mut [J::Output])> {
+    fn take<'o>(remaining: &Remaining<'o, J>, most: usize) -> Option<Part<'o, J>> {
         let (next, rest) = &mut *remaining.lock().unwrap_or_else(PoisonError::into_inner);
         let taken = rest.split_off_mut(..most.min(rest.len())).filter(|taken| !taken.is_empty())?;
         Some((std::mem::replace(next, *next + taken.len()), taken))
     }
 
     /// Gives the items of each chunk that it ran.
-    fn feed_stream(
+    fn feed_stream<'o>(
         &self,
         target: &Target,
-        remaining: &Remaining<J>,
+        dealt: Part<'o, J>,
+        remaining: &Remaining<'o, J>,
     ) -> Result<Vec<Range<usize>>, DeviceError> {
         let (mut stream, mut chunks) = (target.device.open_stream(&target.largest)?, Vec::new());
-        while let Some((first, outputs)) = Self::take(remaining, target.chunk) {
+        let later = std::iter::from_fn(|| Self::take(remaining, target.chunk));
+        for (first, outputs) in std::iter::once(dealt).chain(later) {
             chunks.push(first..first + outputs.len());
             self.run_chunk(target, &mut *stream, first, outputs)?;
         }

@@ -91,9 +91,9 @@ pub struct Plan {
     pub launches: Vec<Launch>,
     /// Whether to submit the launches as a graph, which lets independent ones run side by side.
     pub as_graph: bool,
-    /// Whether its launches wait for those of other such plans, so that only their copies overlap. Different
-    /// kernels on one multiprocessor evict each other from its instruction cache.
-    pub takes_turns: bool,
+    /// How many such plans may have launches running at once, or 0 for any. Different kernels on one multiprocessor
+    /// evict each other from its instruction cache, and chunks that all run together also end together.
+    pub turns: usize,
 }
 
 impl Plan {
@@ -109,17 +109,12 @@ impl Plan {
     /// A plan without launches.
     pub fn new(items: Buffer, results: Buffer) -> Self {
         let receipts = Buffer { role: Role::Output, words: 0, secret: false };
-        Self {
-            buffers: vec![receipts, items, results],
-            launches: Vec::new(),
-            as_graph: false,
-            takes_turns: false,
-        }
+        Self { buffers: vec![receipts, items, results], launches: Vec::new(), as_graph: false, turns: 0 }
     }
 
     /// The same plan, to be started as the knobs of every job say.
     pub(crate) fn scheduled_by(self, settings: &Settings) -> Self {
-        Self { as_graph: settings[&GRAPH] == 1, takes_turns: settings[&TURNS] == 1, ..self }
+        Self { as_graph: settings[&GRAPH] == 1, turns: settings[&TURNS] as usize, ..self }
     }
 
     /// Adds a buffer for public intermediate values.

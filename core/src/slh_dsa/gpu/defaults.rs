@@ -6,6 +6,8 @@ use crate::gpu::{CHUNK, DeviceInfo, GRAPH, Knob, STREAMS, Settings, TURNS};
 use crate::slh_dsa::{HashFamily, Params};
 
 const BLOCK: usize = 128;
+/// For kernels whose warps keep in step, to share the fetching of their instructions.
+const BLOCK_IN_STEP: usize = 256;
 /// Threads on each multiprocessor below which a launch is bound by latency, so that spreading it thinner pays.
 const BUSY: usize = 256;
 /// Threads on each multiprocessor in a launch that fills the device several times over.
@@ -25,7 +27,7 @@ impl Work {
         if params.family == HashFamily::Shake {
             defaults.set(&[(&KECCAK_UNROLL, 2)]);
         }
-        defaults.set_for_sha2(&MIXED_ADDS, 0);
+        defaults.set_for_sha2(&MIXED_ADDS, device.features.separate_multiplier.into());
         if params.has_64_bit_hash() {
             // NVIDIA's compiler does better with the pairs.
             defaults.set(&[(&INT64, 0)]);
@@ -53,6 +55,7 @@ impl Defaults<'_> {
     fn keygen(&mut self) -> usize {
         let leaves = 1 << self.params.h_prime;
         self.xmss(!self.fills(leaves, BUSY / 2));
+        self.set(&[(&TURNS, if self.fills(leaves, SATURATED) { 2 } else { 0 })]);
         self.items_for(leaves, SATURATED)
     }
 
@@ -66,9 +69,11 @@ impl Defaults<'_> {
         self.xmss(!self.fills(all_leaves, BUSY / 2));
         self.set(&[(&LAYERS_AT_ONCE, at_once.into())]);
         // Where FORS is a large share, a batch that fills the device runs one kernel at a time, for the
-        // instruction cache's sake. Otherwise it pays more to have chunks fill each other's tails.
+        // instruction cache's sake. Otherwise it pays more to have two chunks fill each other's tails.
         if self.params.a > 6 && self.fills(all_leaves, SATURATED) {
             self.set(&[(&STREAMS, 2), (&TURNS, 1), (&GRAPH, (!at_once).into())]);
+        } else if !at_once {
+            self.set(&[(&TURNS, 2)]);
         }
         if is_tall { self.items_for(all_leaves, 4 * SATURATED) } else { self.items_for(layer_leaves, BUSY) }
     }
@@ -78,7 +83,8 @@ impl Defaults<'_> {
         let busy = self.fills(self.params.k * leaves / 64, BUSY / 2);
         let stretch = if busy { 64 } else { 1 }.max(leaves / (2 * BLOCK));
         let threads_per_tree = leaves / stretch;
-        self.set(&[(&FORS_STRETCH, stretch), (&FORS_TREES, BLOCK / threads_per_tree), (&FORS_FUSION, 1)]);
+        let block = if busy && self.params.uses_sha512() { self.block_in_step() } else { BLOCK };
+        self.set(&[(&FORS_STRETCH, stretch), (&FORS_TREES, block / threads_per_tree), (&FORS_FUSION, 1)]);
         self.set(&[(&FORS_UNROLL, 1), (&FORS_GRID, 0), (&FORS_PTX, 1), (&FORS_REGISTERS, 0)]);
         self.set(&[(&PADDING, 1), (&SHUFFLES, 0)]);
         self.set_for_sha2(&FORS_INLINE, 0);
@@ -93,13 +99,14 @@ impl Defaults<'_> {
     }
 
     fn xmss(&mut self, spread: bool) {
-        let stretch = if spread { 2 } else { 8 };
+        let stretch = if spread || self.params.h_prime <= 4 { 2 } else { 8 };
         let threads_per_tree = (1 << self.params.h_prime) / stretch;
-        self.set(&[(&WOTS_SPREAD, spread.into()), (&WOTS_THREADS, BLOCK), (&WOTS_PTX, 1)]);
+        let block = if self.is_sha2() && !spread { self.block_in_step() } else { BLOCK };
+        self.set(&[(&WOTS_SPREAD, spread.into()), (&WOTS_THREADS, block), (&WOTS_PTX, 1)]);
         self.set(&[(&WOTS_REGISTERS, 0), (&XMSS_STRETCH, stretch), (&XMSS_TREES, BLOCK / threads_per_tree)]);
         self.set(&[(&PADDING, 1), (&SHUFFLES, 0)]);
-        self.set_for_sha2(&WOTS_INLINE, 0);
-        self.set_for_sha2(&WOTS_REGISTERS, 96);
+        self.set_for_sha2(&WOTS_INLINE, (!spread).into());
+        self.set_for_sha2(&WOTS_REGISTERS, if spread { 96 } else { 128 });
     }
 
     /// Whether the batch gives each multiprocessor `wanted` threads.
@@ -111,8 +118,16 @@ impl Defaults<'_> {
         self.device.multiprocessors * wanted / threads_per_item
     }
 
+    fn block_in_step(&self) -> usize {
+        BLOCK_IN_STEP.min(self.device.limits.threads as usize)
+    }
+
+    fn is_sha2(&self) -> bool {
+        self.params.family != HashFamily::Shake
+    }
+
     fn set_for_sha2(&mut self, knob: &'static Knob, value: usize) {
-        if self.params.family != HashFamily::Shake {
+        if self.is_sha2() {
             self.set(&[(knob, value)]);
         }
     }

@@ -58,7 +58,10 @@ fn with_chains(own: impl Iterator<Item = Wanted>, set: &Set, keys: usize, device
     ];
     let of_hash: &[Wanted] = match set.function {
         // A step of LMS is one compression. That of XMSS has three places that hash, which is too much code.
-        Function::Sha256 => &[(&CHAIN_INLINE, set.is_lms().into()), (&MIXED_ADDS, 0)],
+        Function::Sha256 => &[
+            (&CHAIN_INLINE, set.is_lms().into()),
+            (&MIXED_ADDS, (set.is_lms() && device.features.separate_multiplier).into()),
+        ],
         Function::Sha512 => &[(&INT64, 1)],
         Function::Shake128 | Function::Shake256 => &[(&KECCAK_UNROLL, 2), (&INT64, 0)],
     };
