@@ -1,6 +1,7 @@
 //! The one list of schemes and their operations. Help, benchmarks and the conformance suite all read it.
 
 use std::collections::HashMap;
+use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
 
 use crate::ggm::{self, GgmKind};
@@ -10,7 +11,7 @@ use crate::slh_dsa::{self, HashFamily, Params, Size};
 use crate::stateful;
 
 /// A named instance of a signature scheme.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, Eq)]
 pub struct Scheme {
     /// The name that users give, in its usual spelling.
     pub name: &'static str,
@@ -18,6 +19,19 @@ pub struct Scheme {
     pub params: Params,
     /// The object identifier in its key files (RFC 9909). Without one, key files are raw bytes.
     pub oid: Option<&'static str>,
+}
+
+/// Each exists once, in [`SCHEMES`], and a batch compares that of every request.
+impl PartialEq for Scheme {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Hash for Scheme {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
 }
 
 const fn fips(name: &'static str, family: HashFamily, size: Size, oid: &'static str) -> Scheme {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use hashgrove::unstable::keep_top_layers;
 use hashgrove::{Engine, ErrorKind, SignRequest, SignatureScheme, SigningKey};
+use hashgrove_core::catalogue::SCHEMES;
 use hashgrove_core::gpu::Plan;
 use hashgrove_tests::faults::{Fault, Faulty};
 use hashgrove_tests::trial::Missing;
@@ -25,7 +26,7 @@ pub fn tests(backend: Backend) -> Vec<Test> {
     let is_narrow = backend.is_emulated() && !is_sample_wide();
     for scheme in SignatureScheme::all().filter(|&scheme| !is_narrow || scheme == fastest()) {
         // An `s` set's second layer is over a hundred million hashes.
-        let is_fast = scheme.to_string().contains("f-") || scheme.to_string().ends_with('f');
+        let is_fast = SCHEMES.iter().any(|own| own.name == scheme.to_string() && own.params.h_prime <= 4);
         if is_fast || backend != Backend::Cpu && !backend.is_emulated() || scheme.seed_len() == 48 {
             tests.push(Test::new(scheme.to_string(), move || signatures_match(backend, scheme)));
         }

@@ -11,7 +11,7 @@ use crate::gpu::{DeviceInfo, Plan, Settings, Tuning};
 use crate::job::Job;
 use crate::lanes::Lanes;
 use crate::primitive::goldilocks::P;
-use crate::shape::{Tree, fold};
+use crate::shape::{Tree, fold, heap};
 
 /// Folds complete subtrees. An item is the leaves of one, side by side.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -120,12 +120,7 @@ impl Job for Subtrees {
         if !self.keeps_nodes {
             return Folded::bare(fold(&tree, self.height as usize, 0, None));
         }
-        // Node i has the children 2i and 2i + 1, and the root is node 1.
-        let mut heap = vec![Digest::default(); 1 << self.height];
-        heap.extend((0..1 << self.height).map(|index| tree.leaf(index)));
-        (1..1 << self.height)
-            .rev()
-            .for_each(|i| heap[i] = self.kind.suite.node(&heap[2 * i], &heap[2 * i + 1]));
+        let mut heap = heap(&tree, self.height as usize, Digest::default());
         Folded { root: heap[1], nodes: heap.split_off(2) }
     }
 

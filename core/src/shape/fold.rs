@@ -1,5 +1,7 @@
 //! From the leaves of a complete subtree to its root.
 
+use rayon::prelude::*;
+
 use super::Tree;
 
 /// An authentication path for [`fold`] to fill in on its way.
@@ -32,4 +34,19 @@ pub fn fold<T: Tree>(tree: &T, level: usize, index: u32, path: Option<Path<T::No
         *slot = children[side];
     }
     tree.node(level, index, &children)
+}
+
+/// Every node of a tree of that `height`. The root is at 1, and node `i` has its children at `2i` and `2i + 1`.
+pub fn heap<T: Tree>(tree: &T, height: usize, unused: T::Node) -> Vec<T::Node> {
+    let leaves = 1 << height;
+    let mut heap = vec![unused; leaves];
+    let indices = (0..leaves as u32).into_par_iter().with_min_len(1 << T::SERIAL_LEVELS);
+    heap.par_extend(indices.map(|index| tree.leaf(index)));
+    for level in 1..=height {
+        let first = leaves >> level;
+        for at in first..2 * first {
+            heap[at] = tree.node(level, (at - first) as u32, &[heap[2 * at], heap[2 * at + 1]]);
+        }
+    }
+    heap
 }

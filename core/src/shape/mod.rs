@@ -6,7 +6,7 @@ mod fold;
 
 pub use chain::walk_chains;
 pub use climb::climb;
-pub use fold::{Path, fold};
+pub use fold::{Path, fold, heap};
 
 /// A binary hash tree. Level 0 holds the leaves, and node `i` has the children `2i` and `2i + 1`.
 pub trait Tree: Sync {

@@ -1,7 +1,5 @@
 //! XMSS, a Merkle tree over WOTS+ keys (FIPS 205 section 6).
 
-use rayon::prelude::*;
-
 use super::address::{KeyAddress, TreeAddress};
 use super::suite::Suite;
 use super::{Params, wots};
@@ -45,16 +43,7 @@ pub fn heap<const N: usize>(
     secret_seed: &[u8; N],
     address: TreeAddress,
 ) -> Vec<[u8; N]> {
-    let (tree, leaves) = (Xmss { params, suite, secret_seed, address }, 1 << params.h_prime);
-    let mut heap = vec![[0; N]; leaves];
-    heap.par_extend((0..leaves as u32).into_par_iter().map(|index| tree.leaf(index)));
-    for level in 1..=params.h_prime {
-        let first = leaves >> level;
-        for at in first..2 * first {
-            heap[at] = tree.node(level, (at - first) as u32, &[heap[2 * at], heap[2 * at + 1]]);
-        }
-    }
-    heap
+    crate::shape::heap(&Xmss { params, suite, secret_seed, address }, params.h_prime, [0; N])
 }
 
 /// Algorithm 10. Returns the root, which building the authentication path yields as well.

@@ -79,7 +79,7 @@ impl Grower<'_> {
     /// The subtrees in a window. The device is chosen for all `count` of them, not for the first few.
     fn window(&self, job: &Subtrees, count: usize) -> usize {
         let (calls, dispatcher) = (job.hash_calls(), self.dispatcher);
-        dispatcher.choose(dispatcher.cpu_seconds(&calls, count));
+        dispatcher.start_gpus_for(dispatcher.cpu_seconds(&calls, count));
         ((2 * dispatcher.brief_work() / calls.work(1)) as usize).clamp(1, MOST_WINDOW_SUBTREES)
     }
 }

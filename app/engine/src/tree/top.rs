@@ -30,7 +30,7 @@ impl Dispatcher {
         height: u32,
     ) -> Result<Summit, Error> {
         let pairs = Subtrees::pairs(kind);
-        // A GPU is done with 2^24 leaves in about the time that the CPU would take over the top of them.
+        // Beside a GPU's time for the subtrees, the CPU's for thousands of nodes above them would count.
         while let Some(level) = assembly.level_to_fold(Subtrees::SHORT) {
             assembly.fold_level(level, Subtrees::SHORT, |leaves, keeps_nodes| {
                 let job = &Subtrees { height: Subtrees::SHORT, keeps_nodes, ..pairs };
