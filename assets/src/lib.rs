@@ -19,7 +19,7 @@ macro_rules! recordings {
     };
 }
 
-/// Runs on an H100.
+/// Signing on an H200, and FORS on an H100.
 pub static RECORDINGS: &[Recording] = recordings![
     "slh-dsa-sha2-128f-sign",
     "sphincs-sha256-128f-simple-fors",

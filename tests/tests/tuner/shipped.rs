@@ -59,18 +59,21 @@ impl Device for Listener {
 
 fn a_shipped_profile_serves_its_architecture_alone() -> Outcome {
     let profile = Profile::shipped().find(|profile| profile.op == "sign").unwrap();
-    let key = Engine::new().unwrap().generate_key(profile.scheme.parse().unwrap()).unwrap();
-    let wots_threads_on = |architecture: &str| {
+    let keys = Engine::new().unwrap().generate_keys(profile.scheme.parse().unwrap(), 64).unwrap();
+    // So large a device would build all the layers of this batch at once, unless the profile told it otherwise.
+    assert_eq!(profile.knobs["layers_at_once"], 0);
+    let signs_apart_on = |architecture: &str| {
+        let card = like_a_card(Features::CUDA);
         let info =
-            DeviceInfo { backend: "cuda", architecture: architecture.into(), ..like_a_card(Features::CUDA) };
+            DeviceInfo { backend: "cuda", architecture: architecture.into(), multiprocessors: 4096, ..card };
         let (device, home) =
             (Arc::new(Listener { info, asked: Mutex::default() }), tempfile::tempdir().unwrap());
         let builder = unstable::with_devices(Engine::builder().home(home.path()), vec![device.clone()]);
-        builder.build().unwrap().sign(&vec![SignRequest::new(&key, "hello"); profile.size]);
-        let asked = device.asked.lock().unwrap();
-        asked.iter().find(|kernel| kernel.name.ends_with("wots_leaves")).unwrap().threads
+        // Under one key, so many would have its top layers built first.
+        let requests = keys.iter().cycle().take(profile.size).map(|key| SignRequest::new(key, "hello"));
+        builder.build().unwrap().sign(&Vec::from_iter(requests));
+        device.asked.lock().unwrap().iter().any(|kernel| kernel.name.ends_with("wots_sign"))
     };
-    assert_eq!(wots_threads_on(&profile.architecture), profile.knobs["wots.threads"]);
-    assert_ne!(wots_threads_on("sm_80"), profile.knobs["wots.threads"]);
+    assert_eq!([&profile.architecture, "sm_80"].map(signs_apart_on), [false, true]);
     Ok(())
 }

@@ -69,7 +69,7 @@ fn a_run_is_recorded_replayed_and_plotted() -> Outcome {
 
 fn a_shipped_run_is_replayed_by_its_name() -> Outcome {
     let sandbox = Sandbox::new();
-    sandbox.run("tune --replay shipped:slh-dsa-sha2-128f-sign").exits(0, "From a recording").exits(0, "H100");
+    sandbox.run("tune --replay shipped:slh-dsa-sha2-128f-sign").exits(0, "From a recording").exits(0, "H200");
     sandbox.run("tune --replay shipped:").exits(2, "the shipped runs are slh-dsa-sha2-128f-sign, ");
     Ok(())
 }

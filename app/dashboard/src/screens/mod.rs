@@ -73,7 +73,7 @@ pub trait Screen {
 fn offer_recordings(ui: &mut Ui, shared: &mut Shared) {
     crate::layout::card(ui, |ui| {
         ui.horizontal(|ui| {
-            ui.label("No real GPU can be used here, but you can play runs recorded on an H100.");
+            ui.label("No real GPU can be used here, but you can play runs recorded on an H100 and an H200.");
             if ui.button("Play a recording").clicked() {
                 shared.tab = Tab::Recordings;
             }

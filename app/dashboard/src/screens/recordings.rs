@@ -70,7 +70,7 @@ impl Recordings {
     }
 
     fn list(&mut self, ui: &mut Ui, shared: &mut Shared) {
-        for (heading, is_shipped) in [("Recorded on an H100", true), ("Yours", false)] {
+        for (heading, is_shipped) in [("Recorded on an H100 or H200", true), ("Yours", false)] {
             widgets::title(ui, heading);
             let runs = shared.runs.iter().enumerate();
             for (index, feed) in runs.filter(|(_, feed)| (feed.origin == Origin::Shipped) == is_shipped) {

@@ -1,4 +1,4 @@
-//! Settings that are good without tuning. They were measured on an H100, and scale with a device's size.
+//! Settings that are good without tuning. They were measured on an H200, and scale with a device's size.
 
 use super::Work;
 use super::knobs::*;

@@ -41,7 +41,7 @@ Examples:
   hashgrove tune slh-dsa-sha2-128f --op verify --budget 20
   hashgrove tune slh-dsa-sha2-128f --op fors --strategy exhaustive --record fors.jsonl
   hashgrove tune --replay fors.jsonl --strategy pruned --plot fors.svg
-  hashgrove tune --replay shipped:slh-dsa-sha2-128f-sign # a run on an H100
+  hashgrove tune --replay shipped:slh-dsa-sha2-128f-sign # a run on an H200
 
 Ctrl-C keeps the best so far. `hashgrove profiles list` shows what is kept.")]
 pub struct Options {
@@ -75,7 +75,7 @@ pub struct Options {
     /// Write the run's events to this file, as they happen
     #[arg(long, value_name = "RUN")]
     record: Option<PathBuf>,
-    /// Show a recorded run, or with --strategy search its figures again; - is standard input, and shipped:NAME one from an H100
+    /// Show a recorded run, or with --strategy search its figures again; - is standard input, and shipped:NAME one that came with the program
     #[arg(long, value_name = "RUN")]
     #[arg(conflicts_with_all = ["scheme", "op", "size", "budget", "objective", "vary", "from_present"])]
     replay: Option<PathBuf>,
