@@ -27,7 +27,6 @@ pub static FILES: &[(&str, &str)] = files![
     "primitive/circulant.cuh",
     "primitive/goldilocks.cuh",
     "primitive/keccak.cuh",
-    "primitive/limbs.cuh",
     "primitive/poseidon.cuh",
     "primitive/poseidon2.cuh",
     "primitive/rpo.cuh",

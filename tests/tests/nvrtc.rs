@@ -25,6 +25,7 @@ fn main() -> ExitCode {
         a_damaged_cache_entry_is_rebuilt,
         a_compile_error_is_reported,
         spills_are_counted,
+        no_operand_has_a_modifier_that_12_0_refuses,
     ];
     for (architecture, kernels) in sample() {
         tests.push(trial(format!("compiles_for::sm_{architecture}"), move || {
@@ -93,6 +94,11 @@ fn the_sample_has_every_kernel_file() -> Result<(), Missing> {
         sample().iter().flat_map(|(_, kernels)| kernels).map(|kernel| kernel.name).collect::<BTreeSet<_>>(),
         files
     );
+    Ok(())
+}
+
+fn no_operand_has_a_modifier_that_12_0_refuses() -> Result<(), Missing> {
+    source::FILES.iter().for_each(|(path, text)| assert!(!text.contains("\"=&"), "{path}"));
     Ok(())
 }
 

@@ -1,5 +1,5 @@
 // The field's operations on pairs of any two 64-bit numbers, for the conformance suite.
-#include "primitive/limbs.cuh"
+#include "primitive/goldilocks.cuh"
 
 KERNEL goldilocks_check(Receipt receipt, const u64* pairs, u64* results, u32 count) {
     const u32 number = thread_index();

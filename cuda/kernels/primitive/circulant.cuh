@@ -3,7 +3,7 @@
 // t^12 − 1 is (t^6 − 1)(t^6 + 1), so the sums and the differences of the two halves are each mixed apart; and the
 // same again for the sums. Both matrices that use this were chosen so that halving their rows leaves whole numbers.
 #pragma once
-#include "primitive/limbs.cuh"
+#include "primitive/goldilocks.cuh"
 
 // The row that mixes N sums. It is made while compiling: NVRTC would otherwise build it in local memory, each round.
 template <int N> struct CirculantRow {

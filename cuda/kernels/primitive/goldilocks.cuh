@@ -1,7 +1,7 @@
 // The field of p = 2^64 − 2^32 + 1 elements, in which 2^64 is 2^32 − 1 and 2^96 is −1.
 //
 // An element is any u64. Every function takes any, and only canonical() promises one below p.
-// Linear layers work on Limbs (limbs.cuh).
+// Linear layers work on Limbs, which add without carries and are reduced late.
 #pragma once
 #include "platform.cuh"
 
@@ -36,7 +36,7 @@ DEVICE u64 from_words(u32 low, u32 high) {
 DEVICE Sum sum(u64 x, u64 y) {
     u32 low, high, carry;
     asm("add.cc.u32 %0, %3, %5; addc.cc.u32 %1, %4, %6; madc.lo.u32 %2, %1, %7, 0;"
-        : "=&r"(low), "=&r"(high), "=&r"(carry)
+        : "=r"(low), "=r"(high), "=r"(carry)
         : "r"(u32(x)), "r"(u32(x >> 32)), "r"(u32(y)), "r"(u32(y >> 32)), "r"(HIDDEN_ZERO));
     return {u64(high) << 32 | low, carry};
 }
@@ -44,7 +44,7 @@ DEVICE Sum sum(u64 x, u64 y) {
 DEVICE u64 element(const Sum& x) {
     u32 low, high;
     asm("sub.cc.u32 %0, %2, %4; subc.u32 %1, %3, 0; add.u32 %1, %1, %4;"
-        : "=&r"(low), "=&r"(high)
+        : "=r"(low), "=r"(high)
         : "r"(u32(x.value)), "r"(u32(x.value >> 32)), "r"(x.carry));
     return u64(high) << 32 | low;
 }
@@ -62,7 +62,7 @@ DEVICE Sum product(u64 a, u64 b) {
         "mad.lo.cc.u32 low, %5, %6, low; madc.hi.u32 high, %5, %6, high;\n"
         "mad.lo.cc.u32 low, %4, %7, low; madc.hi.cc.u32 high, %4, %7, high; madc.lo.u32 carry, low, %10, 0;\n"
         "add.cc.u32 %1, first, low; madc.lo.cc.u32 %2, %5, %7, high; madc.hi.u32 %3, %5, %7, carry; }"
-        : "=&r"(x[0]), "=&r"(x[1]), "=&r"(x[2]), "=&r"(x[3])
+        : "=r"(x[0]), "=r"(x[1]), "=r"(x[2]), "=r"(x[3])
         : "r"(u32(a)), "r"(u32(a >> 32)), "r"(u32(b)), "r"(u32(b >> 32)), "l"(HIDDEN_TERMS[0]), "l"(HIDDEN_TERMS[1]),
           "r"(HIDDEN_ZERO));
     return plus_epsilon(x);
@@ -76,7 +76,7 @@ DEVICE u64 square(u64 a) {
         "mad.lo.cc.u32 low, %4, %5, low; madc.hi.u32 high, %4, %5, high;\n"
         "shr.u32 carry, high, 31; shf.l.wrap.b32 high, low, high, 1; shl.b32 low, low, 1;\n"
         "add.cc.u32 %1, first, low; madc.lo.cc.u32 %2, %5, %5, high; madc.hi.u32 %3, %5, %5, carry; }"
-        : "=&r"(x[0]), "=&r"(x[1]), "=&r"(x[2]), "=&r"(x[3])
+        : "=r"(x[0]), "=r"(x[1]), "=r"(x[2]), "=r"(x[3])
         : "r"(u32(a)), "r"(u32(a >> 32)), "l"(HIDDEN_TERMS[0]), "l"(HIDDEN_TERMS[2]));
     return element(plus_epsilon(x));
 }
@@ -148,4 +148,59 @@ template <int N> DEVICE Elements<N> root7(const Elements<N>& x) {
     const auto ones_10 = (ones_4.squared(12) * ones_4).squared(6) * ones_2;
     const auto two_runs = ones_10.squared(31) * ones_10;
     return (two_runs.squared(1) * ones_10).squared(2) * seventh;
+}
+
+// low + middle · 2^22 + high · 2^44, each signed. Call 1.13 · 2^22 one unit, or in the high limb a quarter of that.
+// split() and carried() give one, and every function takes up to 450. joined() takes four times that in the high limb.
+struct Limbs {
+    u32 low, middle, high;
+
+    DEVICE Limbs operator+(const Limbs& x) const { return {low + x.low, middle + x.middle, high + x.high}; }
+    DEVICE Limbs operator-(const Limbs& x) const { return {low - x.low, middle - x.middle, high - x.high}; }
+    DEVICE Limbs operator*(u32 factor) const { return {low * factor, middle * factor, high * factor}; }
+};
+
+constexpr u32 LIMB_MASK = (1 << 22) - 1;
+
+DEVICE u32 signed_shift(u32 limb, u32 bits) { return int(limb) >> bits; }
+
+__device__ constexpr Limbs split(u64 x) { return {u32(x) & LIMB_MASK, u32(x >> 22) & LIMB_MASK, u32(x >> 44)}; }
+
+// With two units in the high limb.
+DEVICE Limbs split(const Sum& x) {
+    const Limbs limbs = split(x.value);
+    return {limbs.low, limbs.middle, u32(x.upper_words() >> 12)};
+}
+
+DEVICE Limbs carried(const Limbs& x) {
+    const u32 top = signed_shift(x.high, 20);
+    return {(x.low & LIMB_MASK) - top, (x.middle & LIMB_MASK) + signed_shift(x.low, 22) + (top << 10),
+            (x.high & LIMB_MASK >> 2) + signed_shift(x.middle, 22)};
+}
+
+// x / 2^bits, for up to 3 bits: a multiple of p makes it divisible. It takes at most one unit more than x / 2^bits.
+DEVICE Limbs halved(const Limbs& x, u32 bits) {
+    if (bits == 0) return x;
+    const u32 multiple = -x.low & ((1 << bits) - 1);
+    return {signed_shift(x.low + multiple, bits) + (x.middle << (22 - bits) & LIMB_MASK),
+            signed_shift(x.middle, bits) + (x.high << (22 - bits) & LIMB_MASK) - (multiple << (10 - bits)),
+            signed_shift(x.high, bits) + (multiple << (20 - bits))};
+}
+
+// An element plus a multiple of p, with every limb near 2^31: added to any others, they are all unsigned.
+struct Addend {
+    Limbs limbs;
+
+    __device__ constexpr Addend(u64 x) : limbs(split(x)) {
+        constexpr u32 HALF = 1u << 31;
+        constexpr Limbs HALVES_MOD_P = split(HALF + (u64(HALF) << 22) + (u64(EPSILON) << 11));
+        limbs.low += HALF - HALVES_MOD_P.low, limbs.middle += HALF - HALVES_MOD_P.middle, limbs.high += HALF - HALVES_MOD_P.high;
+    }
+};
+
+// x + addend, as an element. What the high limb has past 2^64 is worth 2^32 − 1 times as much.
+DEVICE u64 joined(const Limbs& x, const Addend& addend) {
+    const Limbs all = x + addend.limbs;
+    const u32 top = all.high >> 20;
+    return add_canonical(u64(times_4096(all.high) + top) << 32 | (all.low - top), u64(all.middle) << 22);
 }

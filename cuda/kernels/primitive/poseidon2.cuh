@@ -1,6 +1,6 @@
 // Plonky3's Poseidon2, of WIDTH 8 or 12. The state stays in limbs.
 #pragma once
-#include "primitive/limbs.cuh"
+#include "primitive/goldilocks.cuh"
 
 // Each table has the entries of width 8, and then those of width 12.
 TABLE Addend POSEIDON2_FULL_K[] = {POSEIDON2_FULL_CONSTANTS};

@@ -108,7 +108,7 @@ fn root7(x: Elements) -> Elements {
     return value;
 }
 
-// x + y · 2^22 + z · 2^44. Call a limb of at most 1.13 · 2^22 one unit: split() and carried() give one, and every
+// x + y · 2^22 + z · 2^44. Call 1.13 · 2^22 one unit, or in z a quarter of that. split() and carried() give one, and every
 // function takes up to 450.
 alias Limbs = vec3i;
 

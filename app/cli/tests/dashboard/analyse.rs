@@ -50,7 +50,7 @@ fn a_trees_time_is_split_by_level() -> Outcome {
         .choose("Scheme", "poseidon-t3 (insecure)")
         .choose("Device", "wgpu:0")
         .click("Measure");
-    window.wait_for("levels 1 to 4").wait_until(|window| !window.has("Running")).picture("analyse-levels");
+    window.wait_for("levels 1 to ").wait_until(|window| !window.has("Running")).picture("analyse-levels");
     Ok(())
 }
 

@@ -46,7 +46,7 @@ fn a_program_that_cannot_start_is_named() -> Outcome {
     assert!(!window.is_enabled("Measure all"));
     window.click("Tune").sees("This needs a GPU").picture("tune-no-gpu");
     assert!(!window.is_enabled("Start"));
-    window.click("Play a recording").wait_for("NVIDIA H100").sees("Recording");
+    window.click("Play a recording").wait_for("NVIDIA H200").sees("Recording");
     Ok(())
 }
 

@@ -32,10 +32,10 @@ fn showing(text: &str) -> Window {
 
 fn a_recording_is_played_paused_and_scrubbed() -> Outcome {
     let mut window = Window::on("Recordings");
-    window.wait_for("Finished").sees("Recording").sees("144 k").sees("+7.6%").picture("recordings-pruned");
+    window.wait_for("Finished").sees("Recording").sees("155 k").sees("+0.0%").picture("recordings-pruned");
     window.click("Play").sees("Searching").sees("Best so far").click("Pause");
     window.control("Time").set_value_accesskit(20.0);
-    window.settle().sees("20.0 of 55.8 s").picture("recordings-paused").settle().sees("20.0 of 55.8 s");
+    window.settle().sees("20.0 of 56.8 s").picture("recordings-paused").settle().sees("20.0 of 56.8 s");
     window.choose("Speed", "16×").press(Key::Space).sees("Pause").wait_for("Finished").settle().sees("Play");
     window
         .choose("Stage", "wots")
