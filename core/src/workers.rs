@@ -3,6 +3,9 @@
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
+/// How many small values are worth waking a thread to copy or compare.
+pub const SMALL_VALUES_GRAIN: usize = 2048;
+
 /// A pool of threads, which is left asleep for work too small to repay waking it.
 pub struct Workers(ThreadPool);
 
@@ -35,6 +38,30 @@ impl Workers {
             return (0..count).map(work).collect();
         }
         self.0.install(|| (0..count).into_par_iter().with_min_len(grain).map(&work).collect())
+    }
+
+    /// A moment's `work` on each of `values`, with its index.
+    pub fn map_values<T: Send, R: Send>(
+        &self,
+        values: Vec<T>,
+        work: impl Fn(usize, T) -> R + Sync,
+    ) -> Vec<R> {
+        let work = |(index, value)| work(index, value);
+        if values.len() <= SMALL_VALUES_GRAIN {
+            return values.into_iter().enumerate().map(work).collect();
+        }
+        self.0.install(|| {
+            values.into_par_iter().enumerate().with_min_len(SMALL_VALUES_GRAIN).map(work).collect()
+        })
+    }
+
+    /// The indices below `count` that pass a moment's `test`, ascending.
+    pub fn indices_where(&self, count: usize, test: impl Fn(usize) -> bool + Sync) -> Vec<usize> {
+        let test = |&index: &usize| test(index);
+        if count <= SMALL_VALUES_GRAIN {
+            return (0..count).filter(test).collect();
+        }
+        self.0.install(|| (0..count).into_par_iter().with_min_len(SMALL_VALUES_GRAIN).filter(test).collect())
     }
 
     /// Calls `work` with the number and contents of each row of `table`, `grain` rows to a thread at a time.

@@ -122,7 +122,7 @@ fn confirm_refusals<J: Job>(
 ) -> Result<(), Blame> {
     const CHANGED: &str = "a result changed when it was computed again";
     let Batch { job, items, workers, .. } = *batch;
-    let refused: Vec<_> = (0..items.len()).filter(|&i| job.is_refusal(items[i], &first.outputs[i])).collect();
+    let refused = workers.indices_where(items.len(), |i| job.is_refusal(items[i], &first.outputs[i]));
     if refused.is_empty() {
         return Ok(());
     }

@@ -6,6 +6,7 @@ mod groups;
 use std::fmt;
 
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, ToSign, ToVerify, Verify};
+use hashgrove_core::workers::SMALL_VALUES_GRAIN;
 use zeroize::Zeroizing;
 
 pub use self::builder::EngineBuilder;
@@ -14,8 +15,6 @@ use crate::dispatch::Dispatcher;
 use crate::key_cache::{self, KeyCache};
 use crate::{Error, Message, SignRequest, Signature, SignatureScheme, SigningKey, VerifyRequest};
 
-/// How many small values are worth waking a thread for.
-const COPYING_GRAIN: usize = 2048;
 /// The most keys that one call makes, which take about 10 GB.
 const MAX_KEYS: usize = 1 << 25;
 
@@ -72,12 +71,12 @@ impl Engine {
     ) -> Result<Vec<SigningKey>, Error> {
         seeds.iter().try_for_each(|seed| scheme.check_length("seed", seed.as_ref(), scheme.seed_len()))?;
         let workers = &self.dispatcher.workers;
-        let mut keys = workers.map_short(seeds.len(), COPYING_GRAIN, |i| {
+        let mut keys = workers.map_short(seeds.len(), SMALL_VALUES_GRAIN, |i| {
             SigningKey::from_parts(scheme, seeds[i].as_ref(), &[])
         });
-        let rootless = workers.map_short(keys.len(), COPYING_GRAIN, |i| &keys[i].key);
+        let rootless = workers.map_short(keys.len(), SMALL_VALUES_GRAIN, |i| &keys[i].key);
         let roots = self.dispatcher.run(&Keygen(scheme.0), &rootless)?;
-        workers.for_each_row(&mut keys, 1, COPYING_GRAIN, |i, key| key[0].key.public.root = roots[i]);
+        workers.for_each_row(&mut keys, 1, SMALL_VALUES_GRAIN, |i, key| key[0].key.public.root = roots[i]);
         Ok(keys)
     }
 
@@ -96,13 +95,19 @@ impl Engine {
             Some(place) => self.key_cache.sign(frequent[place], items, &self.dispatcher),
             None => self.dispatcher.run(&Sign(scheme.0), items),
         };
-        run_in_groups(&self.read_to_sign(requests), group_of, sign, |item, signed| {
-            if signed.root == item.key.public.root {
-                Ok(Signature(signed.signature))
-            } else {
-                Err(SigningKey::damaged())
-            }
-        })
+        run_in_groups(
+            &self.dispatcher.workers,
+            &self.read_to_sign(requests),
+            group_of,
+            sign,
+            |item, signed| {
+                if signed.root == item.key.public.root {
+                    Ok(Signature(signed.signature))
+                } else {
+                    Err(SigningKey::damaged())
+                }
+            },
+        )
     }
 
     /// For each request, in order, `Ok` if its signature is valid. If it is not, the error's kind is
@@ -111,6 +116,7 @@ impl Engine {
     pub fn verify(&self, requests: &[VerifyRequest]) -> Vec<Result<(), Error>> {
         let mismatch = Error::invalid("the signature does not match the message, key and options");
         run_in_groups(
+            &self.dispatcher.workers,
             &self.read_to_verify(requests),
             |i| requests[i].key.scheme(),
             |scheme, items| self.dispatcher.run(&Verify(scheme.0), items),

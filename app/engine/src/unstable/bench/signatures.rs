@@ -41,8 +41,10 @@ impl Bench {
 
         if workload.operation == Operation::Fors {
             let run = |(), items: &[&ToSign]| engine.dispatcher.run(&SignFors(scheme.0), items);
-            let sign_fors =
-                || run_in_groups(&engine.read_to_sign(&requests), |_| (), run, |_, signed| Ok(signed));
+            let workers = &engine.dispatcher.workers;
+            let sign_fors = || {
+                run_in_groups(workers, &engine.read_to_sign(&requests), |_| (), run, |_, signed| Ok(signed))
+            };
             time(measurement, sign_fors, all_good)?;
             return self.time_resident(&SignFors(scheme.0), &items, workload, measurement).map(drop);
         }
