@@ -10,10 +10,14 @@ use hashgrove_core::gpu::{Buffer, DeviceError, Plan, Role};
 use hashgrove_core::wipe;
 use wgpu::BufferUsages as Usage;
 
+use crate::bound::BoundPlan;
+
 pub struct Lane {
     pub slots: Vec<Slot>,
     /// For each launch its number, and then its arguments, each [`NUMBERS_BYTES`] long.
     pub numbers: wgpu::Buffer,
+    /// The plan whose numbers those are.
+    pub bound: Option<BoundPlan>,
     /// How many of the slots' staging buffers the GPU has still to hand back.
     lent: Arc<AtomicUsize>,
 }
@@ -56,6 +60,7 @@ impl Lane {
                 Usage::UNIFORM | Usage::COPY_DST,
                 false,
             ),
+            bound: None,
             lent: Arc::default(),
         }
     }

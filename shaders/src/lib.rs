@@ -4,6 +4,7 @@
 //! This crate may change in any release; programs use `hashgrove`.
 
 mod assembler;
+mod bound;
 mod device;
 mod gpu;
 mod lane;

@@ -2,7 +2,6 @@
 //!
 //! wgpu has one queue, so the streams of a device overlap their work on the host, and take turns on the GPU.
 
-use std::num::NonZeroU64;
 use std::ops::Range;
 use std::sync::PoisonError;
 use std::time::{Duration, Instant};
@@ -10,7 +9,8 @@ use std::time::{Duration, Instant};
 use hashgrove_core::gpu::{Buffer, BufferId, Copies, Device, DeviceError, Launch, Plan, Stream};
 
 use crate::WgpuDevice;
-use crate::lane::{Lane, NUMBERS_BYTES};
+use crate::bound::BoundPlan;
+use crate::lane::Lane;
 
 pub struct WgpuStream<'a> {
     device: &'a WgpuDevice,
@@ -55,66 +55,26 @@ impl<'a> WgpuStream<'a> {
         self.device.gpu.device.create_command_encoder(&Default::default())
     }
 
-    fn write_numbers(&self, plan: &Plan) {
-        const WORDS: usize = NUMBERS_BYTES as usize / 4;
-        assert!(self.lane().holds(plan), "the stream was opened for a smaller plan");
-        let mut numbers = vec![[[0; WORDS]; 2]; plan.launches.len()];
-        for (index, ([number, arguments], launch)) in numbers.iter_mut().zip(&plan.launches).enumerate() {
-            number[0] = index as u32;
-            arguments[..launch.arguments.len()].copy_from_slice(&launch.arguments);
-        }
-        self.device.gpu.queue.write_buffer(
-            &self.lane().numbers,
-            0,
-            bytemuck::cast_slice(numbers.as_flattened().as_flattened()),
-        );
-    }
-
-    fn record(
-        &self,
-        plan: &Plan,
-        launches: Range<usize>,
-        encoder: &mut wgpu::CommandEncoder,
-    ) -> Result<(), DeviceError> {
-        let lane = self.lane();
-        let part = |buffer, offset, size| wgpu::BufferBinding { buffer, offset, size: NonZeroU64::new(size) };
-        let buffer = |id: &BufferId| part(&lane.slots[id.0].on_device, 0, plan.buffers[id.0].bytes() as u64);
-        let numbers = |index: usize| part(&lane.numbers, index as u64 * NUMBERS_BYTES, NUMBERS_BYTES);
-
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        for index in launches {
-            let launch = &plan.launches[index];
-            let pipeline = self.device.pipeline(&launch.kernel)?;
-            let platform = vec![
-                buffer(&Plan::RECEIPTS),
-                self.device.constants.as_entire_buffer_binding(),
-                numbers(2 * index),
-            ];
-            let own = launch.buffers.iter().map(buffer).chain([numbers(2 * index + 1)]).collect();
-            pass.set_pipeline(&pipeline);
-            for (group, bindings) in (0..).zip([platform, own]) {
-                let entry = |(binding, part)| wgpu::BindGroupEntry {
-                    binding,
-                    resource: wgpu::BindingResource::Buffer(part),
-                };
-                let entries = &(0..).zip(bindings).map(entry).collect::<Vec<_>>();
-                let layout = &pipeline.get_bind_group_layout(group);
-                let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries };
-                pass.set_bind_group(group, &self.device.gpu.device.create_bind_group(&descriptor), &[]);
-            }
-            pass.dispatch_workgroups(launch.blocks, 1, 1);
-        }
+    /// Makes `plan` the one that [`record`](Self::record) takes launches from.
+    fn bind(&mut self, plan: &Plan) -> Result<(), DeviceError> {
+        let (device, lane) = (self.device, self.lane_mut());
+        let kept = lane.bound.take().filter(|bound| bound.plan == *plan);
+        lane.bound =
+            Some(kept.map_or_else(|| device.gpu.checked(|| BoundPlan::new(device, lane, plan))?, Ok)?);
         Ok(())
     }
 
+    fn record(&self, launches: Range<usize>, encoder: &mut wgpu::CommandEncoder) {
+        self.lane().bound.as_ref().expect("a plan was bound").record(launches, encoder);
+    }
+
     fn submit(&self, plan: &Plan, copies: Copies) -> Result<Vec<wgpu::SubmissionIndex>, DeviceError> {
-        self.write_numbers(plan);
         let submit = |launches: Range<usize>| {
             let mut encoder = self.encoder();
             if copies == Copies::Both && launches.start == 0 {
                 self.lane().upload(&plan.buffers, &mut encoder)?;
             }
-            self.record(plan, launches.clone(), &mut encoder)?;
+            self.record(launches.clone(), &mut encoder);
             if copies == Copies::Both && launches.end == plan.launches.len() {
                 self.lane().download(&plan.buffers, &mut encoder);
             }
@@ -146,6 +106,7 @@ impl Stream for WgpuStream<'_> {
 
     fn start(&mut self, plan: &Plan, copies: Copies) -> Result<(), DeviceError> {
         self.is_spoilt = true;
+        self.bind(plan)?;
         let submissions = self.device.gpu.checked(|| self.submit(plan, copies))??;
         self.running =
             Some((submissions, if copies == Copies::Both { plan.buffers.clone() } else { Vec::new() }));
@@ -166,12 +127,14 @@ impl Stream for WgpuStream<'_> {
 
     /// By the host's clock, so each time includes a submission's delay.
     fn time_launches(&mut self, plan: &Plan) -> Result<Vec<Duration>, DeviceError> {
+        self.bind(plan)?;
         let gpu = &self.device.gpu;
-        gpu.checked(|| self.write_numbers(plan))?;
         let time = |index: usize| {
             let mut encoder = self.encoder();
-            let commands = gpu
-                .checked(|| self.record(plan, index..index + 1, &mut encoder).map(|()| encoder.finish()))??;
+            let commands = gpu.checked(|| {
+                self.record(index..index + 1, &mut encoder);
+                encoder.finish()
+            })?;
             let began = Instant::now();
             gpu.wait(&gpu.checked(|| gpu.queue.submit([commands]))?, || true)?;
             Ok(began.elapsed())
