@@ -93,6 +93,11 @@ impl<'a> CudaStream<'a> {
     fn parts(&mut self) -> (&Layout, &mut Lane) {
         (&self.layout, self.lane.as_mut().expect("the stream is open"))
     }
+
+    fn host_words(&mut self, buffer: BufferId) -> &mut [u32] {
+        let (layout, lane) = self.parts();
+        &mut lane.queue.host()[layout.places[buffer.0].clone()]
+    }
 }
 
 fn calls(device: &CudaDevice, layout: &Layout, queue: &Queue, plan: &Plan) -> Result<Vec<Call>, DeviceError> {
@@ -152,9 +157,12 @@ impl Lane {
 }
 
 impl Stream for CudaStream<'_> {
-    fn host_words(&mut self, buffer: BufferId) -> &mut [u32] {
-        let (layout, lane) = self.parts();
-        &mut lane.queue.host()[layout.places[buffer.0].clone()]
+    fn input(&mut self, buffer: BufferId) -> Result<&mut [u32], DeviceError> {
+        Ok(self.host_words(buffer))
+    }
+
+    fn output(&mut self, buffer: BufferId) -> Result<&[u32], DeviceError> {
+        Ok(self.host_words(buffer))
     }
 
     fn start(&mut self, plan: &Plan, copies: Copies) -> Result<(), DeviceError> {

@@ -31,6 +31,8 @@ pub struct WgpuDevice {
     pipelines: Compiled<wgpu::ComputePipeline>,
     /// The memory of streams not in use, which is slow to come by.
     pub(crate) idle: Mutex<Vec<Lane>>,
+    /// Held for all of a chunk's submissions. Chunks that mixed theirs would end together, and leave the GPU idle.
+    pub(crate) submitting: Mutex<()>,
     /// `constants` in `platform.wgsl`.
     pub(crate) constants: wgpu::Buffer,
     pub(crate) gpu: Gpu,
@@ -46,7 +48,8 @@ impl WgpuDevice {
             gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
         })?;
         let (info, pipelines) = (describe(adapter), Compiled::default());
-        let mut device = Self { info, cache_folder, pipelines, idle: Mutex::default(), constants, gpu };
+        let (idle, submitting) = Default::default();
+        let mut device = Self { info, cache_folder, pipelines, idle, submitting, constants, gpu };
 
         let rate = adapter.hash_rate.map_or_else(|| device.measure_hash_rate(), Ok)?;
         // A power of two, so that noise seldom changes which kernels a batch gets.
@@ -81,7 +84,7 @@ impl WgpuDevice {
 
 /// All but its speed.
 fn describe(adapter: &Adapter) -> DeviceInfo {
-    // No API tells how much memory is free. This much fills any GPU, and the host holds two more copies of most.
+    // No API tells how much memory is free. This much fills any GPU, and the host holds another copy of most.
     let memory_bytes = if adapter.kind == Kind::Discrete { 1 << 30 } else { 256 << 20 };
     let name = format!("{}, {}", adapter.info.name, adapter.api());
     DeviceInfo {

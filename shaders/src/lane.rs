@@ -5,12 +5,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use bytemuck::{cast_slice, cast_slice_mut};
-use hashgrove_core::gpu::{Buffer, DeviceError, Plan, Role};
+use hashgrove_core::gpu::{Buffer, Plan, Role};
 use hashgrove_core::wipe;
-use wgpu::BufferUsages as Usage;
+use wgpu::{BufferUsages as Usage, MapMode};
 
 use crate::bound::BoundPlan;
+use crate::staging::Staging;
 
 pub struct Lane {
     pub slots: Vec<Slot>,
@@ -29,27 +29,30 @@ pub const NUMBERS_BYTES: u64 = 256;
 pub struct Slot {
     capacity: Buffer,
     pub on_device: wgpu::Buffer,
-    /// What the GPU copies from or to. Mapped, except during a run.
-    staging: Option<wgpu::Buffer>,
-    pub on_host: Vec<u32>,
+    /// What the GPU copies an input from, or an output to.
+    pub staging: Option<Staging>,
 }
 
 impl Lane {
     pub fn new(device: &wgpu::Device, largest: &Plan) -> Self {
-        let allocate = |size, usage, mapped_at_creation| {
-            device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation })
+        let allocate = |size, usage| {
+            device.create_buffer(&wgpu::BufferDescriptor {
+                label: None,
+                size,
+                usage,
+                mapped_at_creation: false,
+            })
         };
         let slot = |&capacity: &Buffer| {
             let size = capacity.bytes() as u64;
             let staging = match capacity.role {
-                Role::Input => Some(allocate(size, Usage::MAP_WRITE | Usage::COPY_SRC, true)),
-                Role::Output => Some(allocate(size, Usage::MAP_READ | Usage::COPY_DST, false)),
+                Role::Input => Some(Staging::new(device, size, MapMode::Write)),
+                Role::Output => Some(Staging::new(device, size, MapMode::Read)),
                 Role::Scratch | Role::Resident => None,
             };
             Slot {
                 capacity,
-                on_device: allocate(size, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST, false),
-                on_host: vec![0; if staging.is_some() { capacity.words } else { 0 }],
+                on_device: allocate(size, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST),
                 staging,
             }
         };
@@ -58,7 +61,6 @@ impl Lane {
             numbers: allocate(
                 2 * NUMBERS_BYTES * largest.launches.len() as u64,
                 Usage::UNIFORM | Usage::COPY_DST,
-                false,
             ),
             bound: None,
             lent: Arc::default(),
@@ -74,39 +76,25 @@ impl Lane {
     }
 
     /// Records the copies of the inputs to the device, and the zeroing of the outputs.
-    pub fn upload(&self, buffers: &[Buffer], encoder: &mut wgpu::CommandEncoder) -> Result<(), DeviceError> {
-        for (slot, staging, buffer) in self.staged(buffers) {
+    pub fn upload(&mut self, buffers: &[Buffer], encoder: &mut wgpu::CommandEncoder) {
+        for (on_device, staging, buffer) in staged(&mut self.slots, buffers) {
             let bytes = buffer.bytes() as u64;
-            if buffer.role == Role::Input {
-                staging
-                    .get_mapped_range_mut(..bytes)
-                    .map_err(unmapped)?
-                    .copy_from_slice(cast_slice(&slot.on_host[..buffer.words]));
-                staging.unmap();
-                encoder.copy_buffer_to_buffer(staging, 0, &slot.on_device, 0, bytes);
-            } else {
-                encoder.clear_buffer(&slot.on_device, 0, Some(bytes));
+            match buffer.role {
+                Role::Input => encoder.copy_buffer_to_buffer(staging.for_gpu(), 0, on_device, 0, bytes),
+                _ => encoder.clear_buffer(on_device, 0, Some(bytes)),
             }
         }
-        Ok(())
     }
 
     /// Records the copies of the outputs from the device, and asks for every staging buffer back after them.
-    pub fn download(&self, buffers: &[Buffer], encoder: &mut wgpu::CommandEncoder) {
-        for (slot, staging, buffer) in self.staged(buffers) {
-            let (mode, bytes) = match buffer.role {
-                Role::Input => (wgpu::MapMode::Write, staging.size()),
-                _ => (wgpu::MapMode::Read, buffer.bytes() as u64),
-            };
-            if mode == wgpu::MapMode::Read {
-                encoder.copy_buffer_to_buffer(&slot.on_device, 0, staging, 0, bytes);
+    pub fn download(&mut self, buffers: &[Buffer], encoder: &mut wgpu::CommandEncoder) {
+        for (on_device, staging, buffer) in staged(&mut self.slots, buffers) {
+            if buffer.role == Role::Output {
+                encoder.copy_buffer_to_buffer(on_device, 0, staging.for_gpu(), 0, buffer.bytes() as u64);
             }
             let lent = self.lent.clone();
             lent.fetch_add(1, Ordering::AcqRel);
-            // A failure shows when the buffer is next used.
-            encoder.map_buffer_on_submit(staging, mode, ..bytes, move |_| {
-                _ = lent.fetch_sub(1, Ordering::AcqRel)
-            });
+            staging.take_back(encoder, move || _ = lent.fetch_sub(1, Ordering::AcqRel));
         }
     }
 
@@ -115,47 +103,30 @@ impl Lane {
         self.lent.load(Ordering::Acquire) == 0
     }
 
-    /// Copies the outputs from their staging buffers to the host's side.
-    pub fn collect(&mut self, buffers: &[Buffer]) -> Result<(), DeviceError> {
-        for (Slot { staging, on_host, .. }, buffer) in self.slots.iter_mut().zip(buffers) {
-            if let (Some(staging), Role::Output) = (staging, buffer.role) {
-                let view = staging.get_mapped_range(..buffer.bytes() as u64).map_err(unmapped)?;
-                cast_slice_mut(&mut on_host[..buffer.words]).copy_from_slice(&view);
-                drop(view);
-                staging.unmap();
-            }
-        }
-        Ok(())
-    }
-
-    /// Zeroes the secret ones of `buffers` on the host, and records the same for the device.
+    /// Zeroes the secret inputs among `buffers` on the host, and records the same for every other copy of a secret.
     pub fn wipe(&mut self, buffers: &[Buffer], encoder: &mut wgpu::CommandEncoder) {
         for (slot, buffer) in self.slots.iter_mut().zip(buffers).filter(|(_, buffer)| buffer.secret) {
             let bytes = buffer.bytes() as u64;
-            wipe(slot.on_host.get_mut(..buffer.words).unwrap_or_default());
             encoder.clear_buffer(&slot.on_device, 0, Some(bytes));
-            match (&slot.staging, buffer.role) {
+            match (&mut slot.staging, buffer.role) {
                 // It stays unmapped only if the device has failed, and then nothing can reach it.
                 (Some(staging), Role::Input) => {
-                    _ = staging.get_mapped_range_mut(..bytes).map(|mut view| view.slice(..).fill(0))
+                    _ = staging.words_mut().map(|words| wipe(&mut words[..buffer.words]))
                 }
-                (Some(staging), _) => encoder.clear_buffer(staging, 0, Some(bytes)),
+                (Some(staging), _) => encoder.clear_buffer(staging.for_gpu(), 0, Some(bytes)),
                 (None, _) => {}
             }
         }
     }
-
-    fn staged<'a>(
-        &'a self,
-        buffers: &'a [Buffer],
-    ) -> impl Iterator<Item = (&'a Slot, &'a wgpu::Buffer, &'a Buffer)> {
-        self.slots
-            .iter()
-            .zip(buffers)
-            .filter_map(|(slot, buffer)| Some((slot, slot.staging.as_ref()?, buffer)))
-    }
 }
 
-fn unmapped(cause: wgpu::MapRangeError) -> DeviceError {
-    DeviceError(format!("a buffer did not come back from the device: {cause}"))
+/// Those of `buffers` that have a host's side, each with its two places.
+fn staged<'a>(
+    slots: &'a mut [Slot],
+    buffers: &'a [Buffer],
+) -> impl Iterator<Item = (&'a wgpu::Buffer, &'a mut Staging, &'a Buffer)> {
+    slots
+        .iter_mut()
+        .zip(buffers)
+        .filter_map(|(slot, buffer)| Some((&slot.on_device, slot.staging.as_mut()?, buffer)))
 }

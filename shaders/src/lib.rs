@@ -10,6 +10,7 @@ mod gpu;
 mod lane;
 mod pipeline;
 pub mod source;
+mod staging;
 mod stream;
 mod survey;
 

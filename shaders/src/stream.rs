@@ -11,14 +11,15 @@ use hashgrove_core::gpu::{Buffer, BufferId, Copies, Device, DeviceError, Launch,
 use crate::WgpuDevice;
 use crate::bound::BoundPlan;
 use crate::lane::Lane;
+use crate::staging::Staging;
 
 pub struct WgpuStream<'a> {
     device: &'a WgpuDevice,
     largest: Vec<Buffer>,
     /// Taken only when the stream is dropped.
     lane: Option<Lane>,
-    /// The submissions that were started, and the buffers that will come back.
-    running: Option<(Vec<wgpu::SubmissionIndex>, Vec<Buffer>)>,
+    /// The submissions that were started.
+    running: Option<Vec<wgpu::SubmissionIndex>>,
     /// Whether a run went wrong, and left the lane's buffers in any state.
     is_spoilt: bool,
 }
@@ -51,6 +52,10 @@ impl<'a> WgpuStream<'a> {
         self.lane.as_mut().expect("the stream is open")
     }
 
+    fn staging(&mut self, buffer: BufferId) -> &mut Staging {
+        self.lane_mut().slots[buffer.0].staging.as_mut().expect("it is an input or an output")
+    }
+
     fn encoder(&self) -> wgpu::CommandEncoder {
         self.device.gpu.device.create_command_encoder(&Default::default())
     }
@@ -68,19 +73,23 @@ impl<'a> WgpuStream<'a> {
         self.lane().bound.as_ref().expect("a plan was bound").record(launches, encoder);
     }
 
-    fn submit(&self, plan: &Plan, copies: Copies) -> Result<Vec<wgpu::SubmissionIndex>, DeviceError> {
-        let submit = |launches: Range<usize>| {
+    fn submit(&mut self, plan: &Plan, copies: Copies) -> Vec<wgpu::SubmissionIndex> {
+        let device = self.device;
+        let encode = |launches: Range<usize>| {
             let mut encoder = self.encoder();
             if copies == Copies::Both && launches.start == 0 {
-                self.lane().upload(&plan.buffers, &mut encoder)?;
+                self.lane_mut().upload(&plan.buffers, &mut encoder);
             }
             self.record(launches.clone(), &mut encoder);
             if copies == Copies::Both && launches.end == plan.launches.len() {
-                self.lane().download(&plan.buffers, &mut encoder);
+                self.lane_mut().download(&plan.buffers, &mut encoder);
             }
-            Ok(self.device.gpu.queue.submit([encoder.finish()]))
+            encoder.finish()
         };
-        submissions(&plan.launches, self.device.info().limits.work).into_iter().map(submit).collect()
+        let commands =
+            Vec::from_iter(submissions(&plan.launches, device.info().limits.work).into_iter().map(encode));
+        let _turn = device.submitting.lock().unwrap_or_else(PoisonError::into_inner);
+        commands.into_iter().map(|commands| device.gpu.queue.submit([commands])).collect()
     }
 }
 
@@ -99,28 +108,29 @@ fn submissions(launches: &[Launch], most_work: u64) -> Vec<Range<usize>> {
 }
 
 impl Stream for WgpuStream<'_> {
-    fn host_words(&mut self, buffer: BufferId) -> &mut [u32] {
+    fn input(&mut self, buffer: BufferId) -> Result<&mut [u32], DeviceError> {
         let words = self.largest[buffer.0].words;
-        &mut self.lane_mut().slots[buffer.0].on_host[..words]
+        Ok(&mut self.staging(buffer).words_mut()?[..words])
+    }
+
+    fn output(&mut self, buffer: BufferId) -> Result<&[u32], DeviceError> {
+        let words = self.largest[buffer.0].words;
+        Ok(&self.staging(buffer).words()?[..words])
     }
 
     fn start(&mut self, plan: &Plan, copies: Copies) -> Result<(), DeviceError> {
         self.is_spoilt = true;
         self.bind(plan)?;
-        let submissions = self.device.gpu.checked(|| self.submit(plan, copies))??;
-        self.running =
-            Some((submissions, if copies == Copies::Both { plan.buffers.clone() } else { Vec::new() }));
+        self.running = Some(self.device.gpu.checked(|| self.submit(plan, copies))?);
         Ok(())
     }
 
     fn wait(&mut self) -> Result<(), DeviceError> {
-        let Some((submissions, buffers)) = self.running.take() else { return Ok(()) };
-        let gpu = &self.device.gpu;
+        let Some(submissions) = self.running.take() else { return Ok(()) };
         // One by one, so that only a single submission has to finish in good time.
         for (index, submission) in submissions.iter().enumerate() {
-            gpu.wait(submission, || index + 1 < submissions.len() || self.lane().is_mapped())?;
+            self.device.gpu.wait(submission, || index + 1 < submissions.len() || self.lane().is_mapped())?;
         }
-        gpu.checked(|| self.lane_mut().collect(&buffers))??;
         self.is_spoilt = false;
         Ok(())
     }
@@ -148,9 +158,11 @@ impl Drop for WgpuStream<'_> {
         _ = self.wait();
         let Some(mut lane) = self.lane.take() else { return };
         let wiped = self.device.gpu.checked(|| {
-            let mut encoder = self.encoder();
-            lane.wipe(&self.largest, &mut encoder);
-            self.device.gpu.queue.submit([encoder.finish()]);
+            if self.largest.iter().any(|buffer| buffer.secret) {
+                let mut encoder = self.encoder();
+                lane.wipe(&self.largest, &mut encoder);
+                self.device.gpu.queue.submit([encoder.finish()]);
+            }
         });
         if wiped.is_ok() && !self.is_spoilt {
             self.device.idle.lock().unwrap_or_else(PoisonError::into_inner).push(lane);

@@ -151,13 +151,13 @@ fn secrets_are_wiped_from_the_host(backend: Backend) -> Result<(), Missing> {
     // A device of its own, so that the second stream gets the memory of the first.
     let device = backend.new_device()?;
     let target = Target::new(&Sign(&catalogue::SCHEMES[1]), 4, &*device, &Settings::default()).unwrap();
+    let mut public = target.largest.clone();
+    public.buffers[Plan::ITEMS.0].secret = false;
 
-    let mut stream = target.device.open_stream(&target.largest).unwrap();
-    stream.host_words(Plan::ITEMS).fill(7);
-    stream.host_words(Plan::RESULTS).fill(7);
-    drop(stream);
-    let mut stream = target.device.open_stream(&target.largest).unwrap();
-    assert!(stream.host_words(Plan::RESULTS).iter().all(|&word| word == 7));
-    assert!(stream.host_words(Plan::ITEMS).iter().all(|&word| word == 0));
+    for (plan, left) in [(&public, 7), (&target.largest, 0)] {
+        let open = || target.device.open_stream(plan).unwrap();
+        open().input(Plan::ITEMS).unwrap().fill(7);
+        assert!(open().input(Plan::ITEMS).unwrap().iter().all(|&word| word == left));
+    }
     Ok(())
 }

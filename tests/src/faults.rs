@@ -93,6 +93,7 @@ impl Device for Faulty {
             device: self,
             inner: self.inner.open_stream(largest)?,
             word_to_flip: None,
+            flipped: Vec::new(),
         }))
     }
 }
@@ -101,16 +102,26 @@ struct FaultyStream<'a> {
     device: &'a Faulty,
     inner: Box<dyn Stream + 'a>,
     word_to_flip: Option<usize>,
+    flipped: Vec<u32>,
 }
 
 impl Stream for FaultyStream<'_> {
-    fn host_words(&mut self, buffer: BufferId) -> &mut [u32] {
-        self.inner.host_words(buffer)
+    fn input(&mut self, buffer: BufferId) -> Result<&mut [u32], DeviceError> {
+        self.inner.input(buffer)
+    }
+
+    fn output(&mut self, buffer: BufferId) -> Result<&[u32], DeviceError> {
+        let words = self.inner.output(buffer)?;
+        let Some(word) = self.word_to_flip.filter(|_| buffer == Plan::RESULTS) else { return Ok(words) };
+        self.flipped = words.to_vec();
+        self.flipped[word] ^= 1;
+        Ok(&self.flipped)
     }
 
     fn start(&mut self, plan: &Plan, copies: Copies) -> Result<(), DeviceError> {
         let chunk = self.device.chunks.fetch_add(1, Ordering::Relaxed);
         let mut plan = plan.clone();
+        self.word_to_flip = None;
         match self.device.fault.as_ref().filter(|(_, strikes)| strikes(chunk, &plan)).map(|fault| fault.0) {
             None => {}
             Some(Fault::Fail) => return Err(DeviceError("the device was lost".into())),
@@ -123,11 +134,7 @@ impl Stream for FaultyStream<'_> {
     }
 
     fn wait(&mut self) -> Result<(), DeviceError> {
-        self.inner.wait()?;
-        if let Some(word) = self.word_to_flip.take() {
-            self.inner.host_words(Plan::RESULTS)[word] ^= 1;
-        }
-        Ok(())
+        self.inner.wait()
     }
 
     fn time_launches(&mut self, plan: &Plan) -> Result<Vec<Duration>, DeviceError> {

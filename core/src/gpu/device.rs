@@ -156,8 +156,11 @@ pub enum Copies {
 
 /// Runs one plan at a time, beside the device's other streams.
 pub trait Stream: Send {
-    /// The host's side of an input or output buffer. Not between `start` and `wait`.
-    fn host_words(&mut self, buffer: BufferId) -> &mut [u32];
+    /// Where to write an input buffer, which may be very slow to read. Not between `start` and `wait`.
+    fn input(&mut self, buffer: BufferId) -> Result<&mut [u32], DeviceError>;
+
+    /// What the last run with copies gave in an output buffer. Not between `start` and `wait`.
+    fn output(&mut self, buffer: BufferId) -> Result<&[u32], DeviceError>;
 
     /// Queues `plan` and returns without waiting for it.
     fn start(&mut self, plan: &Plan, copies: Copies) -> Result<(), DeviceError>;

@@ -137,16 +137,16 @@ impl<J: Job> Batch<'_, '_, J> {
         let shorter = (items.len() < target.chunk).then(|| job.plan(items.len(), &target.settings));
         let plan = shorter.as_ref().unwrap_or(&target.largest);
 
-        stage(job, items, plan, stream, workers);
+        stage(job, items, plan, stream.input(Plan::ITEMS)?, workers);
         stream.start(plan, Copies::Both)?;
         let [from, to] =
             [first, first + items.len()].map(|bound| self.audited.partition_point(|&i| i < bound));
         let audited = &self.audited[from..to];
         let expected = workers.map(audited.len(), |i| job.reference(self.items[audited[i]]));
         stream.wait()?;
-        plan.check_receipts(stream.host_words(Plan::RECEIPTS))?;
+        plan.check_receipts(stream.output(Plan::RECEIPTS)?)?;
 
-        gather(job, items, plan, stream, workers, outputs);
+        gather(job, items, plan, stream.output(Plan::RESULTS)?, workers, outputs);
         if audited.iter().zip(&expected).any(|(i, expected)| outputs[i - first] != *expected) {
             return Err(DeviceError("a result differs from the CPU's".into()));
         }
@@ -163,31 +163,29 @@ pub(super) fn upload<'a, J: Job>(
     workers: &Workers,
 ) -> Result<Box<dyn Stream + 'a>, DeviceError> {
     let mut stream = target.device.open_stream(&target.largest)?;
-    stage(job, &items[..target.chunk], &target.largest, &mut *stream, workers);
+    stage(job, &items[..target.chunk], &target.largest, stream.input(Plan::ITEMS)?, workers);
     target.largest.run(&mut *stream)?;
     Ok(stream)
 }
 
-/// Writes `items` into the input of `plan`, which was made for that many.
-fn stage<J: Job>(job: &J, items: &[&J::Item<'_>], plan: &Plan, stream: &mut dyn Stream, workers: &Workers) {
+/// Writes `items` into the `input` of `plan`, which was made for that many.
+fn stage<J: Job>(job: &J, items: &[&J::Item<'_>], plan: &Plan, input: &mut [u32], workers: &Workers) {
     let words = plan.words(Plan::ITEMS);
     let row_words = words / items.len();
-    let rows = &mut stream.host_words(Plan::ITEMS)[..words];
     let grain = STAGING_GRAIN_WORDS.div_ceil(row_words);
-    workers.for_each_row(rows, row_words, grain, |i, row| job.write_item(items[i], row));
+    workers.for_each_row(&mut input[..words], row_words, grain, |i, row| job.write_item(items[i], row));
 }
 
-/// Reads the results of `items` from the output of `plan`.
+/// Reads the results of `items` from the `rows` that `plan` gave.
 fn gather<J: Job>(
     job: &J,
     items: &[&J::Item<'_>],
     plan: &Plan,
-    stream: &mut dyn Stream,
+    rows: &[u32],
     workers: &Workers,
     outputs: &mut [J::Output],
 ) {
     let row_words = plan.words(Plan::RESULTS) / items.len();
-    let rows = &*stream.host_words(Plan::RESULTS);
     let group = (SHARED_BYTES / 4 / row_words).max(1);
     workers.for_each_row(outputs, group, 1, |index, outputs| {
         let (first, end) = (index * group, index * group + outputs.len());

@@ -165,7 +165,7 @@ impl Plan {
     pub fn run(&self, stream: &mut dyn Stream) -> Result<(), DeviceError> {
         stream.start(self, Copies::Both)?;
         stream.wait()?;
-        self.check_receipts(stream.host_words(Self::RECEIPTS))
+        self.check_receipts(stream.output(Self::RECEIPTS)?)
     }
 
     /// Fails unless every block of every launch reported that it ran to its end.

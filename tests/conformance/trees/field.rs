@@ -37,9 +37,9 @@ fn run(backend: Backend, plan: &Plan, input: &[u64]) -> Result<Vec<u64>, Missing
     let device = backend.device()?;
     let mut stream = device.open_stream(plan).unwrap();
     let words = input.iter().flat_map(|&number| [number as u32, (number >> 32) as u32]);
-    stream.host_words(Plan::ITEMS).iter_mut().zip(words).for_each(|(slot, word)| *slot = word);
+    stream.input(Plan::ITEMS).unwrap().iter_mut().zip(words).for_each(|(slot, word)| *slot = word);
     plan.run(&mut *stream).unwrap();
-    let results = stream.host_words(Plan::RESULTS)[..plan.words(Plan::RESULTS)].as_chunks().0;
+    let results = stream.output(Plan::RESULTS).unwrap()[..plan.words(Plan::RESULTS)].as_chunks().0;
     Ok(results.iter().map(|&[low, high]| u64::from(high) << 32 | u64::from(low)).collect())
 }
 

@@ -133,8 +133,12 @@ struct HostStream<'a> {
 }
 
 impl Stream for HostStream<'_> {
-    fn host_words(&mut self, buffer: BufferId) -> &mut [u32] {
-        &mut self.host[buffer.0]
+    fn input(&mut self, buffer: BufferId) -> Result<&mut [u32], DeviceError> {
+        Ok(&mut self.host[buffer.0])
+    }
+
+    fn output(&mut self, buffer: BufferId) -> Result<&[u32], DeviceError> {
+        Ok(&self.host[buffer.0])
     }
 
     fn start(&mut self, plan: &Plan, _: Copies) -> Result<(), DeviceError> {

@@ -35,7 +35,7 @@ impl<'a> Kept<'a> {
         let largest = largest_plan(job, count, target);
         let mut stream = target.device.open_stream(&largest)?;
         for (chunk, first) in seeds.chunks(target.chunk * length).zip((0..).step_by(target.chunk)) {
-            bytemuck::cast_slice_mut(stream.host_words(Plan::ITEMS))[..chunk.len()].copy_from_slice(chunk);
+            bytemuck::cast_slice_mut(stream.input(Plan::ITEMS)?)[..chunk.len()].copy_from_slice(chunk);
             plan(job, count, first..first + chunk.len() / length, target).run(&mut *stream)?;
         }
         Ok(Self { suite, stream, largest })
@@ -61,7 +61,7 @@ impl<'a> Kept<'a> {
             after: Vec::new(),
         });
         plan.run(&mut *self.stream)?;
-        Ok(Seeds::of(bytemuck::cast_slice(&self.stream.host_words(Plan::RESULTS)[..words])))
+        Ok(Seeds::of(bytemuck::cast_slice(&self.stream.output(Plan::RESULTS)?[..words])))
     }
 }
 

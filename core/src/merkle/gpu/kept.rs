@@ -51,7 +51,7 @@ impl<'a> Kept<'a> {
         let (mut kept, mut roots) =
             (Self { job, stream: target.device.open_stream(&largest)?, largest }, Vec::new());
         for chunk in items.chunks(target.chunk) {
-            let rows = bytemuck::cast_slice_mut::<_, u8>(kept.stream.host_words(Plan::ITEMS));
+            let rows = bytemuck::cast_slice_mut::<_, u8>(kept.stream.input(Plan::ITEMS)?);
             rows.chunks_mut(job.item_bytes()).zip(chunk).for_each(|(row, item)| row.copy_from_slice(item));
             roots.extend(kept.run(&plan_of(chunk.len(), roots.len()))?);
         }
@@ -76,7 +76,7 @@ impl<'a> Kept<'a> {
                 arguments: vec![leaves.len() as u32, self.job.height],
                 after: Vec::new(),
             });
-            self.stream.host_words(Plan::ITEMS)[..leaves.len()].copy_from_slice(leaves);
+            self.stream.input(Plan::ITEMS)?[..leaves.len()].copy_from_slice(leaves);
             paths.extend(self.run(&plan)?.chunks(nodes_each).map(Vec::from));
         }
         Ok(paths)
@@ -88,7 +88,7 @@ impl<'a> Kept<'a> {
 
     fn run(&mut self, plan: &Plan) -> Result<Vec<Digest>, DeviceError> {
         plan.run(&mut *self.stream)?;
-        Ok(digests(self.job.kind.suite, &self.stream.host_words(Plan::RESULTS)[..plan.words(Plan::RESULTS)])
+        Ok(digests(self.job.kind.suite, &self.stream.output(Plan::RESULTS)?[..plan.words(Plan::RESULTS)])
             .collect())
     }
 }
