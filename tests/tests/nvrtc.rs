@@ -25,6 +25,7 @@ fn main() -> ExitCode {
         a_damaged_cache_entry_is_rebuilt,
         a_compile_error_is_reported,
         spills_are_counted,
+        the_callers_stack_may_be_small,
         no_operand_has_a_modifier_that_12_0_refuses,
     ];
     for (architecture, kernels) in sample() {
@@ -99,6 +100,14 @@ fn the_sample_has_every_kernel_file() -> Result<(), Missing> {
 
 fn no_operand_has_a_modifier_that_12_0_refuses() -> Result<(), Missing> {
     source::FILES.iter().for_each(|(path, text)| assert!(!text.contains("\"=&"), "{path}"));
+    Ok(())
+}
+
+fn the_callers_stack_may_be_small() -> Result<(), Missing> {
+    let (nvrtc, kernel) =
+        (nvrtc()?, Primitive::Sha256Node.kernels(&like_a_card(Features::CUDA), 128).remove(0));
+    let caller = std::thread::Builder::new().stack_size(32 << 10).spawn(move || nvrtc.compile(&kernel, 90));
+    assert!(caller.unwrap().join().unwrap().unwrap().image.starts_with(b"\x7fELF"));
     Ok(())
 }
 
