@@ -35,6 +35,7 @@ fn derive() -> Vec<Table> {
         table("KECCAK_ROTATIONS", keccak::ROTATIONS),
         table("CHACHA20_CONSTANTS", chacha20::constants()),
         table("POSEIDON_ROUND_CONSTANTS", poseidon::deferred_constants().into_iter().flatten()),
+        table("POSEIDON_BOXED_ZEROS", poseidon::boxed_zeros()),
         table("POSEIDON_MATRIX_ROW", poseidon::MATRIX_ROW),
         table("POSEIDON2_FULL_CONSTANTS", full),
         table("POSEIDON2_PARTIAL_CONSTANTS", [narrow.partial_constants, wide.partial_constants].concat()),

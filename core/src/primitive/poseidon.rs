@@ -50,3 +50,8 @@ pub fn deferred_constants() -> [[u64; 12]; 30] {
     }
     constants
 }
+
+/// What the first round's S-boxes make of the last four elements, when those are zero.
+pub fn boxed_zeros() -> impl Iterator<Item = u64> {
+    ROUND_CONSTANTS[0][8..].iter().copied().map(power7)
+}
