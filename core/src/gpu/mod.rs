@@ -8,11 +8,13 @@ mod knobs;
 mod pipeline;
 mod plan;
 mod rows;
+mod send;
 mod tables;
 mod target;
 pub mod timing;
 mod tuning;
 
+pub(crate) use self::send::send;
 pub use cache::CacheEntry;
 pub use compiled::{Compiled, compile_all};
 pub use device::{

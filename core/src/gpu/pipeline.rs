@@ -29,8 +29,30 @@ pub struct Batch<'a, 'item, J: Job> {
 
 /// Neighbouring items of a batch: the index of the first, and room for their results.
 type Part<'a, J> = (usize, &'a mut [<J as Job>::Output]);
-/// The part that no stream has taken yet.
-type Remaining<'a, J> = Mutex<Part<'a, J>>;
+
+/// What a batch's streams take turns at.
+///
+/// The workers copy one chunk at a time. Chunks that shared them would all be ready together, and the device would
+/// wait for that.
+struct Turns<'a, J: Job> {
+    /// The part that no stream has taken yet.
+    remaining: Mutex<Part<'a, J>>,
+    staging: Mutex<()>,
+    gathering: Mutex<()>,
+}
+
+impl<'a, J: Job> Turns<'a, J> {
+    fn take(&self, most: usize) -> Option<Part<'a, J>> {
+        let (next, rest) = &mut *self.remaining.lock().unwrap_or_else(PoisonError::into_inner);
+        let taken = rest.split_off_mut(..most.min(rest.len())).filter(|taken| !taken.is_empty())?;
+        Some((std::mem::replace(next, *next + taken.len()), taken))
+    }
+}
+
+fn in_turn(turn: &Mutex<()>, copy: impl FnOnce()) {
+    let _held = turn.lock();
+    copy();
+}
 
 /// A failure, and whose it is.
 #[derive(Debug)]
@@ -86,11 +108,12 @@ impl<J: Job> Batch<'_, '_, J> {
         targets: &[Target],
         outputs: &mut [J::Output],
     ) -> Result<Vec<(Range<usize>, usize)>, Blame> {
-        let remaining = Mutex::new((0, outputs));
-        let feed = |(place, first)| match self.feed_stream(&targets[place], first, &remaining) {
+        let turns =
+            Turns { remaining: Mutex::new((0, outputs)), staging: Mutex::new(()), gathering: Mutex::new(()) };
+        let feed = |(place, first)| match self.feed_stream(&targets[place], first, &turns) {
             Ok(chunks) => Ok(Vec::from_iter(chunks.into_iter().map(|chunk| (chunk, place)))),
             Err(error) => {
-                Self::take(&remaining, usize::MAX);
+                turns.take(usize::MAX);
                 Err(Blame::on(targets, place, error))
             }
         };
@@ -98,15 +121,9 @@ impl<J: Job> Batch<'_, '_, J> {
         let most_streams = targets.iter().map(|target| target.streams).max().unwrap_or(0);
         let places = (0..most_streams)
             .flat_map(|stream| (0..targets.len()).filter(move |&place| stream < targets[place].streams));
-        let deal = |place: usize| Some((place, Self::take(&remaining, targets[place].chunk)?));
+        let deal = |place: usize| Some((place, turns.take(targets[place].chunk)?));
         let streams = Vec::from_iter(places.map_while(deal)).into_iter();
         in_parallel(streams, feed).into_iter().collect::<Result<Vec<_>, _>>().map(|chunks| chunks.concat())
-    }
-
-    fn take<'o>(remaining: &Remaining<'o, J>, most: usize) -> Option<Part<'o, J>> {
-        let (next, rest) = &mut *remaining.lock().unwrap_or_else(PoisonError::into_inner);
-        let taken = rest.split_off_mut(..most.min(rest.len())).filter(|taken| !taken.is_empty())?;
-        Some((std::mem::replace(next, *next + taken.len()), taken))
     }
 
     /// Gives the items of each chunk that it ran.
@@ -114,13 +131,13 @@ impl<J: Job> Batch<'_, '_, J> {
         &self,
         target: &Target,
         dealt: Part<'o, J>,
-        remaining: &Remaining<'o, J>,
+        turns: &Turns<'o, J>,
     ) -> Result<Vec<Range<usize>>, DeviceError> {
         let (mut stream, mut chunks) = (target.device.open_stream(&target.largest)?, Vec::new());
-        let later = std::iter::from_fn(|| Self::take(remaining, target.chunk));
+        let later = std::iter::from_fn(|| turns.take(target.chunk));
         for (first, outputs) in std::iter::once(dealt).chain(later) {
             chunks.push(first..first + outputs.len());
-            self.run_chunk(target, &mut *stream, first, outputs)?;
+            self.run_chunk(target, &mut *stream, (first, outputs), turns)?;
         }
         Ok(chunks)
     }
@@ -129,15 +146,16 @@ impl<J: Job> Batch<'_, '_, J> {
         &self,
         target: &Target,
         stream: &mut dyn Stream,
-        first: usize,
-        outputs: &mut [J::Output],
+        (first, outputs): Part<J>,
+        turns: &Turns<J>,
     ) -> Result<(), DeviceError> {
         let Self { job, workers, .. } = *self;
         let items = &self.items[first..first + outputs.len()];
         let shorter = (items.len() < target.chunk).then(|| job.plan(items.len(), &target.settings));
         let plan = shorter.as_ref().unwrap_or(&target.largest);
 
-        stage(job, items, plan, stream.input(Plan::ITEMS)?, workers);
+        let input = stream.input(Plan::ITEMS)?;
+        in_turn(&turns.staging, || stage(job, items, plan, input, workers));
         stream.start(plan, Copies::Both)?;
         let [from, to] =
             [first, first + items.len()].map(|bound| self.audited.partition_point(|&i| i < bound));
@@ -146,7 +164,8 @@ impl<J: Job> Batch<'_, '_, J> {
         stream.wait()?;
         plan.check_receipts(stream.output(Plan::RECEIPTS)?)?;
 
-        gather(job, items, plan, stream.output(Plan::RESULTS)?, workers, outputs);
+        let rows = stream.output(Plan::RESULTS)?;
+        in_turn(&turns.gathering, || gather(job, items, plan, rows, workers, outputs));
         if audited.iter().zip(&expected).any(|(i, expected)| outputs[i - first] != *expected) {
             return Err(DeviceError("a result differs from the CPU's".into()));
         }

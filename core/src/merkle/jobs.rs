@@ -151,7 +151,7 @@ impl Job for Subtrees {
     }
 
     fn write_item(&self, leaves: &&[u8], row: &mut [u32]) {
-        bytemuck::cast_slice_mut(row).copy_from_slice(leaves);
+        crate::gpu::send(leaves, bytemuck::cast_slice_mut(row));
     }
 
     fn read_results(&self, items: &[&&[u8]], rows: &[u32]) -> Vec<Folded> {

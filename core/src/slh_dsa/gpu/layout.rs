@@ -6,7 +6,7 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::Work;
-use crate::gpu::copy_rows;
+use crate::gpu::{copy_rows, send};
 use crate::slh_dsa::jobs::ToSign;
 use crate::slh_dsa::params::MAX_K;
 use crate::slh_dsa::suite::Sha2;
@@ -86,7 +86,7 @@ pub fn write_verify(
 ) {
     write_public_seed(params, public_seed, row);
     write_digest(digest, row);
-    write_bytes(signature, &mut row[SIGNATURE_AT..]);
+    send(signature, cast_slice_mut(&mut row[SIGNATURE_AT..]));
 }
 
 pub fn read_roots(params: &Params, rows: &[u32]) -> Vec<Value> {
