@@ -6,7 +6,7 @@ struct Constants {
     // The 64-bit tables, an entry's low word in x and its high word in y. A table's name is where it starts.
     wide: array<vec4u, WIDE_ENTRIES>,
     // Numbers that the compiler cannot see.
-    ones: array<vec4u, 8>,
+    ones: vec4u,
     two: u32,
 }
 
@@ -22,6 +22,12 @@ struct Thread {
 
 fn thread_index(thread: Thread) -> u32 {
     return thread.block.x * THREADS + thread.in_block;
+}
+
+// Warps that run the same instructions at the same time share the fetching of them, which counts in a loop that
+// outgrows the instruction cache. Nothing depends on this barrier, but every thread of the block must come to it.
+fn keep_in_step() {
+    workgroupBarrier();
 }
 
 // Every thread calls this, last. The host refuses a chunk unless each block has signed for its work.

@@ -106,7 +106,7 @@ pub(crate) fn run_time_constants() -> Vec<[u32; 4]> {
     let entries =
         tables().iter().filter(|table| is_wide(table)).flat_map(|table| table.values.iter().copied());
     let wide = entries.map(|value| [value as u32, (value >> 32) as u32, 0, 0]);
-    wide.chain([[1; 4]; 8]).chain([[2, 0, 0, 0]]).collect()
+    wide.chain([[1; 4], [2, 0, 0, 0]]).collect()
 }
 
 fn is_wide(table: &Table) -> bool {

@@ -1,4 +1,5 @@
 // FOLD_HEIGHT levels of many complete subtrees: from their leaves or, without HASHES_LEAVES, from digests.
+#define IN_STEP BITCOIN + RFC6962
 #include "merkle/suite.wgsl"
 #include "shape/fold.wgsl"
 

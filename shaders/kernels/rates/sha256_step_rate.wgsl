@@ -14,11 +14,9 @@ fn sha256_step_rate(thread: Thread) {
         midstate[i] = number * calls * (0x1e3779b9 + i);
         value[i] = number + i;
     #endfor
+    let begun = sha256_begin(midstate, Sha256Head(3 * number, 5 * number, 7 * number, 9 * number, 11 * number));
     for (var call = 0u; call < calls; call++) {
-        var block = array<u32, 16>();
-        #for i in 0..5
-            block[i] = number * (2 * i + 3);
-        #endfor
+        var block = Sha256Block();
         var previous = call;
         #for i in 0..NODE_WORDS
             block[5 + i] = funnel_right(previous, value[i], 16);
@@ -26,7 +24,7 @@ fn sha256_step_rate(thread: Thread) {
         #endfor
         block[5 + NODE_WORDS] = (previous << 16) | 0x8000;
         block[15] = 8 * (64 + 22 + 4 * NODE_WORDS);
-        value = sha256_compress(midstate, block);
+        value = sha256_finish(begun, block);
     }
     output[number] = value[0];
     sign_receipt(thread);

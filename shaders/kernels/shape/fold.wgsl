@@ -6,7 +6,7 @@
 //
 // Each thread first folds 2^STRETCH_LEVELS leaves alone. That leaves a frontier of one node for each thread,
 // which the block folds together. A block holds as many trees side by side as it has threads for, and FUSION
-// such sets share its barriers.
+// such sets share its barriers. The kernel sets IN_STEP if its hashes are too much code for the instruction cache.
 #include "shape/node.wgsl"
 
 const STRETCH = 1u << STRETCH_LEVELS;
@@ -22,21 +22,26 @@ fn join(tree: Tree, level: u32, index: u32, left: Node, right: Node) -> Node {
     return parent;
 }
 
-// Node `index` of level STRETCH_LEVELS, by one thread. All threads take the same branches.
-fn fold_in_thread(tree: Tree, index: u32) -> Node {
+// Node `index` of level STRETCH_LEVELS, by one thread. All threads with a tree take the same branches.
+fn fold_in_thread(tree: Tree, has_tree: bool, index: u32) -> Node {
     var waiting: array<Node, STRETCH_LEVELS + 1>;  // at each level, a left child whose sibling is still to come
     var value: Node;
     for (var offset = 0u; offset < STRETCH; offset++) {
-        let leaf = index * STRETCH + offset;
-        value = tree_leaf(tree, leaf);
-        tree_visit(tree, 0, leaf, value);
-        #if STRETCH_LEVELS
-        var level = 0u;
-        for (; ((offset >> level) & 1) == 1; level++) {
-            value = join(tree, level + 1, leaf >> (level + 1), waiting[level], value);
-        }
-        waiting[level] = value;
+        #if IN_STEP
+        keep_in_step();
         #endif
+        if has_tree {
+            let leaf = index * STRETCH + offset;
+            value = tree_leaf(tree, leaf);
+            tree_visit(tree, 0, leaf, value);
+            #if STRETCH_LEVELS
+            var level = 0u;
+            for (; ((offset >> level) & 1) == 1; level++) {
+                value = join(tree, level + 1, leaf >> (level + 1), waiting[level], value);
+            }
+            waiting[level] = value;
+            #endif
+        }
     }
     return value;
 }
@@ -107,10 +112,7 @@ fn fold(thread: Thread, trees: u32) {
             let index = slot % THREADS_PER_TREE;
             let has_tree = number < trees;
             let tree = forest(select(first, number, has_tree));
-            var value = Node();
-            if has_tree {
-                value = fold_in_thread(tree, index);
-            }
+            var value = fold_in_thread(tree, has_tree, index);
             #if SHUFFLE_LEVELS
             value = fold_in_warp(tree, has_tree, index, value);
             #endif

@@ -1,4 +1,5 @@
 // Algorithms 14 to 16: each FORS tree's revealed secret, authentication path and root.
+#define IN_STEP SHA512
 #include "shape/fold.wgsl"
 #include "slh_dsa/layout.wgsl"
 

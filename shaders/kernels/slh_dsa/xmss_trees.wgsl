@@ -1,4 +1,5 @@
 // Algorithm 9 above the leaves: the root of each tree; with SIGNING its authentication path, or with KEEPING every node.
+#define IN_STEP 0
 #include "shape/fold.wgsl"
 #include "slh_dsa/root.wgsl"
 

@@ -1,4 +1,5 @@
 // From the ends of their chains to the roots of many subtrees or, with `gives_leaves`, to their leaves.
+#define IN_STEP 0
 #include "shape/fold.wgsl"
 #include "stateful/suite.wgsl"
 

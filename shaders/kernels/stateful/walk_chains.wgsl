@@ -38,36 +38,54 @@ fn digit_of(signed: Node, chain: u32, chains: u32, bits: u32) -> u32 {
     return (checksum >> (bits * (chains - 1 - chain))) & last;
 }
 
+// A step of XMSS is too much code for the instruction cache. So every thread passes all `end` positions with the others.
+fn walk_in_step(chain: Chain, start: Node, first: u32, last: u32, end: u32) -> Node {
+    var value = start;
+    for (var position = 0u; position < end; position++) {
+        keep_in_step();
+        if position >= first && position < last {
+            value = chain_step(chain, position, value);
+        }
+    }
+    return value;
+}
+
 @compute @workgroup_size(THREADS)
 fn walk_chains(thread: Thread) {
-    let number = thread_index(thread);
-    if number < arguments.count {
-        let key = number / arguments.chains;
-        let chain = number % arguments.chains;
-        let levels = select(0, SUBTREE_HEIGHT, arguments.walk == WHOLE);
-        let row = (key >> levels) * arguments.item_words + arguments.layer_at;
-        let suite = suite_of(row);
-        let leaf = row_word(row, LEAF_AT) + key % (1u << levels);
+    // Spare threads walk the last chain too, since they must come to the barriers.
+    let number = min(thread_index(thread), arguments.count - 1);
+    let key = number / arguments.chains;
+    let chain = number % arguments.chains;
+    let levels = select(0, SUBTREE_HEIGHT, arguments.walk == WHOLE);
+    let row = (key >> levels) * arguments.item_words + arguments.layer_at;
+    let suite = suite_of(row);
+    let leaf = row_word(row, LEAF_AT) + key % (1u << levels);
 
-        let end = SECRET_STEPS + (1u << arguments.digit_bits) - 1;
-        var first = 0u;
-        var last = end;
-        if arguments.walk != WHOLE {
-            var signed = row_node(row, DIGEST_AT);
-            if arguments.layer_at > 0 {
-                signed = reorder(roots[key]);
-            }
-            last = SECRET_STEPS + digit_of(signed, chain, arguments.chains, arguments.digit_bits);
+    let end = SECRET_STEPS + (1u << arguments.digit_bits) - 1;
+    var first = 0u;
+    var last = end;
+    if arguments.walk != WHOLE {
+        var signed = row_node(row, DIGEST_AT);
+        if arguments.layer_at > 0 {
+            signed = reorder(roots[key]);
         }
-        var value: Node;
-        if arguments.walk == FROM_DIGIT {
-            value = row_node(row, PART_AT + chain * NODE_WORDS);
-            first = last;
-            last = end;
-        } else {
-            value = chain_start(suite, leaf, chain);
-        }
-        ends[number] = reorder(walk_chain(Chain(suite, leaf, chain), value, first, last, 0).end);
+        last = SECRET_STEPS + digit_of(signed, chain, arguments.chains, arguments.digit_bits);
+    }
+    var value: Node;
+    if arguments.walk == FROM_DIGIT {
+        value = row_node(row, PART_AT + chain * NODE_WORDS);
+        first = last;
+        last = end;
+    } else {
+        value = chain_start(suite, leaf, chain);
+    }
+    #if LMS
+    value = walk_chain(Chain(suite, leaf, chain), value, first, last, 0).end;
+    #else
+    value = walk_in_step(Chain(suite, leaf, chain), value, first, last, end);
+    #endif
+    if number == thread_index(thread) {
+        ends[number] = reorder(value);
     }
     sign_receipt(thread);
 }

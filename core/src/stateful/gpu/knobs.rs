@@ -46,22 +46,23 @@ fn leaf_defaults(set: &Set) -> impl Iterator<Item = Wanted> {
 /// An item has so many one-time `keys`.
 fn with_chains(own: impl Iterator<Item = Wanted>, set: &Set, keys: usize, device: &DeviceInfo) -> Settings {
     let chains = (device.multiprocessors * CHUNK_CHAINS).min(CHUNK_BYTES / set.n);
+    // In WGSL the warps of XMSS keep in step, and those of a larger block share the fetching of more code.
+    let threads = if device.features.wgsl && !set.is_lms() { 256 } else { 128 };
     let common = [
         (&CHUNK, chains / (keys * set.chains())),
         (&STREAMS, 4),
         (&GRAPH, 1),
         (&TURNS, 0),
         (&CONSTANT_MEMORY, 1),
-        (&CHAIN_THREADS, 128),
+        (&CHAIN_THREADS, threads.min(device.limits.threads as usize)),
         (&CHAIN_PTX, 1),
         (&CHAIN_REGISTERS, 0),
     ];
     let of_hash: &[Wanted] = match set.function {
         // A step of LMS is one compression. That of XMSS has three places that hash, which is too much code.
-        Function::Sha256 => &[
-            (&CHAIN_INLINE, set.is_lms().into()),
-            (&MIXED_ADDS, (set.is_lms() && device.features.separate_multiplier).into()),
-        ],
+        Function::Sha256 => {
+            &[(&CHAIN_INLINE, set.is_lms().into()), (&MIXED_ADDS, device.features.separate_multiplier.into())]
+        }
         Function::Sha512 => &[(&INT64, 1)],
         Function::Shake128 | Function::Shake256 => &[(&KECCAK_UNROLL, 2), (&INT64, 0)],
     };

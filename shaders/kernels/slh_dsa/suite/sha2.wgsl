@@ -6,8 +6,8 @@
 #include "slh_dsa/address.wgsl"
 
 const END_MARK = 0x80000000u;
-#define HEAD_WORDS 5
-alias Head = array<u32, HEAD_WORDS>;
+#define HEAD_WORDS SHA256_HEAD_WORDS
+alias Head = Sha256Head;
 
 // Between a word in a signature and a word in a register, either way.
 fn reorder_word(word: u32) -> u32 { return swap_bytes(word); }
@@ -87,20 +87,13 @@ alias Block = array<u32, BLOCK_WORDS>;
 fn blocks_for(nodes: u32) -> u32 { return (22 + 4 * nodes * NODE_WORDS + BLOCK_WORDS / 2) / (4 * BLOCK_WORDS) + 1; }
 fn last_word_for(nodes: u32) -> u32 { return 8 * (4 * BLOCK_WORDS + 22 + 4 * nodes * NODE_WORDS); }
 
-// F along one chain, on which the address changes only in its last byte. So the compiler can do the first five
-// rounds once.
-struct Chain {
-    narrow: Sha256State,
-    head: Head,
-}
+// F along one chain, on which the address changes only in its last byte.
+alias Chain = Sha256Begun;
 
-fn chain_at(suite: Suite, address: Address) -> Chain { return Chain(suite.narrow, head_of(suite, address)); }
+fn chain_at(suite: Suite, address: Address) -> Chain { return sha256_begin(suite.narrow, head_of(suite, address)); }
 
 fn chain_step(chain: Chain, position: u32, value: Node) -> Node {
-    var block = array<u32, 16>();
-    #for i in 0..HEAD_WORDS
-        block[i] = chain.head[i];
-    #endfor
+    var block = Sha256Block();
     var previous = position;
     #for i in 0..NODE_WORDS
         block[HEAD_WORDS + i] = message_word(previous, value[i]);
@@ -108,7 +101,7 @@ fn chain_step(chain: Chain, position: u32, value: Node) -> Node {
     #endfor
     block[HEAD_WORDS + NODE_WORDS] = message_word(previous, END_MARK);
     block[15] = 8 * (64 + 22 + 4 * NODE_WORDS);
-    return narrow_digest(sha256_compress(chain.narrow, block));
+    return narrow_digest(sha256_finish(chain, block));
 }
 
 fn suite_f(suite: Suite, address: Address, value: Node) -> Node {
@@ -121,7 +114,7 @@ fn suite_prf(suite: Suite, secret_address: Address, secret_seed: Node) -> Node {
     var address = secret_address;
     address.purpose = select(FORS_TREE, WOTS_HASH, address.purpose == WOTS_PRF);
     let head = head_of(suite, address);
-    var block = array<u32, 16>();
+    var block = Sha256Block();
     #for i in 0..NODE_WORDS
         block[i] = secret_seed[i];
     #endfor
