@@ -19,17 +19,19 @@ const CHUNK_BYTES: usize = 128 << 20;
 pub fn for_subtrees(job: &Subtrees, count: usize, device: &DeviceInfo) -> Settings {
     let leaves = count.saturating_mul(job.units_per_item());
     let is_busy = leaves >= (device.multiprocessors * BUSY) << LEVELS;
+    // With no other chunk to fill the device beside a tree's small launches, those must be few.
+    let runs_alone = !device.features.concurrency;
     // A busy device gains from having few threads wait at barriers. A slow hash needs many threads.
     let (stretch, block_levels, top_levels) = match (is_busy, job.kind.suite.permutation()) {
         (false, _) => (2, LEVELS - 1, LEVELS),
-        (true, None) => (16, 0, 2),
+        (true, None) => (16, 0, if runs_alone { LEVELS } else { 2 }),
         (true, Some(_)) => (4, 0, 2),
     };
     // The warps of a larger block share the fetching of more code.
     let has_much_code = inlines(job.kind.suite) || !device.features.compiler_hints;
     let threads = if is_busy && has_much_code { 256 } else { 128 };
-    let chunk =
-        (device.multiprocessors * CHUNK_LEAVES / job.units_per_item()).min(CHUNK_BYTES / job.item_bytes());
+    let chunk_leaves = device.multiprocessors * CHUNK_LEAVES * if runs_alone { 2 } else { 1 };
+    let chunk = (chunk_leaves / job.units_per_item()).min(CHUNK_BYTES / job.item_bytes());
     let own = [
         (&CHUNK, chunk),
         (&STRETCH, stretch),

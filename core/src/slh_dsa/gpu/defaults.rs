@@ -95,7 +95,8 @@ impl Defaults<'_> {
         let slots = if self.fills(self.params.chains(), BUSY) { 16 } else { 1 };
         self.set(&[(&VERIFY_SLOTS, slots), (&VERIFY_SORT, (slots > 1).into())]);
         self.set(&[(&VERIFY_THREADS, BLOCK), (&VERIFY_PTX, 1)]);
-        self.items_for(1, 32)
+        // A thread climbs a whole tree. Where no other chunk can run beside so few, it takes more.
+        self.items_for(1, if self.device.features.concurrency { 32 } else { 64 })
     }
 
     fn xmss(&mut self, spread: bool) {
