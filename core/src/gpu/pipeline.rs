@@ -31,14 +31,11 @@ pub struct Batch<'a, 'item, J: Job> {
 type Part<'a, J> = (usize, &'a mut [<J as Job>::Output]);
 
 /// What a batch's streams take turns at.
-///
-/// The workers copy one chunk at a time. Chunks that shared them would all be ready together, and the device would
-/// wait for that.
 struct Turns<'a, J: Job> {
     /// The part that no stream has taken yet.
     remaining: Mutex<Part<'a, J>>,
+    /// Chunks that shared the workers would all be staged at the same time, and the device would wait for that.
     staging: Mutex<()>,
-    gathering: Mutex<()>,
 }
 
 impl<'a, J: Job> Turns<'a, J> {
@@ -47,11 +44,6 @@ impl<'a, J: Job> Turns<'a, J> {
         let taken = rest.split_off_mut(..most.min(rest.len())).filter(|taken| !taken.is_empty())?;
         Some((std::mem::replace(next, *next + taken.len()), taken))
     }
-}
-
-fn in_turn(turn: &Mutex<()>, copy: impl FnOnce()) {
-    let _held = turn.lock();
-    copy();
 }
 
 /// A failure, and whose it is.
@@ -108,8 +100,7 @@ impl<J: Job> Batch<'_, '_, J> {
         targets: &[Target],
         outputs: &mut [J::Output],
     ) -> Result<Vec<(Range<usize>, usize)>, Blame> {
-        let turns =
-            Turns { remaining: Mutex::new((0, outputs)), staging: Mutex::new(()), gathering: Mutex::new(()) };
+        let turns = Turns { remaining: Mutex::new((0, outputs)), staging: Mutex::new(()) };
         let feed = |(place, first)| match self.feed_stream(&targets[place], first, &turns) {
             Ok(chunks) => Ok(Vec::from_iter(chunks.into_iter().map(|chunk| (chunk, place)))),
             Err(error) => {
@@ -154,8 +145,9 @@ impl<J: Job> Batch<'_, '_, J> {
         let shorter = (items.len() < target.chunk).then(|| job.plan(items.len(), &target.settings));
         let plan = shorter.as_ref().unwrap_or(&target.largest);
 
-        let input = stream.input(Plan::ITEMS)?;
-        in_turn(&turns.staging, || stage(job, items, plan, input, workers));
+        let turn = turns.staging.lock();
+        stage(job, items, plan, stream.input(Plan::ITEMS)?, workers);
+        drop(turn);
         stream.start(plan, Copies::Both)?;
         let [from, to] =
             [first, first + items.len()].map(|bound| self.audited.partition_point(|&i| i < bound));
@@ -164,8 +156,7 @@ impl<J: Job> Batch<'_, '_, J> {
         stream.wait()?;
         plan.check_receipts(stream.output(Plan::RECEIPTS)?)?;
 
-        let rows = stream.output(Plan::RESULTS)?;
-        in_turn(&turns.gathering, || gather(job, items, plan, rows, workers, outputs));
+        gather(job, items, plan, stream.output(Plan::RESULTS)?, workers, outputs);
         if audited.iter().zip(&expected).any(|(i, expected)| outputs[i - first] != *expected) {
             return Err(DeviceError("a result differs from the CPU's".into()));
         }

@@ -11,22 +11,28 @@ pub(crate) fn send(from: &[u8], to: &mut [u8]) {
 #[cfg(target_arch = "x86_64")]
 #[expect(unsafe_code, reason = "the boundary with SIMD instructions")]
 fn stream_lines(from: &[u8], to: &mut [u8]) {
-    use std::arch::x86_64::{__m128i, _mm_sfence, _mm_stream_si128};
+    use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch, _mm_sfence, _mm_stream_si128};
     const LINE_BYTES: usize = 64;
+    /// A core's own prefetching stops at the end of each small page.
+    const AHEAD_BYTES: usize = 3072;
 
     assert_eq!(from.len(), to.len());
     let skipped = to.as_ptr().align_offset(LINE_BYTES).min(to.len());
-    let lines = skipped..to.len() - (to.len() - skipped) % LINE_BYTES;
-    to[..lines.start].copy_from_slice(&from[..lines.start]);
-    to[lines.end..].copy_from_slice(&from[lines.end..]);
-    for (to, from) in
-        to[lines.clone()].as_chunks_mut::<16>().0.iter_mut().zip(from[lines].as_chunks::<16>().0)
-    {
-        // SAFETY: every x86-64 has SSE2, and these 16 bytes are aligned. The fence comes before any other use of them.
-        unsafe { _mm_stream_si128(to.as_mut_ptr().cast::<__m128i>(), bytemuck::cast(*from)) };
+    to[..skipped].copy_from_slice(&from[..skipped]);
+    let (from_lines, from_rest) = from[skipped..].as_chunks::<LINE_BYTES>();
+    let (to_lines, to_rest) = to[skipped..].as_chunks_mut::<LINE_BYTES>();
+    to_rest.copy_from_slice(from_rest);
+    // SAFETY: every x86-64 has these instructions, and any address may be prefetched. The stores are aligned and
+    // within `to`, and the fence comes before any other use of it.
+    unsafe {
+        for (to, from) in to_lines.iter_mut().zip(from_lines) {
+            _mm_prefetch(from.as_ptr().wrapping_add(AHEAD_BYTES).cast(), _MM_HINT_T1);
+            for (to, &from) in to.as_chunks_mut::<16>().0.iter_mut().zip(from.as_chunks::<16>().0) {
+                _mm_stream_si128(to.as_mut_ptr().cast(), bytemuck::cast(from));
+            }
+        }
+        _mm_sfence();
     }
-    // SAFETY: every x86-64 has SSE.
-    unsafe { _mm_sfence() };
 }
 
 #[cfg(test)]
