@@ -5,6 +5,7 @@ use std::io::{self, BufReader, Read, Seek, Write};
 use std::path::Path;
 
 use hashgrove_core::stateful::{Hasher, Node};
+use hashgrove_core::workers::SMALL_VALUES_GRAIN;
 
 use crate::Error;
 
@@ -45,13 +46,14 @@ impl<'a> Message<'a> {
         Self(Source::Stdin)
     }
 
-    /// How many of these `messages` a thread should hash at a time.
-    pub(crate) fn grain<'m>(mut messages: impl Iterator<Item = &'m Self>) -> usize
+    /// How many of these `messages` a thread should hash at a time. Very many repay the threads whatever they are, and
+    /// are not looked at.
+    pub(crate) fn grain<'m>(mut messages: impl ExactSizeIterator<Item = &'m Self>) -> usize
     where
         'a: 'm,
     {
         let is_short = |own: &Self| matches!(own.0, Source::Bytes(bytes) if bytes.len() <= SHORT_BYTES);
-        if messages.all(is_short) { SHORT_GRAIN } else { 1 }
+        if messages.len() <= SMALL_VALUES_GRAIN && messages.all(is_short) { SHORT_GRAIN } else { 1 }
     }
 
     /// Fails if it is plain already that reading would. A pipe is left alone, since opening one takes its writer.

@@ -69,8 +69,10 @@ impl Engine {
         scheme: SignatureScheme,
         seeds: &[impl AsRef<[u8]> + Sync],
     ) -> Result<Vec<SigningKey>, Error> {
-        seeds.iter().try_for_each(|seed| scheme.check_length("seed", seed.as_ref(), scheme.seed_len()))?;
         let workers = &self.dispatcher.workers;
+        let length = scheme.seed_len();
+        let misfits = workers.indices_where(seeds.len(), |i| seeds[i].as_ref().len() != length);
+        misfits.into_iter().try_for_each(|i| scheme.check_length("seed", seeds[i].as_ref(), length))?;
         let mut keys = workers.map_short(seeds.len(), SMALL_VALUES_GRAIN, |i| {
             SigningKey::from_parts(scheme, seeds[i].as_ref(), &[])
         });
