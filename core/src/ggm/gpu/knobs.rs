@@ -26,7 +26,7 @@ const CHUNK_BYTES: usize = 64 << 20;
 pub fn defaults(job: &Expand, device: &DeviceInfo) -> Settings {
     // A slow hash gains nothing by saving a trip to memory, and needs many threads.
     let own: &[_] = match job.kind.suite {
-        Suite::ChaCha20 => &[(&LEVELS, 3), (&TOP_LEVELS, 3)],
+        Suite::ChaCha20 => &[(&LEVELS, if device.features.wgsl { 3 } else { 4 }), (&TOP_LEVELS, 3)],
         Suite::Sha3 => &[(&LEVELS, 2), (&TOP_LEVELS, 2), (&KECCAK_UNROLL, 2), (&INT64, 0)],
         Suite::Spongent => &[(&LEVELS, 1), (&TOP_LEVELS, 1), (&SLICES, 32)],
     };
