@@ -2,10 +2,9 @@
 
 use std::ffi::{CString, c_char, c_int};
 use std::ptr::null_mut;
-use std::thread;
 
 use cudarc::nvrtc::sys;
-use hashgrove_core::gpu::{DeviceError, Kernel};
+use hashgrove_core::gpu::{DeviceError, Kernel, with_deep_stack};
 
 use crate::{Unusable, Version, source};
 
@@ -14,9 +13,6 @@ const OLDEST: Version = Version { major: 12, minor: 0 };
 
 /// The first release with a cache of its own, from which a kernel comes without the assembler's report.
 const WITH_OWN_CACHE: Version = Version { major: 12, minor: 9 };
-
-/// NVRTC recurses along a kernel's chains of values, and an inlined hash takes it past the 2 MiB of Rust's threads.
-const STACK_BYTES: usize = 64 << 20;
 
 /// A compiled kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,15 +70,7 @@ impl Nvrtc {
 
     /// Machine code for `kernel`. PTX would not do: a driver refuses PTX from any later release than its own.
     pub fn compile(&self, kernel: &Kernel, architecture: u32) -> Result<MachineCode, DeviceError> {
-        thread::scope(|scope| {
-            let compiler = thread::Builder::new()
-                .stack_size(STACK_BYTES)
-                .spawn_scoped(scope, || self.compile_on_this_thread(kernel, architecture))
-                .map_err(|cause| {
-                    DeviceError(format!("cannot start a thread to compile {}: {cause}", kernel.name))
-                })?;
-            compiler.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+        with_deep_stack(kernel, || self.compile_on_this_thread(kernel, architecture))
     }
 
     fn compile_on_this_thread(&self, kernel: &Kernel, architecture: u32) -> Result<MachineCode, DeviceError> {

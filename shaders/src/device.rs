@@ -7,7 +7,7 @@ use std::time::Duration;
 use hashgrove_core::ceiling::{Primitive, time_kernel};
 use hashgrove_core::gpu::{
     Compiled, Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, Limits, Plan, Stream,
-    Toolchain,
+    Toolchain, with_deep_stack,
 };
 use wgpu::util::DeviceExt;
 
@@ -77,8 +77,8 @@ impl WgpuDevice {
     }
 
     pub(crate) fn pipeline(&self, kernel: &Kernel) -> Result<wgpu::ComputePipeline, DeviceError> {
-        self.pipelines
-            .get_or_compile(kernel, || pipeline::compile(&self.gpu, kernel, self.cache_folder.as_deref()))
+        let compile = || pipeline::compile(&self.gpu, kernel, self.cache_folder.as_deref());
+        self.pipelines.get_or_compile(kernel, || with_deep_stack(kernel, compile))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::thread;
 
 use super::{Device, DeviceError, Kernel};
 use crate::workers::Workers;
@@ -9,6 +10,21 @@ use crate::workers::Workers;
 /// Has `device` compile `kernels`, side by side.
 pub fn compile_all(device: &dyn Device, kernels: &[&Kernel], workers: &Workers) -> Result<(), DeviceError> {
     workers.map(kernels.len(), |i| device.compile(kernels[i]).map(drop)).into_iter().collect()
+}
+
+/// Compilers recurse along a kernel's chains of values, and an inlined hash can take one past the 2 MiB of Rust's threads.
+pub fn with_deep_stack<T: Send>(
+    kernel: &Kernel,
+    compile: impl FnOnce() -> Result<T, DeviceError> + Send,
+) -> Result<T, DeviceError> {
+    const STACK_BYTES: usize = 64 << 20;
+    thread::scope(|scope| {
+        let compiler =
+            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, compile).map_err(|cause| {
+                DeviceError(format!("cannot start a thread to compile {}: {cause}", kernel.name))
+            })?;
+        compiler.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }
 
 type Compilation<T> = Arc<OnceLock<Result<T, DeviceError>>>;

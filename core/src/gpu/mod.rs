@@ -16,7 +16,7 @@ mod tuning;
 
 pub(crate) use self::send::send;
 pub use cache::CacheEntry;
-pub use compiled::{Compiled, compile_all};
+pub use compiled::{Compiled, compile_all, with_deep_stack};
 pub use device::{
     Copies, Device, DeviceError, DeviceInfo, Features, KernelReport, Limits, Stream, Toolchain,
 };
