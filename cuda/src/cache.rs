@@ -1,32 +1,30 @@
 //! NVRTC behind the cache on disk.
 
-use std::path::PathBuf;
-
-use hashgrove_core::gpu::{CacheEntry, DeviceError, Kernel};
+use hashgrove_core::gpu::{CacheEntry, DeviceError, Kernel, KernelStore};
 
 use crate::{MachineCode, Nvrtc, source};
 
-/// A compiler for one architecture, with a folder to remember its work in.
+/// A compiler for one architecture, with a store to remember its work in.
 pub struct KernelCache {
     nvrtc: Nvrtc,
     architecture: u32,
-    folder: Option<PathBuf>,
+    store: Option<Box<dyn KernelStore>>,
 }
 
 impl KernelCache {
-    /// Without a folder, every kernel is compiled.
-    pub fn new(nvrtc: Nvrtc, architecture: u32, folder: Option<PathBuf>) -> Self {
-        Self { nvrtc, architecture, folder }
+    /// Without a store, every kernel is compiled.
+    pub fn new(nvrtc: Nvrtc, architecture: u32, store: Option<Box<dyn KernelStore>>) -> Self {
+        Self { nvrtc, architecture, store }
     }
 
     /// The machine code of `kernel`.
     pub fn machine_code(&self, kernel: &Kernel) -> Result<MachineCode, DeviceError> {
         let compile = || self.nvrtc.compile(kernel, self.architecture);
-        let Some(folder) = &self.folder else { return compile() };
+        let Some(store) = self.store.as_deref() else { return compile() };
         let compiler = format!("NVRTC {} {:?}", self.nvrtc.version, self.nvrtc.options(self.architecture));
         let own = [compiler, source::main_file(kernel), source::constants(kernel)];
         let files = source::FILES.iter().flat_map(|&(path, text)| [path, text]);
-        let entry = CacheEntry::new(folder, kernel, own.iter().map(String::as_str).chain(files));
+        let entry = CacheEntry::new(store, kernel, own.iter().map(String::as_str).chain(files));
         entry.read().and_then(decode).map_or_else(|| compile().inspect(|code| entry.write(&encode(code))), Ok)
     }
 }

@@ -1,11 +1,10 @@
 //! A card as a [`Device`].
 
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use hashgrove_core::gpu::{
-    Compiled, Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, Limits, Plan, Stream,
-    Toolchain,
+    Compiled, Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, KernelStore, Limits, Plan,
+    Stream, Toolchain,
 };
 
 use crate::driver::{Context, Event, Function};
@@ -29,8 +28,8 @@ pub struct CudaDevice {
 }
 
 impl CudaDevice {
-    /// Opens `card`, with the compiler that [`Card::compiler`] gave. Kernels are kept in `cache_folder`.
-    pub fn open(card: &Card, nvrtc: Nvrtc, cache_folder: Option<PathBuf>) -> Result<Self, DeviceError> {
+    /// Opens `card`, with the compiler that [`Card::compiler`] gave. Kernels are cached in `store`.
+    pub fn open(card: &Card, nvrtc: Nvrtc, store: Option<Box<dyn KernelStore>>) -> Result<Self, DeviceError> {
         let context = Context::new(card)?;
         let memory_bytes = MOST_MEMORY_BYTES.min(context.free_bytes()? / 2);
         let info = DeviceInfo {
@@ -57,7 +56,7 @@ impl CudaDevice {
                 work: u64::MAX,
             },
         };
-        let cache = KernelCache::new(nvrtc, card.architecture, cache_folder);
+        let cache = KernelCache::new(nvrtc, card.architecture, store);
         Ok(Self {
             info,
             cache,

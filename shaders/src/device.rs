@@ -1,13 +1,12 @@
 //! An adapter as a [`Device`].
 
-use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::Duration;
 
 use hashgrove_core::ceiling::{Primitive, time_kernel};
 use hashgrove_core::gpu::{
-    Compiled, Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, Limits, Plan, Stream,
-    Toolchain, with_deep_stack,
+    Compiled, Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, KernelStore, Limits, Plan,
+    Stream, Toolchain, with_deep_stack,
 };
 use wgpu::util::DeviceExt;
 
@@ -27,7 +26,7 @@ const COMPILER: &str = "naga 30";
 /// A GPU that Vulkan, Metal or Direct3D 12 drives.
 pub struct WgpuDevice {
     info: DeviceInfo,
-    cache_folder: Option<PathBuf>,
+    store: Option<Box<dyn KernelStore>>,
     pipelines: Compiled<wgpu::ComputePipeline>,
     /// The memory of streams not in use, which is slow to come by.
     pub(crate) idle: Mutex<Vec<Lane>>,
@@ -39,8 +38,8 @@ pub struct WgpuDevice {
 }
 
 impl WgpuDevice {
-    /// Opens `adapter`. Compiled pipelines are kept in `cache_folder`.
-    pub fn open(adapter: &Adapter, cache_folder: Option<PathBuf>) -> Result<Self, DeviceError> {
+    /// Opens `adapter`. Compiled pipelines are cached in `store`.
+    pub fn open(adapter: &Adapter, store: Option<Box<dyn KernelStore>>) -> Result<Self, DeviceError> {
         let gpu = Gpu::open(adapter)?;
         let constants = gpu.checked(|| {
             let words = source::run_time_constants();
@@ -49,7 +48,7 @@ impl WgpuDevice {
         })?;
         let (info, pipelines) = (describe(adapter), Compiled::default());
         let (idle, submitting) = Default::default();
-        let mut device = Self { info, cache_folder, pipelines, idle, submitting, constants, gpu };
+        let mut device = Self { info, store, pipelines, idle, submitting, constants, gpu };
 
         let rate = adapter.hash_rate.map_or_else(|| device.measure_hash_rate(), Ok)?;
         // A power of two, so that noise seldom changes which kernels a batch gets.
@@ -77,7 +76,7 @@ impl WgpuDevice {
     }
 
     pub(crate) fn pipeline(&self, kernel: &Kernel) -> Result<wgpu::ComputePipeline, DeviceError> {
-        let compile = || pipeline::compile(&self.gpu, kernel, self.cache_folder.as_deref());
+        let compile = || pipeline::compile(&self.gpu, kernel, self.store.as_deref());
         self.pipelines.get_or_compile(kernel, || with_deep_stack(kernel, compile))
     }
 }

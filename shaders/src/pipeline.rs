@@ -1,8 +1,6 @@
 //! From a kernel to a compute pipeline, through the cache on disk where the API has one.
 
-use std::path::Path;
-
-use hashgrove_core::gpu::{CacheEntry, DeviceError, Kernel};
+use hashgrove_core::gpu::{CacheEntry, DeviceError, Kernel, KernelStore};
 
 use crate::gpu::Gpu;
 use crate::source;
@@ -10,10 +8,10 @@ use crate::source;
 pub fn compile(
     gpu: &Gpu,
     kernel: &Kernel,
-    folder: Option<&Path>,
+    store: Option<&dyn KernelStore>,
 ) -> Result<wgpu::ComputePipeline, DeviceError> {
     let text = source::assemble(kernel)?;
-    let entry = folder.and_then(|folder| cache_entry(&gpu.device, folder, kernel, &text));
+    let entry = store.and_then(|store| cache_entry(&gpu.device, store, kernel, &text));
     let kept = entry.as_ref().and_then(CacheEntry::read);
 
     let compiled = gpu.checked(|| {
@@ -42,14 +40,14 @@ pub fn compile(
 
 fn cache_entry<'a>(
     device: &wgpu::Device,
-    folder: &'a Path,
+    store: &'a dyn KernelStore,
     kernel: &Kernel,
     text: &str,
 ) -> Option<CacheEntry<'a>> {
     let info = device.adapter_info();
     let adapter = wgpu::util::pipeline_cache_key(&info)?;
     let has_cache = device.features().contains(wgpu::Features::PIPELINE_CACHE);
-    has_cache.then(|| CacheEntry::new(folder, kernel, [&adapter, &info.driver, &info.driver_info, text]))
+    has_cache.then(|| CacheEntry::new(store, kernel, [&adapter, &info.driver, &info.driver_info, text]))
 }
 
 #[expect(unsafe_code, reason = "drivers trust the bytes of a pipeline cache")]

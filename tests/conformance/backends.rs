@@ -81,7 +81,8 @@ impl Backend {
     }
 
     pub fn new_device(self) -> Result<Arc<dyn Device>, Missing> {
-        let cache = std::env::var_os("HASHGROVE_HOME").map(|home| PathBuf::from(home).join("kernels"));
+        let cache = std::env::var_os("HASHGROVE_HOME")
+            .map(|home| hashgrove::unstable::KernelFolder::store(PathBuf::from(home).join("kernels")));
         Ok(match self {
             Self::Cpu => unreachable!("the CPU runs no plans"),
             Self::HostBuild => Arc::new(HostBuild::new()?),

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::process::ExitCode;
 
+use hashgrove::unstable::KernelFolder;
 use hashgrove_core::catalogue::{GGM_TREES, SCHEMES, TREES};
 use hashgrove_core::ceiling::{Primitive, memory_kernel};
 use hashgrove_core::ggm::gpu::copy_kernel;
@@ -113,7 +114,7 @@ fn the_callers_stack_may_be_small() -> Result<(), Missing> {
 
 fn a_damaged_cache_entry_is_rebuilt() -> Result<(), Missing> {
     let folder = tempfile::tempdir().unwrap();
-    let cache = KernelCache::new(nvrtc()?, 90, Some(folder.path().into()));
+    let cache = KernelCache::new(nvrtc()?, 90, Some(KernelFolder::store(folder.path())));
     let code = cache.machine_code(&memory_kernel()).unwrap();
     let entry = fs::read_dir(&folder).unwrap().next().unwrap().unwrap().path();
     let whole = fs::read(&entry).unwrap();
@@ -130,7 +131,7 @@ fn a_damaged_cache_entry_is_rebuilt() -> Result<(), Missing> {
         assert_eq!(fs::read(&entry).unwrap(), whole);
     }
 
-    let unwritable = KernelCache::new(nvrtc()?, 90, Some(entry.join("under a file")));
+    let unwritable = KernelCache::new(nvrtc()?, 90, Some(KernelFolder::store(entry.join("under a file"))));
     assert_eq!(unwritable.machine_code(&memory_kernel()).unwrap(), code);
     assert_ne!(cache.machine_code(&Kernel { threads: 64, ..memory_kernel() }).unwrap(), code);
     Ok(())

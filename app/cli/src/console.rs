@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use hashgrove::unstable::ErrorReport;
-use hashgrove::unstable::jobs::Signal;
-pub use hashgrove::unstable::{counted, one_line};
+use hashgrove::unstable::signals::Signal;
+pub use hashgrove::unstable::{counted, one_line, shown};
 use hashgrove::{Error, ErrorKind, Event};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde_json::{Value, json};
@@ -96,7 +96,12 @@ impl Console {
     }
 
     pub fn write_bytes(&mut self, bytes: &[u8]) -> Result<(), Stop> {
-        self.print(|printer| Ok(printer.out.write_all(bytes)?))
+        self.write_with(|out| out.write_all(bytes))
+    }
+
+    /// Lends standard output to `write`.
+    pub fn write_with(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Stop> {
+        self.print(|printer| Ok(write(printer.out)?))
     }
 
     pub fn say(&self, message: impl Display) {
@@ -144,27 +149,36 @@ impl Printer<'_> {
         Ok(if self.json { Ok(()) } else { writeln!(self.out, "{text}") }?)
     }
 
-    /// The failure of one file, or of the whole command.
-    pub fn failure(&mut self, file: Option<&Path>, error: &Error) -> Result<(), Stop> {
+    /// The verdict against `subject`, whose own JSON `fields` come first.
+    pub fn invalid(&mut self, subject: &str, reason: &Error, mut fields: Value) -> Result<(), Stop> {
+        *self.status = status_of(ErrorKind::Invalid).max(*self.status);
+        (fields["ok"], fields["valid"], fields["reason"]) =
+            (true.into(), false.into(), reason.to_string().into());
+        self.result(one_line(format_args!("{subject}: INVALID: {reason}")), fields)
+    }
+
+    /// Why there is no result for `subject`, whose own JSON `fields` come first.
+    pub fn error(&mut self, subject: Option<&str>, error: &Error, mut fields: Value) -> Result<(), Stop> {
         *self.status = status_of(error.kind()).max(*self.status);
-        let name = file.map(Path::to_string_lossy);
-        if error.kind() == ErrorKind::Invalid {
-            let text = one_line(format_args!("{}: INVALID: {error}", name.as_deref().unwrap_or_default()));
-            return self.result(
-                text,
-                json!({"file": name, "ok": true, "valid": false, "reason": error.to_string()}),
-            );
-        }
         self.out.flush()?;
-        let subject = name.as_deref().filter(|name| !error.to_string().contains(&format!(" {name}: ")));
+        let subject = subject.filter(|name| !error.to_string().contains(&format!(" {name}: ")));
         let subject = subject.map_or(String::new(), |name| format!("{name}: "));
         _ = writeln!(io::stderr(), "hashgrove: error: {}", one_line(format_args!("{subject}{error}")));
+        (fields["ok"], fields["error"]) = (false.into(), json!(ErrorReport::from(error)));
         if self.json {
-            let mut json = json!({"file": name, "ok": false, "error": ErrorReport::from(error)});
-            json.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
-            writeln!(self.out, "{json}")?;
+            writeln!(self.out, "{fields}")?;
         }
         Ok(())
+    }
+
+    /// The failure of one file, or of the whole command.
+    pub fn failure(&mut self, file: Option<&Path>, error: &Error) -> Result<(), Stop> {
+        let name = file.map(shown);
+        let fields = name.as_ref().map_or(json!({}), |name| json!({"file": name}));
+        match error.kind() {
+            ErrorKind::Invalid => self.invalid(&name.unwrap_or_default(), error, fields),
+            _ => self.error(name.as_deref(), error, fields),
+        }
     }
 }
 

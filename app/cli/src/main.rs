@@ -12,6 +12,7 @@ mod watched;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use hashgrove::unstable::signals;
 
 use crate::args::{Arguments, Command, KeyCommand};
 use crate::console::{Console, Stop};
@@ -19,6 +20,9 @@ use crate::console::{Console, Stop};
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let mut console = Console::new(arguments.global.json);
+    if let Err(error) = signals::listen() {
+        return console.finish(Err(error.into()));
+    }
     #[cfg(feature = "gui")]
     watched::serve_if_asked(arguments.command.as_ref(), &console);
     let outcome = run(&arguments, &mut console);

@@ -28,6 +28,11 @@ pub struct Nats {
 }
 
 impl Nats {
+    /// The files that these options name.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.nats_creds, &self.nats_ca, &self.nats_cert, &self.nats_key].into_iter().flatten()
+    }
+
     pub fn server(&self) -> Result<Option<Server>, Error> {
         let Some(urls) = &self.nats else { return Ok(None) };
         let mut server = Server::at(urls)?;

@@ -5,8 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 use std::{env, thread};
 
-use hashgrove::unstable::files;
-use hashgrove::unstable::jobs::Signal;
+use hashgrove::unstable::signals::Signal;
 use hashgrove_dashboard::{Progress, WATCHED};
 use serde_json::json;
 
@@ -23,7 +22,7 @@ pub fn serve_if_asked(command: Option<&Command>, console: &Console) {
     thread::spawn(move || {
         _ = io::copy(&mut io::stdin(), &mut io::sink());
         if !is_tuning {
-            files::exit_without_drafts(Signal::Interrupt.exit_status().into());
+            Signal::Interrupt.exit();
         }
         tune::STOP.store(true, Ordering::Relaxed);
     });

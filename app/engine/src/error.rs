@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use hashgrove_core::gpu::DeviceError;
 
+use crate::unstable::shown;
+
 /// Why a request has no result. Its text names the cause, and never holds a secret.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
@@ -54,11 +56,11 @@ impl Error {
     }
 
     pub(crate) fn reading(path: &Path, cause: io::Error) -> Self {
-        Self::input(format!("cannot read {}: {cause}", path.display()))
+        Self::input(format!("cannot read {}: {cause}", shown(path)))
     }
 
     pub(crate) fn writing(path: &Path, cause: impl Display) -> Self {
-        Self::input(format!("cannot write {}: {cause}", path.display()))
+        Self::input(format!("cannot write {}: {cause}", shown(path)))
     }
 
     /// The same error, said of `subject`.

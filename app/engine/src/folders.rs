@@ -3,6 +3,12 @@
 use std::path::PathBuf;
 
 use directories::ProjectDirs;
+use hashgrove_core::gpu::KernelStore;
+
+use crate::unstable::files::{self, FileSet, Ours, Output};
+
+/// Far above the largest compiled kernel.
+const MAX_KERNEL_BYTES: usize = 256 << 20;
 
 /// `None` where the user has no home.
 #[derive(Default)]
@@ -25,5 +31,27 @@ impl Folders {
             kernels: under(ProjectDirs::cache_dir, "kernels"),
             profiles: under(ProjectDirs::data_local_dir, "profiles"),
         }
+    }
+}
+
+/// A folder of compiled kernels.
+pub struct KernelFolder(PathBuf);
+
+impl KernelFolder {
+    /// The store in `folder`, which is made when it is first written.
+    pub fn store(folder: impl Into<PathBuf>) -> Box<dyn KernelStore> {
+        Box::new(Self(folder.into()))
+    }
+}
+
+impl KernelStore for KernelFolder {
+    fn read(&self, name: &str) -> Option<Vec<u8>> {
+        files::read_regular(&self.0.join(name), MAX_KERNEL_BYTES).ok()
+    }
+
+    fn write(&self, name: &str, entry: &[u8]) {
+        _ = std::fs::create_dir_all(&self.0);
+        _ = Output::derived(&self.0.join(name), Ours::Any, &FileSet::default())
+            .and_then(|file| file.write(entry));
     }
 }

@@ -15,7 +15,7 @@ pub mod timing;
 mod tuning;
 
 pub(crate) use self::send::send;
-pub use cache::CacheEntry;
+pub use cache::{CacheEntry, KernelStore};
 pub use compiled::{Compiled, compile_all, with_deep_stack};
 pub use device::{
     Copies, Device, DeviceError, DeviceInfo, Features, KernelReport, Limits, Stream, Toolchain,

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 use hashgrove::Event;
-use hashgrove::unstable::files::Unwritten;
+use hashgrove::unstable::files::{self, Unwritten};
 use hashgrove::unstable::input_error;
 use hashgrove::unstable::jobs::{self, Batch, Destination};
 
 use crate::args::Global;
 use crate::console::{Console, Stop, counted};
-use crate::inputs::{is_same_file, unless_dash};
+use crate::inputs::{file_set, unless_dash, unless_stdout};
 use crate::nats::Nats;
 
 #[derive(Args)]
@@ -42,9 +42,9 @@ pub fn run(
     global: &Global,
     console: &mut Console,
 ) -> Result<(), Stop> {
-    let out = out.as_deref().and_then(unless_dash);
+    let out = out.as_deref().and_then(unless_stdout);
     let results = match out {
-        Some(out) if is_same_file(out, jobs) => {
+        Some(out) if out.is_file() && files::is_same_file(out, jobs) => {
             return Err(input_error("the results would replace the jobs; give --out another name").into());
         }
         Some(out) if *resume => Destination::Resume(out),
@@ -72,20 +72,22 @@ pub fn run(
         bar.set_position(answered as u64);
     });
     let jobs = unless_dash(jobs);
-    let advice = if out.is_some_and(|out| !out.exists() || out.is_file()) {
+    let advice = if out.is_some_and(|out| files::file_behind(out).is_some()) {
         "; --resume goes on from here"
     } else {
         ""
     };
-    let summary = jobs::run(engine, Batch { jobs, results, queue: queue.as_ref(), on_progress }).map_err(
-        |unwritten| match (unwritten, out) {
-            (Unwritten::Failed(error), _) => error.into(),
-            (Unwritten::Writing(cause), Some(out)) => {
-                input_error(format!("cannot write {}: {cause}{advice}", out.display())).into()
-            }
-            (Unwritten::Writing(cause), None) => Stop::Unheard(cause),
-        },
-    )?;
+    let summary = jobs::run(
+        engine,
+        Batch { jobs, other_inputs: file_set(nats.files()), results, queue: queue.as_ref(), on_progress },
+    )
+    .map_err(|unwritten| match (unwritten, out) {
+        (Unwritten::Failed(error), _) => error.into(),
+        (Unwritten::Writing(cause), Some(out)) => {
+            input_error(format!("cannot write {}: {cause}{advice}", out.display())).into()
+        }
+        (Unwritten::Writing(cause), None) => Stop::Unheard(cause),
+    })?;
 
     summary.failures.iter().for_each(|&kind| console.count_failure(kind));
     if summary.jobs == 0 && summary.stopped_by.is_none() {

@@ -1,6 +1,6 @@
 //! `hashgrove ggm`.
 
-use std::io::{self, ErrorKind::BrokenPipe, IsTerminal, Write};
+use std::io::{self, ErrorKind::BrokenPipe, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args, Subcommand, ValueHint};
@@ -14,7 +14,7 @@ use zeroize::Zeroizing;
 
 use crate::args::{GGM, Global};
 use crate::console::{Console, Stop, counted, one_line};
-use crate::inputs::{is_dash, is_same_file, unless_dash};
+use crate::inputs::{file_set, unless_stdout};
 use crate::seeds::{read_copath, read_seed};
 
 #[derive(Subcommand)]
@@ -99,17 +99,14 @@ impl Tree {
     }
 }
 
-fn refuse_to_replace(source: Option<&PathBuf>, out: &Path) -> Result<(), Error> {
-    let is_safe = is_dash(out) || source.is_none_or(|source| !is_same_file(source, out));
-    is_safe
-        .then_some(())
-        .ok_or_else(|| input_error("the result would replace its seed; give --out another name"))
+/// Where seeds that come from the file at `source` go, unless `out` is standard output.
+fn output(out: &Path, source: Option<&PathBuf>) -> Result<Option<Output>, Error> {
+    unless_stdout(out).map(|out| Output::named(out, &file_set(source)).map(Output::private)).transpose()
 }
 
 impl Expand {
     fn run(&self, global: &Global, console: &mut Console) -> Result<(), Stop> {
         let (&Tree { scheme, depth, .. }, out) = (&self.tree, &self.out);
-        refuse_to_replace(self.copath_file.as_ref().or(self.tree.seed_file.as_ref()), out)?;
         let seeds = match &self.copath_file {
             Some(file) => seeds::join_copath(scheme, &read_copath(file)?)?,
             None => self.tree.seed()?,
@@ -122,7 +119,8 @@ impl Expand {
         let request = self.count.into_iter().fold(request, ExpandRequest::count);
         let request = if self.all_nodes { request.all_nodes() } else { request };
         let bytes = seeds::result_bytes(&request)?;
-        if is_dash(out) && (console.json || io::stdout().is_terminal()) {
+        let output = output(out, self.copath_file.as_ref().or(self.tree.seed_file.as_ref()))?;
+        if output.is_none() && (console.json || io::stdout().is_terminal()) {
             return Err(input_error(
                 "the leaves are raw bytes, not JSON or text; send them to a pipe or a file",
             )
@@ -131,9 +129,9 @@ impl Expand {
 
         let (engine, count) = (global.engine(console)?, bytes / scheme.seed_len() as u128);
         console.start_progress("expanding", count.try_into().ok());
-        let written = match is_dash(out) {
-            true => seeds::write(&engine, request, &mut io::stdout()),
-            false => seeds::write_file(&engine, request, out),
+        let written = match &output {
+            None => seeds::write(&engine, request, &mut io::stdout()),
+            Some(output) => seeds::write_file(&engine, request, output),
         };
         match written {
             // Closing the pipe is how a reader says that it has enough.
@@ -142,7 +140,7 @@ impl Expand {
                 Err(input_error(format!("cannot write {}: {cause}", out.display())).into())
             }
             Err(Unwritten::Failed(error)) => Err(error.into()),
-            Ok(()) if !out.is_file() || is_dash(out) => Ok(()),
+            Ok(()) if output.as_ref().and_then(Output::target).is_none() => Ok(()),
             Ok(()) => {
                 let noun = if self.all_nodes { "node" } else { "seed" };
                 let text = format!(
@@ -161,19 +159,18 @@ impl Expand {
 impl Puncture {
     fn run(&self, global: &Global, console: &mut Console) -> Result<(), Stop> {
         let Tree { scheme, depth, .. } = self.tree;
+        let output = output(self.out.as_deref().unwrap_or("-".as_ref()), self.tree.seed_file.as_ref())?;
         let copath = global.engine(console)?.puncture(scheme, &self.tree.seed()?, depth, self.index)?;
         let each = Zeroizing::new(Vec::from_iter(copath.chunks(scheme.seed_len()).map(hex::encode)));
         let lines = Zeroizing::new(each.iter().flat_map(|seed| [seed, "\n"]).collect::<String>());
-        match self.out.as_deref().and_then(unless_dash) {
+        match output {
             None if console.json => {
                 console.print(|printer| printer.result("", json!({"ok": true, "copath": *each})))
             }
             None => console.write_bytes(lines.as_bytes()),
-            Some(out) => {
-                refuse_to_replace(self.tree.seed_file.as_ref(), out)?;
-                let mut file = Output::create_private(out)?;
-                let unwritten = |cause| input_error(format!("cannot write {}: {cause}", out.display()));
-                file.write_all(lines.as_bytes()).map_err(unwritten).and_then(|()| file.finish())?;
+            Some(output) => {
+                output.write(lines.as_bytes())?;
+                let out = output.path();
                 let text = format!("{}: {}", one_line(out.display()), counted(each.len(), "seed"));
                 console
                     .print(|printer| printer.result(text, json!({"ok": true, "file": out.to_string_lossy()})))

@@ -9,7 +9,6 @@ use serde_json::{Value, json};
 
 use crate::args::{Global, SCHEME};
 use crate::console::{Console, Stop, one_line};
-use crate::inputs::is_dash;
 use crate::seeds::read_seed;
 
 #[derive(Args)]
@@ -59,6 +58,9 @@ impl Options {
         if self.raw_public_key {
             return Err(input_error(format!("{scheme} takes no --raw-public-key")).into());
         }
+        if !files::is_stdout(&self.out) {
+            files::check_key_pair(&self.out)?;
+        }
         let engine = global.engine(console)?;
         console.start_progress("making a key", None);
         let key = match seed {
@@ -71,7 +73,7 @@ impl Options {
             ));
         }
         let public = PublicKey::Stateless(key.verifying_key());
-        match (is_dash(&self.out), console.json) {
+        match (files::is_stdout(&self.out), console.json) {
             (true, false) => console.write_bytes(&key.encode()),
             (true, true) => {
                 self.report(&public, Some(("private_key", hex::encode(key.to_bytes()).into())), console)
@@ -90,7 +92,7 @@ impl Options {
         global: &Global,
         console: &mut Console,
     ) -> Result<(), Stop> {
-        if is_dash(&self.out) {
+        if files::is_stdout(&self.out) {
             return Err(
                 input_error("a stateful key lives in a file, and cannot be printed; give --out KEY").into()
             );
@@ -132,7 +134,7 @@ impl Options {
         if let Some((name, value)) = own {
             json[name] = value;
         }
-        if !is_dash(&self.out) {
+        if !files::is_stdout(&self.out) {
             json["key_file"] = self.out.to_string_lossy().into();
             json["public_key_file"] = public_path.to_string_lossy().into();
         }

@@ -7,7 +7,7 @@ use hashgrove::unstable::{self, Key, SchemeName, input_error};
 use hashgrove::{Error, Prehash};
 
 use crate::args::{Named, SCHEME};
-use crate::inputs::{Input, is_dash};
+use crate::inputs::is_dash;
 
 /// The signatures that are held in memory at once.
 const BATCH_BYTES: usize = 128 << 20;
@@ -57,7 +57,7 @@ impl Common {
 }
 
 /// Cuts `inputs` into batches of one size, so that the same kernels serve them all.
-pub fn batches(inputs: &[Input], signature_len: usize) -> impl Iterator<Item = &[Input]> {
+pub fn batches<T>(inputs: &[T], signature_len: usize) -> impl Iterator<Item = &[T]> {
     let count = (inputs.len() * signature_len).div_ceil(BATCH_BYTES).max(1);
     inputs.chunks(inputs.len().div_ceil(count).max(1))
 }

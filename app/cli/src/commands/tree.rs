@@ -4,14 +4,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand, ValueHint};
-use hashgrove::unstable::jobs::proofs::{self, Trusted, Verdict};
-use hashgrove::unstable::{self, files, input_error, jobs, whole_number};
-use hashgrove::{Error, ErrorKind, Leaves, Tree, TreeRequest, TreeScheme, TreeSpec};
+use hashgrove::unstable::files::Output;
+use hashgrove::unstable::jobs::proofs::{ProofFile, Trusted, Verdict};
+use hashgrove::unstable::{self, input_error, jobs, whole_number};
+use hashgrove::{Engine, Error, ErrorKind, Leaves, Tree, TreeRequest, TreeScheme, TreeSpec};
 use serde_json::json;
 
 use crate::args::{Global, TREE};
-use crate::console::{Console, Printer, Stop, counted, one_line};
-use crate::inputs::{is_dash, is_same_file, unless_dash};
+use crate::console::{Console, Printer, Stop, counted};
+use crate::inputs::{file_set, is_dash, unless_dash, unless_stdout};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -80,7 +81,7 @@ pub struct Build {
 pub struct Verify {
     #[command(flatten)]
     spec: Spec,
-    /// The proofs, a line each, or - for standard input
+    /// The proofs, as JSON objects or an array of them, or - for standard input
     proofs: PathBuf,
     /// The root
     #[arg(long, value_name = "HEX", value_hint = ValueHint::Other)]
@@ -104,34 +105,21 @@ impl Spec {
 
 pub fn run(command: &Command, global: &Global, console: &mut Console) -> Result<(), Stop> {
     match command {
-        Command::Root(build) => build.print_root(&build.run(&[], global, console)?, None, console),
+        Command::Root(build) => {
+            let (leaves, engine) = build.start(global, console)?;
+            let tree = engine.build_tree(TreeRequest::new(build.spec.get(), leaves))?;
+            warn_if_mutated(&tree, console);
+            build.print_root(&tree, None, console)
+        }
         Command::Prove { build, at, out } => {
-            let out = out.as_deref().and_then(unless_dash);
-            if out.is_some_and(|out| is_same_file(out, &build.file)) {
-                return Err(
-                    input_error("the proofs would replace the leaves; give --out another name").into()
-                );
-            }
-            let tree = build.run(at, global, console)?;
-            let line = |proof| format!("{}\n", proofs::as_job(build.spec.get(), &tree, proof));
-            let lines: String = tree.proofs.iter().map(line).collect();
-            let Some(out) = out else { return console.write_bytes(lines.as_bytes()) };
-            files::write_whole(out, lines.as_bytes())?;
-            build.print_root(&tree, Some(out), console)
+            build.prove(at, out.as_deref().and_then(unless_stdout), global, console)
         }
         Command::Verify(verify) => verify.run(global, console),
     }
 }
 
 impl Build {
-    fn print_root(&self, tree: &Tree, proofs: Option<&Path>, console: &mut Console) -> Result<(), Stop> {
-        let mut json = jobs::describe_tree(self.spec.scheme, tree, false);
-        json["ok"] = true.into();
-        proofs.iter().for_each(|path| json["proofs_file"] = path.to_string_lossy().into());
-        console.print(|printer| printer.result(tree.root, json))
-    }
-
-    fn run(&self, at: &[u64], global: &Global, console: &Console) -> Result<Tree, Error> {
+    fn start(&self, global: &Global, console: &Console) -> Result<(Leaves<'_>, Engine), Error> {
         let format = unstable::leaf_format(self.spec.scheme, self.format.as_deref(), self.leaf_bytes)?;
         let leaves = if is_dash(&self.file) {
             Leaves::reader(io::stdin(), format)
@@ -140,11 +128,38 @@ impl Build {
         };
         let engine = global.engine(console)?;
         console.start_progress("hashing leaves", None);
-        let tree = engine.build_tree(TreeRequest::new(self.spec.get(), leaves).prove(at))?;
-        if tree.mutated {
-            console.say("the list is mutated: two siblings are equal, so a shorter list may have this root (CVE-2012-2459)");
-        }
-        Ok(tree)
+        Ok((leaves, engine))
+    }
+
+    fn prove(
+        &self,
+        at: &[u64],
+        out: Option<&Path>,
+        global: &Global,
+        console: &mut Console,
+    ) -> Result<(), Stop> {
+        let output = out.map(|out| Output::named(out, &file_set([&self.file]))).transpose()?;
+        let (leaves, engine) = self.start(global, console)?;
+        let proofs = ProofFile::build(&engine, self.spec.get(), leaves, at)?;
+        warn_if_mutated(proofs.tree(), console);
+        let Some(output) = output else { return console.write_with(|out| proofs.write(out)) };
+        let mut file = output.open()?;
+        proofs.write(&mut file).map_err(|cause| output.failed(cause))?;
+        file.finish()?;
+        self.print_root(proofs.tree(), out, console)
+    }
+
+    fn print_root(&self, tree: &Tree, proofs: Option<&Path>, console: &mut Console) -> Result<(), Stop> {
+        let mut json = jobs::describe_tree(self.spec.scheme, tree);
+        json["ok"] = true.into();
+        proofs.iter().for_each(|path| json["proofs_file"] = path.to_string_lossy().into());
+        console.print(|printer| printer.result(tree.root, json))
+    }
+}
+
+fn warn_if_mutated(tree: &Tree, console: &Console) {
+    if tree.mutated {
+        console.say("the list is mutated: two siblings are equal, so a shorter list may have this root (CVE-2012-2459)");
     }
 }
 
@@ -157,41 +172,54 @@ impl Verify {
         let engine = global.engine(console)?;
 
         console.start_progress("verifying", None);
-        let (mut all, mut invalid, mut printed) = (0, 0, Ok(()));
+        let (mut all, mut invalid, mut unchecked, mut printed) = (0, 0, 0, Ok(()));
         let read = trusted.verify(&engine, file, &mut |verdicts| {
             all += verdicts.len();
-            invalid += verdicts.iter().filter(|verdict| verdict.outcome.is_err()).count();
+            for error in verdicts.iter().filter_map(|verdict| verdict.outcome.as_ref().err()) {
+                *(if error.kind() == ErrorKind::Invalid { &mut invalid } else { &mut unchecked }) += 1;
+            }
             printed =
                 console.print(|printer| verdicts.into_iter().try_for_each(|verdict| print(verdict, printer)));
             printed.is_ok()
         });
         printed?;
         read?;
-        match (all, invalid) {
-            (0, _) => {
+        let proofs = counted(all, "proof");
+        match (all, invalid, unchecked) {
+            (0, ..) => {
                 return Err(input_error(format!("there is no proof in {}", self.proofs.display())).into());
             }
-            (1, 0) => {}
-            (_, 0) => console.say(format_args!("all {} are valid", counted(all, "proof"))),
-            _ => {
-                console.count_failure(ErrorKind::Invalid);
-                console.say(format_args!("of {}, {invalid} INVALID", counted(all, "proof")));
-            }
+            (1, 0, _) => {}
+            (_, 0, 0) => console.say(format_args!("all {proofs} are valid")),
+            (_, _, 0) => console.say(format_args!("of {proofs}, {invalid} INVALID")),
+            _ => console.say(format_args!("of {proofs}, {invalid} INVALID, {unchecked} not understood")),
         }
         Ok(())
     }
 }
 
-fn print(Verdict { line, index, outcome }: Verdict, printer: &mut Printer) -> Result<(), Stop> {
-    let place = index.map_or(format!("line {line}"), |index| format!("line {line}, leaf {index}"));
-    let mut json =
-        json!({"line": line, "index": index.map(whole_number), "ok": true, "valid": outcome.is_ok()});
-    match outcome {
-        Ok(()) => printer.result(format_args!("{place}: valid"), json),
-        Err(error) if error.kind() == ErrorKind::Invalid => {
-            json["reason"] = error.to_string().into();
-            printer.result(one_line(format_args!("{place}: INVALID: {error}")), json)
+fn print(
+    Verdict { line, index, is_of_empty_place, outcome }: Verdict,
+    printer: &mut Printer,
+) -> Result<(), Stop> {
+    let mut json = json!({"line": line, "index": index.map(whole_number)});
+    let place = match index {
+        Some(index) if is_of_empty_place => {
+            json["empty"] = true.into();
+            format!("line {line}, no leaf at {index}")
         }
-        Err(error) => Err(error.into()),
+        Some(index) => format!("line {line}, leaf {index}"),
+        None => format!("line {line}"),
+    };
+    match outcome {
+        Ok(()) => {
+            (json["ok"], json["valid"]) = (true.into(), true.into());
+            printer.result(format_args!("{place}: valid"), json)
+        }
+        Err(error) => match error.kind() {
+            ErrorKind::Invalid => printer.invalid(&place, &error, json),
+            ErrorKind::Input => printer.error(Some(&place), &error, json),
+            _ => Err(error.into()),
+        },
     }
 }

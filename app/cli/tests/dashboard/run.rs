@@ -16,7 +16,7 @@ pub fn tests() -> Vec<Trial> {
         a_tree_is_built_and_its_proofs_are_verified,
         a_job_file_runs_and_its_first_failure_is_shown,
         stopping_or_closing_ends_the_work_and_it_can_go_on,
-        stopping_or_closing_leaves_no_draft,
+        stopping_or_closing_leaves_no_leaves,
     ]
 }
 
@@ -60,8 +60,14 @@ fn a_key_is_made_and_files_are_signed_and_verified() -> Outcome {
     fs::write(window.path("dist/b"), "changed").unwrap();
     fs::remove_file(window.path("-c.sig")).unwrap();
     window.click("Verify").wait_until(|window| window.has("Invalid or failed: 2 of 3."));
-    window.sees("Invalid").sees("Valid").picture("run-invalid");
+    window.sees("Changed").sees("Valid");
     assert!(!window.has("Done."));
+
+    fs::rename(window.path("dist/a"), window.path("dist/c")).unwrap();
+    fs::remove_file(window.path("dist/a.sig")).unwrap();
+    window.click("Verify").wait_for("Renamed").wait_for("3 of 3.").picture("run-invalid");
+    window.click("Check each file alone, without a manifest").sees("--no-manifest");
+    window.click("Sign files").click("Sign only the manifest").sees("--manifest-only");
     Ok(())
 }
 
@@ -127,26 +133,25 @@ fn stopping_or_closing_ends_the_work_and_it_can_go_on() -> Outcome {
     Ok(())
 }
 
-fn stopping_or_closing_leaves_no_draft() -> Outcome {
+fn stopping_or_closing_leaves_no_leaves() -> Outcome {
     let mut window = Window::on("Run");
     let seed = "00".repeat(16);
-    let job = json!({"op": "expand", "scheme": "ggm-spongent-128", "seed": seed, "depth": 25, "out": window.path("leaves")});
+    let job = json!({"op": "expand", "scheme": "ggm-spongent-128", "seed": seed, "depth": 25, "out": window.path("out/leaves")});
     fs::write(window.path("jobs"), job.to_string()).unwrap();
-    let has_draft = |window: &Window| {
-        let mut names = window.path("").read_dir().unwrap().map(|entry| entry.unwrap().file_name());
-        names.any(|name| name.to_string_lossy().starts_with(".hashgrove"))
-    };
+    fs::create_dir(window.path("out")).unwrap();
+    let is_empty = |window: &Window| window.path("out").read_dir().unwrap().next().is_none();
     let has_begun = |window: &Window| {
-        fs::read_to_string(window.path("results.resume")).is_ok_and(|notes| notes.contains("read"))
+        fs::read_to_string(window.path("results.resume")).is_ok_and(|notes| notes.contains("making"))
     };
+    let has_ended =
+        |window: &Window| fs::File::open(window.path("results.resume")).unwrap().try_lock().is_ok();
     window.click("Run a job file").choose("Device", "cpu").drop_file("jobs").fill_path("Results", "results");
-    window.click("Run the jobs").wait_until(has_begun).wait_until(has_draft);
-    window.click("Stop").wait_for("Stopped before the end");
-    assert!(!has_draft(&window) && !window.path("leaves").exists());
+    window.click("Run the jobs").wait_until(has_begun).click("Stop").wait_for("Stopped before the end");
+    assert!(is_empty(&window));
 
     fs::remove_file(window.path("results.resume")).unwrap();
-    window.click("Run the jobs").wait_until(has_begun).wait_until(has_draft);
+    window.click("Run the jobs").wait_until(has_begun);
     *window.harness.state_mut() = None;
-    assert!(!window.wait_until(|window| !has_draft(window)).path("leaves").exists());
+    assert!(is_empty(window.wait_until(has_ended)));
     Ok(())
 }

@@ -121,7 +121,8 @@ fn a_folder_can_be_signed_twice() -> Outcome {
     assert_eq!(verdicts.iter().map(|verdict| &verdict["valid"]).collect::<Vec<_>>(), [true, false, true]);
 
     std::fs::remove_file(sandbox.path("dist/a")).unwrap();
-    sandbox.run("verify --key key.pub dist").exits(2, "a.sig");
+    sandbox.run("verify --key key.pub dist").exits(1, "dist/a: INVALID: missing");
+    sandbox.run("verify --key key.pub dist --no-manifest").exits(2, "a.sig");
     Ok(())
 }
 
@@ -188,12 +189,12 @@ fn odd_names_and_links_are_handled() -> Outcome {
     symlink(".", sandbox.path("dist/loop")).unwrap();
     sandbox.run("sign --key key dist").exits(2, "signed 2 files");
     assert_eq!(
-        sandbox.run("verify --key key.pub dist").out,
+        sandbox.run("verify --key key.pub dist --no-manifest").out,
         "dist/evil: valid\\nname: valid\ndist/link: valid\n"
     );
 
     symlink("key", sandbox.path("hello.sig")).unwrap();
-    sandbox.run("sign --key key hello").exits(2, "it holds a key");
+    sandbox.run("sign --key key hello").exits(2, "it is a link");
     Ok(())
 }
 

@@ -63,7 +63,7 @@ fn a_mistake_is_named_and_writes_nothing() -> Outcome {
         ("--seed-file seed --depth 65 --out x", "at most 64"),
         ("--seed-file seed --depth 3 --start 7 --count 2 --out x", "leaves 7 to 8 end outside"),
         ("--seed-file seed --depth 64 --out x", "it needs 590295810358705651712 bytes, and its disk has"),
-        ("--seed-file seed --depth 3 --out seed", "would replace its seed"),
+        ("--seed-file seed --depth 3 --out seed", "no output replaces"),
         ("--seed-file seed --depth 3 --out key", "it holds a key"),
         ("--seed-file seed --depth 3 --out - --json", "raw bytes"),
         ("--seed-file seed --punctured 1 --depth 3 --out x", "--punctured"),

@@ -5,16 +5,25 @@ mod adapters;
 mod batch;
 mod devices;
 mod files;
+#[cfg(unix)]
+mod folders;
 mod ggm;
 mod keys;
+mod leaf_files;
+#[cfg(unix)]
+mod memory;
 #[cfg(unix)]
 mod nats;
 mod openssl;
+#[cfg(unix)]
+mod outputs;
 mod overview;
+mod proof_files;
 #[cfg(unix)]
 mod queue;
 #[cfg(unix)]
 mod queue_access;
+mod released;
 #[cfg(unix)]
 mod resume;
 #[cfg(unix)]
@@ -34,6 +43,15 @@ fn main() -> ExitCode {
         overview::tests(),
         keys::tests(),
         files::tests(),
+        #[cfg(unix)]
+        folders::tests(),
+        #[cfg(unix)]
+        outputs::tests(),
+        released::tests(),
+        leaf_files::tests(),
+        proof_files::tests(),
+        #[cfg(unix)]
+        memory::tests(),
         batch::tests(),
         #[cfg(unix)]
         queue::tests(),

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -63,6 +63,12 @@ impl Running {
         wait_until(words, || !self.is_alive() || self.said().contains(words));
         assert!(self.said().contains(words), "wanted {words:?}, and it ended with:\n{}", self.said());
         self
+    }
+
+    /// Also one that has no name. Only Linux tells.
+    pub fn has_open_a_file_in(&self, folder: &Path) -> bool {
+        let descriptors = fs::read_dir(format!("/proc/{}/fd", self.child.id())).unwrap().flatten();
+        descriptors.flat_map(|entry| fs::read_link(entry.path())).any(|file| file.starts_with(folder))
     }
 
     pub fn is_alive(&mut self) -> bool {

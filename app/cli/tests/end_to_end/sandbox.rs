@@ -68,6 +68,22 @@ impl Sandbox {
         Ran::of(self.command(BINARY, arguments).write_stdin(input))
     }
 
+    /// Runs a shell `script` in which `hashgrove` is the binary, and is stopped if it hangs.
+    #[cfg(unix)]
+    pub fn shell(&self, script: &str) -> Ran {
+        let script = format!("hashgrove() {{ \"$0\" \"$@\"; }}; {script}");
+        Ran::of(self.command("sh", "-c").args([&script, BINARY]).timeout(std::time::Duration::from_secs(240)))
+    }
+
+    /// The names in `folder`, in order.
+    pub fn names_in(&self, folder: &str) -> Vec<String> {
+        let entries = self.path(folder).read_dir().unwrap();
+        let mut names =
+            Vec::from_iter(entries.map(|entry| entry.unwrap().file_name().to_string_lossy().into_owned()));
+        names.sort();
+        names
+    }
+
     /// The result of each.
     pub fn jobs(&self, jobs: &[Value]) -> Vec<Value> {
         let results = self.pipe("batch -", lines(jobs)).json();

@@ -72,12 +72,13 @@ fn a_key_counts_down_and_is_then_spent() -> Outcome {
     let sandbox = with_key("lms-sha256-m24-h5-w2");
     (10..40).for_each(|number| sandbox.write(&format!("dist/{number}"), number.to_string()));
     sandbox.run("sign --key key dist").exits(0, "the key has 2 signatures left");
-    sandbox.run("key info key").exits(0, "signatures left  2 of 32");
+    sandbox.run("key info key").exits(0, "signatures left  1 of 32");
     sandbox.run("verify --key key dist").exits(0, "all 30 files are valid");
 
-    let results =
-        sandbox.run("sign --key key dist/10 dist/11 hello --json").exits(2, "the key is spent").json();
-    assert_eq!([&results[1]["index"], &results[2]["error"]["kind"]], [&json!(31), &json!("key_spent")]);
+    let refusal = sandbox.run("sign --key key dist/10 hello --json").exits(2, "nothing was signed").json();
+    assert_eq!(refusal[0]["error"]["kind"], "key_spent");
+    assert_eq!(sandbox.run("sign --key key dist/10 --json").succeeds().json()[0]["index"], 31);
+    sandbox.run("sign --key key hello").exits(2, "the key is spent");
     assert!(!sandbox.path("hello.sig").exists());
     Ok(())
 }

@@ -95,7 +95,7 @@ fn a_bad_tree_job_fails_alone() -> Outcome {
     let good = json!({"op": "root", "scheme": "ssz", "leaves": [leaf, leaf]});
     let mistakes = [
         (json!({"indices": [7, 7]}), "index 7 is given twice, for leaves 0 and 1"),
-        (json!({"indices": [7]}), "the leaves number 2, and the indices 1"),
+        (json!({"indices": [7]}), "the leaves number 2 or more, and the indices 1"),
         (json!({"indices": [0, 8], "height": 3}), "index 8 is outside a tree of height 3"),
         (json!({"indices": [0, -1]}), "item 1"),
         (json!({"indices": [0, 1], "scheme": "bitcoin"}), "takes no indices"),

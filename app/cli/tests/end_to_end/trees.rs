@@ -2,9 +2,9 @@
 
 use hashgrove_tests::trial::Trial;
 use hashgrove_tests::{trials, vectors};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::sandbox::{Outcome, Sandbox};
+use crate::sandbox::{Outcome, Sandbox, with};
 
 /// Of four leaves that hold 0 to 31.
 const MIDEN_ROOT: &str = "c51bb2e4bd348efb48a69cfefe2df76447f6dca748e724e4a8d7a5ea430646d5";
@@ -49,7 +49,7 @@ fn elements_read_the_same_however_they_were_saved() -> Outcome {
         plain_rows().trim_end().into(),
         format!("\u{feff}{}", rows(";", "\r\n", decimal)),
         rows("\t", "\r", decimal),
-        rows(", ", ",,\r\n,,,,\r\n\r\n", |number| format!("\"{number}\"")),
+        rows(", ", ",,\r\n\r\n", |number| format!("\"{number}\"")) + ",,,,\r\n",
         rows("  ", " \n\n", |number| format!("{number:#04X}")),
     ] {
         assert_eq!(root("poseidon2-miden -", &*text), MIDEN_ROOT, "{text:?}");
@@ -129,7 +129,7 @@ fn an_option_that_does_not_fit_is_refused() -> Outcome {
         ("root slh-dsa-sha2-128f leaves", "not a Merkle tree"),
         ("root poseidon leaves", "poseidon-t3"),
         ("prove ssz leaves --at 3", "index 3 is outside a tree of size 3"),
-        ("prove ssz leaves --at 0 --out leaves", "would replace the leaves"),
+        ("prove ssz leaves --at 0 --out leaves", "no output replaces an input"),
         ("verify ssz leaves --root abcd --size 3", "--root"),
     ] {
         sandbox.run(&format!("tree {arguments}")).exits(2, cause);
@@ -175,7 +175,11 @@ fn a_mutated_block_is_named_and_proves_no_extra_leaf() -> Outcome {
         );
         assert_eq!(mutated_root.exits(0, "CVE-2012-2459").json()[0]["mutated"], true);
 
-        let proof = sandbox.pipe(&format!("tree prove bitcoin - --at {size}"), mutated).out;
+        sandbox.pipe(&format!("tree prove bitcoin - --at {size}"), &*mutated).exits(2, "has no valid proof");
+        let leaves = Vec::from_iter(mutated.lines());
+        let proved =
+            &sandbox.jobs(&[json!({"op": "prove", "scheme": "bitcoin", "leaves": leaves, "at": [size]})])[0];
+        let proof = with(proved["proofs"][0].clone(), json!({"leaf": leaves[size as usize]})).to_string();
         let root = honest.json()[0]["root"].as_str().unwrap().to_owned();
         sandbox
             .pipe(&format!("tree verify bitcoin - --root {root} --size {}", size + repeated), proof)
@@ -208,11 +212,9 @@ fn proofs_verify_only_against_what_is_trusted() -> Outcome {
         ("index", json!(2), "does not lead"),
         ("index", json!("18446744073709551615"), "outside a tree of size 4"),
         ("path", json!([proof["path"][0]]), "the path's length is 1"),
-        ("path", json!(vec![&zeros; 100_000]), "more than any tree's"),
+        ("path", json!(vec![&zeros; 100_000]), "more digests than any tree's"),
         ("path", json!([zeros, "ff".repeat(32)]), "not below p"),
-        ("path", json!([{"file": "rows"}, zeros]), "names no file"),
         ("leaf", json!(zeros), "not of 8 elements"),
-        ("leaf", Value::Null, "leaf"),
         ("size", json!(3), "`size` disagrees"),
         ("root", json!(zeros), "`root` disagrees"),
         ("hashed", json!(true), "`hashed` disagrees"),
@@ -221,8 +223,8 @@ fn proofs_verify_only_against_what_is_trusted() -> Outcome {
     ] {
         let mut forged = proof.clone();
         forged[field] = value;
-        let ran = sandbox.pipe(verify, format!("{forged}\n{proof}\nnot JSON\n"));
-        ran.exits(1, reason).exits(1, "line 2, leaf 3: valid").exits(1, "of 3 proofs, 2 INVALID");
+        let ran = sandbox.pipe(verify, format!("{forged}\n{proof}\n"));
+        ran.exits(1, reason).exits(1, "line 2, leaf 3: valid").exits(1, "of 2 proofs, 1 INVALID");
     }
     Ok(())
 }

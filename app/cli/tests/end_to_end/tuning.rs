@@ -58,7 +58,8 @@ fn a_run_is_recorded_replayed_and_plotted() -> Outcome {
     sandbox
         .pipe("tune --replay -", live.out.replacen("\"version\":1", "\"version\":7", 1))
         .exits(2, "version 7");
-    sandbox.run("tune --replay run --record run").exits(2, "a file each");
+    sandbox.run("tune --replay run --record run").exits(2, "no output replaces an input");
+    sandbox.run("tune --replay run --record new --plot ./new").exits(2, "a file each");
     sandbox.run("tune --replay run --axes chunk,nothing").exits(2, "those that do are chunk, streams");
     for option in ["--plot", "--record"] {
         sandbox.run(&format!("tune --replay run {option} key")).exits(2, "holds a key");

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use egui::epaint::ClippedShape;
 use egui::{Button, CentralPanel, Context, Frame, Modal, RawInput, Rect, RichText, Theme, Ui, Vec2, vec2};
-use hashgrove::unstable::files;
+use hashgrove::unstable::files::{FileSet, Output};
 
 pub use self::table::Table;
 use crate::figure::Figure;
@@ -89,7 +89,8 @@ impl Exporter {
             {
                 let (figure, theme) = (figure.clone(), ui.ctx().theme());
                 self.saving = Task::spawn(ui.ctx(), move |reporter| {
-                    files::write_whole(&path, &encode(&figure, format, theme))
+                    Output::named(&path, &FileSet::default())
+                        .and_then(|output| output.write(&encode(&figure, format, theme)))
                         .map_err(|error| error.to_string())?;
                     reporter.item(path);
                     Ok(())

@@ -10,6 +10,7 @@ use hashgrove_shaders::{Adapter, Kind, WgpuDevice};
 
 use super::{Backend, Devices, Selection};
 use crate::Error;
+use crate::folders::KernelFolder;
 
 pub(super) const NO_ADAPTER: &str = "no Vulkan, Metal or Direct3D 12 adapter was found";
 pub(super) const ADAPTER_FIX: &str = "install the GPU's driver; on Linux also Vulkan's loader (`libvulkan1`)";
@@ -118,12 +119,12 @@ fn first_usable(
 }
 
 pub(super) fn open_card(card: &Card, cache: Option<&Path>) -> Result<Gpu, Unusable> {
-    let device = CudaDevice::open(card, card.compiler()?, cache.map(Path::to_owned));
+    let device = CudaDevice::open(card, card.compiler()?, cache.map(KernelFolder::store));
     Ok(Arc::new(device.map_err(|error| Unusable::DriverFailed(error.0))?))
 }
 
 fn open_adapter(adapter: &Adapter, cache: Option<&Path>) -> Result<Gpu, Error> {
-    let device = WgpuDevice::open(adapter, cache.map(Path::to_owned));
+    let device = WgpuDevice::open(adapter, cache.map(KernelFolder::store));
     let failed =
         |error| Error::device(format!("wgpu:{} ({}) failed: {error}", adapter.ordinal, adapter.info.name));
     Ok(Arc::new(device.map_err(failed)?))

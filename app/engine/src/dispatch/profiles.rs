@@ -13,7 +13,7 @@ use hashgrove_tuner::{Config, Header, Objective, Summary};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::unstable::files;
+use crate::unstable::files::{self, FileSet, Ours, Output};
 use crate::{Error, Event};
 
 const FORMAT: &str = "hashgrove profile";
@@ -84,9 +84,14 @@ impl Profile {
         let device = hex::encode(&Sha256::digest(&self.device)[..4]);
         let path =
             folder.join(format!("{}.{}.{}.{}-{device}.json", self.scheme, self.op, self.size, self.backend));
-        fs::create_dir_all(folder).map_err(|cause| Error::writing(folder, cause))?;
+        Self::prepare_folder(folder)?;
         let text = serde_json::to_string_pretty(self).expect("a profile has only text for keys") + "\n";
-        files::write_whole(&path, text.as_bytes()).map(|()| path)
+        Output::derived(&path, Ours::Any, &FileSet::default())?.write(text.as_bytes()).map(|()| path)
+    }
+
+    /// Makes `folder`, and fails unless profiles can be saved there.
+    pub fn prepare_folder(folder: &Path) -> Result<(), Error> {
+        files::create_folder_below(folder, Path::new(""))
     }
 
     /// Each profile in `folder` whose scheme's name starts with `prefix`, or why it cannot be read; newest first.
@@ -105,7 +110,7 @@ impl Profile {
     }
 
     fn read(path: &Path) -> Result<Self, String> {
-        let bytes = files::read_up_to(path, MAX_BYTES).map_err(|error| error.to_string())?;
+        let bytes = files::read_regular(path, MAX_BYTES).map_err(|error| error.to_string())?;
         if bytes.len() > MAX_BYTES {
             return Err("it is over 64 KiB, too large for a profile".into());
         }

@@ -58,17 +58,18 @@ fn from_standard_form(contents: &[u8], scheme: Option<SchemeName>) -> Result<Key
     from_der(contents).unwrap_or_else(|| from_raw(contents, &text, scheme))
 }
 
-/// Whether `contents` may be a key of any kind, ours or not, whole or damaged.
-pub fn may_be_key(contents: &[u8]) -> bool {
-    if is_key_file(contents) || raw_family(contents).is_some() {
-        return true;
-    }
-    let text = as_text(contents);
-    let has_raw_length =
-        SignatureScheme::all().any(|s| [s.private_key_len(), s.public_key_len()].contains(&contents.len()));
-    text.lines().any(|line| line.contains("-----BEGIN") && line.contains("KEY") && !line.starts_with('{'))
-        || from_der(contents).is_some()
-        || has_raw_length && str::from_utf8(contents).is_err()
+/// Whether its format shows `contents`, which read as `text`, to be a key: ours or not, whole or damaged.
+pub fn is_encoded_key(contents: &[u8], text: &str) -> bool {
+    let begins_key =
+        |line: &str| line.contains("-----BEGIN") && line.contains("KEY") && !line.starts_with('{');
+    is_key_file(contents) || text.lines().any(begins_key) || from_der(contents).is_some()
+}
+
+/// Whether `contents` could be a raw key of some scheme.
+pub fn has_raw_key_length(contents: &[u8]) -> bool {
+    let mut lengths = SignatureScheme::all().flat_map(|s| [s.private_key_len(), s.public_key_len()]);
+    raw_family(contents).is_some()
+        || lengths.any(|length| length == contents.len()) && str::from_utf8(contents).is_err()
 }
 
 /// The first stateful family of which `bytes` could be a raw public key.

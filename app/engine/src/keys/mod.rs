@@ -13,7 +13,7 @@ use hashgrove_core::slh_dsa::{PrivateKey, PublicKey, Value};
 use zeroize::Zeroizing;
 
 use self::any::{Key, SchemeName};
-use crate::unstable::files;
+use crate::unstable::files::KeyPairOutput;
 use crate::{Error, SignatureScheme};
 
 /// A private key. It is wiped when dropped, and its `Debug` form shows only the public half.
@@ -86,7 +86,7 @@ impl SigningKey {
     /// Writes the key to `path`, readable by its owner alone, and its public key to `path` with `.pub` added.
     /// Neither file may exist yet.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        files::create_key_pair(path.as_ref(), &self.encode(), &self.verifying_key().encode())
+        KeyPairOutput::new(path.as_ref())?.write(&self.encode(), &self.verifying_key().encode())
     }
 
     /// Its scheme.

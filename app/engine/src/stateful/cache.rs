@@ -8,7 +8,7 @@ use hashgrove_core::stateful::{Levels, Node, Scheme, Set, Suite};
 
 use super::grow::crown_level;
 use crate::Error;
-use crate::unstable::files;
+use crate::unstable::files::{self, FileSet, Ours, Output};
 
 /// With the format's version.
 const MAGIC: &[u8] = b"hashgrove tree cache 1\n";
@@ -34,7 +34,7 @@ impl Cache {
     pub fn read(scheme: Scheme, path: &Path) -> Self {
         let mut cache = Self::blank(scheme);
         let length = MAGIC.len() + cache.rows.iter().map(Vec::len).sum::<usize>();
-        let contents = files::read_up_to(path, length).unwrap_or_default();
+        let contents = files::read_regular(path, length).unwrap_or_default();
         let mut rest = contents.strip_prefix(MAGIC).unwrap_or_default();
         for row in &mut cache.rows {
             let Some(stored) = rest.split_off(..row.len()) else { break };
@@ -59,7 +59,8 @@ impl Cache {
 
     pub fn save_if_changed(&self, path: &Path) -> Result<(), Error> {
         if self.has_changed {
-            files::write_whole(path, &[MAGIC, &self.rows.concat()].concat())
+            let output = Output::derived(path, Ours::Header(MAGIC), &FileSet::default())?;
+            output.write(&[MAGIC, &self.rows.concat()].concat())
         } else {
             Ok(())
         }

@@ -12,7 +12,7 @@ use super::file::Header;
 use super::forest::Forest;
 use super::grow::{Grower, crown_level};
 use super::{StatefulKey, StatefulScheme, StatefulVerifyingKey};
-use crate::unstable::files;
+use crate::unstable::files::KeyPairOutput;
 use crate::{Engine, Error};
 
 /// A stateful key to make. Unless told otherwise, its seed is the operating system's randomness.
@@ -82,7 +82,7 @@ impl Engine {
     /// Makes a key and its files. That builds a whole tree of each level, which takes a CPU minutes at height 20.
     pub fn create_stateful_key(&self, request: StatefulKeyRequest) -> Result<StatefulKey, Error> {
         let private = request.private_key()?;
-        files::check_key_pair_can_be_created(request.path)?;
+        let output = KeyPairOutput::new(request.path)?;
 
         let grower = Grower { dispatcher: &self.dispatcher, counts_leaves: true, stop: request.stop };
         let mut forest = Forest::new(grower, &private, Cache::blank(private.scheme));
@@ -92,7 +92,7 @@ impl Engine {
         let header = Header::new(private, root);
         let public = StatefulVerifyingKey(header.public);
         let public_file = if request.has_raw_public_key { public.to_bytes() } else { public.encode() };
-        files::create_key_pair(request.path, &state.new_file(&header), &public_file)?;
+        output.write(&state.new_file(&header), &public_file)?;
         let key = StatefulKey::open(request.path)?;
         self.save_cache(&key, &cache);
         Ok(key)

@@ -10,8 +10,8 @@ use zeroize::Zeroizing;
 use super::file::Header;
 use super::state::{State, Stored};
 use super::{StatefulScheme, StatefulVerifyingKey};
-use crate::Error;
 use crate::keys::decode::MAX_KEY_FILE_BYTES;
+use crate::{Error, ErrorKind};
 
 /// A private key of LMS, HSS, XMSS or XMSS^MT: a handle on the file that holds it and its state.
 ///
@@ -103,6 +103,11 @@ impl StatefulKey {
         StatefulVerifyingKey(self.header.public)
     }
 
+    /// The files that change when it signs.
+    pub(crate) fn files(&self) -> [&Path; 2] {
+        [&self.path, &self.cache_path]
+    }
+
     /// How many more it can make, as the file says now.
     pub fn signatures_left(&mut self) -> Result<u64, Error> {
         Ok(self.scheme().capacity().saturating_sub(self.hold()?.stored.state.next))
@@ -113,6 +118,13 @@ impl StatefulKey {
         let locked = Locked::new(&self.file, &self.path)?;
         let stored = Stored::find(&self.header, &locked.contents()?);
         Ok(Held { locked, header: &self.header, stored: stored.map_err(|error| self.about(error))? })
+    }
+
+    /// The error for signing once every index has been used.
+    pub(crate) fn exhausted(&self) -> Error {
+        let capacity = self.scheme().capacity();
+        let cause = format!("the key is spent: all {capacity} of its indices have been used; make a new key");
+        self.about(Error::new(ErrorKind::KeySpent, cause))
     }
 
     pub(super) fn about(&self, error: Error) -> Error {

@@ -49,9 +49,7 @@ impl Engine {
         let signed = self.sign_all(key, &Vec::from_iter(opened.iter().flatten().copied()));
         (self.dispatcher.listener)(Event::Computed { items: messages.len() });
 
-        let capacity = key.scheme().capacity();
-        let spent = format!("the key is spent: all {capacity} of its indices have been used; make a new key");
-        let spent = key.about(Error::new(ErrorKind::KeySpent, spent));
+        let spent = key.exhausted();
         let mut signed = signed.map(Vec::into_iter);
         let mut next =
             || signed.as_mut().map_err(|error| error.clone())?.next().ok_or_else(|| spent.clone())?;

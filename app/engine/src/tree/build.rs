@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 
 use hashgrove_core::merkle::{
-    self, Assembly, Edge, Folded, Nodes, Subtrees, Summit, Wanted, consistency, has_place, height_for,
+    self, Assembly, Edge, Folded, Nodes, Subtrees, Summit, Wanted, has_place, height_for,
 };
 
 use super::leaves::{PIECE_BYTES, Piece, Seen};
+use super::prover::Prover;
 use super::request::Asked;
 use super::top::{self, grain};
 use crate::dispatch::Dispatcher;
-use crate::{Consistency, Engine, Error, Proof, Tree, TreeRequest};
+use crate::{Engine, Error, Tree, TreeRequest};
 
 impl Engine {
     /// A tree for each request, in order. Small trees share their launches, and a large one streams through in
@@ -32,22 +33,38 @@ impl Engine {
         &self,
         requests: impl IntoIterator<Item = TreeRequest<'a>>,
     ) -> Vec<Result<Tree, Error>> {
+        self.build_each(requests, |built| {
+            let indices = built.asked.proofs;
+            Prover::new(built).map(|prover| prover.into_tree(indices))
+        })
+    }
+
+    /// The same, for proofs that are written one at a time.
+    #[cfg(feature = "unstable-jobs")]
+    pub(crate) fn build_provers<'a>(
+        &self,
+        requests: impl IntoIterator<Item = TreeRequest<'a>>,
+    ) -> Vec<Result<Prover, Error>> {
+        self.build_each(requests, Prover::new)
+    }
+
+    fn build_each<'a, T: Send>(
+        &self,
+        requests: impl IntoIterator<Item = TreeRequest<'a>>,
+        conclude: impl Fn(Built<'a>) -> Result<T, Error> + Sync,
+    ) -> Vec<Result<T, Error>> {
         let mut forest = Forest::new(&self.dispatcher);
         for TreeRequest { leaves, asked } in requests {
-            let mut wanted: Vec<_> = asked
-                .proofs
-                .iter()
-                .copied()
-                .chain(asked.old_size.and_then(|size| size.checked_sub(1)))
-                .collect();
+            let last_old_leaf = Vec::from_iter(asked.old_size.and_then(|size| size.checked_sub(1)));
+            let mut wanted = [asked.proofs, &last_old_leaf].concat();
             wanted.sort_unstable();
             wanted.dedup();
-            let positions = if asked.indices.is_some() { &[][..] } else { &wanted };
-            forest.plant(asked, Wanted::Only(wanted.clone()), |sink| {
-                leaves.read(asked.spec, positions, &self.dispatcher, sink)
+            let held = if asked.holds_leaves { wanted.clone() } else { last_old_leaf };
+            forest.plant(asked, Wanted::Only(wanted), |sink| {
+                leaves.read(asked.spec, &held, &self.dispatcher, sink)
             });
         }
-        forest.finish(|built| built.conclude())
+        forest.finish(conclude)
     }
 
     /// The same for one tree.
@@ -84,7 +101,7 @@ pub(super) struct Built<'a> {
     pub top: merkle::Digest,
     pub height: u32,
     pub nodes: Nodes,
-    seen: Seen,
+    pub seen: Seen,
 }
 
 impl<'e, 'a> Forest<'e, 'a> {
@@ -120,6 +137,12 @@ impl<'e, 'a> Forest<'e, 'a> {
                 return Err(Error::input(format!(
                     "a tree of height {height} has room for {} leaves, and there are more",
                     1u64 << height
+                )));
+            }
+            if let Some(indices) = asked.indices.filter(|indices| end > indices.len() as u64) {
+                return Err(Error::input(format!(
+                    "the leaves number {end} or more, and the indices {}",
+                    indices.len()
                 )));
             }
             self.waiting_bytes += piece.bytes.len();
@@ -243,6 +266,7 @@ impl<'a> Growing<'a> {
             places.last().map_or(0, |&(index, _)| u64::BITS - index.leading_zeros()).max(height_for(size));
         let height = asked.spec.height.unwrap_or(least_height);
         asked.check_inside(asked.indices.unwrap_or_default(), size, height)?;
+        asked.spec.check_length_covers(size)?;
         places.into_iter().for_each(|(index, at)| self.assembly.add(0, index, &Folded::bare(self.loose[at])));
 
         let Summit { root, has_twins, nodes } = host.finish_tree(kind, self.assembly, height)?;
@@ -268,36 +292,5 @@ fn in_order(indices: &[u64], size: u64) -> Result<Vec<(u64, usize)>, Error> {
             Err(Error::input(format!("index {index} is given twice, for leaves {a} and {b}")))
         }
         None => Ok(places),
-    }
-}
-
-impl Built<'_> {
-    fn conclude(self) -> Result<Tree, Error> {
-        let Self { asked, mut tree, height, nodes, seen, .. } = self;
-        let (scheme, size) = (asked.spec.scheme, tree.size);
-        let path_of = |index| nodes.path(scheme.0, index, 0..height);
-        asked.check_inside(asked.proofs, size, height)?;
-        let proof = |&index: &u64| Proof {
-            index,
-            path: path_of(index).map(|node| scheme.public(node)).collect(),
-            leaf: seen.leaves.get(&index).cloned(),
-        };
-        tree.proofs = asked.proofs.iter().map(proof).collect();
-
-        let Some(old_size) = asked.old_size else { return Ok(tree) };
-        let Some(leaf) = old_size.checked_sub(1).and_then(|last| seen.leaves.get(&last)) else {
-            return Err(Error::input(format!(
-                "the old size must be from 1 to the size, {size}, not {old_size}"
-            )));
-        };
-        let (old_root, path) = consistency::prove(
-            scheme.0,
-            old_size,
-            size,
-            asked.spec.leaf_digest(leaf),
-            &Vec::from_iter(path_of(old_size - 1)),
-        );
-        let path = path.into_iter().map(|node| scheme.public(node)).collect();
-        Ok(Tree { consistency: Some(Consistency { old_root: scheme.public(old_root), path }), ..tree })
     }
 }

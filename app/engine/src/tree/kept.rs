@@ -107,11 +107,8 @@ impl KeptTree<'_> {
                 .map(|climb| climb.path)
                 .unwrap_or_default();
             let upper = self.nodes.path(scheme.0, *index, lower.len() as u32..self.height);
-            Proof {
-                index: *index,
-                path: lower.into_iter().chain(upper).map(|node| scheme.public(node)).collect(),
-                leaf: None,
-            }
+            let path = lower.into_iter().chain(upper).chain(self.asked.spec.length_node());
+            Proof { index: *index, path: path.map(|node| scheme.public(node)).collect() }
         };
         Ok(indices.iter().map(proof).collect())
     }

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 use hashgrove_core::merkle::{Subtrees, Suite};
 
+use super::sniff::Sniffed;
 use super::text::{self, Halt};
 use crate::dispatch::Dispatcher;
 use crate::{Error, TreeSpec};
@@ -27,9 +28,9 @@ const GRAIN: usize = 4096;
 pub enum LeafFormat {
     /// A line of hex each, in either case, with or without `0x`. Blank lines are skipped.
     Hex,
-    /// A line of field elements each, decimal or `0x`, between commas, semicolons, tabs or spaces.
+    /// A line of field elements each, decimal or `0x`, between one kind of separator: commas, semicolons, tabs or spaces.
     Elements,
-    /// A line's own bytes, without its LF or CRLF.
+    /// A line's own bytes, without its LF or CRLF. A byte-order mark is left out, and UTF-16 is read as UTF-8.
     Lines,
     /// So many bytes each. A Bitcoin txid is in wire order here, and only here.
     Binary(usize),
@@ -38,9 +39,12 @@ pub enum LeafFormat {
 /// A tree's leaves. A txid is in display order, and a field leaf is its elements, each of 8 little-endian bytes.
 pub struct Leaves<'a>(Source<'a>);
 
+/// Hands over each leaf in turn. Unlike a boxed iterator, it leaves [`Leaves`] covariant in its lifetime.
+type Feed<'a> = Box<dyn FnOnce(text::Take) -> Result<(), Halt> + 'a>;
+
 enum Source<'a> {
     Packed(&'a [u8], usize),
-    List(Vec<&'a [u8]>),
+    Each(Feed<'a>),
     File(PathBuf, LeafFormat),
     Reader(Box<dyn Read + 'a>, LeafFormat),
 }
@@ -72,7 +76,12 @@ impl<'a> Leaves<'a> {
 
     /// One by one.
     pub fn list(leaves: &'a [impl AsRef<[u8]>]) -> Self {
-        Self(Source::List(leaves.iter().map(AsRef::as_ref).collect()))
+        Self::each(leaves.iter().map(|leaf| Ok(leaf.as_ref().into())))
+    }
+
+    /// One by one, each fetched in its turn.
+    pub(crate) fn each(leaves: impl Iterator<Item = Result<Cow<'a, [u8]>, Error>> + 'a) -> Self {
+        Self(Source::Each(Box::new(|take| feed(leaves, take))))
     }
 
     /// From a file of any size, which is read once and in pieces.
@@ -114,7 +123,7 @@ impl<'a> Leaves<'a> {
         let given = |halt| explain(halt, &"the leaves");
         match self.0 {
             Source::Packed(bytes, length) => gatherer.take_packed(bytes, length).map_err(given),
-            Source::List(leaves) => gatherer.take_each(leaves).map_err(given),
+            Source::Each(feed) => feed(&mut |leaf| gatherer.take(leaf)).map_err(given),
             Source::Reader(reader, format) => gatherer.take_file(reader, format).map_err(given),
             Source::File(path, format) => {
                 let taken =
@@ -124,6 +133,16 @@ impl<'a> Leaves<'a> {
         }?;
         gatherer.send().map_err(given).map(|()| gatherer.seen)
     }
+}
+
+fn feed<'a>(
+    leaves: impl Iterator<Item = Result<Cow<'a, [u8]>, Error>>,
+    take: text::Take,
+) -> Result<(), Halt> {
+    for (leaf, at) in leaves.zip(0u64..) {
+        take(&leaf.map_err(Halt::Other)?).map_err(|halt| halt.at(format_args!("leaf {at}")))?;
+    }
+    Ok(())
 }
 
 struct Gatherer<'s, 'a> {
@@ -151,27 +170,19 @@ impl<'a> Gatherer<'_, 'a> {
             return Err(Halt::Other(Error::input(format!("the leaves of {scheme} are bytes, not elements"))));
         }
         let is_in_wire_order = scheme.0.suite == Suite::Bitcoin && matches!(format, LeafFormat::Binary(_));
-        text::read(file, format, &mut |leaf| {
-            if format == LeafFormat::Lines && self.seen.size == 0 && leaf.starts_with("\u{feff}".as_bytes()) {
-                let summary =
-                    "the file starts with a byte-order mark, which as `lines` is part of its first leaf";
-                self.host.warn(summary);
+        let file = Sniffed::new(file, format)?;
+        if format == LeafFormat::Lines && file.encoding.is_some() {
+            self.host.warn(
+                "the file starts with a byte-order mark, so its leaves are its lines as UTF-8, without that",
+            );
+        }
+        text::read(file, format, &mut |leaf| match <[u8; 32]>::try_from(leaf) {
+            Ok(mut txid) if is_in_wire_order => {
+                txid.reverse();
+                self.take(&txid)
             }
-            match <[u8; 32]>::try_from(leaf) {
-                Ok(mut txid) if is_in_wire_order => {
-                    txid.reverse();
-                    self.take(&txid)
-                }
-                _ => self.take(leaf),
-            }
+            _ => self.take(leaf),
         })
-    }
-
-    fn take_each<'l>(&mut self, leaves: impl IntoIterator<Item = &'l [u8]>) -> Result<(), Halt> {
-        leaves
-            .into_iter()
-            .zip(0u64..)
-            .try_for_each(|(leaf, at)| self.take(leaf).map_err(|halt| halt.at(format_args!("leaf {at}"))))
     }
 
     fn take_packed(&mut self, bytes: &'a [u8], length: usize) -> Result<(), Halt> {
@@ -185,7 +196,7 @@ impl<'a> Gatherer<'_, 'a> {
                 && self.host.workers.map_short(grains.len(), 1, is_bad).contains(&true));
         // The slow way names the place of a mistake.
         if !is_sound || self.is_uneven(length) {
-            return self.take_each(bytes.chunks(length));
+            return feed(bytes.chunks(length).map(|leaf| Ok(leaf.into())), &mut |leaf| self.take(leaf));
         }
         self.seen.size = (bytes.len() / length) as u64;
         let leaf_at = |&at: &u64| Some((at, bytes.chunks(length).nth(at.try_into().ok()?)?.to_vec()));
@@ -239,6 +250,7 @@ impl<'a> Gatherer<'_, 'a> {
         let (bytes, ends, suite) = (&self.bytes, &self.ends, self.spec.scheme.0.suite);
         let grain = (GRAIN * ends.len() / (ends.len() + bytes.len() / 64).max(1)).max(1);
         let hash = |i: usize| suite.leaf(&bytes[i.checked_sub(1).map_or(0, |before| ends[before])..ends[i]]);
+        self.digests.reserve_exact(ends.len() * suite.digest_bytes());
         self.digests.extend_from_slice(self.host.workers.map_short(ends.len(), grain, hash).as_flattened());
         self.bytes.clear();
         self.ends.clear();

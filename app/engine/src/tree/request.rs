@@ -19,12 +19,23 @@ pub(super) struct Asked<'a> {
     pub indices: Option<&'a [u64]>,
     pub proofs: &'a [u64],
     pub old_size: Option<u64>,
+    /// Whether the leaves of the proofs are held too, since a stream cannot be read again for them.
+    pub holds_leaves: bool,
 }
 
 impl<'a> TreeRequest<'a> {
     /// For the root alone. `spec` may be a bare [`TreeScheme`](crate::TreeScheme).
     pub fn new(spec: impl Into<TreeSpec>, leaves: Leaves<'a>) -> Self {
-        Self { leaves, asked: Asked { spec: spec.into(), indices: None, proofs: &[], old_size: None } }
+        Self {
+            leaves,
+            asked: Asked {
+                spec: spec.into(),
+                indices: None,
+                proofs: &[],
+                old_size: None,
+                holds_leaves: false,
+            },
+        }
     }
 
     /// Places each leaf at its index, in any order and each once, with empty leaves between. The cost follows the
@@ -38,6 +49,13 @@ impl<'a> TreeRequest<'a> {
     /// digest there.
     pub fn prove(mut self, indices: &'a [u64]) -> Self {
         self.asked.proofs = indices;
+        self
+    }
+
+    /// Also holds the leaves that are proved. Only for a dense tree.
+    #[cfg(feature = "unstable-jobs")]
+    pub(crate) fn hold_leaves(mut self) -> Self {
+        self.asked.holds_leaves = true;
         self
     }
 
@@ -91,25 +109,14 @@ pub struct Tree {
 }
 
 /// That a leaf is in a tree.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Proof {
     /// The leaf's place.
     pub index: u64,
-    /// Its siblings, from the leaf up.
+    /// Its siblings, from the leaf up. Where a length is [mixed in](TreeSpec::mix_length), the last is the length's node.
     pub path: Vec<Digest>,
-    /// The leaf itself, where a dense tree has one: a stream cannot be read again for it.
-    #[cfg_attr(not(feature = "unstable-jobs"), expect(dead_code, reason = "only a file of proofs has it"))]
-    pub(crate) leaf: Option<Vec<u8>>,
 }
-
-impl PartialEq for Proof {
-    fn eq(&self, other: &Self) -> bool {
-        (self.index, &self.path) == (other.index, &other.path)
-    }
-}
-
-impl Eq for Proof {}
 
 /// That an older tree is the start of a newer one.
 #[derive(Clone, Debug, PartialEq, Eq)]

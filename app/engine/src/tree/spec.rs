@@ -9,7 +9,7 @@ use hashgrove_core::merkle::{self, Edge, MOST_HEIGHT, Suite, TreeKind};
 use crate::{Digest, Error, LeafFormat};
 
 /// The most elements in a leaf.
-const MAX_LEAF_ELEMENTS: usize = 16_384;
+pub(super) const MAX_LEAF_ELEMENTS: usize = 16_384;
 
 /// A kind of Merkle tree, such as `bitcoin` or `poseidon2-miden`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -115,7 +115,8 @@ impl TreeSpec {
         Self { height: Some(height), ..self }
     }
 
-    /// Mixes a list's length into the root, as `ssz` does. For packed items that is not the number of leaves.
+    /// Mixes a list's length into the root, as `ssz` does. For packed items that is more than the number of leaves,
+    /// and it is never less.
     pub fn mix_length(self, length: u64) -> Self {
         Self { mix_length: Some(length), ..self }
     }
@@ -130,6 +131,22 @@ impl TreeSpec {
                 Err(Error::input(format!("{} mixes in no length; ssz does", self.scheme)))
             }
             (height, _) => height.map_or(Ok(()), |_| self.check_is_padded("height")),
+        }
+    }
+
+    /// The sibling of a list's contents, with which an SSZ path ends.
+    pub(crate) fn length_node(self) -> Option<merkle::Digest> {
+        self.mix_length.map(|length| merkle::digest_of(&length.to_le_bytes()))
+    }
+
+    /// Fails if the list is too short to have so many `chunks`, each of which holds an item or more.
+    pub(crate) fn check_length_covers(self, chunks: u64) -> Result<(), Error> {
+        match self.mix_length {
+            Some(length) if length < chunks => Err(Error::input(format!(
+                "a list of length {length} cannot have {}; the length to mix in counts its items",
+                crate::unstable::counted(chunks as usize, "chunk")
+            ))),
+            _ => Ok(()),
         }
     }
 

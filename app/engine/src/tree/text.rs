@@ -4,7 +4,8 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::spec::not_below_p;
+use super::elements::ElementParser;
+use super::sniff::Sniffed;
 use crate::LeafFormat;
 
 /// The longest line, and the longest binary leaf.
@@ -33,39 +34,85 @@ impl Halt {
     }
 }
 
-type Take<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), Halt>;
+pub type Take<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), Halt>;
 
 /// Hands each leaf of `file` to `take`.
-pub fn read(file: impl Read, format: LeafFormat, take: Take) -> Result<(), Halt> {
-    let parse = match format {
-        LeafFormat::Binary(length) => return read_binary(file, length, take),
+pub fn read(file: Sniffed<impl Read>, format: LeafFormat, take: Take) -> Result<(), Halt> {
+    let Sniffed { bytes, encoding } = file;
+    let decoded = |bytes| DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+    match format {
+        LeafFormat::Binary(length) => read_binary(bytes, length, take),
         LeafFormat::Lines => {
-            let without_end = |line: &[u8]| {
-                line.strip_suffix(b"\n")
-                    .map_or(line.len(), |own| own.strip_suffix(b"\r").unwrap_or(own).len())
-            };
-            return for_each_line(file, |line, _| take(&line[..without_end(line)]));
+            read_lines(decoded(bytes), encoding.is_some_and(|own| own != encoding_rs::UTF_8), take)
         }
-        LeafFormat::Hex => parse_hex,
-        LeafFormat::Elements => parse_elements,
-    };
-    let (text, mut leaf) =
-        (DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file), Vec::new());
+        LeafFormat::Hex => read_rows(decoded(bytes), parse_hex, take),
+        LeafFormat::Elements => {
+            let mut parser = ElementParser::default();
+            read_rows(decoded(bytes), |row, leaf| parser.parse(row, leaf), take)
+        }
+    }
+}
+
+fn read_lines(text: impl Read, was_utf_16: bool, take: Take) -> Result<(), Halt> {
+    let (mut count, mut has_bare_cr) = (0u64, false);
+    for_each_line(text, |line, _| {
+        let leaf = line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(line);
+        if line.ends_with(b"\r\r\n") {
+            return Err(Halt::Refused("it ends with CR CR LF, as when line ends are converted twice".into()));
+        }
+        // The decoder gives U+FFFD for whatever it cannot read, so different files would have one root.
+        if was_utf_16 && memchr::memmem::find(leaf, "\u{fffd}".as_bytes()).is_some() {
+            return Err(Halt::Refused("it is not valid UTF-16; save the file as UTF-8".into()));
+        }
+        count += 1;
+        has_bare_cr = count == 1 && leaf.contains(&b'\r');
+        take(leaf)
+    })?;
+    // Among lines that end with LF, a CR is part of its line, as in a log of a progress bar.
+    if has_bare_cr {
+        return Err(Halt::Refused(
+            "its lines end with CR alone, or it is one leaf; end each line with LF".into(),
+        ));
+    }
+    Ok(())
+}
+
+/// The rows of a table with one leaf in each, which `parse` turns into bytes.
+fn read_rows(
+    text: impl Read,
+    mut parse: impl FnMut(&str, &mut Vec<u8>) -> Result<(), String>,
+    take: Take,
+) -> Result<(), Halt> {
+    let (mut leaf, mut empty_row) = (Vec::new(), None);
     for_each_line(text, |line, number| {
         let line = str::from_utf8(line)
             .map_err(|_| Halt::Refused("it is not text; is the format binary?".into()))?;
-        // Some spreadsheets end a row with CR alone, and all of them fill rows up with empty cells.
+        // Some spreadsheets end a row with CR alone, and all of them fill rows and tables up with empty cells.
         for (index, row) in line.trim_end_matches(['\r', '\n']).split('\r').enumerate() {
             *number += u64::from(index > 0);
-            let row = row.trim_end_matches(|c: char| c.is_whitespace() || matches!(c, ',' | ';'));
-            if !row.is_empty() {
-                leaf.clear();
-                parse(row, &mut leaf).map_err(Halt::Refused).and_then(|()| take(&leaf))?;
+            let cells = row.trim_end_matches(|c: char| c.is_whitespace() || matches!(c, ',' | ';'));
+            // As hex, `""` alone could be a leaf of no bytes, so it is never taken for a table's filling.
+            if cells.trim_start() == "\"\"" {
+                return Err(Halt::Refused(format!("{EMPTY_ROW}; in hex, an empty leaf is 0x")));
             }
+            if cells.chars().all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"')) {
+                let has_cells = row.contains([',', ';', '\t', '"']);
+                empty_row = empty_row.or(has_cells.then_some(*number));
+                continue;
+            }
+            if let Some(empty_row) = empty_row {
+                *number = empty_row;
+                return Err(Halt::Refused(EMPTY_ROW.into()));
+            }
+            leaf.clear();
+            parse(cells, &mut leaf).map_err(Halt::Refused).and_then(|()| take(&leaf))?;
         }
         Ok(())
     })
 }
+
+const EMPTY_ROW: &str =
+    "its cells are empty, and skipping the row would move every later leaf; fill it in or delete it";
 
 /// `take` gets each line with its ending, and its number, which it may move on.
 fn for_each_line(
@@ -114,38 +161,18 @@ fn parse_hex(row: &str, leaf: &mut Vec<u8>) -> Result<(), String> {
     })
 }
 
-const NO_HEADER: &str = "a leaf file has no header row or other columns";
+pub const NO_HEADER: &str = "a leaf file has no header row or other columns";
 
-fn parse_elements(row: &str, leaf: &mut Vec<u8>) -> Result<(), String> {
-    for cell in row.split([',', ';', '\t']).map(unquoted) {
-        if cell.is_empty() && (!leaf.is_empty() || row.trim_start().starts_with([',', ';'])) {
-            return Err(format!("element {} is empty", leaf.len() / 8 + 1));
-        }
-        for word in cell.split_whitespace() {
-            let element =
-                without_0x(word).map_or_else(|| word.parse(), |digits| u64::from_str_radix(digits, 16));
-            leaf.extend(element.map_err(|cause| match cause.kind() {
-                std::num::IntErrorKind::PosOverflow => not_below_p(leaf.len() / 8),
-                _ if word.contains(['e', 'E']) && word.parse::<f64>().is_ok() => {
-                    format!("{} has been rounded; a spreadsheet keeps all the digits only in a column of text", quoted(word))
-                }
-                _ => format!("{} is not a whole number, decimal or 0x; {NO_HEADER}", quoted(word)),
-            })?.to_le_bytes());
-        }
-    }
-    Ok(())
-}
-
-fn unquoted(cell: &str) -> &str {
+pub fn unquoted(cell: &str) -> &str {
     let cell = cell.trim();
     cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(cell, str::trim)
 }
 
-fn without_0x(word: &str) -> Option<&str> {
+pub fn without_0x(word: &str) -> Option<&str> {
     word.strip_prefix("0x").or_else(|| word.strip_prefix("0X"))
 }
 
 /// Enough of `text` to know it by.
-fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     text.char_indices().nth(24).map_or(format!("{text:?}"), |(end, _)| format!("{:?}…", &text[..end]))
 }

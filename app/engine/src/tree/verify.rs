@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use hashgrove_core::job::Job;
-use hashgrove_core::merkle::{Climbs, Edge, MOST_HEIGHT, Route, ToClimb, consistency};
+use hashgrove_core::merkle::{Climbs, Edge, MOST_HEIGHT, Route, ToClimb, consistency, height_for};
 
 use crate::{Engine, Error, TreeScheme, TreeSpec};
 
@@ -41,7 +41,12 @@ impl<'a> ProofRequest<'a> {
     fn read(&self) -> Result<(ToClimb, u64), Error> {
         let Self { spec, size, index, leaf, .. } = *self;
         spec.check()?;
-        let path = digests(spec.scheme, &self.path)?;
+        let mut path = digests(spec.scheme, &self.path)?;
+        // The length's node says nothing that the spec does not, so a path may leave it out.
+        let ends_with_length = path.len() == spec.height.unwrap_or(height_for(size)) as usize + 1;
+        if spec.mix_length.is_some() && ends_with_length && path.pop() != spec.length_node() {
+            return Err(invalid("the path's last node is not that of the list's length"));
+        }
         let route = Route::new(spec.scheme.0, index, size, spec.height, &path).map_err(invalid)?;
         let root = spec.scheme.digest(self.root).map_err(|cause| invalid(format!("the root: {cause}")))?;
         spec.check_leaf(leaf).map_err(|cause| invalid(format!("the leaf: {cause}")))?;
@@ -116,7 +121,7 @@ fn digests(
     path: &[impl AsRef<[u8]>],
 ) -> Result<Vec<hashgrove_core::merkle::Digest>, Error> {
     if path.len() > MOST_HEIGHT as usize + 1 {
-        return Err(invalid(format!("the path has {} digests, more than any tree's", path.len())));
+        return Err(invalid("the path has more digests than any tree's"));
     }
     let digest = |(at, bytes): (usize, &_)| {
         scheme

@@ -2,12 +2,13 @@
 //! any of it may change in any release.
 
 pub mod bench;
-mod drafts;
 mod error_report;
 pub mod files;
 #[cfg(feature = "unstable-jobs")]
 pub mod jobs;
+pub mod manifest;
 pub mod seeds;
+pub mod signals;
 pub mod tune;
 mod words;
 
@@ -22,7 +23,8 @@ pub use hashgrove_core::lesson::NAMES as LESSONS;
 use zeroize::Zeroizing;
 
 pub use self::error_report::ErrorReport;
-pub use self::words::{INSECURE_TREES, counted, grouped, one_line};
+pub use self::words::{INSECURE_TREES, counted, grouped, one_line, shown};
+pub use crate::folders::KernelFolder;
 pub use crate::keys::any::{Key, PublicKey, SchemeName};
 use crate::request::Mode;
 pub use crate::stateful::KeySummary;
@@ -160,4 +162,34 @@ pub fn decode_hex(text: &str) -> Result<Zeroizing<Vec<u8>>, Error> {
 /// `work(0)` to `work(count - 1)` on the engine's threads.
 pub fn in_parallel<R: Send>(engine: &Engine, count: usize, work: impl Fn(usize) -> R + Sync) -> Vec<R> {
     engine.dispatcher.workers.map(count, work)
+}
+
+/// The files that change when `key` signs: its own, and its cache.
+pub fn files_of(key: &StatefulKey) -> files::FileSet {
+    key.files().into_iter().collect()
+}
+
+/// A verdict against something that was understood.
+pub fn invalid_error(message: impl Display) -> Error {
+    Error::invalid(message)
+}
+
+/// Fails, with no index used, unless `key` can make so many more signatures.
+pub fn check_signatures_left(key: &mut StatefulKey, needed: usize) -> Result<(), Error> {
+    let (left, path) = (key.signatures_left()?, shown(key.files()[0]));
+    let cause = match left {
+        _ if left >= needed as u64 => return Ok(()),
+        0 => return Err(key.exhausted()),
+        _ => format!(
+            "{path}: the key has {} left, and this takes {}",
+            counted(left as usize, "signature"),
+            grouped(needed)
+        ),
+    };
+    Err(Error::new(crate::ErrorKind::KeySpent, format!("{cause}; nothing was signed")))
+}
+
+/// Fails if it is plain already that `message` cannot be read.
+pub fn check_opens(message: &crate::Message) -> Result<(), Error> {
+    message.check_opens()
 }

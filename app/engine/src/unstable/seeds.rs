@@ -1,7 +1,6 @@
 //! What the commands and the jobs of GGM trees share.
 
 use std::io::Write;
-use std::path::Path;
 
 use zeroize::Zeroizing;
 
@@ -19,13 +18,12 @@ pub fn write(engine: &Engine, request: ExpandRequest, sink: &mut dyn Write) -> R
     sink.flush().map_err(Unwritten::Writing)
 }
 
-/// The same to a file that only its owner can read, unless its disk has no room.
-pub fn write_file(engine: &Engine, request: ExpandRequest, path: &Path) -> Result<(), Unwritten> {
-    let bytes = request.result_bytes()?;
-    let mut file = Output::create_private(path)?;
-    file.check_room(bytes)?;
+/// The same to `output`, unless its disk has no room.
+pub fn write_file(engine: &Engine, request: ExpandRequest, output: &Output) -> Result<(), Unwritten> {
+    output.check_room(request.result_bytes()?)?;
+    let mut file = output.open()?;
     write(engine, request, &mut file)?;
-    Ok(file.finish()?)
+    Ok(file.finish().map(drop)?)
 }
 
 /// A co-path's seeds side by side, if each is of the right length.

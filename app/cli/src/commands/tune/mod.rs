@@ -12,18 +12,20 @@ use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum, ValueHint};
 use hashgrove::Error;
+use hashgrove::unstable::files::{self, Output};
+use hashgrove::unstable::signals::{self, Signal};
 use hashgrove::unstable::tune::tuner::child::{ChildRunner, Patience, Refusal};
 use hashgrove::unstable::tune::tuner::heatmap::Heatmap;
 use hashgrove::unstable::tune::tuner::{
     self, Event, Header, Objective, Replay, Run, Runner, Strategy, TuneError, svg,
 };
 use hashgrove::unstable::tune::{self, Profile, RECORDINGS, Request, Vary};
-use hashgrove::unstable::{self, Entry, Operation, files, input_error};
+use hashgrove::unstable::{self, Entry, Operation, input_error};
 
 use self::view::View;
 use crate::args::{ANY_SCHEME, Global, OPERATION};
 use crate::console::{Console, Stop};
-use crate::inputs::{is_dash, is_same_file};
+use crate::inputs::{file_set, is_dash};
 
 /// Set for the copy of this command that runs the candidates.
 pub const IS_CHILD: &str = "HASHGROVE_TUNER_CHILD";
@@ -87,6 +89,12 @@ pub struct Options {
     axes: Option<(String, String)>,
 }
 
+/// The files of `--record` and `--plot`.
+struct Outputs {
+    record: Option<Output>,
+    plot: Option<Output>,
+}
+
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum StrategyName {
     Pruned,
@@ -119,10 +127,12 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
         tune::serve(global.builder().and_then(|builder| builder.build()), &options.request(scheme));
         return Ok(());
     }
-    options.check_outputs()?;
+    let outputs = options.outputs()?;
+    if !options.no_save {
+        Profile::prepare_folder(&unstable::profiles_folder(None)?)?;
+    }
     super::warn_if_insecure(scheme, console);
-    // Without a handler Ctrl-C still ends the run, only without a result.
-    _ = ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed));
+    signals::stop_gracefully_on(&[Signal::Interrupt], |_| STOP.store(true, Ordering::Relaxed))?;
 
     let strategy = options.strategy();
     let budget_seconds = options.budget.or((strategy == Strategy::Pruned).then_some(USUAL_BUDGET_SECONDS));
@@ -139,14 +149,14 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
         if options.objective == ObjectiveName::Speed { Objective::Speed } else { Objective::Energy };
     let header =
         Header { version: tuner::VERSION, strategy, objective, budget_seconds, replayed: false, workload };
-    let run = options.search(&header, &mut runner, began, console)?;
+    let run = options.search(&header, &mut runner, began, &outputs, console)?;
     drop(runner);
 
     if let (Some(summary), false) = (run.summary(), options.no_save) {
         let path = Profile::new(&header, summary).save(&unstable::profiles_folder(None)?)?;
         console.say(format_args!("kept as {}", path.display()));
     }
-    options.plot(&run, console)
+    options.plot(&run, &outputs, console)
 }
 
 impl Options {
@@ -170,23 +180,21 @@ impl Options {
     }
 
     /// Before any time is spent.
-    fn check_outputs(&self) -> Result<(), Error> {
-        let paths: Vec<_> = [&self.replay, &self.record, &self.plot].into_iter().flatten().collect();
-        if paths
-            .iter()
-            .enumerate()
-            .any(|(i, a)| paths[..i].iter().any(|b| a == b && !is_dash(a) || is_same_file(a, b)))
-        {
-            return Err(input_error("--replay, --record and --plot need a file each"));
+    fn outputs(&self) -> Result<Outputs, Error> {
+        let output = |path: &PathBuf| match files::is_stdout(path) {
+            true => Err(input_error("standard output has the run itself; --json gives it there as events")),
+            false => Output::named(path, &file_set(&self.replay)),
+        };
+        let (record, plot) =
+            (self.record.as_ref().map(output).transpose()?, self.plot.as_ref().map(output).transpose()?);
+        if record.as_ref().zip(plot.as_ref()).is_some_and(|(record, plot)| record.collides_with(plot)) {
+            return Err(input_error("--record and --plot need a file each"));
         }
-        if [&self.record, &self.plot].into_iter().flatten().any(|path| is_dash(path)) {
-            return Err(input_error("standard output has the run itself; --json gives it there as events"));
-        }
-        self.plot.iter().try_for_each(|path| files::Output::create_private(path).map(drop))
+        Ok(Outputs { record, plot })
     }
 
     fn replay(&self, console: &mut Console) -> Result<(), Stop> {
-        self.check_outputs()?;
+        let outputs = self.outputs()?;
         let path = self.replay.as_deref().expect("it is required without a scheme");
         let mut recorded = read_recording(path)?;
         recorded.header.replayed = true;
@@ -196,7 +204,7 @@ impl Options {
         let run = if self.strategy.is_some() {
             let header =
                 Header { strategy: self.strategy(), budget_seconds: None, ..recorded.header.clone() };
-            self.search(&header, &mut Replay::new(&recorded), Instant::now(), console)?
+            self.search(&header, &mut Replay::new(&recorded), Instant::now(), &outputs, console)?
         } else {
             let ending = recorded
                 .summary()
@@ -204,12 +212,12 @@ impl Options {
                 .then(|| recorded.summary_so_far())
                 .flatten()
                 .map(Event::Finished);
-            let mut view = self.view(&recorded.header, console)?;
+            let mut view = self.view(&recorded.header, &outputs, console)?;
             view.show(Event::Started(Box::new(recorded.header.clone())));
             recorded.events.into_iter().chain(ending).for_each(|event| view.show(event));
             view.finish()?
         };
-        self.plot(&run, console)
+        self.plot(&run, &outputs, console)
     }
 
     /// Where the knobs of `--axes` are among the run's.
@@ -224,8 +232,13 @@ impl Options {
         self.axes.as_ref().map(|(x, y)| Ok((index_of(x)?, index_of(y)?))).transpose()
     }
 
-    fn view<'a>(&self, header: &Header, console: &'a mut Console) -> Result<View<'a>, Error> {
-        Ok(View::new(header, self.chosen_axes(header)?, self.record.clone(), console))
+    fn view<'a>(
+        &self,
+        header: &Header,
+        outputs: &'a Outputs,
+        console: &'a mut Console,
+    ) -> Result<View<'a>, Error> {
+        Ok(View::new(header, self.chosen_axes(header)?, outputs.record.as_ref(), console))
     }
 
     fn search(
@@ -233,9 +246,10 @@ impl Options {
         header: &Header,
         runner: &mut dyn Runner,
         began: Instant,
+        outputs: &Outputs,
         console: &mut Console,
     ) -> Result<Run, Stop> {
-        let mut view = self.view(header, console)?;
+        let mut view = self.view(header, outputs, console)?;
         let tuned = tuner::tune(header, runner, (began, &STOP), &mut |event| {
             view.show(event);
             STOP.fetch_or(view.has_failed(), Ordering::Relaxed);
@@ -247,14 +261,14 @@ impl Options {
         })
     }
 
-    fn plot(&self, run: &Run, console: &Console) -> Result<(), Stop> {
-        let Some(path) = &self.plot else { return Ok(()) };
+    fn plot(&self, run: &Run, outputs: &Outputs, console: &Console) -> Result<(), Stop> {
+        let Some(output) = &outputs.plot else { return Ok(()) };
         let panels = panels(run, self.chosen_axes(&run.header)?);
         if panels.is_empty() {
             return Err(input_error("there is nothing to plot: no kernel was timed over two knobs").into());
         }
-        files::write_whole(path, svg::draw(&run.header, &panels).as_bytes())?;
-        console.say(format_args!("plotted in {}", path.display()));
+        output.write(svg::draw(&run.header, &panels).as_bytes())?;
+        console.say(format_args!("plotted in {}", output.path().display()));
         Ok(())
     }
 }

@@ -2,13 +2,12 @@
 
 use std::fs::File;
 use std::io::Write;
-use std::path::PathBuf;
 
+use hashgrove::unstable::files::Output;
 use hashgrove::unstable::tune::tuner::figures::rate;
 use hashgrove::unstable::tune::tuner::{
     Config, End, Event, Header, Kernel, Outcome, Point, Run, Space, Summary,
 };
-use hashgrove::unstable::{files, input_error};
 use indicatif::HumanCount;
 use serde_json::json;
 
@@ -18,7 +17,7 @@ use crate::console::{Console, Stop, counted, one_line};
 pub struct View<'a> {
     run: Run,
     axes: Option<(usize, usize)>,
-    record_path: Option<PathBuf>,
+    record: Option<&'a Output>,
     recording: Option<File>,
     console: &'a mut Console,
     failure: Option<Stop>,
@@ -28,11 +27,11 @@ impl<'a> View<'a> {
     pub fn new(
         header: &Header,
         axes: Option<(usize, usize)>,
-        record_path: Option<PathBuf>,
+        record: Option<&'a Output>,
         console: &'a mut Console,
     ) -> Self {
         let run = Run { header: header.clone(), events: Vec::new() };
-        Self { run, axes, record_path, recording: None, console, failure: None }
+        Self { run, axes, record, recording: None, console, failure: None }
     }
 
     pub fn show(&mut self, event: Event) {
@@ -54,13 +53,13 @@ impl<'a> View<'a> {
     }
 
     fn record(&mut self, event: &Event) -> Result<(), Stop> {
-        let Some(path) = &self.record_path else { return Ok(()) };
+        let Some(output) = self.record else { return Ok(()) };
         let file = match &mut self.recording {
             Some(file) => file,
-            None => self.recording.insert(files::create_log(path)?),
+            None => self.recording.insert(output.create_log()?),
         };
         let written = file.write_all(format!("{}\n", json!(event)).as_bytes());
-        Ok(written.map_err(|cause| input_error(format!("cannot write {}: {cause}", path.display())))?)
+        Ok(written.map_err(|cause| output.failed(cause))?)
     }
 
     fn print(&mut self, event: &Event) -> Result<(), Stop> {

@@ -36,10 +36,16 @@ impl Action {
                 "Make",
                 "Writes a private key, and its public key beside it. No file is replaced.",
             ],
-            Self::Sign => {
-                ["Sign files", "Sign", "Writes a signature for each file, and for each file below a folder."]
-            }
-            Self::Verify => ["Verify files", "Verify", "Checks each file against its signature."],
+            Self::Sign => [
+                "Sign files",
+                "Sign",
+                "Writes a signature for each file. A folder also gets a signed manifest of all that is in it.",
+            ],
+            Self::Verify => [
+                "Verify files",
+                "Verify",
+                "Checks each file against its signature, and a folder for any changed, missing or added file.",
+            ],
             Self::Root => ["Find a tree's root", "Build", "Reads a file of leaves, of any size."],
             Self::Prove => ["Prove leaves", "Prove", "Writes a proof for each of some leaves."],
             Self::VerifyProofs => {
@@ -64,6 +70,9 @@ pub struct Form {
     public_key: PathField,
     context: String,
     signatures: PathField,
+    signs_manifest_only: bool,
+    replaces_foreign: bool,
+    skips_manifest: bool,
     files: Vec<PathBuf>,
     next_file: PathField,
     folder_chooser: Chooser,
@@ -105,6 +114,14 @@ impl Form {
                         &mut self.raw_scheme,
                         "as the key file says",
                     );
+                });
+                ui.horizontal_wrapped(|ui| {
+                    if self.action == Action::Sign {
+                        ui.checkbox(&mut self.signs_manifest_only, "Sign only the manifest");
+                        ui.checkbox(&mut self.replaces_foreign, "Replace other tools' .sig files");
+                    } else {
+                        ui.checkbox(&mut self.skips_manifest, "Check each file alone, without a manifest");
+                    }
                 });
             }
             Action::Root | Action::Prove | Action::VerifyProofs => self.tree.show(ui, self.action),
@@ -185,12 +202,13 @@ impl Form {
 
     /// The command, or what it still needs.
     pub fn command(&self) -> Result<CommandLine, &'static str> {
-        let on_files = |command: &str, key: &PathField, folder_option: &str| {
+        let on_files = |command: &str, key: &PathField, folder_option: &str, flags: &[(&str, bool)]| {
             let line = CommandLine::new([command, "--key"])
                 .with_path(&key.path().ok_or("a key")?)
                 .with_text("--scheme", self.raw_scheme.trim())
                 .with_text("--context", &self.context)
-                .with_path_option(folder_option, self.signatures.path());
+                .with_path_option(folder_option, self.signatures.path())
+                .with(flags.iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| *flag));
             let typed = self.next_file.path();
             let mut files = self.files.iter().chain(&typed).peekable();
             files.peek().ok_or("a file")?;
@@ -201,8 +219,15 @@ impl Form {
                 let path = self.new_key.path().ok_or("a name for the key file")?;
                 Ok(CommandLine::new(["keygen", &self.subject.scheme.name(), "--out"]).with_path(&path))
             }
-            Action::Sign => on_files("sign", &self.private_key, "--out-dir"),
-            Action::Verify => on_files("verify", &self.public_key, "--sig-dir"),
+            Action::Sign => on_files(
+                "sign",
+                &self.private_key,
+                "--out-dir",
+                &[("--manifest-only", self.signs_manifest_only), ("--force", self.replaces_foreign)],
+            ),
+            Action::Verify => {
+                on_files("verify", &self.public_key, "--sig-dir", &[("--no-manifest", self.skips_manifest)])
+            }
             Action::Root | Action::Prove | Action::VerifyProofs => self.tree.command(self.action),
             Action::Batch => {
                 let line = CommandLine::new(["batch"]).with_path(&self.jobs.path().ok_or("a job file")?);

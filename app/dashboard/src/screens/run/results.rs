@@ -8,6 +8,8 @@ use crate::work::Task;
 use crate::{layout, widgets};
 
 const ROW_HEIGHT: f32 = 20.0;
+/// How a file may differ from its folder's manifest.
+const CHANGES: [&str; 4] = ["Changed", "Missing", "Renamed", "Added"];
 
 /// Those that went wrong are kept apart, to be shown first.
 #[derive(Default)]
@@ -29,8 +31,13 @@ impl Results {
         };
         if let Some(file) = text("/file") {
             let with = |pointer| text(pointer).map(|detail| format!("{file}: {detail}"));
-            if let Some(text) = with("/reason") {
-                self.bad.push(Row { verdict: "Invalid", text });
+            if let Some(reason) = text("/reason") {
+                let verdict = CHANGES
+                    .into_iter()
+                    .find(|own| result["change"] == own.to_lowercase())
+                    .unwrap_or("Invalid");
+                let detail = reason.strip_prefix(&format!("{}: ", verdict.to_lowercase())).unwrap_or(&reason);
+                self.bad.push(Row { verdict, text: format!("{file}: {detail}") });
             } else if let Some(text) = with("/error/message") {
                 self.bad.push(Row { verdict: "Failed", text });
             } else if let Some(text) = text("/signature_file") {
@@ -43,11 +50,14 @@ impl Results {
         }
         if let Some(line) = result["line"].as_u64() {
             let place = format!("line {line}");
-            match text("/reason") {
-                Some(reason) => self.bad.push(Row { verdict: "Invalid", text: format!("{place}: {reason}") }),
-                None => self
-                    .good
-                    .push(Row { verdict: "Valid", text: format!("{place}: leaf {}", result["index"]) }),
+            let row = |verdict, detail: String| Row { verdict, text: format!("{place}: {detail}") };
+            if let Some(reason) = text("/reason") {
+                self.bad.push(row("Invalid", reason));
+            } else if let Some(message) = text("/error/message") {
+                self.bad.push(row("Failed", message));
+            } else if result["valid"] == true {
+                let what = if result["empty"] == true { "no leaf at" } else { "leaf" };
+                self.good.push(row("Valid", format!("{what} {}", result["index"])));
             }
         }
         let parts = [

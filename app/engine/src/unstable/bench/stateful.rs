@@ -13,6 +13,7 @@ use hashgrove_core::stateful::{PrivateKey, Scheme, Set};
 use super::signatures::{all_good, distinct_rows};
 use super::{Bench, Measurement, Workload, time};
 use crate::stateful::{Grower, crown_level};
+use crate::unstable::files::TemporaryFolder;
 use crate::{Error, Message, StatefulKey, StatefulKeyRequest, StatefulScheme, StatefulVerifyRequest};
 
 /// Keys are made one after another, so more would show nothing new.
@@ -59,7 +60,8 @@ impl Bench {
         workload: &Workload,
         measurement: &mut Measurement,
     ) -> Result<(), Error> {
-        let folder = tempfile::tempdir().map_err(|cause| Error::writing(&std::env::temp_dir(), cause))?;
+        let folder =
+            TemporaryFolder::create().map_err(|cause| Error::writing(&std::env::temp_dir(), cause))?;
         let (operation, size) = (workload.operation, measurement.size);
         match operation {
             Operation::Root => self.stateful_root(scheme, measurement),

@@ -1,10 +1,10 @@
 //! A job's JSON: which fields each operation has, and what types they are.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde::de::{Deserializer, MapAccess, Visitor};
+use serde::de::{self, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use zeroize::Zeroizing;
 
@@ -13,11 +13,14 @@ use super::in_field;
 use super::lines::{Line, MAX_LINE_BYTES};
 use super::outcome::Tagged;
 use super::trees::{self, TreeJob};
+use super::values::{MAX_NAME_BYTES, bytes, flag, name, named, path};
 use crate::unstable::SchemeName;
 use crate::{Error, Message, Prehash};
 
 /// No field but `id` has any use for more than three, and the readers of a result have their own limits.
 const MAX_NESTING: usize = 100;
+/// Far above any job, and any proof with fields of its own.
+const MAX_FIELDS: usize = 1000;
 
 /// A job as it was written. No file has been opened yet.
 pub enum Work {
@@ -48,6 +51,10 @@ pub enum Bytes {
 }
 
 impl Bytes {
+    pub fn file(&self) -> Option<&Path> {
+        if let Self::File(path) = self { Some(path) } else { None }
+    }
+
     pub fn as_message(&self) -> Message<'_> {
         match self {
             Self::Given(bytes) => Message::from(&**bytes),
@@ -57,24 +64,31 @@ impl Bytes {
 }
 
 impl Work {
-    /// Whether it may.
-    pub fn reads_files(&self) -> bool {
+    /// Every file that it reads.
+    pub fn files_read(&self) -> Box<dyn Iterator<Item = &Path> + '_> {
         let (signed, other) = match self {
-            Self::Keygen { seed, .. } => return matches!(seed, Some(Bytes::File(_))),
-            Self::Tree(_) => return true,
-            Self::Ggm(job) => return job.reads_files(),
+            Self::Keygen { seed, .. } => return Box::new(seed.iter().filter_map(Bytes::file)),
+            Self::Tree(job) => return job.files_read(),
+            Self::Ggm(job) => return Box::new(job.files_read()),
             Self::Sign { signed, randomness, .. } => (signed, randomness.as_ref()),
             Self::Verify { signed, signature } => (signed, Some(signature)),
         };
-        let KeySource::Raw(key, _) = &signed.key else { return true };
-        [Some(key), Some(&signed.message), signed.context.as_ref(), other]
-            .iter()
-            .any(|b| matches!(b, Some(Bytes::File(_))))
+        let key = match &signed.key {
+            KeySource::File(path, _) => Some(&**path),
+            KeySource::Raw(bytes, _) => bytes.file(),
+        };
+        let others = [Some(&signed.message), signed.context.as_ref(), other];
+        Box::new(key.into_iter().chain(others.into_iter().flatten().filter_map(Bytes::file)))
+    }
+
+    /// The file that it may write over. A new key replaces none.
+    pub fn file_replaced(&self) -> Option<&Path> {
+        if let Self::Ggm(job) = self { job.out() } else { None }
     }
 }
 
 pub fn parse(line: &Line) -> Tagged<Result<Work, Error>> {
-    let (id, state) = match Fields::of(&line.text) {
+    let (id, state) = match job_fields(line) {
         Ok(fields) if fields.raw("id").is_some_and(nests_too_deeply) => {
             (None, Err(Error::input(format!("`id` is nested more than {MAX_NESTING} deep"))))
         }
@@ -82,6 +96,13 @@ pub fn parse(line: &Line) -> Tagged<Result<Work, Error>> {
         Err(error) => (None, Err(error)),
     };
     Tagged { line: line.number, id, state }
+}
+
+fn job_fields(line: &Line) -> Result<Fields<'_>, Error> {
+    if line.text.len() > MAX_LINE_BYTES {
+        return Err(Error::input(r#"the line is over 64 MiB; give a long message as {"file":"path"}"#));
+    }
+    Fields::of(&line.text, "a job is one JSON object, on one line")
 }
 
 /// serde_json counts the depth only of a value that it builds, which may take 32 times the memory of its text.
@@ -103,22 +124,21 @@ fn nests_too_deeply(value: &RawValue) -> bool {
 pub struct Fields<'a>(Vec<(String, &'a RawValue)>);
 
 impl<'a> Fields<'a> {
-    pub fn of(text: &'a [u8]) -> Result<Self, Error> {
-        if text.len() > MAX_LINE_BYTES {
-            return Err(Error::input(r#"the line is over 64 MiB; give a long message as {"file":"path"}"#));
-        }
+    /// `unless_object` is the error for any other text.
+    pub fn of(text: &'a [u8], unless_object: &str) -> Result<Self, Error> {
         // serde's message for a value of the wrong type quotes it, and it may be a secret.
         if !text.trim_ascii_start().starts_with(b"{") {
-            return Err(Error::input("a job is one JSON object, on one line"));
+            return Err(Error::input(unless_object));
         }
         serde_json::from_slice(text.trim_ascii_end()).map_err(|cause| {
-            Error::input(format!("not valid JSON: {}", cause.to_string().replace("line 1 ", "")))
+            let kind = if cause.is_data() { "too large" } else { "not valid JSON" };
+            Error::input(format!("{kind}: {}", cause.to_string().replace("line 1 ", "")))
         })
     }
 
     fn work(&self) -> Result<Work, Error> {
         const SIGNED: &[&str] = &["key", "scheme", "message", "context", "prehash", "internal"];
-        match &*self.required("op", text)? {
+        match &*self.required("op", name)? {
             "keygen" => {
                 self.allow_only("keygen", &["scheme", "seed", "out"])?;
                 let (seed, out) = (self.optional("seed", bytes)?, self.optional("out", path)?);
@@ -165,18 +185,19 @@ impl<'a> Fields<'a> {
     }
 
     pub fn allow_only(&self, op: &str, known: &[&str]) -> Result<(), Error> {
-        for (index, (name, _)) in self.0.iter().enumerate() {
-            if !known.contains(&&**name) && name != "op" && name != "id" {
-                return Err(Error::input(format!(
-                    "unknown field {name:?}; {op} takes id, {}",
-                    known.join(", ")
-                )));
+        let is_unknown = |name: &&String| !known.contains(&name.as_str()) && *name != "op" && *name != "id";
+        match self.0.iter().map(|field| &field.0).find(is_unknown) {
+            Some(name) => {
+                Err(Error::input(format!("unknown field {name:?}; {op} takes id, {}", known.join(", "))))
             }
-            if self.0[..index].iter().any(|(earlier, _)| earlier == name) {
-                return Err(Error::input(format!("`{name}` is given twice")));
-            }
+            None => self.check_given_once(&[known, &["op", "id"]].concat()),
         }
-        Ok(())
+    }
+
+    /// Fails if any of these is repeated, since readers disagree on which value counts.
+    pub fn check_given_once(&self, names: &[&str]) -> Result<(), Error> {
+        let repeated = names.iter().find(|&&name| self.0.iter().filter(|field| field.0 == name).count() > 1);
+        repeated.map_or(Ok(()), |name| Err(Error::input(format!("`{name}` is given twice"))))
     }
 
     fn raw(&self, name: &str) -> Option<&'a RawValue> {
@@ -212,45 +233,18 @@ impl<'de> Deserialize<'de> for Fields<'de> {
             }
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Fields<'de>, A::Error> {
-                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Fields)
+                let mut fields = Vec::new();
+                while let Some((name, value)) = map.next_entry::<String, _>()? {
+                    if fields.len() == MAX_FIELDS || name.len() > MAX_NAME_BYTES {
+                        return Err(de::Error::custom(
+                            "an object has at most 1,000 fields, named in 256 bytes,",
+                        ));
+                    }
+                    fields.push((name, value));
+                }
+                Ok(Fields(fields))
             }
         }
         deserializer.deserialize_map(Members)
     }
-}
-
-pub fn typed<'a, T: Deserialize<'a>>(value: &'a RawValue, expected: &str) -> Result<T, Error> {
-    serde_json::from_str(value.get()).map_err(|_| Error::input(format!("expected {expected}")))
-}
-
-pub fn text(value: &RawValue) -> Result<String, Error> {
-    typed(value, "a string")
-}
-
-pub fn path(value: &RawValue) -> Result<PathBuf, Error> {
-    typed(value, "a path, as a string")
-}
-
-pub fn flag(value: &RawValue) -> Result<bool, Error> {
-    typed(value, "true or false")
-}
-
-pub fn named<T: std::str::FromStr<Err = Error>>(value: &RawValue) -> Result<T, Error> {
-    text(value)?.parse()
-}
-
-pub fn bytes(value: &RawValue) -> Result<Bytes, Error> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "lowercase")]
-    enum Form {
-        Text(String),
-        File(PathBuf),
-    }
-    if value.get().starts_with('"') {
-        return crate::unstable::decode_hex(&Zeroizing::new(text(value)?)).map(Bytes::Given);
-    }
-    Ok(match typed(value, r#"a hex string, {"text":"…"} or {"file":"path"}"#)? {
-        Form::Text(text) => Bytes::Given(Zeroizing::new(text.into_bytes())),
-        Form::File(path) => Bytes::File(path),
-    })
 }

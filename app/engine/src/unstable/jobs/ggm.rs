@@ -1,18 +1,20 @@
 //! The jobs of GGM trees: `expand` and `puncture`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::fields::{Bytes, Fields, bytes, flag, named, path, typed};
+use super::fields::{Bytes, Fields};
 use super::outcome::Outcome;
 use super::task::{Loaded, load};
-use super::trees::{list, number};
-use crate::unstable::files::Unwritten;
+use super::values::{bytes, flag, list, named, number, path, typed};
+use crate::unstable::files::{Output, Unwritten};
 use crate::unstable::seeds;
 use crate::{Engine, Error, ExpandRequest, GgmScheme};
 
 pub const OPS: [&str; 2] = ["expand", "puncture"];
 /// In hex, that is as long as a line of jobs may be.
 const MAX_INLINE_BYTES: u128 = 32 << 20;
+/// One for each level of the deepest tree.
+const MAX_COPATH_SEEDS: usize = 64;
 
 /// `S` is its seed, or its co-path.
 pub struct GgmJob<S> {
@@ -35,6 +37,13 @@ enum Action {
     },
 }
 
+impl<S> GgmJob<S> {
+    /// The file that its leaves go to, if they do not go into its result.
+    pub fn out(&self) -> Option<&Path> {
+        if let Action::Expand { out, .. } = &self.action { out.as_deref() } else { None }
+    }
+}
+
 impl GgmJob<Vec<Bytes>> {
     pub fn parse(op: &str, fields: &Fields) -> Result<Self, Error> {
         let (seeds, action) = if op == "puncture" {
@@ -48,7 +57,7 @@ impl GgmJob<Vec<Bytes>> {
                 ["scheme", "depth", "seed", "copath", "punctured", "start", "count", "out", "all_nodes"];
             fields.allow_only(op, &known)?;
             let punctured = fields.optional("punctured", number)?;
-            let copath = fields.optional("copath", |value| list(value, bytes))?;
+            let copath = fields.optional("copath", |value| list(value, MAX_COPATH_SEEDS, bytes))?;
             let seeds = match (fields.optional("seed", bytes)?, copath, punctured) {
                 (Some(seed), None, None) => vec![seed],
                 (None, Some(copath), Some(_)) => copath,
@@ -63,8 +72,8 @@ impl GgmJob<Vec<Bytes>> {
         Ok(Self { scheme: fields.required("scheme", named)?, depth, seeds, action })
     }
 
-    pub fn reads_files(&self) -> bool {
-        self.seeds.iter().any(|seed| matches!(seed, Bytes::File(_)))
+    pub fn files_read(&self) -> impl Iterator<Item = &Path> {
+        self.seeds.iter().filter_map(Bytes::file)
     }
 
     /// Reads any files of seeds, and refuses a result that would not fit in its line.
@@ -101,11 +110,7 @@ impl GgmJob<Loaded> {
 
     /// That of a job whose leaves go into its result. Such jobs run as one batch.
     pub fn inline_request(&self) -> Option<ExpandRequest<'_>> {
-        self.request().filter(|_| !self.writes_a_file())
-    }
-
-    pub fn writes_a_file(&self) -> bool {
-        matches!(self.action, Action::Expand { out: Some(_), .. })
+        self.request().filter(|_| self.out().is_none())
     }
 
     /// The memory that its leaves will take.
@@ -126,14 +131,12 @@ impl GgmJob<Loaded> {
         Ok(Outcome::Copath { seeds, seed_len: self.scheme.seed_len() })
     }
 
-    /// Writes its leaves to their file, if it [has one](Self::writes_a_file).
-    pub fn write(&self, engine: &Engine) -> Result<(), Error> {
-        let (Action::Expand { out: Some(path), .. }, Some(request)) = (&self.action, self.request()) else {
-            return Ok(());
-        };
-        seeds::write_file(engine, request, path).map_err(|unwritten| match unwritten {
+    /// Writes its leaves to the `output` for its [`out`](Self::out).
+    pub fn write(&self, engine: &Engine, output: &Output) -> Result<(), Error> {
+        let request = self.request().expect("only an expand job has an output");
+        seeds::write_file(engine, request, output).map_err(|unwritten| match unwritten {
             Unwritten::Failed(error) => error,
-            Unwritten::Writing(cause) => Error::writing(path, cause),
+            Unwritten::Writing(cause) => output.failed(cause),
         })
     }
 }

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 use std::fs::{File, TryLockError};
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::ops::AddAssign;
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 
 use super::lines::Line;
 use crate::Error;
-use crate::unstable::files;
+use crate::unstable::files::{FileSet, Output};
 
 const FORMAT: &str = "hashgrove-resume";
 const VERSION: u32 = 1;
@@ -47,7 +47,7 @@ pub struct JobsFile {
 pub enum Record {
     /// The first so many jobs. No result is written before a record covers its job.
     Read(Seen),
-    /// The job on this line is about to make a key, where there is no file yet.
+    /// The job on this line is about to write its file: a key where there is none yet, or leaves.
     Making(usize),
     /// Every job has its result.
     Finished,
@@ -65,7 +65,7 @@ pub struct Past {
     pub jobs_file: Option<JobsFile>,
     /// The fewest jobs on record that include the next one, or else just those that have results.
     pub seen: Option<Seen>,
-    /// The lines of later jobs whose keys may have been made.
+    /// The lines of the jobs that may have written their files.
     pub making: HashSet<usize>,
     pub is_finished: bool,
     /// Without any torn record.
@@ -108,8 +108,8 @@ impl Journal {
     }
 
     /// An empty one, if there is none.
-    pub fn open(path: PathBuf) -> Result<Self, Error> {
-        let file = files::open_private_log(&path).map_err(|cause| Error::writing(&path, cause))?;
+    pub fn open(path: PathBuf, inputs: &FileSet) -> Result<Self, Error> {
+        let file = Output::reopen_log(&path, inputs)?;
         match file.try_lock() {
             Ok(()) => Ok(Self { path, file }),
             Err(TryLockError::WouldBlock) => {
@@ -151,7 +151,7 @@ impl Journal {
                 Record::Read(seen) if seen.jobs >= answered => {
                     past.seen = [seen].into_iter().chain(past.seen).min_by_key(rank);
                 }
-                Record::Making(line) if line > answered => _ = past.making.insert(line),
+                Record::Making(line) => _ = past.making.insert(line),
                 _ => {}
             }
         }
@@ -160,7 +160,7 @@ impl Journal {
 
     /// Keeps only the whole records of that `past`.
     pub fn cut_to(&mut self, past: &Past) -> io::Result<()> {
-        files::cut(&mut self.file, past.whole_bytes)
+        cut(&mut self.file, past.whole_bytes)
     }
 
     pub fn begin(&mut self, jobs_file: Option<JobsFile>) -> io::Result<()> {
@@ -176,4 +176,10 @@ impl Journal {
         self.file.write_all((serde_json::to_string(value)? + "\n").as_bytes())?;
         self.file.sync_data()
     }
+}
+
+/// Keeps so many `bytes` of `file`, and goes to its new end.
+pub fn cut(file: &mut File, bytes: u64) -> io::Result<()> {
+    file.set_len(bytes)?;
+    file.seek(SeekFrom::End(0)).map(drop)
 }

@@ -1,5 +1,6 @@
-//! The lines of a file of jobs or proofs, a block at a time.
+//! The lines of a file of jobs, a block at a time.
 
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -23,37 +24,54 @@ pub struct Line {
 }
 
 pub struct Lines {
-    name: PathBuf,
-    reader: BufReader<Box<dyn Read + Send>>,
+    /// `None` for standard input.
+    path: Option<PathBuf>,
+    reader: TextReader,
     count: usize,
-    put_back: Vec<Line>,
+    put_back: VecDeque<Line>,
+}
+
+pub type TextReader = BufReader<Box<dyn Read + Send>>;
+
+/// The file at `path`, or else standard input, as UTF-8 without a byte-order mark.
+pub fn open_text(path: Option<&Path>) -> Result<TextReader, Error> {
+    let source: Box<dyn Read + Send> = match path {
+        None => Box::new(io::stdin()),
+        Some(path) if path.is_dir() => return Err(Error::reading(path, io::ErrorKind::IsADirectory.into())),
+        Some(path) => Box::new(File::open(path).map_err(|cause| Error::reading(path, cause))?),
+    };
+    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+    Ok(BufReader::with_capacity(BLOCK_BYTES, Box::new(text)))
+}
+
+/// The error for a failure to read what [`open_text`] opened.
+pub fn unreadable(path: Option<&Path>, cause: io::Error) -> Error {
+    Error::reading(path.unwrap_or("standard input".as_ref()), cause)
 }
 
 impl Lines {
     /// Without a `path`, those of standard input.
     pub fn open(path: Option<&Path>) -> Result<Self, Error> {
-        let Some(path) = path else { return Ok(Self::of(io::stdin(), "standard input".as_ref())) };
-        let file = File::open(path).and_then(|file| match file.metadata()?.is_dir() {
-            true => Err(io::ErrorKind::IsADirectory.into()),
-            false => Ok(file),
-        });
-        Ok(Self::of(file.map_err(|cause| Error::reading(path, cause))?, path))
+        Ok(Self {
+            path: path.map(Path::to_owned),
+            reader: open_text(path)?,
+            count: 0,
+            put_back: VecDeque::new(),
+        })
     }
 
-    fn of(source: impl Read + Send + 'static, name: &Path) -> Self {
-        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
-        let reader = BufReader::with_capacity(BLOCK_BYTES, Box::new(text) as _);
-        Self { name: name.into(), reader, count: 0, put_back: Vec::new() }
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
     }
 
     /// Waits for one line, and adds those that have arrived with it. Only the last block is empty.
     pub fn next_block(&mut self) -> Result<Vec<Line>, Error> {
         if !self.put_back.is_empty() {
-            return Ok(std::mem::take(&mut self.put_back));
+            return Ok(self.put_back.drain(..self.put_back.len().min(BLOCK_LINES)).collect());
         }
         let mut block = Vec::new();
         while block.is_empty() || block.len() < BLOCK_LINES && self.reader.buffer().contains(&b'\n') {
-            let text = read_line(&mut self.reader).map_err(|cause| Error::reading(&self.name, cause))?;
+            let text = read_line(&mut self.reader).map_err(|cause| unreadable(self.path(), cause))?;
             if text.is_empty() {
                 break;
             }
@@ -65,9 +83,9 @@ impl Lines {
         Ok(block)
     }
 
-    /// Makes `lines` the next block.
+    /// Makes `lines` the next to be read.
     pub fn put_back(&mut self, lines: Vec<Line>) {
-        self.put_back = lines;
+        self.put_back = lines.into();
     }
 }
 

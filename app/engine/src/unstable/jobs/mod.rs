@@ -3,18 +3,23 @@
 mod fields;
 mod file_job;
 mod ggm;
+mod guard;
 mod journal;
+mod json_values;
+mod leaf_list;
 mod lines;
 mod outcome;
 mod pipeline;
 pub mod proofs;
 mod queue;
 mod results;
+mod results_file;
 mod runtime;
 mod stateful;
 mod summary;
 mod task;
 mod trees;
+mod values;
 mod window;
 mod writer;
 
@@ -22,22 +27,24 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
+use self::guard::Guard;
 use self::lines::Lines;
 use self::queue::Submitter;
 pub use self::queue::{Server, serve};
 pub use self::results::Destination;
 use self::results::Results;
-pub use self::runtime::Signal;
 pub use self::summary::Summary;
 pub use self::trees::describe as describe_tree;
 use self::writer::Writer;
-use super::files::Unwritten;
+use super::files::{FileSet, Unwritten};
 use crate::{Engine, Error};
 
 /// A file of jobs to run.
 pub struct Batch<'a> {
     /// Without one, standard input.
     pub jobs: Option<&'a Path>,
+    /// What else the run reads, and so no output may replace.
+    pub other_inputs: FileSet,
     /// Where the results go.
     pub results: Destination<'a>,
     /// Where workers take jobs from, if any are to.
@@ -57,10 +64,12 @@ pub fn run(engine: Engine, batch: Batch) -> Result<Summary, Unwritten> {
             None => None,
         };
         let ran = async {
-            let (results, start) = Results::open(batch.results, batch.jobs, &mut lines)?;
+            let mut guard = Guard::new(batch.other_inputs.clone(), batch.jobs);
+            let (results, start) = Results::open(&engine, batch.results, &mut lines, &mut guard)?;
             let (stop, began) = (runtime::Stop::on_signal()?, Instant::now());
             let writer = Writer::new(engine.clone(), results, start.summary, stop.clone(), batch.on_progress);
-            let mut summary = pipeline::run(&engine, queue.clone(), lines, start.seen, writer, &stop).await?;
+            let mut summary =
+                pipeline::run(&engine, queue.clone(), lines, start.seen, guard, writer, &stop).await?;
             summary.elapsed = began.elapsed();
             summary.devices = engine.dispatcher.describe();
             summary.workers = queue.as_deref().map(Submitter::workers).unwrap_or_default();

@@ -1,11 +1,20 @@
 //! What became of a job, and the line that says so.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use serde::Serialize;
 use serde_json::value::RawValue;
 use zeroize::{Zeroize, Zeroizing};
 
+use super::trees::Proofs;
 use crate::unstable::{ErrorReport, whole_number};
 use crate::{Error, ErrorKind, Signature};
+
+/// How much text a thread makes at a time: little enough to stay in its cache until it is written.
+const PIECE_BYTES: usize = 1 << 20;
+/// The text of the longest proof.
+const PROOF_BYTES: usize = 4500;
 
 /// Something about a job, with what identifies that job.
 pub struct Tagged<T> {
@@ -23,13 +32,21 @@ pub enum Outcome {
     Signed { signature: Signature, index: Option<u64> },
     Valid,
     Fields(serde_json::Value),
+    Proofs(Box<Proofs>),
     Key { public_key: Vec<u8>, private_key: Option<Zeroizing<Vec<u8>>> },
     Leaves(Zeroizing<Vec<u8>>),
     Copath { seeds: Zeroizing<Vec<u8>>, seed_len: usize },
     Written,
 }
 
-/// Whole lines of results.
+/// What one thread turns into text at a time.
+pub enum Piece {
+    Answers(Vec<Answer>),
+    /// These proofs of an answer that has too many for one piece.
+    Proofs(Arc<Answer>, Range<usize>),
+}
+
+/// The text of a [`Piece`].
 pub struct Text {
     bytes: Vec<u8>,
     /// Wiping takes longer than all else that is done to a signature here.
@@ -43,14 +60,15 @@ impl<T> Tagged<T> {
 }
 
 impl Answer {
-    /// At least the length of its line, unless that is a tree's or an error's.
-    pub fn text_bytes(&self) -> usize {
+    /// At least the length of its line, unless that is a root's or an error's.
+    fn text_bytes(&self) -> usize {
         const PUNCTUATION: usize = 128;
         let in_hex = match &self.state {
             Ok(Outcome::Signed { signature, .. }) => signature.0.len(),
             Ok(Outcome::Key { public_key, .. }) => 3 * public_key.len(),
             Ok(Outcome::Leaves(leaves)) => leaves.len(),
             Ok(Outcome::Copath { seeds, .. }) => 2 * seeds.len(),
+            Ok(Outcome::Proofs(proofs)) => proofs.count() * PROOF_BYTES / 2,
             Ok(Outcome::Valid | Outcome::Fields(_) | Outcome::Written) | Err(_) => 0,
         };
         PUNCTUATION + self.id.as_ref().map_or(0, |id| id.get().len()) + 2 * in_hex
@@ -62,11 +80,45 @@ impl Answer {
     }
 }
 
+impl Piece {
+    pub fn cut(answers: Vec<Answer>) -> Vec<Self> {
+        const PROOFS: usize = PIECE_BYTES / PROOF_BYTES;
+        let (mut pieces, mut bytes) = (Vec::new(), 0);
+        for answer in answers {
+            bytes += answer.text_bytes();
+            match (&answer.state, pieces.last_mut()) {
+                (Ok(Outcome::Proofs(proofs)), _) if proofs.count() > PROOFS => {
+                    let (count, answer) = (proofs.count(), Arc::new(answer));
+                    let piece = |first| Self::Proofs(answer.clone(), first..count.min(first + PROOFS));
+                    pieces.extend((0..count).step_by(PROOFS).map(piece));
+                }
+                (_, Some(Self::Answers(piece))) if bytes <= PIECE_BYTES => piece.push(answer),
+                _ => {
+                    bytes = answer.text_bytes();
+                    pieces.push(Self::Answers(vec![answer]));
+                }
+            }
+        }
+        pieces
+    }
+}
+
 impl Text {
-    pub fn of(answers: &[Answer]) -> Self {
-        let bytes = Vec::with_capacity(answers.iter().map(Answer::text_bytes).sum());
-        let mut text = Self { bytes, is_secret: false };
-        answers.iter().for_each(|answer| text.line(answer));
+    pub fn of(piece: &Piece) -> Self {
+        let mut text = Self { bytes: Vec::new(), is_secret: false };
+        match piece {
+            Piece::Answers(answers) => {
+                text.bytes.reserve(answers.iter().map(Answer::text_bytes).sum());
+                answers.iter().for_each(|answer| text.line(answer));
+            }
+            Piece::Proofs(answer, range) => {
+                let Ok(Outcome::Proofs(proofs)) = &answer.state else { unreachable!("only proofs are cut") };
+                if range.start == 0 {
+                    text.open(answer).push(r#""ok":true"#);
+                }
+                text.proofs(proofs, range.clone()).push(if range.end == proofs.count() { "}\n" } else { "" });
+            }
+        }
         text
     }
 
@@ -76,10 +128,7 @@ impl Text {
 
     /// Hex needs no escaping, and a serialiser's search for what does would be slower than a GPU signs.
     fn line(&mut self, answer: &Answer) {
-        self.push("{");
-        if let Some(id) = &answer.id {
-            self.push(r#""id":"#).push(id.get()).push(",");
-        }
+        self.open(answer);
         match &answer.state {
             Ok(outcome) => self.push(r#""ok":true"#).outcome(outcome),
             Err(reason) if reason.kind() == ErrorKind::Invalid => {
@@ -92,6 +141,30 @@ impl Text {
         .push("}\n");
     }
 
+    fn open(&mut self, answer: &Answer) -> &mut Self {
+        self.push("{");
+        if let Some(id) = &answer.id {
+            self.push(r#""id":"#).push(id.get()).push(",");
+        }
+        self
+    }
+
+    fn members(&mut self, object: &serde_json::Value) -> &mut Self {
+        let members = object.as_object().into_iter().flatten();
+        members.fold(self, |text, (name, value)| text.field(name).json(value))
+    }
+
+    /// That `range` of them, with what comes before the first proof and after the last.
+    fn proofs(&mut self, proofs: &Proofs, range: Range<usize>) -> &mut Self {
+        if range.start == 0 {
+            self.members(&proofs.tree()).field("proofs").push("[");
+        }
+        for at in range.clone() {
+            self.push(if at == 0 { "" } else { "," }).json(proofs.get(at));
+        }
+        self.push(if range.end == proofs.count() { "]" } else { "" })
+    }
+
     fn outcome(&mut self, outcome: &Outcome) -> &mut Self {
         match outcome {
             Outcome::Signed { signature, index } => {
@@ -99,10 +172,8 @@ impl Text {
                 index.iter().fold(self, |text, &index| text.field("index").json(whole_number(index)))
             }
             Outcome::Valid => self.field("valid").json(true),
-            Outcome::Fields(fields) => {
-                let members = fields.as_object().into_iter().flatten();
-                members.fold(self, |text, (name, value)| text.field(name).json(value))
-            }
+            Outcome::Fields(fields) => self.members(fields),
+            Outcome::Proofs(proofs) => self.proofs(proofs, 0..proofs.count()),
             Outcome::Key { public_key, private_key } => {
                 self.field("public_key").hex(public_key);
                 private_key.iter().fold(self, |text, key| text.field("private_key").secret(key))

@@ -15,6 +15,7 @@ use tokio::task::JoinHandle;
 
 use super::Summary;
 use super::fields::{self, Work};
+use super::guard::Guard;
 use super::journal::Seen;
 use super::lines::{Line, Lines};
 use super::outcome::Tagged;
@@ -69,6 +70,7 @@ struct Gatherer {
     window: Window,
     chunk: Chunk,
     key_files: KeyFiles,
+    guard: Guard,
     seen: Seen,
     slots: Arc<Semaphore>,
     /// Whether a window in flight may yet change a file.
@@ -82,6 +84,7 @@ pub async fn run(
     queue: Option<Arc<Submitter>>,
     lines: Lines,
     seen: Option<Seen>,
+    guard: Guard,
     writer: Writer,
     stop: &Stop,
 ) -> Result<Summary, Unwritten> {
@@ -93,7 +96,7 @@ pub async fn run(
     let means = Arc::new(Means { engine: engine.clone(), queue, computing, threads, stop: stop.clone() });
     let ahead = engine.dispatcher.workers.threads().min(MOST_BLOCKS_AHEAD);
     let blocks = parsed_blocks(lines, seen.is_some(), ahead);
-    let gatherer = Gatherer::new(means, seen.unwrap_or_default(), flights);
+    let gatherer = Gatherer::new(means, seen.unwrap_or_default(), guard, flights);
     let read = tokio::select! {
         biased;
         () = stop.token.cancelled() => None,
@@ -153,10 +156,10 @@ async fn write_in_order(
 }
 
 impl Gatherer {
-    fn new(means: Arc<Means>, seen: Seen, flights: mpsc::UnboundedSender<Flight>) -> Self {
+    fn new(means: Arc<Means>, seen: Seen, guard: Guard, flights: mpsc::UnboundedSender<Flight>) -> Self {
         let slots = Arc::new(Semaphore::new(means.all_slots() as usize));
         let (window, chunk, key_files) = Default::default();
-        Self { means, window, chunk, key_files, seen, slots, has_effects_in_flight: false, flights }
+        Self { means, window, chunk, key_files, guard, seen, slots, has_effects_in_flight: false, flights }
     }
 
     /// A window grows while jobs keep coming or no slot is free, so a lone job waits for nothing.
@@ -182,10 +185,11 @@ impl Gatherer {
     }
 
     async fn take(&mut self, Parsed { job, text_bytes, seen }: Parsed) {
-        if job.state.as_ref().is_ok_and(Work::reads_files) {
+        if job.state.as_ref().is_ok_and(|work| work.files_read().next().is_some()) {
             self.wait_for_effects().await;
         }
-        let (state, order) = match (job.state, &self.means.queue) {
+        let work = job.state.and_then(|work| self.guard.admit(job.line, &work).map(|()| work));
+        let (state, order) = match (work, &self.means.queue) {
             (Ok(work), Some(queue)) => queue.load(work, &mut self.key_files),
             (work, _) => (work.and_then(|work| Task::load(work, &mut self.key_files)), None),
         };

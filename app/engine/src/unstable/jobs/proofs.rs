@@ -1,39 +1,75 @@
-//! Files of proofs, as `tree prove` writes them and `tree verify` reads them: a `verify_proof` job a line.
+//! Files of proofs. `tree prove` writes a `verify_proof` job a line, and `tree verify` reads any sequence of those.
 
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::fields::{Bytes, Fields, bytes, flag, named, text};
-use super::lines::{Line, Lines};
-use super::trees::{VERIFY_PROOF_FIELDS, in_hex, list, number};
+use super::fields::{Bytes, Fields};
+use super::json_values::{JsonValues, ValueText};
+use super::lines::{open_text, unreadable};
+use super::trees::{VERIFY_PROOF_FIELDS, in_hex};
+use super::values::{bytes, digests, flag, name, named, number};
+use crate::tree::Prover;
 use crate::unstable::whole_number;
-use crate::{Engine, Error, Proof, ProofRequest, Tree, TreeSpec};
+use crate::{Engine, Error, Leaves, ProofRequest, Tree, TreeRequest, TreeScheme, TreeSpec};
 
 /// The text of the proofs that are verified together.
 const BATCH_BYTES: usize = 64 << 20;
 const BATCH_PROOFS: usize = 65_536;
 
-/// A whole `verify_proof` job. Where no leaf was given, it is of the empty digest.
-pub fn as_job(spec: TreeSpec, tree: &Tree, proof: &Proof) -> Value {
-    let leaf = proof.leaf.clone().unwrap_or_else(|| vec![0; spec.scheme.digest_len()]);
-    let mut job = json!({
-        "op": "verify_proof", "scheme": spec.scheme.to_string(), "root": tree.root.to_string(),
-        "size": whole_number(tree.size), "index": whole_number(proof.index), "leaf": hex::encode(leaf),
-        "path": in_hex(&proof.path),
-    });
-    let is_hashed = spec.hashed || proof.leaf.is_none() && !spec.takes_digests();
-    let options = [
-        ("hashed", is_hashed.then_some(true.into())),
-        ("height", spec.height.map(Value::from)),
-        ("mix_length", spec.mix_length.map(whole_number)),
-    ];
-    options
-        .into_iter()
-        .filter_map(|(name, value)| Some((name, value?)))
-        .for_each(|(name, value)| job[name] = value);
-    job
+/// The proofs of some leaves of a dense tree, ready to be written.
+pub struct ProofFile<'a> {
+    prover: Prover,
+    at: &'a [u64],
+}
+
+impl<'a> ProofFile<'a> {
+    /// Builds the tree. It fails where a proof would not verify.
+    pub fn build(engine: &Engine, spec: TreeSpec, leaves: Leaves, at: &'a [u64]) -> Result<Self, Error> {
+        let prover =
+            engine.build_provers([TreeRequest::new(spec, leaves).prove(at).hold_leaves()]).swap_remove(0)?;
+        match at.iter().find(|&&index| prover.tree.mutated && prover.has_duplicate_sibling(index)) {
+            Some(index) => Err(Error::input(format!(
+                "leaf {index} has no valid proof: the list is mutated, with equal siblings on its path (CVE-2012-2459)"
+            ))),
+            None => Ok(Self { prover, at }),
+        }
+    }
+
+    /// The tree, without its proofs.
+    pub fn tree(&self) -> &Tree {
+        &self.prover.tree
+    }
+
+    /// Writes a line for each proof.
+    pub fn write(&self, sink: impl Write) -> io::Result<()> {
+        let mut sink = BufWriter::new(sink);
+        self.at.iter().try_for_each(|&index| writeln!(sink, "{}", self.job(index)))?;
+        sink.flush()
+    }
+
+    /// A whole `verify_proof` job. For an empty place, it is of the empty digest.
+    fn job(&self, index: u64) -> Value {
+        let Prover { spec, tree, .. } = &self.prover;
+        let (leaf, empty) = (self.prover.leaf(index), vec![0; spec.scheme.digest_len()]);
+        let mut job = json!({
+            "op": "verify_proof", "scheme": spec.scheme.to_string(), "root": tree.root.to_string(),
+            "size": whole_number(tree.size), "index": whole_number(index), "leaf": hex::encode(leaf.unwrap_or(&empty)),
+            "path": in_hex(&self.prover.path(index)),
+        });
+        if spec.hashed || leaf.is_none() && !spec.takes_digests() {
+            job["hashed"] = true.into();
+        }
+        if let Some(height) = spec.height {
+            job["height"] = height.into();
+        }
+        if let Some(length) = spec.mix_length {
+            job["mix_length"] = whole_number(length);
+        }
+        job
+    }
 }
 
 /// What the verifier knows of the tree, from somewhere other than the proofs.
@@ -44,13 +80,15 @@ pub struct Trusted {
     leaf_bytes: Option<usize>,
 }
 
-/// What became of one line.
+/// What became of one proof.
 pub struct Verdict {
-    /// Counted from 1.
+    /// Where it starts, counted from 1.
     pub line: usize,
-    /// The leaf's, if the line says.
+    /// The leaf's, if the proof could be read.
     pub index: Option<u64>,
-    /// As from [`Engine::verify_proofs`].
+    /// Whether it claims that its place is empty, and not that a leaf is there.
+    pub is_of_empty_place: bool,
+    /// [`ErrorKind::Invalid`](crate::ErrorKind::Invalid) only for a proof that was understood.
     pub outcome: Result<(), Error>,
 }
 
@@ -58,6 +96,9 @@ struct Claim {
     index: u64,
     leaf: Vec<u8>,
     path: Vec<Vec<u8>>,
+    is_of_empty_place: bool,
+    /// Why it is invalid whatever its path leads to.
+    disagreement: Option<String>,
 }
 
 impl Trusted {
@@ -94,79 +135,86 @@ impl Trusted {
         proofs: Option<&Path>,
         report: &mut dyn FnMut(Vec<Verdict>) -> bool,
     ) -> Result<(), Error> {
-        let mut lines = Lines::open(proofs)?;
+        let mut values = JsonValues::new(open_text(proofs)?);
         let (mut batch, mut bytes) = (Vec::new(), 0);
-        loop {
-            let block = lines.next_block()?;
-            let is_last = block.is_empty();
-            bytes += block.iter().map(|line| line.text.len()).sum::<usize>();
-            batch.extend(block);
-            if is_last || bytes >= BATCH_BYTES || batch.len() >= BATCH_PROOFS {
+        let end = loop {
+            match values.read() {
+                Ok(Some(value)) => {
+                    bytes += value.text.len();
+                    batch.push(value);
+                }
+                end => break end,
+            }
+            if bytes >= BATCH_BYTES || batch.len() >= BATCH_PROOFS {
                 bytes = 0;
-                if !report(self.judge(engine, &std::mem::take(&mut batch))) || is_last {
+                if !report(self.judge(engine, &std::mem::take(&mut batch))) {
                     return Ok(());
                 }
             }
-        }
+        };
+        report(self.judge(engine, &batch));
+        end.map(drop).map_err(|cause| unreadable(proofs, cause))
     }
 
-    fn judge(&self, engine: &Engine, lines: &[Line]) -> Vec<Verdict> {
-        let claims = engine.dispatcher.workers.map_short(lines.len(), 64, |i| self.read(&lines[i]));
-        let requests = claims.iter().flatten().map(|Claim { index, leaf, path }| {
-            ProofRequest::new(self.spec, &self.root, self.size, *index, leaf, path)
+    fn judge(&self, engine: &Engine, values: &[ValueText]) -> Vec<Verdict> {
+        let claims = engine.dispatcher.workers.map_short(values.len(), 64, |i| self.read(&values[i].text));
+        let requests = claims.iter().flatten().filter(|claim| claim.disagreement.is_none()).map(|claim| {
+            let spec = if claim.is_of_empty_place { self.spec.hashed() } else { self.spec };
+            ProofRequest::new(spec, &self.root, self.size, claim.index, &claim.leaf, &claim.path)
         });
         let mut outcomes = engine.verify_proofs(&Vec::from_iter(requests)).into_iter();
-        let verdict = |(line, claim): (&Line, &Result<Claim, Error>)| Verdict {
-            line: line.number,
+        let verdict = |(value, claim): (&ValueText, &Result<Claim, Error>)| Verdict {
+            line: value.line,
             index: claim.as_ref().ok().map(|claim| claim.index),
+            is_of_empty_place: claim.as_ref().is_ok_and(|claim| claim.is_of_empty_place),
             outcome: match claim {
+                Ok(Claim { disagreement: Some(reason), .. }) => Err(Error::invalid(reason)),
                 Ok(_) => outcomes.next().expect(super::ONE_EACH),
-                Err(error) => Err(Error::invalid(error)),
+                Err(error) => Err(error.clone()),
             },
         };
-        lines.iter().zip(&claims).map(verdict).collect()
+        values.iter().zip(&claims).map(verdict).collect()
     }
 
-    /// Takes the index, leaf and path. Whatever else is there must agree.
-    fn read(&self, line: &Line) -> Result<Claim, Error> {
-        let (fields, spec) = (Fields::of(&line.text)?, self.spec);
-        fields.allow_only("a proof", VERIFY_PROOF_FIELDS)?;
+    /// Takes the index, leaf and path. The other fields of a `verify_proof` job must agree, and any others are ignored.
+    fn read(&self, text: &[u8]) -> Result<Claim, Error> {
+        let (fields, spec) = (Fields::of(text, "not a proof, which is a JSON object")?, self.spec);
+        fields.check_given_once(&[VERIFY_PROOF_FIELDS, &["op"]].concat())?;
+        if let Some(op) = fields.optional("op", name)?.filter(|op| op != "verify_proof") {
+            return Err(Error::input(format!("its `op` is {op:?}, and a proof's is \"verify_proof\"")));
+        }
+        let (index, leaf) = (fields.required("index", number)?, fields.required("leaf", inline)?);
+        let path = fields.required("path", |value| digests(value, inline))?;
+
+        let hashed = fields.optional("hashed", flag)?;
+        // Only the empty digest may stand where the verifier expects a leaf: any other could be an inner node.
+        let is_of_empty_place = spec.height.is_some()
+            && !spec.takes_digests()
+            && hashed == Some(true)
+            && leaf == vec![0; spec.scheme.digest_len()];
+        let is_hashing_moot = is_of_empty_place || TreeSpec::new(spec.scheme).takes_digests();
         let differs = |name, own: Option<u64>| {
             Ok::<_, Error>(fields.optional(name, number)?.is_some_and(|said| Some(said) != own))
         };
-        let is_hashing_moot = TreeSpec::new(spec.scheme).takes_digests();
-        for (name, is_different) in [
-            ("op", fields.optional("op", text)?.is_some_and(|op| op != "verify_proof")),
+        let differences = [
             (
                 "scheme",
-                fields
-                    .optional("scheme", named)?
-                    .is_some_and(|scheme: crate::TreeScheme| scheme != spec.scheme),
+                fields.optional("scheme", named::<TreeScheme>)?.is_some_and(|said| said != spec.scheme),
             ),
             ("root", fields.optional("root", inline)?.is_some_and(|root| root != self.root)),
             ("size", differs("size", Some(self.size))?),
-            (
-                "hashed",
-                fields
-                    .optional("hashed", flag)?
-                    .is_some_and(|hashed| hashed != spec.hashed && !is_hashing_moot),
-            ),
+            ("hashed", hashed.is_some_and(|hashed| hashed != spec.hashed && !is_hashing_moot)),
             ("height", differs("height", spec.height.map(u64::from))?),
             ("mix_length", differs("mix_length", spec.mix_length)?),
-        ] {
-            if is_different {
-                return Err(Error::input(format!("its `{name}` disagrees with the command line")));
+        ];
+        let disagreement = match (differences.iter().find(|difference| difference.1), self.leaf_bytes) {
+            (Some((name, _)), _) => Some(format!("its `{name}` disagrees with the command line")),
+            (_, Some(expected)) if expected != leaf.len() && !is_of_empty_place => {
+                Some(format!("its leaf is not of {}", spec.amount(expected)))
             }
-        }
-        let leaf = fields.required("leaf", inline)?;
-        if let Some(expected) = self.leaf_bytes.filter(|&expected| expected != leaf.len()) {
-            return Err(Error::input(format!("its leaf is not of {}", spec.amount(expected))));
-        }
-        Ok(Claim {
-            index: fields.required("index", number)?,
-            leaf,
-            path: fields.required("path", |value| list(value, inline))?,
-        })
+            _ => None,
+        };
+        Ok(Claim { index, leaf, path, is_of_empty_place, disagreement })
     }
 }
 

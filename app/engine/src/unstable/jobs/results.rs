@@ -1,19 +1,20 @@
 //! Where results go, and how a run goes on from those that are there.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Write};
-use std::path::{Path, PathBuf};
-
-use serde::Deserialize;
-use zeroize::Zeroizing;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
 
 use super::Summary;
-use super::journal::{JobsFile, Journal, Past, Record, Seen};
+use super::guard::{Guard, reads_any};
+use super::journal::{JobsFile, Journal, Past, Record, Seen, cut};
 use super::lines::Lines;
-use crate::Error;
-use crate::unstable::files::{self, Output, Unwritten};
-use crate::unstable::{ErrorReport, counted};
+use super::results_file::{ResultsFile, cannot_resume};
+use crate::unstable::files::{self, FileSet, Output, Unwritten};
+use crate::{Engine, Error};
+
+/// The most jobs from a pipe that are held in memory, to see whether any reads the file that the results replace.
+const MAX_READ_AHEAD_BYTES: usize = 64 << 20;
 
 /// Where results go.
 #[derive(Clone, Copy)]
@@ -32,7 +33,7 @@ pub enum Results {
     File {
         file: File,
         journal: Journal,
-        /// The lines of jobs whose keys an earlier run may have made.
+        /// The lines of jobs whose files an earlier run may have written.
         making: HashSet<usize>,
     },
 }
@@ -46,61 +47,98 @@ pub struct Start {
 }
 
 impl Results {
-    /// Leaves `lines`, which are those of `jobs`, at the first that needs a result.
-    pub fn open(to: Destination, jobs: Option<&Path>, lines: &mut Lines) -> Result<(Self, Start), Unwritten> {
+    /// Leaves `lines` at the first job that needs a result, and tells `guard` of the jobs before it.
+    pub fn open(
+        engine: &Engine,
+        to: Destination,
+        lines: &mut Lines,
+        guard: &mut Guard,
+    ) -> Result<(Self, Start), Unwritten> {
         let (path, resumes) = match to {
-            Destination::Stdout => return Ok((Self::Stream(Box::new(io::stdout())), Start::default())),
+            Destination::Stdout if files::stdout_is_redirected_to(lines.path()) => {
+                return Err(
+                    Error::input("the results would be added to the jobs; send them elsewhere").into()
+                );
+            }
+            Destination::Stdout => {
+                guard.protect_stdout();
+                return Ok((Self::Stream(Box::new(io::stdout())), Start::default()));
+            }
             Destination::Replace(path) => (path, false),
             Destination::Resume(path) => (path, true),
         };
-        let is_special = fs::metadata(path).is_ok_and(|about| !about.is_file());
-        if is_special && resumes {
-            return Err(cannot_resume(path, "it is not a regular file").into());
+        match files::file_behind(path) {
+            Some(target) => Self::open_file(engine, ResultsFile::new(path, target), resumes, lines, guard),
+            None if resumes => Err(cannot_resume(path, "it is not a regular file").into()),
+            None => {
+                let stream = Output::named(path, guard.inputs())?.create_log()?;
+                Ok((Self::Stream(Box::new(stream)), Start::default()))
+            }
         }
-        // Results may hold private keys.
-        let output = Output::create_private(path)?;
-        if is_special {
-            return Ok((Self::Stream(Box::new(output)), Start::default()));
-        }
-        // It has shown that no key is there. Reading old results may take long, and a kill would leave its draft.
-        drop(output);
+    }
 
-        let file = ResultsFile { name: path, path: fs::canonicalize(path).unwrap_or_else(|_| path.into()) };
-        let journal_path = Journal::path_for(&file.path);
-        let lacks_journal = || {
-            let lack = format!("{} is missing or empty, so its jobs are not known", journal_path.display());
-            cannot_resume(path, lack)
-        };
-        if resumes && file.has_text() && !journal_path.exists() {
-            return Err(lacks_journal().into());
-        }
-        let (mut journal, jobs_file) = (Journal::open(journal_path.clone())?, JobsFile::of(jobs)?);
-        let (summary, whole_bytes) = if resumes { file.read()? } else { Default::default() };
+    fn open_file(
+        engine: &Engine,
+        results: ResultsFile,
+        resumes: bool,
+        lines: &mut Lines,
+        guard: &mut Guard,
+    ) -> Result<(Self, Start), Unwritten> {
+        let (name, journal_path) = (results.name, Journal::path_for(&results.path));
+        let own_files = || FileSet::from_iter([&results.path, &journal_path]);
+        let jobs_file = JobsFile::of(lines.path())?;
+        let open_journal = || Journal::open(journal_path.clone(), guard.inputs());
+        // No journal is made until the results are known to be writable, so that a refusal leaves nothing behind.
+        let journal = journal_path.symlink_metadata().is_ok().then(open_journal).transpose()?;
+        let (summary, whole_bytes) =
+            if resumes && journal.is_some() { results.read()? } else { Default::default() };
+        let past = journal.as_ref().map(|journal| journal.read(summary.jobs)).transpose()?.flatten();
 
-        let (seen, past) = match journal.read(summary.jobs)? {
-            Some(past) if resumes && file.path.exists() && (summary.jobs > 0 || !past.making.is_empty()) => {
+        let has_progress =
+            |past: &Past| results.path.exists() && (summary.jobs > 0 || !past.making.is_empty());
+        match (journal, past) {
+            (Some(mut journal), Some(past)) if resumes && has_progress(&past) => {
+                guard.protect_results(own_files(), past.making.clone());
                 let is_same_file =
                     past.jobs_file.as_ref().zip(jobs_file.as_ref()).is_none_or(|(a, b)| a == b);
-                let seen = if is_same_file { skip(lines, summary.jobs, &past)? } else { None };
+                let seen = if is_same_file { skip(lines, summary.jobs, &past, guard)? } else { None };
+                let seen =
+                    seen.ok_or_else(|| cannot_resume(name, "the jobs have changed since it was written"))?;
+
+                let mut file = Output::reopen_log(&results.path, guard.inputs())?;
                 journal.cut_to(&past)?;
-                (seen.ok_or_else(|| cannot_resume(path, "the jobs have changed since it was written"))?, past)
+                cut(&mut file, whole_bytes)?;
+                Ok((Self::File { file, journal, making: past.making }, Start { summary, seen: Some(seen) }))
             }
-            None if resumes && file.has_text() => return Err(lacks_journal().into()),
-            Some(past) if !resumes && !past.is_finished && file.has_text() => {
+            (_, Some(past)) if !resumes && !past.is_finished && results.has_text() => {
                 let advice = "it holds an unfinished run; add --resume to go on, or delete it to start again";
-                return Err(Error::writing(path, advice).into());
+                Err(Error::writing(name, advice).into())
             }
-            _ => {
+            (journal, past) => {
+                // A torn first result may hold half a key, which no job has released.
+                if resumes && past.is_some() && results.starts_like_a_result() {
+                    Output::reopen_log(&results.path, guard.inputs())?.set_len(0)?;
+                }
+                // Results may hold private keys.
+                let output = Output::named(name, guard.inputs())?.private().durable();
+                if resumes && past.is_none() && results.has_text() {
+                    let lack =
+                        format!("{} is missing or empty, so its jobs are not known", journal_path.display());
+                    return Err(cannot_resume(name, lack).into());
+                }
+                if results.has_text() {
+                    check_no_job_reads(engine, name, &own_files(), lines)?;
+                }
+                let mut journal = journal.map_or_else(open_journal, Ok)?;
                 // In this order, no crash leaves a journal beside results that are not its own.
                 journal.cut_to(&Past::default())?;
-                Output::create_private(path)?.finish()?;
+                let file = output.create_log()?;
                 journal.begin(jobs_file)?;
-                Default::default()
+                guard.protect_results(own_files(), HashSet::new());
+                let start = Start { summary, seen: Some(Seen::default()) };
+                Ok((Self::File { file, journal, making: HashSet::new() }, start))
             }
-        };
-        let mut file = files::open_private_log(&file.path)?;
-        files::cut(&mut file, whole_bytes)?;
-        Ok((Self::File { file, journal, making: past.making }, Start { summary, seen: Some(seen) }))
+        }
     }
 
     /// Comes before the results of any of those jobs.
@@ -120,13 +158,14 @@ impl Results {
         if let Self::File { file, .. } = self { file.sync_data() } else { Ok(()) }
     }
 
-    /// Whether an earlier run of the job on this `line` made the key at `path`. If not, notes that this one may.
-    pub fn has_made_key(&mut self, line: usize, path: &Path) -> io::Result<bool> {
-        let Self::File { journal, making, .. } = self else { return Ok(false) };
-        if files::taken_by_key_pair(path).is_none() {
-            journal.note(Record::Making(line))?;
-        }
-        Ok(making.contains(&line) && path.exists())
+    /// Whether an earlier run of the job on this `line` may have written its file.
+    pub fn was_making(&self, line: usize) -> bool {
+        matches!(self, Self::File { making, .. } if making.contains(&line))
+    }
+
+    /// Comes before the job on this `line` writes its file, once the rule for outputs has allowed that.
+    pub fn note_making(&mut self, line: usize) -> io::Result<()> {
+        if let Self::File { journal, .. } = self { journal.note(Record::Making(line)) } else { Ok(()) }
     }
 
     pub fn finish(mut self) -> io::Result<()> {
@@ -135,12 +174,44 @@ impl Results {
     }
 }
 
-fn cannot_resume(results: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::input(format!("cannot resume {}: {cause}", results.display()))
+/// Fails if any of the jobs in `lines` reads one of `files`, which the results at `name` are about to replace.
+fn check_no_job_reads(engine: &Engine, name: &Path, files: &FileSet, lines: &mut Lines) -> Result<(), Error> {
+    let reopened = lines.path().filter(|path| path.is_file() && files::file_behind(path).is_some());
+    let mut reopened = reopened.map(|path| Lines::open(Some(path))).transpose()?;
+    let is_pipe = reopened.is_none();
+    if is_pipe {
+        let name = name.display();
+        engine
+            .dispatcher
+            .warn(format_args!("{name} exists, so all the jobs are read first, in case one reads it"));
+    }
+    let (mut held, mut held_bytes) = (Vec::new(), 0);
+    loop {
+        let block = reopened.as_mut().unwrap_or(lines).next_block()?;
+        if block.is_empty() {
+            lines.put_back(held);
+            return Ok(());
+        }
+        let reads = engine.dispatcher.workers.map_short(block.len(), 16, |i| reads_any(&block[i], files));
+        if let Some(at) = reads.iter().position(|&reads| reads) {
+            let cause =
+                format!("the job on line {} reads it, and no output replaces an input", block[at].number);
+            return Err(Error::writing(name, cause));
+        }
+        if is_pipe {
+            held_bytes += block.iter().map(|line| line.text.len() + size_of_val(line)).sum::<usize>();
+            held.extend(block);
+        }
+        if held_bytes > MAX_READ_AHEAD_BYTES {
+            let cause =
+                "it exists, and a job past the first 64 MiB of the pipe might read it; delete it first";
+            return Err(Error::writing(name, cause));
+        }
+    }
 }
 
 /// Passes over the first `answered` jobs and gives their sum, unless the jobs are not those of the `past`.
-fn skip(lines: &mut Lines, answered: usize, past: &Past) -> Result<Option<Seen>, Error> {
+fn skip(lines: &mut Lines, answered: usize, past: &Past, guard: &mut Guard) -> Result<Option<Seen>, Error> {
     let Some(expected) = past.seen else { return Ok(None) };
     let (mut skipped, mut read, mut unanswered) = (Seen::default(), Seen::default(), Vec::new());
     while read.jobs < expected.jobs {
@@ -152,59 +223,14 @@ fn skip(lines: &mut Lines, answered: usize, past: &Past) -> Result<Option<Seen>,
             if read.jobs < expected.jobs {
                 read += Seen::of(&line);
             }
-            if skipped.jobs < answered { skipped = read } else { unanswered.push(line) }
+            if skipped.jobs < answered {
+                skipped = read;
+                guard.replay(&line);
+            } else {
+                unanswered.push(line);
+            }
         }
     }
     lines.put_back(unanswered);
     Ok((read == expected).then_some(skipped))
-}
-
-struct ResultsFile<'a> {
-    name: &'a Path,
-    /// Where any link leads.
-    path: PathBuf,
-}
-
-impl ResultsFile<'_> {
-    fn has_text(&self) -> bool {
-        fs::metadata(&self.path).is_ok_and(|about| about.len() > 0)
-    }
-
-    /// How its jobs went, and its length without any torn last line.
-    fn read(&self) -> Result<(Summary, u64), Error> {
-        #[derive(Deserialize)]
-        struct Written {
-            #[expect(dead_code, reason = "every result has one")]
-            ok: bool,
-            reason: Option<String>,
-            error: Option<ErrorReport>,
-        }
-        let (mut summary, mut whole_bytes, mut line) = (Summary::default(), 0, Zeroizing::new(Vec::new()));
-        if !self.has_text() {
-            return Ok((summary, 0));
-        }
-        let unreadable = |cause| Error::reading(self.name, cause);
-        let mut reader = BufReader::with_capacity(1 << 20, File::open(&self.path).map_err(unreadable)?);
-        while reader.read_until(b'\n', &mut line).map_err(unreadable)? > 0 && line.ends_with(b"\n") {
-            let number = summary.jobs + 1;
-            let Ok(Written { reason, error, .. }) = serde_json::from_slice(&line) else {
-                if reader.fill_buf().map_err(unreadable)?.is_empty() {
-                    break;
-                }
-                let cause = format!(
-                    "its line {number} is no result; cut the file after {}",
-                    counted(number - 1, "line")
-                );
-                return Err(cannot_resume(self.name, cause));
-            };
-            let invalid = |reason| Error::invalid(reason).about(format_args!("line {number} of the results"));
-            if let Some(failure) = error.map(ErrorReport::into_error).or(reason.map(invalid)) {
-                summary.count_failure(failure.kind(), || failure);
-            }
-            (summary.jobs, summary.earlier) = (number, number);
-            whole_bytes += line.len() as u64;
-            line.clear();
-        }
-        Ok((summary, whole_bytes))
-    }
 }

@@ -1,20 +1,15 @@
 //! The tokio runtime of a batch or a worker, and the signals that end one.
 
-use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::time::Duration;
 
-#[cfg(unix)]
-use tokio::signal::unix;
-#[cfg(windows)]
-use tokio::signal::windows;
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
 use crate::Error;
-use crate::unstable::files;
+use crate::unstable::signals::{self, Signal};
 
 /// They only pass messages. Parsing, hashing and files have threads of their own.
 const MESSAGE_THREADS: usize = 2;
@@ -68,22 +63,6 @@ impl Stage {
     }
 }
 
-/// A request to stop.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Signal {
-    /// SIGINT, or Ctrl-C.
-    Interrupt = 2,
-    /// SIGTERM.
-    Terminate = 15,
-}
-
-impl Signal {
-    /// As a shell reports a process that it has ended.
-    pub fn exit_status(self) -> u8 {
-        128 + self as u8
-    }
-}
-
 /// Says when to start nothing more.
 #[derive(Clone, Default)]
 pub struct Stop {
@@ -94,49 +73,17 @@ pub struct Stop {
 impl Stop {
     /// The first signal sets it, and a second ends the process.
     pub fn on_signal() -> Result<Self, Error> {
-        let mut signals = Signals::listen()
-            .map_err(|cause| Error::device(format!("cannot listen for signals: {cause}")))?;
         let stop = Self::default();
         let Self { token, signal } = stop.clone();
-        tokio::spawn(async move {
-            _ = signal.set(signals.next().await);
+        signals::stop_gracefully_on(&[Signal::Interrupt, Signal::Terminate], move |heard| {
+            _ = signal.set(heard);
             token.cancel();
-            files::exit_without_drafts(signals.next().await.exit_status().into())
-        });
+        })?;
         Ok(stop)
     }
 
     /// The one that set it, if one did.
     pub fn signal(&self) -> Option<Signal> {
         self.signal.get().copied()
-    }
-}
-
-struct Signals {
-    #[cfg(unix)]
-    pair: (unix::Signal, unix::Signal),
-    #[cfg(windows)]
-    pair: (windows::CtrlC, windows::CtrlBreak),
-}
-
-impl Signals {
-    fn listen() -> io::Result<Self> {
-        Ok(Self {
-            #[cfg(unix)]
-            pair: (
-                unix::signal(unix::SignalKind::interrupt())?,
-                unix::signal(unix::SignalKind::terminate())?,
-            ),
-            #[cfg(windows)]
-            pair: (windows::ctrl_c()?, windows::ctrl_break()?),
-        })
-    }
-
-    async fn next(&mut self) -> Signal {
-        let (interrupt, terminate) = &mut self.pair;
-        tokio::select! {
-            _ = interrupt.recv() => Signal::Interrupt,
-            _ = terminate.recv() => Signal::Terminate,
-        }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
-use super::Signal;
+use crate::unstable::signals::Signal;
 use crate::unstable::{counted, grouped};
 use crate::{Error, ErrorKind};
 

@@ -75,8 +75,9 @@ impl Task {
     pub fn load(work: Work, key_files: &mut KeyFiles) -> Result<Self, Error> {
         match work {
             Work::Tree(job) => job.load().map(Self::Tree),
-            Work::Ggm(job) => job.load().map(|job| {
-                if job.writes_a_file() { Self::Write(FileJob::Expand(job)) } else { Self::Ggm(job) }
+            Work::Ggm(job) => job.load().map(|job| match job.out() {
+                Some(out) => Self::Write(FileJob::Expand { out: out.into(), job }),
+                None => Self::Ggm(job),
             }),
             Work::Keygen { scheme, seed, out } => Self::keygen(scheme, load_optional("seed", seed)?, out),
             Work::Sign { signed, deterministic, randomness } => {

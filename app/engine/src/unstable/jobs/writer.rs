@@ -6,16 +6,14 @@ use std::sync::Arc;
 use futures_util::{StreamExt, stream};
 
 use super::Summary;
-use super::file_job::{FileJob, recognise_key};
+use super::file_job::FileJob;
 use super::journal::Seen;
-use super::outcome::{Answer, Outcome, Tagged, Text};
+use super::outcome::{Answer, Outcome, Piece, Tagged, Text};
 use super::results::Results;
 use super::runtime::{Stage, Stop};
 use super::window::Step;
 use crate::{Engine, Error};
 
-/// How much text a thread makes at a time: little enough to stay in its cache until it is written.
-const PIECE_BYTES: usize = 1 << 20;
 const PIECES_AHEAD: usize = 8;
 
 /// It blocks, so it needs a thread of its own.
@@ -63,29 +61,26 @@ impl Writer {
 
     fn run(&mut self, line: usize, job: &FileJob) -> io::Result<Result<Outcome, Error>> {
         self.results.sync()?;
-        Ok(match job.new_key() {
-            Some((path, scheme)) if self.results.has_made_key(line, path)? => recognise_key(path, scheme),
-            _ => job.run(&self.engine),
-        })
+        if let Some(outcome) = self.results.was_making(line).then(|| job.recognise()).flatten() {
+            return Ok(outcome);
+        }
+        // A journal that cannot be written ends the run, and not just this job.
+        let mut noted = Ok(());
+        let outcome = job.run(&self.engine, || {
+            noted = self.results.note_making(line);
+            noted.as_ref().map_err(Error::input).copied()
+        });
+        noted.map(|()| outcome)
     }
 
     async fn write_answers(&mut self, answers: Vec<Answer>) -> io::Result<()> {
-        let (mut pieces, mut bytes) = (Vec::<Vec<_>>::new(), 0);
-        for answer in answers {
+        for answer in &answers {
             self.summary.jobs += 1;
             if let Err(error) = &answer.state {
                 self.summary.count_failure(error.kind(), || answer.placed(error));
             }
-            bytes += answer.text_bytes();
-            match pieces.last_mut() {
-                Some(piece) if bytes <= PIECE_BYTES => piece.push(answer),
-                _ => {
-                    bytes = answer.text_bytes();
-                    pieces.push(vec![answer]);
-                }
-            }
         }
-        let mut texts = stream::iter(pieces)
+        let mut texts = stream::iter(Piece::cut(answers))
             .map(|piece| self.formatters.run(move || Text::of(&piece)))
             .buffered(PIECES_AHEAD);
         while let Some(text) = texts.next().await {

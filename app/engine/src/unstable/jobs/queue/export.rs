@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use super::super::fields::{Bytes, KeySource, Signed, Work};
+use super::super::leaf_list::{Item, LeafList};
 use super::super::task::{KeyFiles, Task};
 use super::super::trees::{Source, TreeJob};
 use super::super::window::Cost;
@@ -164,19 +165,29 @@ impl Exporter<'_> {
 
     fn leaves(&mut self, leaves: &Source<Bytes>) -> Result<Leaves, Stays> {
         let (bytes, format) = match leaves {
-            Source::List(leaves) => return self.list(leaves).map(Leaves::List),
+            Source::List(leaves) => return self.leaf_list(leaves).map(Leaves::List),
             Source::File(path, format) => (self.file(path)?, *format),
             Source::Contents(bytes, format) => (self.bytes(bytes)?, *format),
         };
         let (format, leaf_bytes) = match format {
             LeafFormat::Hex => ("hex", None),
             LeafFormat::Elements => ("elements", None),
-            // So is the warning about this.
-            LeafFormat::Lines if bytes.starts_with("\u{feff}".as_bytes()) => return Err(None),
+            // So is the note about this.
+            LeafFormat::Lines if encoding_rs::Encoding::for_bom(&bytes).is_some() => return Err(None),
             LeafFormat::Lines => ("lines", None),
             LeafFormat::Binary(length) => ("binary", Some(length)),
         };
         Ok(Leaves::Contents { bytes, format: format.into(), leaf_bytes })
+    }
+
+    fn leaf_list(&mut self, leaves: &LeafList) -> Result<Vec<bytes::Bytes>, Stays> {
+        // Even an empty leaf takes a byte.
+        self.spend(leaves.count())?;
+        let export = |item| match item {
+            Item::Given(bytes) => self.spend(bytes.len()).map(|()| bytes::Bytes::copy_from_slice(bytes)),
+            Item::File(path) => self.file(path),
+        };
+        leaves.items().map(export).collect()
     }
 
     fn list(&mut self, all: &[Bytes]) -> Result<Vec<bytes::Bytes>, Stays> {

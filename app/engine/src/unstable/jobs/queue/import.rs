@@ -7,6 +7,7 @@ use std::path::{Component, Path};
 use zeroize::Zeroizing;
 
 use super::super::fields::{Bytes, KeySource, Signed, Work};
+use super::super::leaf_list::LeafList;
 use super::super::outcome::{Outcome, Tagged};
 use super::super::task::{KeyFiles, Task};
 use super::super::trees::{Source, TreeJob};
@@ -26,9 +27,17 @@ pub fn run(engine: &Engine, keys: Option<&Path>, chunks: &[bytes::Bytes]) -> Res
     let (mut importer, mut window) = (Importer { folder: keys, keys: HashMap::new() }, Window::default());
     let mut load = |chunk: &bytes::Bytes| {
         let orders = decode(chunk).unwrap_or_default();
-        let count = orders.len();
+        let (count, mut chunk_bytes) = (orders.len(), 0);
         for order in orders {
             let task = importer.work(order).and_then(|work| Task::load(work, &mut KeyFiles::default()));
+            // A submitter ends a chunk at the job that fills it, and keeps any job that is larger than that.
+            chunk_bytes += if let Ok(Task::Tree(job)) = &task { job.bytes() } else { 0 };
+            let is_too_large = chunk_bytes > 2 * super::CHUNK.bytes;
+            let task = if is_too_large {
+                Err(Error::input("the job's result is too large for the queue"))
+            } else {
+                task
+            };
             window.add(Tagged { line: 0, id: None, state: task }, Cost::default());
         }
         count
@@ -52,6 +61,7 @@ fn reply(step: Step) -> Result<Reply, Error> {
     Ok(match step {
         Step::Done(Ok(Outcome::Signed { signature, index: None })) => Reply::Signature(signature.0),
         Step::Done(Ok(Outcome::Fields(fields))) => Reply::Fields(fields.to_string()),
+        Step::Done(Ok(Outcome::Proofs(proofs))) => Reply::Fields(proofs.to_json().to_string()),
         Step::Done(Ok(Outcome::Valid)) => Reply::Valid,
         Step::Done(Err(error)) => match error.kind() {
             ErrorKind::Device => return Err(error),
@@ -100,7 +110,11 @@ impl Importer<'_> {
             Order::Build { tree, leaves, indices, at, old_size } => {
                 let spec = spec(tree)?;
                 let leaves = match leaves {
-                    Leaves::List(leaves) => Source::List(all_given(leaves)),
+                    Leaves::List(leaves) => {
+                        let mut list = LeafList::default();
+                        leaves.into_iter().for_each(|leaf| list.push(&given(leaf)));
+                        Source::List(list)
+                    }
                     Leaves::Contents { bytes, format, leaf_bytes } => {
                         Source::Contents(given(bytes), leaf_format(spec.scheme, Some(&format), leaf_bytes)?)
                     }

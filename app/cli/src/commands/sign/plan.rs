@@ -1,0 +1,177 @@
+//! All that `sign` can find out before it signs, so that a stateful key spends no index on a run that is bound to fail.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use hashgrove::unstable::files::{self, FileSet, Ours, Output};
+use hashgrove::unstable::manifest::{self, Algorithm, Manifest};
+use hashgrove::unstable::{self, input_error, shown};
+use hashgrove::{Engine, Error, StatefulKey};
+
+use super::Options;
+use super::signer::Signer;
+use crate::inputs::{Folder, Input, Selection, Signatures, file_set};
+
+pub struct Plan<'a> {
+    pub files: Vec<PlannedFile<'a>>,
+    /// One for each of the selection's folders.
+    pub manifests: Vec<Result<PlannedManifest, Error>>,
+}
+
+pub struct PlannedFile<'a> {
+    pub input: &'a Input,
+    /// Where its signature goes. `None` if only a manifest covers it.
+    pub output: Result<Option<Output>, Error>,
+}
+
+pub struct PlannedManifest {
+    pub text: Vec<u8>,
+    pub output: Output,
+    pub signature: Output,
+}
+
+/// What decides whether an output may be written.
+struct Rule<'a> {
+    options: &'a Options,
+    inputs: FileSet,
+    signature: Ours,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(
+        options: &Options,
+        selection: &'a Selection,
+        signer: &mut Signer,
+        algorithm: Algorithm,
+        engine: &Engine,
+    ) -> Result<Self, Error> {
+        let (inputs, signature_len) = (&selection.inputs, signer.signature_len());
+        let rule = Rule {
+            options,
+            inputs: file_set(inputs.iter().map(|input| &input.file).chain([&options.common.key])),
+            signature: if options.force { Ours::Any } else { Ours::SignatureLength(signature_len) },
+        };
+        let checked = unstable::in_parallel(engine, inputs.len(), |at| {
+            let input = &inputs[at];
+            let output = input
+                .message()
+                .and_then(|message| unstable::check_opens(&message))
+                .and_then(|()| rule.output(input))?;
+            let digest = input.listing.as_ref().map(|_| algorithm.digest(&input.file)).transpose()?;
+            Ok((output, digest))
+        });
+
+        let (mut files, mut listings) = (Vec::new(), vec![Vec::new(); selection.folders.len()]);
+        for (input, checked) in inputs.iter().zip(checked) {
+            if let (Some((folder, name)), Ok((_, Some(digest)))) = (&input.listing, &checked) {
+                listings[*folder].push((name.clone(), digest.clone()));
+            }
+            files.push(PlannedFile { input, output: checked.map(|(output, _)| output) });
+        }
+        let manifest = |(folder, listing): (&Folder, Vec<_>)| match listing.is_empty() {
+            true => Err(folder.holds_no_files()),
+            false => rule.manifest(folder, &Manifest::from_iter(listing)),
+        };
+        let mut plan =
+            Self { files, manifests: selection.folders.iter().zip(listings).map(manifest).collect() };
+
+        if let Signer::Stateful(key) = signer {
+            plan.check_key_is_in_no_folder(key)?;
+            plan.skip_failing_folders();
+            unstable::check_signatures_left(key, plan.signature_outputs().count())?;
+        }
+        plan.prepare_folders(options)?;
+        if let Signer::Stateful(_) = signer {
+            plan.skip_failing_folders();
+            let bytes = plan.signature_outputs().count() as u128 * signature_len as u128;
+            plan.signature_outputs().next().map_or(Ok(()), |output| output.check_room(bytes))?;
+        }
+        Ok(plan)
+    }
+
+    /// Where each signature that is to be made goes.
+    pub fn signature_outputs(&self) -> impl Iterator<Item = &Output> {
+        let of_files = self.files.iter().flat_map(|file| file.output.iter().flatten());
+        of_files.chain(self.manifests.iter().flatten().map(|manifest| &manifest.signature))
+    }
+
+    /// Signing changes a stateful key's files, so their manifest would be false at once.
+    fn check_key_is_in_no_folder(&self, key: &StatefulKey) -> Result<(), Error> {
+        let own = unstable::files_of(key);
+        match self
+            .files
+            .iter()
+            .map(|file| file.input)
+            .find(|input| input.listing.is_some() && own.contains(&input.file))
+        {
+            Some(input) => Err(input_error(format!(
+                "{} changes as the key signs, so it cannot be signed itself; move the key out of the folder",
+                shown(&input.file)
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// A folder that cannot get its manifest will have to be signed again, so nothing in it is signed now.
+    fn skip_failing_folders(&mut self) {
+        for file in self.files.iter().filter(|file| file.output.is_err()) {
+            if let Some(folder) = file.input.folder() {
+                self.manifests[folder] =
+                    Err(input_error("nothing in the folder is signed, so that no index is wasted"));
+            }
+        }
+        let is_skipped =
+            |file: &PlannedFile| file.input.folder().is_some_and(|folder| self.manifests[folder].is_err());
+        self.files.retain(|file| file.output.is_err() || !is_skipped(file));
+    }
+
+    /// Makes the folders below `--out-dir`, and fails each output whose folder cannot be written.
+    fn prepare_folders(&mut self, options: &Options) -> Result<(), Error> {
+        let top = options.out_dir.as_deref().filter(|_| self.signature_outputs().next().is_some());
+        top.map_or(Ok(()), |top| files::create_folder_below(top, Path::new("")))?;
+        let mut prepared = HashMap::<PathBuf, Result<(), Error>>::new();
+        let mut prepare = |output: &Output| {
+            let folder = output.path().parent().unwrap_or(Path::new(""));
+            let first_time = || match top.and_then(|top| Some((top, folder.strip_prefix(top).ok()?))) {
+                Some((top, relative)) => files::create_folder_below(top, relative),
+                None => output.check_folder(),
+            };
+            prepared.entry(folder.into()).or_insert_with(first_time).clone()
+        };
+        for file in &mut self.files {
+            if let Ok(Some(Err(error))) = file.output.as_ref().map(|output| output.as_ref().map(&mut prepare))
+            {
+                file.output = Err(error);
+            }
+        }
+        for manifest in &mut self.manifests {
+            if let Ok(Err(error)) = manifest.as_ref().map(|manifest| prepare(&manifest.output)) {
+                *manifest = Err(error);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Rule<'_> {
+    fn output(&self, input: &Input) -> Result<Option<Output>, Error> {
+        let is_listed = input.listing.is_some();
+        match (&input.signature, self.options.signatures()) {
+            _ if is_listed && self.options.manifest_only => Ok(None),
+            (None, _) if is_listed => Ok(None),
+            (None, _) => {
+                Err(input_error("the place of its signature belongs to a manifest or to a signed file"))
+            }
+            (Some(path), Signatures::At(_)) => Output::named(path, &self.inputs).map(Some),
+            (Some(path), _) => Output::derived(path, self.signature, &self.inputs).map(Some),
+        }
+    }
+
+    fn manifest(&self, folder: &Folder, manifest: &Manifest) -> Result<PlannedManifest, Error> {
+        Ok(PlannedManifest {
+            text: manifest.encode()?,
+            output: Output::derived(&folder.manifest, Ours::Header(manifest::HEADER), &self.inputs)?,
+            signature: Output::derived(&folder.manifest_signature, self.signature, &self.inputs)?,
+        })
+    }
+}

@@ -1,0 +1,63 @@
+//! A key of either kind, with the options that it signs under.
+
+use hashgrove::unstable::{self, Key, input_error};
+use hashgrove::{Engine, Error, Message, Prehash, SignRequest, Signature, SigningKey, StatefulKey};
+
+use super::Options;
+use crate::inputs::is_dash;
+
+pub enum Signer {
+    Stateless { key: SigningKey, context: Option<Vec<u8>>, prehash: Option<Prehash>, is_deterministic: bool },
+    Stateful(Box<StatefulKey>),
+}
+
+pub struct Signed {
+    pub signature: Signature,
+    /// Under a stateful key.
+    pub index: Option<u64>,
+}
+
+impl Signer {
+    pub fn new(options: &Options, key: Key, context: Option<Vec<u8>>) -> Result<Self, Error> {
+        let path = &options.common.key;
+        if !matches!(key, Key::Stateful(_)) {
+            let key =
+                key.into_private().map_err(|error| input_error(format!("{}: {error}", path.display())))?;
+            let (prehash, is_deterministic) = (options.common.prehash, options.deterministic);
+            return Ok(Self::Stateless { key, context, prehash, is_deterministic });
+        }
+        unstable::refuse_options(&key, [("--deterministic", options.deterministic)])?;
+        if is_dash(path) {
+            return Err(input_error("a stateful key signs only from its own file, where its state is saved"));
+        }
+        StatefulKey::open(path).map(|key| Self::Stateful(key.into()))
+    }
+
+    pub fn signature_len(&self) -> usize {
+        match self {
+            Self::Stateless { key, .. } => key.scheme().signature_len(),
+            Self::Stateful(key) => key.scheme().signature_len(),
+        }
+    }
+
+    pub fn sign(&mut self, engine: &Engine, messages: &[Message]) -> Vec<Result<Signed, Error>> {
+        match self {
+            Self::Stateless { key, context, prehash, is_deterministic } => {
+                let request = |&message| {
+                    let request =
+                        context.iter().fold(SignRequest::new(key, message), |own, text| own.context(text));
+                    let request = prehash.iter().copied().fold(request, SignRequest::prehash);
+                    if *is_deterministic { request.deterministic() } else { request }
+                };
+                let signatures = engine.sign(&Vec::from_iter(messages.iter().map(request))).into_iter();
+                signatures.map(|own| own.map(|signature| Signed { signature, index: None })).collect()
+            }
+            Self::Stateful(key) => {
+                let signed = engine.sign_stateful(key, messages).into_iter();
+                signed
+                    .map(|own| own.map(|own| Signed { signature: own.signature, index: Some(own.index) }))
+                    .collect()
+            }
+        }
+    }
+}

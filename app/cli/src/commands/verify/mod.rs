@@ -1,0 +1,192 @@
+//! `hashgrove verify`.
+
+mod folders;
+mod verifier;
+
+use std::io::{self, Read};
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::{Args, ValueHint};
+use hashgrove::unstable::manifest::Change;
+use hashgrove::unstable::{self, files, input_error};
+use hashgrove::{Error, ErrorKind};
+use serde_json::json;
+
+use self::folders::Comparison;
+use self::verifier::Verifier;
+use super::signing::{Common, batches, run_good};
+use crate::args::Global;
+use crate::console::{Console, Printer, Stop, counted, one_line, shown};
+use crate::inputs::{Input, Selection, Signatures, is_dash};
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  hashgrove verify --key release.key.pub firmware.bin            # reads firmware.bin.sig
+  hashgrove verify --key release.key.pub dist/ --context v1.2    # nothing changed, missing or added
+  hashgrove verify --key release.key.pub dist/ --sig-dir sigs/
+  tar c src | hashgrove verify --key release.key.pub - --sig src.tar.sig")]
+pub struct Options {
+    #[command(flatten)]
+    common: Common,
+    /// Read the one signature here, or from - for standard input [default: FILE.sig]
+    #[arg(long, short, value_name = "SIG")]
+    sig: Option<PathBuf>,
+    /// Read the signatures in this folder, as `sign --out-dir` wrote them
+    #[arg(long, value_name = "DIR", conflicts_with = "sig", value_hint = ValueHint::DirPath)]
+    sig_dir: Option<PathBuf>,
+    /// Check each file of a folder alone, which misses any that was removed, renamed or rolled back
+    #[arg(long)]
+    no_manifest: bool,
+}
+
+/// How many files had each verdict.
+#[derive(Default)]
+struct Tally {
+    valid: usize,
+    invalid: usize,
+    unchecked: usize,
+}
+
+pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
+    let began = Instant::now();
+    let (key, context) = options.common.key_and_context(options.sig.as_deref())?;
+    let signatures = match (&options.sig, &options.sig_dir) {
+        (Some(path), _) => Signatures::At(path),
+        (_, Some(folder)) => Signatures::Under(folder),
+        _ => Signatures::Beside,
+    };
+    let mut selection = Selection::find(&options.common.files, signatures)?;
+    let engine = global.engine(console)?;
+    let verifier = Verifier { engine: &engine, key: key.public(), context, prehash: options.common.prehash };
+
+    console.start_progress("reading", None);
+    let (comparison, folder_failures) = if options.no_manifest {
+        (Comparison::default(), select_without_manifests(&mut selection))
+    } else {
+        let comparison = Comparison::new(&mut selection, &verifier);
+        let folders = selection.folders.iter().zip(&comparison.folders);
+        let failures =
+            folders.filter_map(|(folder, own)| Some((folder.manifest.clone(), own.as_ref().err()?.clone())));
+        let failures = failures.collect();
+        (comparison, failures)
+    };
+    let mut tally = Tally::default();
+    for (path, error) in folder_failures {
+        tally.add(Err(&error));
+        console.print(|printer| printer.failure(Some(&path), &error))?;
+    }
+
+    console.start_progress("verifying", Some(selection.inputs.len()));
+    for batch in batches(&selection.inputs, verifier.key.longest_signature()) {
+        let verdicts = options.verify(batch, &comparison, &verifier);
+        verdicts.iter().for_each(|verdict| tally.add(verdict.as_ref().copied()));
+        console.print(|printer| {
+            let mut results = batch.iter().zip(&verdicts);
+            results.try_for_each(|(input, verdict)| print(input, verdict, comparison.change(input), printer))
+        })?;
+    }
+    let Tally { valid, invalid, unchecked } = tally;
+    if valid + invalid + unchecked > 1 {
+        let (all, seconds) = (counted(valid + invalid + unchecked, "file"), began.elapsed().as_secs_f64());
+        console.say(match (invalid, unchecked) {
+            (0, 0) => format!("all {all} are valid ({seconds:.2} s)"),
+            _ => format!(
+                "of {all}, {valid} valid, {invalid} INVALID, {unchecked} not checked ({seconds:.2} s)"
+            ),
+        });
+    }
+    Ok(())
+}
+
+/// Leaves the files that have signatures of their own, and gives an error for each folder that has none.
+fn select_without_manifests(selection: &mut Selection) -> Vec<(PathBuf, Error)> {
+    selection.leave_out_signatures(|_| false);
+    selection.inputs.retain(|input| input.listing.is_none() || input.signature.is_some());
+    let mut is_empty = vec![true; selection.folders.len()];
+    selection.inputs.iter().filter_map(Input::folder).for_each(|folder| is_empty[folder] = false);
+    let empty = selection.folders.iter().zip(is_empty).filter(|&(_, is_empty)| is_empty);
+    empty.map(|(folder, _)| (folder.roots[0].clone(), folder.holds_no_files())).collect()
+}
+
+impl Options {
+    /// A verdict for each of `inputs`: its manifest's if that is against it, or else its own signature's.
+    fn verify(
+        &self,
+        inputs: &[Input],
+        comparison: &Comparison,
+        verifier: &Verifier,
+    ) -> Vec<Result<(), Error>> {
+        let signatures = unstable::in_parallel(verifier.engine, inputs.len(), |at| {
+            let input = &inputs[at];
+            comparison.change(input).map_or(Ok(()), |change| Err(change.to_error()))?;
+            input.message()?;
+            // A folder at that place is walked like any other.
+            let is_there = |path: &PathBuf| path.symlink_metadata().is_ok() && !path.is_dir();
+            if comparison.covers(input) && !input.signature.as_ref().is_some_and(is_there) {
+                return Ok(None);
+            }
+            self.read_signature(input, verifier.key.longest_signature()).map(Some)
+        });
+        let signed = inputs.iter().zip(&signatures).filter_map(|(input, signature)| {
+            let signature = signature.as_ref().map(Option::as_deref).map_err(Error::clone).transpose()?;
+            Some(signature.and_then(|signature| Ok((input.message()?, signature))))
+        });
+        let mut verdicts = run_good(signed.collect(), |signed| verifier.verify(signed)).into_iter();
+        let verdict = |signature: &Result<Option<_>, _>| match signature {
+            Ok(None) => Ok(()),
+            _ => verdicts.next().expect("a verdict for each signature"),
+        };
+        signatures.iter().map(verdict).collect()
+    }
+
+    /// No more than shows that a signature is longer than `length`.
+    fn read_signature(&self, input: &Input, length: usize) -> Result<Vec<u8>, Error> {
+        let Some(path) = &input.signature else {
+            return Err(input_error("the place of its signature belongs to a manifest or to a signed file"));
+        };
+        let unreadable = |name: &str, cause: io::Error| input_error(format!("cannot read {name}: {cause}"));
+        if is_dash(path) {
+            let mut bytes = Vec::new();
+            let read = io::stdin().take(length as u64 + 1).read_to_end(&mut bytes);
+            return read.map(|_| bytes).map_err(|cause| unreadable("standard input", cause));
+        }
+        let read = match self.sig {
+            Some(_) => files::read_up_to(path, length),
+            None => files::read_regular(path, length).map_err(|cause| unreadable(&shown(path), cause)),
+        };
+        // If the file is missing too, that is the likelier mistake.
+        let missing_file = || input.file.metadata().err().filter(|_| !is_dash(&input.file));
+        read.map_err(|error| missing_file().map_or(error, |cause| unreadable(&shown(&input.file), cause)))
+    }
+}
+
+impl Tally {
+    fn add(&mut self, verdict: Result<(), &Error>) {
+        match verdict {
+            Ok(()) => self.valid += 1,
+            Err(error) if error.kind() == ErrorKind::Invalid => self.invalid += 1,
+            Err(_) => self.unchecked += 1,
+        }
+    }
+}
+
+fn print(
+    input: &Input,
+    verdict: &Result<(), Error>,
+    change: Option<&Change>,
+    printer: &mut Printer,
+) -> Result<(), Stop> {
+    let file = shown(&input.file);
+    match (verdict, change) {
+        (Ok(()), _) => printer.result(
+            one_line(format_args!("{file}: valid")),
+            json!({"file": file, "ok": true, "valid": true}),
+        ),
+        (Err(reason), Some(change)) => {
+            printer.invalid(&file, reason, json!({"file": file, "change": change.kind()}))
+        }
+        (Err(error), None) => printer.failure(Some(&input.file), error),
+    }
+}

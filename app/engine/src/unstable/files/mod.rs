@@ -1,0 +1,26 @@
+//! Users' files. [`Output`] writes every one, by one rule that is checked before any work is done:
+//!
+//! - It never replaces an input of the same run, or a file that holds a private key or a seed.
+//! - A path that hashgrove derived is never written through a link, must be a regular file, and is replaced only if
+//!   it looks like ours.
+//! - A file appears whole or not at all, and an interrupt leaves nothing behind.
+
+mod folder;
+mod identity;
+mod key_pair;
+#[cfg(feature = "unstable-jobs")]
+mod log;
+mod output;
+mod read;
+mod rule;
+mod secrets;
+pub(crate) mod temporary;
+
+pub use self::folder::create_folder_below;
+pub use self::identity::{FileSet, file_behind, is_same_file, is_stdout, stdout_is_redirected_to};
+pub(crate) use self::key_pair::KeyPairOutput;
+pub use self::key_pair::{check_key_pair, public_key_path};
+pub use self::output::{OpenOutput, Output, Unwritten};
+pub use self::read::{open_regular, read_regular, read_up_to};
+pub use self::rule::Ours;
+pub(crate) use self::temporary::TemporaryFolder;

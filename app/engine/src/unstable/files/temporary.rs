@@ -1,0 +1,159 @@
+//! Temporary files and folders, which must not outlive the process.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, ErrorKind, Seek};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
+
+use tempfile::{NamedTempFile, TempDir};
+
+const PREFIX: &str = ".hashgrove-";
+
+/// Held shared by steps that an interrupt must not split, and exclusively by the interrupt.
+static INTERRUPTS: RwLock<()> = RwLock::new(());
+
+/// While this is held, [`remove_all`] waits. A thread must not hold two.
+pub(super) struct Uninterrupted(#[expect(dead_code, reason = "it is a guard")] RwLockReadGuard<'static, ()>);
+
+impl Uninterrupted {
+    pub fn begin() -> Self {
+        Self(INTERRUPTS.read().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+fn registry() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    static REGISTRY: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Deletes every temporary file and folder, and blocks any thread that would make another. The process must end next.
+pub fn remove_all() {
+    std::mem::forget(INTERRUPTS.write());
+    for path in registry().iter() {
+        _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
+    }
+}
+
+/// A path's place in the registry.
+struct Registered(PathBuf);
+
+impl Registered {
+    fn new(path: &Path, _: &Uninterrupted) -> Self {
+        registry().insert(path.into());
+        Self(path.into())
+    }
+}
+
+impl Drop for Registered {
+    fn drop(&mut self) {
+        registry().remove(&self.0);
+    }
+}
+
+/// A folder in the system's temporary one.
+pub struct TemporaryFolder {
+    folder: TempDir,
+    _registered: Registered,
+}
+
+impl TemporaryFolder {
+    pub fn create() -> io::Result<Self> {
+        let uninterrupted = Uninterrupted::begin();
+        let folder = tempfile::tempdir()?;
+        Ok(Self { _registered: Registered::new(folder.path(), &uninterrupted), folder })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+}
+
+/// A hidden file in the folder where it is to get its real name.
+pub(super) struct TemporaryFile {
+    named: NamedTempFile,
+    _registered: Registered,
+}
+
+impl TemporaryFile {
+    pub fn create(folder: &Path, is_private: bool) -> io::Result<Self> {
+        Self::make(folder, |path| options(is_private).create_new(true).open(path))
+    }
+
+    fn make(folder: &Path, create: impl FnMut(&Path) -> io::Result<File>) -> io::Result<Self> {
+        let uninterrupted = Uninterrupted::begin();
+        let named = tempfile::Builder::new().prefix(PREFIX).make_in(folder, create)?;
+        Ok(Self { _registered: Registered::new(named.path(), &uninterrupted), named })
+    }
+
+    /// Gives a hidden name to a file from [`create_unnamed`]. Without hard links or `/proc`, that takes a copy.
+    pub fn from_unnamed(folder: &Path, mut unnamed: &File) -> io::Result<Self> {
+        Self::make(folder, |path| link(unnamed, path).and_then(|()| unnamed.try_clone())).or_else(|_| {
+            let copy = Self::create(folder, true)?;
+            unnamed.rewind()?;
+            io::copy(&mut unnamed, &mut copy.file()).map(|_| copy)
+        })
+    }
+
+    pub fn file(&self) -> &File {
+        self.named.as_file()
+    }
+
+    /// Renames it to `target`. If a file is there, `check_existing` says whether it may be replaced.
+    pub fn rename(
+        self,
+        target: &Path,
+        check_existing: impl FnOnce() -> io::Result<()>,
+        _: &Uninterrupted,
+    ) -> io::Result<File> {
+        let named = match self.named.persist_noclobber(target) {
+            Ok(file) => return Ok(file),
+            Err(failure) => failure.file,
+        };
+        // Either the name is taken, or the file system has neither `RENAME_NOREPLACE` nor hard links. Creating an
+        // empty file tells which, and reserves the name.
+        let is_reserved = match options(true).create_new(true).open(target) {
+            Ok(_) => true,
+            Err(cause) if cause.kind() == ErrorKind::AlreadyExists => check_existing().map(|()| false)?,
+            Err(cause) => return Err(cause),
+        };
+        named.persist(target).map_err(|failure| {
+            if is_reserved {
+                _ = fs::remove_file(target);
+            }
+            failure.error
+        })
+    }
+}
+
+/// A private file in `folder` that has no name yet, so that not even a kill or a crash leaves it behind.
+#[cfg(target_os = "linux")]
+pub(super) fn create_unnamed(folder: &Path) -> io::Result<File> {
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options(true), libc::O_TMPFILE).open(folder)
+}
+
+#[cfg(target_os = "linux")]
+fn link(unnamed: &File, path: &Path) -> io::Result<()> {
+    use rustix::fs::{AtFlags, CWD, linkat};
+    let descriptor = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(unnamed));
+    Ok(linkat(CWD, descriptor, CWD, path, AtFlags::SYMLINK_FOLLOW)?)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(super) fn create_unnamed(_: &Path) -> io::Result<File> {
+    Err(ErrorKind::Unsupported.into())
+}
+
+#[cfg(not(target_os = "linux"))]
+fn link(_: &File, _: &Path) -> io::Result<()> {
+    Err(ErrorKind::Unsupported.into())
+}
+
+/// For reading and writing. A file that is created private can be read by its owner alone.
+pub(super) fn options(#[cfg_attr(not(unix), expect(unused))] is_private: bool) -> OpenOptions {
+    let mut options = File::options();
+    options.read(true).write(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if is_private { 0o600 } else { 0o666 });
+    options
+}

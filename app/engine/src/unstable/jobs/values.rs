@@ -1,0 +1,136 @@
+//! The types that a job's fields have, each read from its JSON.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde::de::{Deserializer, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+use zeroize::Zeroizing;
+
+use super::fields::Bytes;
+use crate::Error;
+use crate::unstable::grouped;
+
+/// Above the name of any op, field or scheme.
+pub const MAX_NAME_BYTES: usize = 256;
+/// Windows's longest, which is more than any other system's.
+const MAX_PATH_BYTES: usize = 32 << 10;
+/// One more than any tree's path has, which is enough to show that a longer one is invalid.
+const MAX_PATH_DIGESTS: usize = 66;
+
+pub fn typed<'a, T: Deserialize<'a>>(value: &'a RawValue, expected: &str) -> Result<T, Error> {
+    serde_json::from_str(value.get()).map_err(|_| Error::input(format!("expected {expected}")))
+}
+
+/// A short string that names something.
+pub fn name(value: &RawValue) -> Result<String, Error> {
+    match typed::<String>(value, "a string")? {
+        name if name.len() > MAX_NAME_BYTES => Err(Error::input("it is over 256 bytes, too long for a name")),
+        name => Ok(name),
+    }
+}
+
+pub fn named<T: std::str::FromStr<Err = Error>>(value: &RawValue) -> Result<T, Error> {
+    name(value)?.parse()
+}
+
+pub fn path(value: &RawValue) -> Result<PathBuf, Error> {
+    check_path(typed(value, "a path, as a string")?)
+}
+
+pub fn check_path(path: PathBuf) -> Result<PathBuf, Error> {
+    if path.as_os_str().len() > MAX_PATH_BYTES {
+        Err(Error::input("the path is over 32 KiB"))
+    } else {
+        Ok(path)
+    }
+}
+
+pub fn flag(value: &RawValue) -> Result<bool, Error> {
+    typed(value, "true or false")
+}
+
+/// JavaScript rounds a large number, so one may come as a string.
+pub fn number(value: &RawValue) -> Result<u64, Error> {
+    let digits = value.get().trim_matches('"');
+    digits
+        .parse()
+        .map_err(|_| Error::input("expected a whole number from 0 to 2^64 - 1, or its digits as a string"))
+}
+
+pub fn bytes(value: &RawValue) -> Result<Bytes, Error> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "lowercase")]
+    enum Form {
+        Text(String),
+        File(PathBuf),
+    }
+    if value.get().starts_with('"') {
+        let digits = Zeroizing::new(typed::<String>(value, "a string")?);
+        return crate::unstable::decode_hex(&digits).map(Bytes::Given);
+    }
+    Ok(match typed(value, r#"a hex string, {"text":"…"} or {"file":"path"}"#)? {
+        Form::Text(text) => Bytes::Given(Zeroizing::new(text.into_bytes())),
+        Form::File(path) => Bytes::File(check_path(path)?),
+    })
+}
+
+/// A list of at most `max` items.
+pub fn list<T>(
+    value: &RawValue,
+    max: usize,
+    read: fn(&RawValue) -> Result<T, Error>,
+) -> Result<Vec<T>, Error> {
+    let mut items = Vec::new();
+    for_each_item(value, |item| {
+        if items.len() == max {
+            return Err(Error::input(format!("the list may have at most {} items", grouped(max))));
+        }
+        read(item).map(|item| items.push(item))
+    })?;
+    Ok(items)
+}
+
+/// A proof's list of digests, or the start of one that is too long.
+pub fn digests<T>(value: &RawValue, read: fn(&RawValue) -> Result<T, Error>) -> Result<Vec<T>, Error> {
+    let mut items = Vec::new();
+    for_each_item(value, |item| {
+        if items.len() < MAX_PATH_DIGESTS {
+            items.push(read(item)?);
+        }
+        Ok(())
+    })?;
+    Ok(items)
+}
+
+/// Hands `take` each item of a list, and holds none of them.
+pub fn for_each_item(
+    value: &RawValue,
+    take: impl FnMut(&RawValue) -> Result<(), Error>,
+) -> Result<(), Error> {
+    struct Items<'f, F> {
+        take: F,
+        failure: &'f mut Option<Error>,
+    }
+    impl<'de, F: FnMut(&RawValue) -> Result<(), Error>> Visitor<'de> for Items<'_, F> {
+        type Value = ();
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("a list")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
+            let mut at = 0u64;
+            while let (None, Some(item)) = (&self.failure, items.next_element()?) {
+                *self.failure = (self.take)(item).err().map(|error| error.about(format_args!("item {at}")));
+                at += 1;
+            }
+            Ok(())
+        }
+    }
+    let mut failure = None;
+    let read = serde_json::Deserializer::from_str(value.get())
+        .deserialize_seq(Items { take, failure: &mut failure });
+    failure.map_or_else(|| read.map_err(|_| Error::input("expected a list")), Err)
+}
