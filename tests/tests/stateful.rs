@@ -114,13 +114,13 @@ fn a_tree_is_signed_once_and_that_signature_is_used_from_then_on() {
 }
 
 #[test]
-fn a_cache_that_is_damaged_in_any_way_is_rebuilt() {
+fn a_damaged_cache_is_rebuilt() {
     let (mut signer, other) = (Signer::new("lms-sha256-m24-h10-w2"), Signer::new("lms-sha256-m24-h10-w1"));
     let (path, whole) = (signer.path("key.cache"), fs::read(signer.path("key.cache")).unwrap());
     let flipped = |at: usize| [&whole[..at], &[whole[at] ^ 1], &whole[at + 1..]].concat();
     let foreign = fs::read(other.path("key.cache")).unwrap();
     for damaged in
-        [Vec::new(), whole[..whole.len() - 1].into(), flipped(0), flipped(whole.len() - 1), foreign]
+        [Vec::new(), whole[..whole.len() - 1].into(), whole[..5].into(), flipped(whole.len() - 1), foreign]
     {
         fs::write(&path, damaged).unwrap();
         let signature = signer.sign().unwrap();
@@ -129,6 +129,11 @@ fn a_cache_that_is_damaged_in_any_way_is_rebuilt() {
     }
     signer.sign().unwrap();
     assert_eq!(signer.warnings(), [""; 0]);
+
+    // Without its header it could be anybody's file.
+    fs::write(&path, flipped(0)).unwrap();
+    signer.sign().unwrap();
+    assert!(signer.warnings()[1].contains("is in the way") && fs::read(&path).unwrap() == flipped(0));
 
     fs::remove_file(&path).and_then(|()| fs::create_dir(&path)).unwrap();
     signer.sign().unwrap();
