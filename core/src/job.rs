@@ -37,6 +37,12 @@ pub trait Job: Sync {
     /// Whether `output` blames the user's input, as a device fault would too. Such a result is checked again.
     fn is_refusal(&self, item: &Self::Item<'_>, output: &Self::Output) -> bool;
 
+    /// Whether no wrong result can be released, because the caller compares or verifies each. Otherwise a GPU
+    /// computes every result twice.
+    fn is_verified_by_caller(&self) -> bool {
+        false
+    }
+
     /// Lends `test` `count` fixed items, to try a device on before it is trusted.
     fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&Self::Item<'_>]) -> R) -> R;
 

@@ -1,6 +1,6 @@
 //! A card as a [`Device`].
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use hashgrove_core::gpu::{
     Compiled, Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, KernelStore, Limits, Plan,
@@ -92,6 +92,10 @@ impl Device for CudaDevice {
     /// Without loading it, which may wait for the kernels that are running.
     fn compile_ahead(&self, kernel: &Kernel) {
         _ = self.machine_code(kernel);
+    }
+
+    fn free_idle_memory(&self) {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).clear();
     }
 
     fn open_stream(&self, largest: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError> {

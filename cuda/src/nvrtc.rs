@@ -74,8 +74,9 @@ impl Nvrtc {
     }
 
     fn compile_on_this_thread(&self, kernel: &Kernel, architecture: u32) -> Result<MachineCode, DeviceError> {
-        let failed =
-            |cause| DeviceError(format!("NVRTC {} cannot compile {}: {cause}", self.version, kernel.name));
+        let failed = |cause| {
+            DeviceError::new(format!("NVRTC {} cannot compile {}: {cause}", self.version, kernel.name))
+        };
         let program = Program::new(kernel).map_err(|error| failed(format!("{error:?}")))?;
         let options = CStrings::new(self.options(architecture));
         // SAFETY: the program is live, and the options outlive the call.

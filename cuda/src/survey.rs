@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hashgrove_core::gpu::Multiprocessor;
+use hashgrove_core::gpu::{DeviceError, DeviceErrorKind, Multiprocessor};
 
 use crate::{Nvrtc, driver};
 
@@ -35,6 +35,10 @@ pub enum Unusable {
     NoCard,
     #[error("the NVIDIA driver failed: {0}")]
     DriverFailed(String),
+    #[error("another process has the card in exclusive mode")]
+    Reserved,
+    #[error("the card's memory is full")]
+    Full,
     #[error("NVRTC, NVIDIA's run-time compiler, was not found")]
     NoNvrtc,
     #[error("NVRTC {0} is too old")]
@@ -47,6 +51,16 @@ pub enum Unusable {
     OldCard { architecture: u32, nvrtc: Version },
     #[error("the card is unsupported: NVRTC {nvrtc} does not know its architecture, sm_{architecture}")]
     NewCard { architecture: u32, nvrtc: Version },
+}
+
+impl From<DeviceError> for Unusable {
+    fn from(error: DeviceError) -> Self {
+        match error.kind {
+            DeviceErrorKind::Reserved => Self::Reserved,
+            DeviceErrorKind::OutOfMemory => Self::Full,
+            _ => Self::DriverFailed(error.to_string()),
+        }
+    }
 }
 
 impl Unusable {
@@ -70,6 +84,9 @@ impl Unusable {
             }
             Self::DriverFailed(_) => {
                 "see what `nvidia-smi` says; after a driver update, restart the machine".into()
+            }
+            Self::Reserved | Self::Full => {
+                "wait for the programs that `nvidia-smi` lists, or use another card".into()
             }
             Self::NoNvrtc | Self::OldNvrtc(_) => {
                 install(find_driver().map_or(13, |driver| driver.major.min(13)))
@@ -99,6 +116,8 @@ pub struct Card {
     pub multiprocessor: Multiprocessor,
     /// Where it is on the PCI bus.
     pub pci_address: String,
+    /// Whether its compute mode admits one process at most. Only CUDA enforces that.
+    pub is_exclusive: bool,
     /// All of its memory.
     pub memory_bytes: usize,
     /// The release of CUDA that its driver supports.
@@ -133,6 +152,6 @@ pub fn find_driver() -> Result<Version, Unusable> {
 
 /// Every card, of which there is at least one.
 pub fn cards() -> Result<Vec<Card>, Unusable> {
-    let cards = driver::cards(find_driver()?).map_err(|error| Unusable::DriverFailed(error.0))?;
+    let cards = driver::cards(find_driver()?)?;
     if cards.is_empty() { Err(Unusable::NoCard) } else { Ok(cards) }
 }

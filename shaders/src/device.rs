@@ -1,6 +1,6 @@
 //! An adapter as a [`Device`].
 
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use hashgrove_core::ceiling::{Primitive, time_kernel};
@@ -121,6 +121,10 @@ impl Device for WgpuDevice {
     fn compile(&self, kernel: &Kernel) -> Result<KernelReport, DeviceError> {
         self.pipeline(kernel)?;
         Ok(KernelReport { shared_bytes: Some(kernel.shared_bytes), ..KernelReport::default() })
+    }
+
+    fn free_idle_memory(&self) {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).clear();
     }
 
     fn open_stream(&self, largest: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError> {

@@ -5,7 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Once, OnceLock};
 use std::time::{Duration, Instant};
 
-use hashgrove_core::gpu::DeviceError;
+use hashgrove_core::gpu::{DeviceError, DeviceErrorKind};
 
 use crate::Adapter;
 
@@ -28,7 +28,7 @@ impl Gpu {
             ..Default::default()
         };
         let (device, queue) = pollster::block_on(adapter.handle.request_device(&descriptor))
-            .map_err(|cause| DeviceError(format!("the adapter does not open: {cause}")))?;
+            .map_err(|cause| DeviceError::new(format!("the adapter does not open: {cause}")))?;
 
         let fault = Arc::new(OnceLock::new());
         let (lost, stray) = (fault.clone(), fault.clone());
@@ -46,9 +46,13 @@ impl Gpu {
         // Innermost first, which also puts a lack of memory before the invalid objects that follow from it.
         let errors: Vec<_> =
             scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        match self.fault.get().cloned().or(errors.first().map(describe)) {
-            Some(cause) => Err(DeviceError(cause)),
-            None => Ok(result),
+        match (self.fault.get(), errors.first()) {
+            (Some(fault), _) => Err(DeviceError::new(fault)),
+            (None, Some(error @ wgpu::Error::OutOfMemory { .. })) => {
+                Err(DeviceError::new(describe(error)).of_kind(DeviceErrorKind::OutOfMemory))
+            }
+            (None, Some(error)) => Err(DeviceError::new(describe(error))),
+            (None, None) => Ok(result),
         }
     }
 
@@ -73,7 +77,7 @@ impl Gpu {
                 Ok(Err(cause)) => cause.to_string(),
                 Err(cause) => cause,
             };
-            return Err(DeviceError(self.fault.get_or_init(|| failure).clone()));
+            return Err(DeviceError::new(self.fault.get_or_init(|| failure)));
         }
     }
 }

@@ -31,7 +31,7 @@ pub fn compile(
         (pipeline, cache.and_then(|cache| cache.get_data()))
     });
     let (pipeline, code) =
-        compiled.map_err(|cause| DeviceError(format!("compiling {}: {cause}", kernel.name)))?;
+        compiled.map_err(|cause| cause.about(format_args!("compiling {}", kernel.name)))?;
     if let (Some(entry), Some(code)) = (entry, code.filter(|code| kept.as_ref() != Some(code))) {
         entry.write(&code);
     }

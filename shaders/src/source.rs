@@ -97,7 +97,7 @@ pub fn assemble(kernel: &Kernel) -> Result<String, DeviceError> {
     assembler.define("WIDE_ENTRIES", wide_entries);
     assembler
         .include(&format!("{}.wgsl", kernel.name))
-        .map_err(|cause| DeviceError(format!("cannot assemble {}: {cause}", kernel.name)))?;
+        .map_err(|cause| DeviceError::new(format!("cannot assemble {}: {cause}", kernel.name)))?;
     Ok(assembler.text)
 }
 

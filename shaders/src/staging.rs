@@ -66,5 +66,5 @@ impl Staging {
 }
 
 fn unmapped(cause: wgpu::MapRangeError) -> DeviceError {
-    DeviceError(format!("a buffer did not come back from the device: {cause}"))
+    DeviceError::new(format!("a buffer did not come back from the device: {cause}"))
 }

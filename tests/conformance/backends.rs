@@ -127,8 +127,10 @@ fn with_low_limits(mut adapter: Adapter) -> Adapter {
     adapter
 }
 
+/// Its sample is the first result of every 1,024, so that a test can put a fault inside it or outside.
 pub fn builder(devices: Vec<Arc<dyn Device>>, knobs: &[impl AsRef<str>]) -> EngineBuilder {
-    unstable::with_knobs(unstable::with_devices(Engine::builder(), devices), knobs).unwrap()
+    let builder = unstable::with_sample_seed(unstable::with_devices(Engine::builder(), devices), 0);
+    unstable::with_knobs(builder, knobs).unwrap()
 }
 
 pub fn reference() -> Engine {

@@ -25,6 +25,7 @@ pub fn tests(backend: Backend) -> Vec<Test> {
         a_wrong_root_is_not_blamed_on_the_key,
         a_wrong_root_is_not_blamed_on_the_signature,
         checking_twice_notices_what_the_sample_misses,
+        a_weak_spot_cannot_agree_with_itself,
         a_failed_device_is_not_used_again,
     ]
 }
@@ -94,8 +95,21 @@ fn a_wrong_root_is_not_blamed_on_the_signature(backend: Backend) -> Result<(), M
 fn checking_twice_notices_what_the_sample_misses(backend: Backend) -> Result<(), Missing> {
     let with = |check| engine(backend, Fault::FlipBit(SIGNATURE_WORDS + 2000), FIRST_BATCH, check);
     assert_eq!(failures(&sign_three(&with(Check::Sample)?)), [None; 3]);
-    assert_all_fail(&sign_three(&with(Check::Twice)?), "two different results");
+    for check in [Check::Twice, Check::default()] {
+        assert_all_fail(&sign_three(&with(check)?), "two different results");
+    }
     assert_eq!(failures(&sign_three(&engine(backend, Fault::Fail, 0..0, Check::Twice)?)), [None; 3]);
+    Ok(())
+}
+
+/// The same word of the results is wrong in every run after the known-answer test.
+fn a_weak_spot_cannot_agree_with_itself(backend: Backend) -> Result<(), Missing> {
+    for count in [1, 2, 3, 33, 64] {
+        // The first batch is sound, and has the CPU's sample in it.
+        let engine = engine(backend, Fault::FlipBit(0), 3..usize::MAX, Check::default())?;
+        engine.generate_keys(fastest(), count).unwrap();
+        assert_all_fail(&[engine.generate_keys(fastest(), count)], "two different results");
+    }
     Ok(())
 }
 

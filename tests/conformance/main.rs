@@ -6,9 +6,11 @@
 
 mod backends;
 mod batches;
+mod fallback;
 mod faults;
 mod ggm;
 mod limits;
+mod random_faults;
 mod sharing;
 mod stateful;
 mod top_layers;
@@ -32,6 +34,8 @@ fn main() -> ExitCode {
             top_layers::tests,
             limits::tests,
             faults::tests,
+            random_faults::tests,
+            fallback::tests,
             sharing::tests,
             tuning::tests,
             trees::tests,

@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use hashgrove_core::gpu::{
-    BufferId, Copies, Device, DeviceError, DeviceInfo, Kernel, KernelReport, Limits, Plan, Stream,
+    BufferId, Copies, Device, DeviceError, DeviceErrorKind, DeviceInfo, Kernel, KernelReport, Limits, Plan,
+    Stream,
 };
 
 /// What goes wrong with a chunk.
@@ -29,6 +30,9 @@ pub struct Faulty {
     info: DeviceInfo,
     fault: Option<(Fault, Box<Trigger>)>,
     chunks: AtomicUsize,
+    /// What other programs have left of its memory.
+    pub free_bytes: AtomicUsize,
+    compiles: bool,
 }
 
 impl Faulty {
@@ -56,13 +60,25 @@ impl Faulty {
     pub fn with_limits(inner: Arc<dyn Device>, change: impl FnOnce(&mut Limits)) -> Self {
         let mut info = inner.info().clone();
         change(&mut info.limits);
-        Self { inner, info, fault: None, chunks: AtomicUsize::new(0) }
+        Self {
+            inner,
+            info,
+            fault: None,
+            chunks: AtomicUsize::new(0),
+            free_bytes: usize::MAX.into(),
+            compiles: true,
+        }
     }
 
     /// Says that it has so many multiprocessors, and so is that fast.
     pub fn sized(mut self, multiprocessors: usize) -> Self {
         self.info.multiprocessors = multiprocessors;
         self
+    }
+
+    /// Its compiler fails.
+    pub fn without_compiler(self) -> Self {
+        Self { compiles: false, ..self }
     }
 
     /// How many chunks it has started.
@@ -77,7 +93,7 @@ impl Device for Faulty {
     }
 
     fn compile(&self, kernel: &Kernel) -> Result<KernelReport, DeviceError> {
-        self.inner.compile(kernel)
+        if self.compiles { self.inner.compile(kernel) } else { Err(DeviceError::new("the compiler crashed")) }
     }
 
     fn open_stream(&self, largest: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError> {
@@ -87,7 +103,10 @@ impl Device for Faulty {
             || sizes().any(|bytes| bytes > limits.buffer_bytes)
             || largest.launches.iter().any(|launch| launch.blocks > limits.blocks)
         {
-            return Err(DeviceError("the plan is past a limit".into()));
+            return Err(DeviceError::new("the plan is past a limit"));
+        }
+        if sizes().sum::<usize>() > self.free_bytes.load(Ordering::Relaxed) {
+            return Err(DeviceError::new("out of memory").of_kind(DeviceErrorKind::OutOfMemory));
         }
         Ok(Box::new(FaultyStream {
             device: self,
@@ -124,7 +143,7 @@ impl Stream for FaultyStream<'_> {
         self.word_to_flip = None;
         match self.device.fault.as_ref().filter(|(_, strikes)| strikes(chunk, &plan)).map(|fault| fault.0) {
             None => {}
-            Some(Fault::Fail) => return Err(DeviceError("the device was lost".into())),
+            Some(Fault::Fail) => return Err(DeviceError::new("the device was lost")),
             Some(Fault::LoseBlock(launch)) => plan.launches[launch].blocks -= 1,
             Some(Fault::FlipBit(word)) => {
                 self.word_to_flip = Some(word.rem_euclid(plan.words(Plan::RESULTS) as isize) as usize);

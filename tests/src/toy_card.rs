@@ -82,6 +82,7 @@ impl ToyCard {
             start.clone().into_iter().chain(config(&[("stretch", 8), ("trees", 4)])).collect();
         let stages = names.into_iter().map(|name| Stage { name: name.into(), seeds: Vec::new() }).collect();
         let workload = Workload {
+            check: hashgrove_tuner::no_check(),
             scheme: "toy".into(),
             op: "fold".into(),
             size: TREES as usize,

@@ -25,11 +25,12 @@ impl Signer {
         let (scheme, folder): (StatefulScheme, _) = (scheme.parse().unwrap(), tempfile::tempdir().unwrap());
         let warnings = Arc::<Mutex<Vec<String>>>::default();
         let heard = warnings.clone();
-        let engine = Engine::builder().backend(Backend::Cpu).on_event(move |event| {
-            if let Event::Warning { summary, .. } = event {
-                heard.lock().unwrap().push(summary.into());
-            }
-        });
+        let engine =
+            Engine::builder().backend(Backend::Cpu).home(folder.path().join("home")).on_event(move |event| {
+                if let Event::Warning { summary, .. } = event {
+                    heard.lock().unwrap().push(summary.into());
+                }
+            });
         let (engine, path, seed) =
             (engine.build().unwrap(), folder.path().join("key"), vec![7; scheme.seed_len()]);
         let key = engine.create_stateful_key(StatefulKeyRequest::new(scheme, &path).seed(&seed)).unwrap();
@@ -114,6 +115,42 @@ fn a_tree_is_signed_once_and_that_signature_is_used_from_then_on() {
 }
 
 #[test]
+fn a_healthy_cache_serves_a_batch_that_crosses_into_new_trees() {
+    let mut signer = Signer::new("hss-sha256-m24-h5-w1-h10-w1-h10-w1");
+    for start in [1020, (1 << 20) - 4] {
+        let left = signer.key.signatures_left().unwrap();
+        signer.engine.skip_indices(&mut signer.key, start - ((1 << 25) - left)).unwrap();
+        assert_eq!(signer.indices(&[Message::from(""); 8]), Vec::from_iter((start..start + 8).map(Ok)));
+        signer.sign().unwrap();
+        assert_eq!(signer.warnings(), [""; 0]);
+    }
+}
+
+#[test]
+fn a_split_that_stops_after_any_write_leaves_no_index_in_two_files() {
+    let mut signer = Signer::new("hss-sha256-m24-h5-w2-h5-w2");
+    let (path, new_path) = (signer.path("key"), signer.path("new"));
+    let before = fs::read(&path).unwrap();
+    signer.engine.split_stateful_key(&mut signer.key, 24, new_path).unwrap();
+    let after = fs::read(&path).unwrap();
+    assert_eq!((before[27], after[27], after.len()), (1, 2, 16_384 + 52));
+
+    // The new file is written only once the version says 2. Until then the old one may have either range.
+    for length in before.len()..=after.len() {
+        if length % 4096 <= 52 {
+            fs::write(&path, [&before[..28], &after[28..length]].concat()).unwrap();
+            assert_eq!(signer.key.signatures_left().unwrap(), if length < 12_288 + 52 { 1024 } else { 1000 });
+        }
+    }
+    for damaged in [12_290, 16_390] {
+        fs::write(&path, [&after[..damaged], &[0xff], &after[damaged + 1..]].concat()).unwrap();
+        assert_eq!(signer.key.signatures_left().unwrap(), 1000);
+    }
+    fs::write(&path, &after[..before.len()]).unwrap();
+    assert_says(signer.sign(), "neither copy of its range");
+}
+
+#[test]
 fn a_damaged_cache_is_rebuilt() {
     let (mut signer, other) = (Signer::new("lms-sha256-m24-h10-w2"), Signer::new("lms-sha256-m24-h10-w1"));
     let (path, whole) = (signer.path("key.cache"), fs::read(signer.path("key.cache")).unwrap());
@@ -154,7 +191,7 @@ fn a_key_whose_state_is_damaged_is_refused_and_left_alone() {
         (whole[..4100].into(), "neither copy of its state"),
         (changed(&[130]), "do not match their checksum"),
         (whole[..100].into(), "do not match their checksum"),
-        (changed(&[27]), "of version 3, and this hashgrove reads version 1"),
+        (changed(&[27]), "of version 3, and this hashgrove reads versions 1 and 2"),
         (as_text, "copied as text"),
     ] {
         fs::write(&path, &contents).unwrap();
@@ -174,6 +211,12 @@ fn a_key_that_was_moved_to_another_disk_does_not_sign_from_its_old_place() {
     fs::copy(signer.path("key"), signer.path("moved"))
         .and_then(|_| fs::remove_file(signer.path("key")))
         .unwrap();
+    assert_says(signer.sign(), "deleted or replaced");
+
+    // As on NFS, where the old file lives on under a hidden name.
+    let mut signer = Signer::new("lms-sha256-m24-h5-w4");
+    fs::rename(signer.path("key"), signer.path(".nfs0001")).unwrap();
+    fs::copy(signer.path(".nfs0001"), signer.path("key")).unwrap();
     assert_says(signer.sign(), "deleted or replaced");
 }
 

@@ -17,7 +17,9 @@ fn create(scheme: &str, seed: &[u8]) -> (StatefulKey, TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("key");
     let request = StatefulKeyRequest::new(scheme.parse().unwrap(), &path).seed(seed);
-    (engine().create_stateful_key(request).unwrap(), folder)
+    let mut key = engine().create_stateful_key(request).unwrap();
+    hashgrove::unstable::use_own_ledger(&mut key, folder.path().join("ledger"));
+    (key, folder)
 }
 
 /// Two signatures, of which the second has that `index`.

@@ -91,6 +91,9 @@ pub struct Workload {
     pub op: String,
     /// The items in the batch that is tuned for.
     pub size: usize,
+    /// The check that the timed runs had. A candidate's results are compared with the CPU's before it is timed.
+    #[serde(default = "no_check")]
+    pub check: String,
     /// The API that drives the device.
     pub backend: String,
     /// The device's name.
@@ -115,6 +118,11 @@ pub struct Workload {
     pub space: Space,
     /// What the user should know before trusting the figures.
     pub warnings: Vec<String>,
+}
+
+/// The check of a run that times the kernels alone, as all recordings without the field did.
+pub fn no_check() -> String {
+    "none".into()
 }
 
 /// One candidate.

@@ -21,7 +21,9 @@ mod statistics;
 mod strategy;
 pub mod svg;
 
-pub use event::{End, Event, Header, Objective, Outcome, Point, Strategy, Summary, VERSION, Workload};
+pub use event::{
+    End, Event, Header, Objective, Outcome, Point, Strategy, Summary, VERSION, Workload, no_check,
+};
 pub use race::Race;
 pub use recording::{Events, RecordingError};
 pub use replay::Replay;

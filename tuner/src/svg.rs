@@ -36,8 +36,8 @@ pub fn draw(header: &Header, panels: &[Heatmap]) -> String {
     let title = escape(&format!("{} {}", workload.scheme, workload.op));
     let recorded = if header.replayed { " (from a recording)" } else { "" };
     let subtitle = escape(&format!(
-        "{}, {}{recorded}. A cell is the best over the other knobs.",
-        workload.device, workload.backend
+        "{}, {}, check: {}{recorded}. A cell is the best over the other knobs.",
+        workload.device, workload.backend, workload.check
     ));
     format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{top}" viewBox="0 0 {width} {top}" font-family="sans-serif" font-size="12">

@@ -8,7 +8,7 @@ use hashgrove::unstable::{Entry, Operation, SchemeName};
 use hashgrove::{Backend, Check, Devices, Engine, EngineBuilder, Error, GgmScheme, TreeScheme, unstable};
 
 use crate::commands::{
-    batch, bench, ggm, gui, key_info, keygen, list, profiles, sign, tree, tune, verify, worker,
+    batch, bench, ggm, gui, key_indices, key_info, keygen, list, profiles, sign, tree, tune, verify, worker,
 };
 use crate::console::Console;
 
@@ -29,7 +29,8 @@ Exit status, the highest that applies:
   2  the command, a key or an input is wrong, a file cannot be read or written, or a key is spent
   3  a device or a server is missing or failed
 
-HASHGROVE_HOME replaces the platform's folders for profiles and compiled kernels.")]
+HASHGROVE_HOME replaces the platform's folders for profiles, compiled kernels and the ledger of
+stateful keys.")]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -47,7 +48,7 @@ pub enum Command {
     Sign(sign::Options),
     /// Verify the signatures of files and folders
     Verify(verify::Options),
-    /// Look at a key file
+    /// Look at a key file, or split or skip a stateful key's indices
     #[command(subcommand)]
     Key(KeyCommand),
     /// Build a Merkle tree, prove its leaves, or verify proofs
@@ -88,6 +89,10 @@ pub enum Command {
 pub enum KeyCommand {
     /// Show a key's scheme, fingerprint and signatures left
     Info(key_info::Options),
+    /// Move some of a stateful key's indices to a new key file, for a backup or a second machine
+    Split(key_indices::Split),
+    /// Give up a stateful key's next indices
+    Skip(key_indices::Skip),
 }
 
 #[derive(Args)]
@@ -103,8 +108,8 @@ pub struct Global {
     /// CPU threads [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_hint = ValueHint::Other)]
     threads: Option<NonZeroUsize>,
-    /// Check one of a GPU's results in 1,024 on the CPU, or also compute every result twice
-    #[arg(long, global = true, default_value = "sample")]
+    /// How far results are checked
+    #[arg(long, global = true, default_value = "auto")]
     check: CheckName,
     /// Set a kernel knob; `list --knobs` shows them. Knobs change speed, never results
     #[arg(
@@ -122,7 +127,11 @@ pub struct Global {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum CheckName {
+    /// A GPU computes twice wherever nothing else proves the result
+    Auto,
+    /// Only the CPU's sample, one result in 1,024: a GPU's fault can leak a key or give a wrong root
     Sample,
+    /// Everything is computed twice, on the CPU too
     Twice,
 }
 
@@ -133,6 +142,7 @@ impl Global {
 
     pub fn builder(&self) -> Result<EngineBuilder, Error> {
         let check = match self.check {
+            CheckName::Auto => Check::Auto,
             CheckName::Sample => Check::Sample,
             CheckName::Twice => Check::Twice,
         };

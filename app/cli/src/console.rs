@@ -6,8 +6,8 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use hashgrove::unstable::ErrorReport;
 use hashgrove::unstable::signals::Signal;
+use hashgrove::unstable::{ErrorReport, files};
 pub use hashgrove::unstable::{counted, one_line, shown};
 use hashgrove::{Error, ErrorKind, Event};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -97,6 +97,14 @@ impl Console {
 
     pub fn write_bytes(&mut self, bytes: &[u8]) -> Result<(), Stop> {
         self.write_with(|out| out.write_all(bytes))
+    }
+
+    /// Writes these `pieces` past every buffer, since nobody would wipe one.
+    pub fn write_secret(&mut self, pieces: &[&[u8]]) -> Result<(), Stop> {
+        self.write_with(|_| {
+            let mut out = files::stdout()?;
+            pieces.iter().try_for_each(|piece| out.write_all(piece))
+        })
     }
 
     /// Lends standard output to `write`.

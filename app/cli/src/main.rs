@@ -12,13 +12,13 @@ mod watched;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use hashgrove::unstable::signals;
+use hashgrove::unstable::{is_private_pem, signals};
 
 use crate::args::{Arguments, Command, KeyCommand};
 use crate::console::{Console, Stop};
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::try_parse().unwrap_or_else(|error| without_secrets(error).exit());
     let mut console = Console::new(arguments.global.json);
     if let Err(error) = signals::listen() {
         return console.finish(Err(error.into()));
@@ -27,6 +27,15 @@ fn main() -> ExitCode {
     watched::serve_if_asked(arguments.command.as_ref(), &console);
     let outcome = run(&arguments, &mut console);
     console.finish(outcome)
+}
+
+/// clap quotes the argument that it cannot take, and the text of a key starts with dashes, as an option does.
+fn without_secrets(error: clap::Error) -> clap::Error {
+    if !std::env::args_os().any(|argument| is_private_pem(&argument)) {
+        return error;
+    }
+    let cause = "an argument holds a private key, which is not shown; give the path of its file";
+    Arguments::command().error(clap::error::ErrorKind::InvalidValue, cause)
 }
 
 fn run(Arguments { global, command }: &Arguments, console: &mut Console) -> Result<(), Stop> {
@@ -39,6 +48,12 @@ fn run(Arguments { global, command }: &Arguments, console: &mut Console) -> Resu
         Some(Command::Sign(options)) => commands::sign::run(options, global, console),
         Some(Command::Verify(options)) => commands::verify::run(options, global, console),
         Some(Command::Key(KeyCommand::Info(options))) => commands::key_info::run(options, global, console),
+        Some(Command::Key(KeyCommand::Split(options))) => {
+            commands::key_indices::split(options, global, console)
+        }
+        Some(Command::Key(KeyCommand::Skip(options))) => {
+            commands::key_indices::skip(options, global, console)
+        }
         Some(Command::Tree(command)) => commands::tree::run(command, global, console),
         Some(Command::Ggm(command)) => commands::ggm::run(command, global, console),
         Some(Command::Batch(options)) => commands::batch::run(options, global, console),

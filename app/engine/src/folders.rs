@@ -1,4 +1,4 @@
-//! Where profiles and compiled kernels are kept.
+//! Where profiles, compiled kernels and the ledger are kept.
 
 use std::path::PathBuf;
 
@@ -15,6 +15,7 @@ const MAX_KERNEL_BYTES: usize = 256 << 20;
 pub(crate) struct Folders {
     pub kernels: Option<PathBuf>,
     pub profiles: Option<PathBuf>,
+    pub ledger: Option<PathBuf>,
 }
 
 impl Folders {
@@ -30,6 +31,7 @@ impl Folders {
         Self {
             kernels: under(ProjectDirs::cache_dir, "kernels"),
             profiles: under(ProjectDirs::data_local_dir, "profiles"),
+            ledger: under(ProjectDirs::data_local_dir, "ledger"),
         }
     }
 }

@@ -52,9 +52,9 @@
 //!
 //! # What is checked
 //!
-//! A GPU is not believed blindly. Each kernel must give the CPU's answer before its first use, every block
-//! must report that it ran to its end, the CPU computes one result in 1,024 again, and a signature's top root
-//! must be the key's. A fault in another result can still pass; [`Check::Twice`] is for when that matters.
+//! By default no result leaves on the word of one GPU computation. It is computed twice, on other threads and blocks,
+//! unless something else proves it. Each kernel must also give the CPU's answer before its first use, every block must
+//! report that it ran to its end, and the CPU computes a random result in 1,024 again. See [`Check`].
 
 mod device;
 mod dispatch;

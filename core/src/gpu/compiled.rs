@@ -4,12 +4,17 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread;
 
-use super::{Device, DeviceError, Kernel};
+use super::{Device, DeviceError, DeviceErrorKind, Kernel};
 use crate::workers::Workers;
 
 /// Has `device` compile `kernels`, side by side.
 pub fn compile_all(device: &dyn Device, kernels: &[&Kernel], workers: &Workers) -> Result<(), DeviceError> {
-    workers.map(kernels.len(), |i| device.compile(kernels[i]).map(drop)).into_iter().collect()
+    let compiled: Result<(), _> =
+        workers.map(kernels.len(), |i| device.compile(kernels[i]).map(drop)).into_iter().collect();
+    compiled.map_err(|error| match error.kind {
+        DeviceErrorKind::Fault => error.of_kind(DeviceErrorKind::Unsupported),
+        _ => error,
+    })
 }
 
 /// Compilers recurse along a kernel's chains of values, and an inlined hash can take one past the 2 MiB of Rust's threads.
@@ -21,7 +26,7 @@ pub fn with_deep_stack<T: Send>(
     thread::scope(|scope| {
         let compiler =
             thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, compile).map_err(|cause| {
-                DeviceError(format!("cannot start a thread to compile {}: {cause}", kernel.name))
+                DeviceError::new(format!("cannot start a thread to compile {}: {cause}", kernel.name))
             })?;
         compiler.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
@@ -39,7 +44,7 @@ impl<T> Default for Compiled<T> {
 }
 
 impl<T: Clone> Compiled<T> {
-    /// What `compile` gave when `kernel` was first asked for.
+    /// What `compile` gave when `kernel` was first asked for. After a lack of memory it is tried again.
     pub fn get_or_compile(
         &self,
         kernel: &Kernel,
@@ -47,6 +52,10 @@ impl<T: Clone> Compiled<T> {
     ) -> Result<T, DeviceError> {
         let compilation =
             self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(kernel.clone()).or_default().clone();
-        compilation.get_or_init(compile).clone()
+        let compiled = compilation.get_or_init(compile).clone();
+        if compiled.as_ref().is_err_and(|error| error.kind == DeviceErrorKind::OutOfMemory) {
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).remove(kernel);
+        }
+        compiled
     }
 }

@@ -1,5 +1,6 @@
 //! The seam between plans and GPU APIs. A device knows no scheme.
 
+use std::fmt::Display;
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
@@ -8,8 +9,42 @@ use super::{BufferId, Kernel, Multiprocessor, Plan};
 
 /// A device is missing, failed, or gave a wrong answer.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct DeviceError(pub String);
+#[error("{message}")]
+pub struct DeviceError {
+    /// What it says about the device.
+    pub kind: DeviceErrorKind,
+    message: String,
+}
+
+/// What a [`DeviceError`] says about its device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DeviceErrorKind {
+    /// The hardware may be faulty.
+    Fault,
+    /// It has too little free memory now. Less work, or the same work later, may fit.
+    OutOfMemory,
+    /// Another process has it to itself.
+    Reserved,
+    /// This API cannot compile or launch the work for it. Another may.
+    Unsupported,
+}
+
+impl DeviceError {
+    /// A [fault](DeviceErrorKind::Fault).
+    pub fn new(message: impl Display) -> Self {
+        Self { kind: DeviceErrorKind::Fault, message: message.to_string() }
+    }
+
+    /// The same error, of another `kind`.
+    pub fn of_kind(self, kind: DeviceErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    /// The same error, said of `subject`.
+    pub fn about(self, subject: impl Display) -> Self {
+        Self { message: format!("{subject}: {self}"), ..self }
+    }
+}
 
 /// What only some devices offer. Each gives a knob more values than its first, or another default.
 #[derive(Clone, Copy, Debug, Default)]
@@ -106,7 +141,7 @@ pub struct DeviceInfo {
     pub limits: Limits,
 }
 
-impl std::fmt::Display for DeviceInfo {
+impl Display for DeviceInfo {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "{}:{} ({})", self.backend, self.ordinal, self.name)
     }
@@ -139,6 +174,9 @@ pub trait Device: Send + Sync {
     fn compile_ahead(&self, kernel: &Kernel) {
         _ = self.compile(kernel);
     }
+
+    /// Gives back the memory that it holds for streams to come.
+    fn free_idle_memory(&self) {}
 
     /// Reserves a queue, and memory for `largest` or for any plan whose buffers are each no larger.
     /// Dropping the stream wipes the secret ones.

@@ -18,7 +18,8 @@ pub(crate) use self::send::send;
 pub use cache::{CacheEntry, KernelStore};
 pub use compiled::{Compiled, compile_all, with_deep_stack};
 pub use device::{
-    Copies, Device, DeviceError, DeviceInfo, Features, KernelReport, Limits, Stream, Toolchain,
+    Copies, Device, DeviceError, DeviceErrorKind, DeviceInfo, Features, KernelReport, Limits, Stream,
+    Toolchain,
 };
 pub use fold::{Fold, WARP};
 pub use hashgrove_tuner::occupancy::Multiprocessor;

@@ -1,6 +1,5 @@
 //! Feeds a batch to devices in chunks, several in flight, and gathers the results in order.
 
-use std::fmt::Display;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 use std::thread;
@@ -57,8 +56,8 @@ pub struct Blame {
 
 impl Blame {
     /// On one of `targets`, whose device the error names.
-    pub fn on(targets: &[Target], target: usize, cause: impl Display) -> Self {
-        Self { target, error: DeviceError(format!("{}: {cause}", targets[target].device.info())) }
+    pub fn on(targets: &[Target], target: usize, error: DeviceError) -> Self {
+        Self { target, error: error.about(targets[target].device.info()) }
     }
 }
 
@@ -158,7 +157,7 @@ impl<J: Job> Batch<'_, '_, J> {
 
         gather(job, items, plan, stream.output(Plan::RESULTS)?, workers, outputs);
         if audited.iter().zip(&expected).any(|(i, expected)| outputs[i - first] != *expected) {
-            return Err(DeviceError("a result differs from the CPU's".into()));
+            return Err(DeviceError::new("a result differs from the CPU's"));
         }
         (self.progress)(items.len());
         Ok(())

@@ -172,13 +172,13 @@ impl Plan {
     pub fn check_receipts(&self, receipts: &[u32]) -> Result<(), DeviceError> {
         for (index, launch) in self.launches.iter().enumerate() {
             if receipts[index] & Self::CUT_SHORT != 0 {
-                return Err(DeviceError(format!(
+                return Err(DeviceError::new(format!(
                     "the driver cut the loops of kernel {} short",
                     launch.kernel.name
                 )));
             }
             if receipts[index] != launch.blocks {
-                return Err(DeviceError(format!(
+                return Err(DeviceError::new(format!(
                     "kernel {} stopped early: {} of {} blocks finished",
                     launch.kernel.name, receipts[index], launch.blocks
                 )));

@@ -1,6 +1,6 @@
 //! A device with the settings for one batch, and a chunk size that fits it.
 
-use super::{CHUNK, Device, DeviceError, Limits, Plan, STREAMS, Settings};
+use super::{CHUNK, Device, DeviceError, DeviceErrorKind, Limits, Plan, STREAMS, Settings};
 use crate::job::Job;
 
 /// Where and how a batch runs.
@@ -25,8 +25,24 @@ impl<'a> Target<'a> {
         device: &'a dyn Device,
         overrides: &Settings,
     ) -> Result<Self, DeviceError> {
-        Self::settle(job, count, device, overrides)
-            .map_err(|cause| DeviceError(format!("{} cannot run these settings: {cause}", device.info())))
+        Self::within(job, count, device, overrides, usize::MAX)
+    }
+
+    /// As [`new`](Self::new), in no more than so many bytes of the device's memory.
+    pub fn within(
+        job: &impl Job,
+        count: usize,
+        device: &'a dyn Device,
+        overrides: &Settings,
+        memory_bytes: usize,
+    ) -> Result<Self, DeviceError> {
+        let info = device.info();
+        let limits =
+            Limits { memory_bytes: memory_bytes.min(info.limits.memory_bytes), ..info.limits.clone() };
+        Self::fit(job, count, device, overrides, &limits).map_err(|cause| {
+            let error = DeviceError::new(format!("{info} cannot run these settings: {cause}"));
+            error.of_kind(DeviceErrorKind::Unsupported)
+        })
     }
 
     /// As [`new`](Self::new), but a refusal is its cause alone.
@@ -35,6 +51,21 @@ impl<'a> Target<'a> {
         count: usize,
         device: &'a dyn Device,
         overrides: &Settings,
+    ) -> Result<Self, String> {
+        Self::fit(job, count, device, overrides, &device.info().limits)
+    }
+
+    /// The device's memory that its chunks in flight take together.
+    pub fn memory_bytes(&self) -> usize {
+        self.streams * self.largest.buffers.iter().map(|buffer| buffer.bytes()).sum::<usize>()
+    }
+
+    fn fit(
+        job: &impl Job,
+        count: usize,
+        device: &'a dyn Device,
+        overrides: &Settings,
+        limits: &Limits,
     ) -> Result<Self, String> {
         let info = device.info();
         let settings = job.default_settings(count, info).overridden_by(overrides);
@@ -50,11 +81,11 @@ impl<'a> Target<'a> {
         let streams_for = |chunk| count.div_ceil(chunk).clamp(1, settings[&STREAMS] as usize);
         let mut streams = streams_for(chunk);
         let mut largest = job.plan(chunk, &settings);
-        if let Some(cause) = info.limits.oversized_block(&largest) {
+        if let Some(cause) = limits.oversized_block(&largest) {
             return Err(cause);
         }
-        let is_brief = |plan: &Plan| plan.launches.iter().all(|launch| launch.work <= info.limits.work);
-        while !info.limits.hold(&largest, streams) || chunk > 1 && !is_brief(&largest) {
+        let is_brief = |plan: &Plan| plan.launches.iter().all(|launch| launch.work <= limits.work);
+        while !limits.hold(&largest, streams) || chunk > 1 && !is_brief(&largest) {
             match (chunk, streams) {
                 (1, 1) => return Err("a single item is past its limits".into()),
                 (1, _) => streams -= 1,

@@ -223,6 +223,11 @@ impl Job for Climbs {
         )
     }
 
+    /// A Bitcoin verdict also rests on where the climb met equal siblings, which no root confirms.
+    fn is_verified_by_caller(&self) -> bool {
+        self.kind.edge != super::Edge::Duplicate
+    }
+
     fn is_refusal(&self, item: &ToClimb, climbed: &Climbed) -> bool {
         item.mixed_length.map_or(climbed.root, |length| self.kind.mix_in_length(&climbed.root, length))
             != item.root

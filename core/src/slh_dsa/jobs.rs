@@ -161,6 +161,10 @@ impl Job for Verify {
         super::root_from_signature(&self.0.params, lanes, &item.key.seed, &item.digest, item.signature)
     }
 
+    fn is_verified_by_caller(&self) -> bool {
+        true
+    }
+
     fn is_refusal(&self, item: &ToVerify, root: &Value) -> bool {
         *root != item.key.root
     }

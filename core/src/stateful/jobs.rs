@@ -54,6 +54,11 @@ impl Job for Subtrees {
         (index << Self::HEIGHT..(index + 1) << Self::HEIGHT).into_par_iter().map(|at| tree.leaf(at)).collect()
     }
 
+    /// Leaves go into the paths of signatures, which are verified.
+    fn is_verified_by_caller(&self) -> bool {
+        self.gives_leaves
+    }
+
     fn is_refusal(&self, _: &Self::Item<'_>, _: &Vec<Node>) -> bool {
         false
     }
@@ -116,6 +121,10 @@ impl Job for SignOnce {
         item.tree.sign_once(lanes, item.leaf, &item.digest)
     }
 
+    fn is_verified_by_caller(&self) -> bool {
+        true
+    }
+
     fn is_refusal(&self, _: &ToSign, _: &Vec<u8>) -> bool {
         false
     }
@@ -164,6 +173,10 @@ impl Job for Verify {
 
     fn on_cpu(&self, climb: &Climb, lanes: Lanes) -> Node {
         climb.layers.iter().fold(climb.digest, |below, layer| layer.root_over(lanes, &below))
+    }
+
+    fn is_verified_by_caller(&self) -> bool {
+        true
     }
 
     fn is_refusal(&self, climb: &Climb, root: &Node) -> bool {

@@ -1,5 +1,6 @@
 //! From a key's seed to its trees, and from their parts to a signature.
 
+use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
 use super::suite::{ADDRESS_BYTES, lms, xmss};
@@ -30,6 +31,27 @@ impl PrivateKey {
     /// What it was made from.
     pub fn seed(&self) -> &[u8] {
         &self.seed
+    }
+
+    /// A name that it shares with every key that has any of its one-time keys: those of the same hash and seed, whatever
+    /// their heights and levels. It is one-way, and so gives nothing away.
+    pub fn lineage(&self) -> [u8; 32] {
+        let set = self.scheme.set(0);
+        let hash = Sha256::new_with_prefix(format!("hashgrove lineage {} {}", self.hash_name(), set.n));
+        let [seed, _, public_seed] = self.xmss_seeds();
+        let hash = if set.is_lms() {
+            hash.chain_update(&self.seed)
+        } else {
+            hash.chain_update(seed).chain_update(public_seed)
+        };
+        hash.finalize().into()
+    }
+
+    /// The standard and its hash function, as `lms-sha256` or `xmss-shake256`.
+    fn hash_name(&self) -> String {
+        let set = self.scheme.set(0);
+        let function = set.name.split('-').nth(1).expect("a set's name has its function second");
+        format!("{}-{function}", if set.is_lms() { "lms" } else { "xmss" })
     }
 
     /// SK.seed, SK.prf and PK.seed.

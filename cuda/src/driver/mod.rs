@@ -15,7 +15,7 @@ use cudarc::driver::DriverError;
 use cudarc::driver::sys::{
     self, CUdevice_attribute as Attribute, CUfunction_attribute as FunctionAttribute, CUresult,
 };
-use hashgrove_core::gpu::{DeviceError, KernelReport, Multiprocessor};
+use hashgrove_core::gpu::{DeviceError, DeviceErrorKind, KernelReport, Multiprocessor};
 
 use self::memory::{DeviceMemory, PinnedMemory};
 pub use self::queue::{Call, Event, Graph, Queue};
@@ -24,7 +24,11 @@ use crate::{Card, MachineCode, Version};
 fn check(status: CUresult) -> Result<(), DeviceError> {
     status.result().map_err(|error: DriverError| {
         let text = error.error_string().map_or("unknown error".into(), CStr::to_string_lossy);
-        DeviceError(format!("{text} ({status:?})"))
+        DeviceError::new(format!("{text} ({status:?})")).of_kind(match status {
+            CUresult::CUDA_ERROR_OUT_OF_MEMORY => DeviceErrorKind::OutOfMemory,
+            CUresult::CUDA_ERROR_DEVICE_UNAVAILABLE => DeviceErrorKind::Reserved,
+            _ => DeviceErrorKind::Fault,
+        })
     })
 }
 
@@ -88,6 +92,12 @@ fn describe(ordinal: i32, driver: Version) -> Result<Card, DeviceError> {
         architecture,
         multiprocessor,
         pci_address,
+        is_exclusive: [
+            sys::CUcomputemode::CU_COMPUTEMODE_PROHIBITED,
+            sys::CUcomputemode::CU_COMPUTEMODE_EXCLUSIVE_PROCESS,
+        ]
+        .map(|mode| mode as u32)
+        .contains(&attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_MODE)?),
         multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize,
         memory_bytes,
         driver,

@@ -43,8 +43,9 @@ pub struct Queue {
 
 impl Queue {
     pub fn new(context: &Arc<Context>, host_words: usize, device_words: usize) -> Result<Self, DeviceError> {
-        let (host, device) =
-            (PinnedMemory::new(context, host_words)?, DeviceMemory::new(context, device_words)?);
+        // The card's memory is the likelier to run out, and pinning is slow.
+        let device = DeviceMemory::new(context, device_words)?;
+        let host = PinnedMemory::new(context, host_words)?;
         let mut stream = null_mut();
         // SAFETY: the pointer is valid.
         context.call(|| unsafe {
@@ -185,7 +186,7 @@ impl Event {
         type ElapsedTime = unsafe extern "C" fn(*mut f32, sys::CUevent, sys::CUevent) -> CUresult;
         // SAFETY: that is the function's type. cudarc binds only its second version, which drivers before 12.8 lack.
         let elapsed_time = unsafe { sys::culib().get::<ElapsedTime>(b"cuEventElapsedTime") };
-        let elapsed_time = elapsed_time.map_err(|error| DeviceError(error.to_string()))?;
+        let elapsed_time = elapsed_time.map_err(|error| DeviceError::new(error.to_string()))?;
         let mut milliseconds = 0.0;
         // SAFETY: both events are live.
         self.context.call(|| unsafe { elapsed_time(&mut milliseconds, self.handle.0, later.handle.0) })?;

@@ -59,7 +59,7 @@ fn fails_before_the_state_is_saved(engine: &Engine, cause: &str) {
 
 fn a_wrong_root_is_not_signed(backend: Backend) -> Result<(), Missing> {
     let builds_three_roots = |plan: &Plan| plan.words(Plan::RESULTS) == 3 * NODE_WORDS;
-    fails_before_the_state_is_saved(&engine(backend, builds_three_roots)?, "two different roots");
+    fails_before_the_state_is_saved(&engine(backend, builds_three_roots)?, "two different results");
     Ok(())
 }
 

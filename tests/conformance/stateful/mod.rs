@@ -58,10 +58,11 @@ fn is_sampled(backend: Backend) -> bool {
 }
 
 /// With the folder that holds it.
-fn create(engine: &Engine, scheme: StatefulScheme, seed: &[u8]) -> Result<(StatefulKey, TempDir), Error> {
+pub fn create(engine: &Engine, scheme: StatefulScheme, seed: &[u8]) -> Result<(StatefulKey, TempDir), Error> {
     let folder = tempfile::tempdir().unwrap();
-    let key =
+    let mut key =
         engine.create_stateful_key(StatefulKeyRequest::new(scheme, &folder.path().join("key")).seed(seed))?;
+    unstable::use_own_ledger(&mut key, folder.path().join("ledger"));
     Ok((key, folder))
 }
 

@@ -51,7 +51,7 @@ impl HostKernel {
         command.current_dir(&folder).args(options.split_whitespace()).args(["main.cpp", "-o", "kernel.so"]);
         let built = command.output().expect("the compiler was found before");
         if !built.status.success() {
-            return Err(DeviceError(format!(
+            return Err(DeviceError::new(format!(
                 "{} does not build:\n{}",
                 kernel.name,
                 String::from_utf8_lossy(&built.stderr)
@@ -60,7 +60,7 @@ impl HostKernel {
         // SAFETY: the library was just built from our own sources, which have no initialisers.
         unsafe { Library::new(folder.path().join("kernel.so")) }
             .map(Self)
-            .map_err(|cause| DeviceError(cause.to_string()))
+            .map_err(|cause| DeviceError::new(cause.to_string()))
     }
 
     /// Runs `launch` on `addresses`: its receipt, then its buffers.
@@ -92,7 +92,7 @@ impl HostKernel {
             2 => "its threads do not all reach the same barriers and shuffles",
             _ => "its shared memory is not of the size that the plan says",
         };
-        Err(DeviceError(format!("{}: {fault}", launch.kernel.name)))
+        Err(DeviceError::new(format!("{}: {fault}", launch.kernel.name)))
     }
 }
 

@@ -5,13 +5,16 @@
 
 mod kernel;
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use hashgrove_core::gpu::{
     BufferId, Compiled, Copies, Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, Plan, Role,
     Stream,
 };
+
+use rand::RngExt;
 
 use self::kernel::HostKernel;
 pub use self::kernel::compiler;
@@ -23,7 +26,19 @@ const GUARD_WORDS: usize = 1024;
 /// The device.
 pub struct HostBuild {
     info: DeviceInfo,
-    kernels: Compiled<Arc<HostKernel>>,
+    fault: Option<StageFault>,
+    runs: AtomicUsize,
+}
+
+/// One bit that changes in what a launch has just written, so that the later stages compute on from a wrong value.
+#[derive(Clone, Copy, Debug)]
+pub struct StageFault {
+    /// Which of the plans that the device runs, from 0.
+    pub run: usize,
+    /// Which of that plan's launches.
+    pub launch: usize,
+    /// It chooses the word, and so the item, and the bit.
+    pub seed: u64,
 }
 
 impl HostBuild {
@@ -35,15 +50,27 @@ impl HostBuild {
         if !cfg!(target_os = "linux") || compiler().arg("--version").output().is_err() {
             return Err(Missing::Tool("the host build of the kernels needs Linux and a C++ compiler".into()));
         }
-        Ok(Self { info: crate::like_a_card(Self::FEATURES), kernels: Compiled::default() })
+        Ok(Self { info: crate::like_a_card(Self::FEATURES), fault: None, runs: AtomicUsize::new(0) })
+    }
+
+    /// The same device, with that one `fault`.
+    pub fn with_fault(self, fault: StageFault) -> Self {
+        Self { fault: Some(fault), ..self }
     }
 
     fn kernel(&self, kernel: &Kernel) -> Result<Arc<HostKernel>, DeviceError> {
-        self.kernels.get_or_compile(kernel, || HostKernel::build(kernel).map(Arc::new))
+        static KERNELS: LazyLock<Compiled<Arc<HostKernel>>> = LazyLock::new(Compiled::default);
+        KERNELS.get_or_compile(kernel, || HostKernel::build(kernel).map(Arc::new))
     }
 
     /// The contents of each output and resident buffer after `plan` has run on `host`'s inputs.
-    fn run(&self, plan: &Plan, host: &[Vec<u32>], descending: bool) -> Result<Vec<Vec<u32>>, DeviceError> {
+    fn run(
+        &self,
+        plan: &Plan,
+        host: &[Vec<u32>],
+        descending: bool,
+        fault: Option<StageFault>,
+    ) -> Result<Vec<Vec<u32>>, DeviceError> {
         let poison = if descending { 0x5a5a_5a5a } else { 0xa5a5_a5a5 };
         let mut memory: Vec<_> =
             plan.buffers.iter().map(|buffer| Guarded::new(buffer.words, poison)).collect();
@@ -60,10 +87,15 @@ impl HostBuild {
             let receipt = addresses[Plan::RECEIPTS.0].wrapping_add(index);
             let own: Vec<_> =
                 [receipt].into_iter().chain(launch.buffers.iter().map(|id| addresses[id.0])).collect();
+            let struck = fault.filter(|fault| fault.launch == index);
+            let before = struck.map(|_| Vec::from_iter(memory.iter().map(|own| own.all.clone())));
             self.kernel(&launch.kernel)?.run(launch, &own, descending)?;
+            if let Some((fault, before)) = struck.zip(before) {
+                flip_a_written_bit(&mut memory[Plan::ITEMS.0..], &before[Plan::ITEMS.0..], fault.seed);
+            }
         }
         if !memory.iter().all(|memory| memory.is_intact(poison)) {
-            return Err(DeviceError("a kernel wrote outside its buffers".into()));
+            return Err(DeviceError::new("a kernel wrote outside its buffers"));
         }
         let contents = plan.buffers.iter().zip(&mut memory);
         Ok(contents
@@ -76,6 +108,14 @@ impl HostBuild {
             })
             .collect())
     }
+}
+
+fn flip_a_written_bit(memory: &mut [Guarded], before: &[Vec<u32>], seed: u64) {
+    let words = memory.iter_mut().zip(before).flat_map(|(now, before)| now.all.iter_mut().zip(before));
+    let mut written = Vec::from_iter(words.filter(|(now, before)| **now != **before).map(|(now, _)| now));
+    let mut rng = crate::seeded(seed);
+    let at = rng.random_range(0..written.len());
+    *written[at] ^= 1 << rng.random_range(0..32);
 }
 
 /// The plan's own order, or one that always takes the last launch whose dependencies are met.
@@ -142,10 +182,13 @@ impl Stream for HostStream<'_> {
     }
 
     fn start(&mut self, plan: &Plan, _: Copies) -> Result<(), DeviceError> {
-        let outputs = self.device.run(plan, &self.host, false)?;
-        if outputs != self.device.run(plan, &self.host, true)? {
-            return Err(DeviceError(
-                "the result depends on the order of threads, or on memory that was never written".into(),
+        let run = self.device.runs.fetch_add(1, Ordering::Relaxed);
+        let fault = self.device.fault.filter(|fault| fault.run == run);
+        let outputs = self.device.run(plan, &self.host, false, fault)?;
+        // The opposite order would catch a fault that is meant for the engine to catch.
+        if self.device.fault.is_none() && outputs != self.device.run(plan, &self.host, true, None)? {
+            return Err(DeviceError::new(
+                "the result depends on the order of threads, or on memory that was never written",
             ));
         }
         for (host, output) in self.host.iter_mut().zip(outputs) {
@@ -159,6 +202,6 @@ impl Stream for HostStream<'_> {
     }
 
     fn time_launches(&mut self, _: &Plan) -> Result<Vec<Duration>, DeviceError> {
-        Err(DeviceError("the host build is not timed".into()))
+        Err(DeviceError::new("the host build is not timed"))
     }
 }

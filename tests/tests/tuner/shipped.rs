@@ -53,7 +53,7 @@ impl Device for Listener {
     }
 
     fn open_stream(&self, _: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError> {
-        Err(DeviceError("it only listens".into()))
+        Err(DeviceError::new("it only listens"))
     }
 }
 

@@ -28,8 +28,10 @@ fn row(step: &Step, printer: &mut Printer) -> Result<(), Stop> {
         format!("{method:36}{source:12}{rate:>10}{worth:>9}  {note}").trim_end().to_owned()
     };
     if step.method == "naive" {
-        printer
-            .text(format_args!("\n{} {} on {} ({})\n", step.scheme, step.op, step.device, step.backend))?;
+        printer.text(format_args!(
+            "\n{} {} on {} ({}), check: {}\n",
+            step.scheme, step.op, step.device, step.backend, step.check
+        ))?;
         printer.text(columns(["method", "from", "per second", "worth", ""]))?;
     }
     let worth = step.worth.map_or(String::new(), |worth| format!("{:+.1}%", 100.0 * worth));

@@ -18,7 +18,7 @@ use crate::nats::Nats;
 #[command(after_help = r#"Examples:
   hashgrove batch jobs.jsonl --out results.jsonl
   hashgrove batch jobs.jsonl --out results.jsonl --resume    # after a kill or a full disk
-  hashgrove batch jobs.jsonl --out results.jsonl --nats nats://queue:4222    # on workers
+  hashgrove batch jobs.jsonl --out results.jsonl --nats nats://queue:4222 --nats-token-file nats.token
 
   with jobs such as
   {"id":1,"op":"keygen","scheme":"slh-dsa-sha2-128f","out":"a.key"}

@@ -2,7 +2,7 @@
 
 use clap::{Args, ValueHint};
 use hashgrove::Error;
-use hashgrove::unstable::bench::{Bench, Measurement, Workload};
+use hashgrove::unstable::bench::{Bench, Measurement, PRIMITIVE, Workload};
 use hashgrove::unstable::tune::tuner::figures::rate;
 use hashgrove::unstable::tune::{Request, Vary};
 use hashgrove::unstable::{Entry, Operation, input_error};
@@ -12,8 +12,6 @@ use serde_json::json;
 use crate::args::{ANY_SCHEME, Global, Named, OPERATION};
 use crate::console::{Console, Printer, Stop};
 
-const PRIMITIVE: &str = "primitive";
-
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -21,11 +19,12 @@ Examples:
   hashgrove bench --op sign                              # every scheme
   hashgrove bench slh-dsa-sha2-128f --op sign --size 1   # latency
   hashgrove bench ssz --size 16777216 --by-kernel        # a tree, with its time by level
+  hashgrove bench slh-dsa-sha2-128f --check sample       # to compare with programs that check nothing
   hashgrove bench --op primitive                         # the ceilings themselves
   hashgrove bench slh-dsa-sha2-128f --ablate             # what each method is worth
 
-Rates are items a second: from host memory to host memory with checks on, then resident on the device
-without copies, then the ceiling if every hash call ran at its register-only rate.")]
+Rates are items a second: from host memory to host memory with the check that is shown, then resident on the
+device without copies or checks, then the ceiling if every hash call ran at its register-only rate.")]
 pub struct Options {
     /// The schemes [default: all, and of the stateful ones a quick one of each family]
     #[arg(value_name = "SCHEME", value_parser = ANY_SCHEME, hide_possible_values = true)]
@@ -144,24 +143,42 @@ struct Table {
 
 impl Table {
     fn row(&mut self, measurement: &Measurement, printer: &mut Printer) -> Result<(), Stop> {
-        let Measurement { scheme, op, device, size, per_second, ceiling_per_second, kernels, .. } =
+        let Measurement { scheme, op, device, size, check, per_second, ceiling_per_second, kernels, .. } =
             measurement;
-        let columns = |[scheme, op, size, rate, resident, ceiling, share]: [&str; 7]| {
-            format!("{scheme:28}{op:13}{size:>10}{rate:>12}{resident:>10}{ceiling:>10}{share:>7}")
+        let columns = |[scheme, op, size, rate, resident, ceiling, share, check]: [&str; 8]| {
+            format!("{scheme:28}{op:13}{size:>10}{rate:>12}{resident:>10}{ceiling:>10}{share:>7}  {check}")
                 .trim_end()
                 .to_owned()
         };
         if !std::mem::replace(&mut self.has_heading, true) {
             printer.text(format_args!("{device}\n"))?;
-            printer.text(columns(["scheme", "op", "size", "per second", "resident", "ceiling", "share"]))?;
+            printer.text(columns([
+                "scheme",
+                "op",
+                "size",
+                "per second",
+                "resident",
+                "ceiling",
+                "share",
+                "check",
+            ]))?;
         }
         let mut text = if *op == PRIMITIVE {
-            columns([scheme, op, "", &rate(*per_second), "", "", ""])
+            columns([scheme, op, "", &rate(*per_second), "", "", "", check])
         } else {
             let [own, resident, ceiling] =
                 [*per_second, measurement.resident_per_second, *ceiling_per_second].map(rate);
             let share = format!("{:.0}%", 100.0 * per_second / ceiling_per_second);
-            columns([scheme, op, &HumanCount(*size as u64).to_string(), &own, &resident, &ceiling, &share])
+            columns([
+                scheme,
+                op,
+                &HumanCount(*size as u64).to_string(),
+                &own,
+                &resident,
+                &ceiling,
+                &share,
+                check,
+            ])
         };
         if *size == 1 && *op != PRIMITIVE {
             text += &format!("  {:.3} ms", 1000.0 / per_second);

@@ -4,9 +4,9 @@ use std::io::{self, ErrorKind::BrokenPipe, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args, Subcommand, ValueHint};
-use hashgrove::unstable::files::{Output, Unwritten};
-use hashgrove::unstable::input_error;
+use hashgrove::unstable::files::{self, Output, Unwritten};
 use hashgrove::unstable::seeds;
+use hashgrove::unstable::{input_error, secret_hex};
 use hashgrove::{Error, ExpandRequest, GgmScheme};
 use indicatif::DecimalBytes;
 use serde_json::json;
@@ -130,7 +130,7 @@ impl Expand {
         let (engine, count) = (global.engine(console)?, bytes / scheme.seed_len() as u128);
         console.start_progress("expanding", count.try_into().ok());
         let written = match &output {
-            None => seeds::write(&engine, request, &mut io::stdout()),
+            None => seeds::write(&engine, request, &mut files::stdout()?),
             Some(output) => seeds::write_file(&engine, request, output),
         };
         match written {
@@ -161,13 +161,18 @@ impl Puncture {
         let Tree { scheme, depth, .. } = self.tree;
         let output = output(self.out.as_deref().unwrap_or("-".as_ref()), self.tree.seed_file.as_ref())?;
         let copath = global.engine(console)?.puncture(scheme, &self.tree.seed()?, depth, self.index)?;
-        let each = Zeroizing::new(Vec::from_iter(copath.chunks(scheme.seed_len()).map(hex::encode)));
-        let lines = Zeroizing::new(each.iter().flat_map(|seed| [seed, "\n"]).collect::<String>());
+        let seeds = Vec::from_iter(copath.chunks(scheme.seed_len()).map(secret_hex));
+        let each = Vec::from_iter(seeds.iter().map(|seed| seed.as_str()));
+        let lines = Zeroizing::new(Vec::from_iter(each.iter().flat_map(|seed| [*seed, "\n"])).concat());
         match output {
             None if console.json => {
-                console.print(|printer| printer.result("", json!({"ok": true, "copath": *each})))
+                let (list, quote) =
+                    (Zeroizing::new(each.join(r#"",""#)), if each.is_empty() { "" } else { "\"" });
+                console.write_secret(
+                    &[r#"{"ok":true,"copath":["#, quote, &list, quote, "]}\n"].map(str::as_bytes),
+                )
             }
-            None => console.write_bytes(lines.as_bytes()),
+            None => console.write_secret(&[lines.as_bytes()]),
             Some(output) => {
                 output.write(lines.as_bytes())?;
                 let out = output.path();

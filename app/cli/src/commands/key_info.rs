@@ -23,7 +23,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
-    let key = super::read_key(&options.key, options.scheme)?;
+    let key = super::read_key(&options.key, options.scheme, console)?;
     let engine = global.builder()?.build()?;
     if let Key::Private(key) = &key {
         unstable::check_key(&engine, key).map_err(|error| match error.kind() {
@@ -38,7 +38,18 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
     let superseded = if is_superseded { " (superseded)" } else { "" };
     let (left, count) = match (&key, &public) {
         (Key::Stateful(key), _) => {
-            (format!("{} of {}", key.signatures_left, key.scheme.capacity()), Some(key.signatures_left))
+            let left = key
+                .signatures_left(&engine)
+                .map_err(|error| input_error(format!("{}: {error}", options.key.display())))?;
+            let (own, capacity) = (key.indices(), key.scheme.capacity());
+            let part = match own.end - own.start {
+                0 => "; this file has given all its indices away".into(),
+                count if count < capacity => {
+                    format!("; this file has indices {} to {} of {capacity}", own.start, own.end - 1)
+                }
+                _ => String::new(),
+            };
+            (format!("{left} of {}{part}", own.end - own.start), Some(left))
         }
         (_, PublicKey::Stateful(_)) => ("only the private key knows".into(), None),
         _ => ("no count is kept: the scheme is stateless, and made for 2^64".into(), None),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-use hashgrove::unstable::{PublicKey, SchemeName, files, input_error, whole_number};
+use hashgrove::unstable::{PublicKey, SchemeName, files, input_error, secret_hex, whole_number};
 use hashgrove::{SignatureScheme, StatefulFamily, StatefulKeyRequest, StatefulScheme};
 use serde_json::{Value, json};
 
@@ -16,7 +16,7 @@ use crate::seeds::read_seed;
 Examples:
   hashgrove keygen slh-dsa-sha2-128f --out release.key   # fast to sign: 17 kB signatures
   hashgrove keygen slh-dsa-sha2-128s --out release.key   # 20 times slower to sign: 8 kB signatures
-  hashgrove keygen lms-sha256-m32-h20-w8 --out boot.key  # stateful: 2^20 signatures of 2 kB, and never a copy
+  hashgrove keygen lms-sha256-m32-h20-w8 --out boot.key  # stateful: 2^20 signatures of 2 kB
 
 Ctrl-C ends it, and leaves no file.")]
 pub struct Options {
@@ -74,9 +74,17 @@ impl Options {
         }
         let public = PublicKey::Stateless(key.verifying_key());
         match (files::is_stdout(&self.out), console.json) {
-            (true, false) => console.write_bytes(&key.encode()),
+            (true, false) => console.write_secret(&[&key.encode()]),
             (true, true) => {
-                self.report(&public, Some(("private_key", hex::encode(key.to_bytes()).into())), console)
+                // The secret stays out of the JSON value, which nobody would wipe.
+                let (others, secret) = (self.result(&public, None).to_string(), secret_hex(&key.to_bytes()));
+                let open_ended = others.strip_suffix('}').expect("it is an object");
+                console.write_secret(&[
+                    open_ended.as_bytes(),
+                    br#","private_key":""#,
+                    secret.as_bytes(),
+                    b"\"}\n",
+                ])
             }
             (false, _) => {
                 key.save(&self.out)?;
@@ -106,40 +114,36 @@ impl Options {
 
         let (family, capacity) = (scheme.family(), scheme.capacity());
         console.say(format_args!(
-            "this key makes {capacity} signatures, and counts them in its file: never sign with a copy or a backup"
+            "this key makes {capacity} signatures, and counts them in its file: never copy it to another machine, but use `hashgrove key split`"
         ));
         if self.raw_public_key || family == StatefulFamily::Lms {
             console.say(format_args!("its public key is raw bytes, so verifying takes --scheme {family}"));
         }
-        self.report(
-            &PublicKey::Stateful(key.verifying_key()),
-            Some(("signatures_left", whole_number(capacity))),
-            console,
-        )
+        self.report(&PublicKey::Stateful(key.verifying_key()), Some(engine.signatures_left(&key)?), console)
     }
 
-    /// `own` is a field that only some results have.
-    fn report(
-        &self,
-        public: &PublicKey,
-        own: Option<(&str, Value)>,
-        console: &mut Console,
-    ) -> Result<(), Stop> {
-        let (fingerprint, public_path) =
-            (hex::encode(public.fingerprint()), files::public_key_path(&self.out));
-        let mut json = json!({
-            "ok": true, "scheme": self.scheme.to_string(), "public_key": hex::encode(public.to_bytes()),
-            "fingerprint": fingerprint,
-        });
-        if let Some((name, value)) = own {
-            json[name] = value;
-        }
-        if !files::is_stdout(&self.out) {
-            json["key_file"] = self.out.to_string_lossy().into();
-            json["public_key_file"] = public_path.to_string_lossy().into();
-        }
+    /// `left` is how many signatures a stateful key can make.
+    fn report(&self, public: &PublicKey, left: Option<u64>, console: &mut Console) -> Result<(), Stop> {
+        let public_path = files::public_key_path(&self.out);
+        let mut json = self.result(public, left);
+        json["key_file"] = self.out.to_string_lossy().into();
+        json["public_key_file"] = public_path.to_string_lossy().into();
+
+        let fingerprint = hex::encode(public.fingerprint());
         let (private, public) = (one_line(self.out.display()), one_line(public_path.display()));
         let text = format!("private key  {private}\npublic key   {public}\nfingerprint  {fingerprint}");
         console.print(|printer| printer.result(text, json))
+    }
+
+    /// The public fields of the JSON result.
+    fn result(&self, public: &PublicKey, left: Option<u64>) -> Value {
+        let mut json = json!({
+            "ok": true, "scheme": self.scheme.to_string(), "public_key": hex::encode(public.to_bytes()),
+            "fingerprint": hex::encode(public.fingerprint()),
+        });
+        if let Some(left) = left {
+            json["signatures_left"] = whole_number(left);
+        }
+        json
     }
 }

@@ -6,6 +6,7 @@ pub mod bench;
 pub mod doctor;
 pub mod ggm;
 pub mod gui;
+pub mod key_indices;
 pub mod key_info;
 pub mod keygen;
 pub mod list;
@@ -17,7 +18,6 @@ pub mod tune;
 pub mod verify;
 pub mod worker;
 
-use std::io;
 use std::path::Path;
 
 use hashgrove::Error;
@@ -26,12 +26,13 @@ use hashgrove::unstable::{Entry, INSECURE_TREES, Key, SchemeName};
 use crate::console::Console;
 use crate::inputs::is_dash;
 
-fn read_key(path: &Path, scheme: Option<SchemeName>) -> Result<Key, Error> {
+fn read_key(path: &Path, scheme: Option<SchemeName>, console: &Console) -> Result<Key, Error> {
     if is_dash(path) {
-        Key::read_from(io::stdin(), Path::new("standard input"), scheme)
-    } else {
-        Key::read(path, scheme)
+        return Key::read_stdin(scheme);
     }
+    let key = Key::read(path, scheme)?;
+    key.exposure(path).into_iter().for_each(|warning| console.say(warning));
+    Ok(key)
 }
 
 /// For the commands that time kernels, and so build no tree that the engine would warn of.

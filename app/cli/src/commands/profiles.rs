@@ -44,7 +44,7 @@ fn list(console: &mut Console) -> Result<(), Stop> {
     }
     console.print(|printer| {
         printer.text(format_args!(
-            "{:28}{:8}{:>10}{:>12}{:>8}  device",
+            "Rates are as tune timed them, with check: none.\n\n{:28}{:8}{:>10}{:>12}{:>8}  device",
             "scheme", "op", "size", "per second", "gain"
         ))?;
         profiles.iter().try_for_each(|(path, profile)| {
@@ -61,7 +61,7 @@ fn list(console: &mut Console) -> Result<(), Stop> {
             let text =
                 format!("{scheme:28}{op:8}{size:10}{:>12}{gain:>8}  {device} ({backend})", rate(*per_second));
             let mut json = json!(profile);
-            json["file"] = file.into();
+            (json["file"], json["check"]) = (file.into(), "none".into());
             printer.result(one_line(text), json)
         })
     })

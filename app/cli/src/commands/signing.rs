@@ -7,6 +7,7 @@ use hashgrove::unstable::{self, Key, SchemeName, input_error};
 use hashgrove::{Error, Prehash};
 
 use crate::args::{Named, SCHEME};
+use crate::console::Console;
 use crate::inputs::is_dash;
 
 /// The signatures that are held in memory at once.
@@ -37,7 +38,11 @@ pub struct Common {
 
 impl Common {
     /// The key and the context, once it is known that they suit each other. `signature` may be standard input too.
-    pub fn key_and_context(&self, signature: Option<&Path>) -> Result<(Key, Option<Vec<u8>>), Error> {
+    pub fn key_and_context(
+        &self,
+        signature: Option<&Path>,
+        console: &Console,
+    ) -> Result<(Key, Option<Vec<u8>>), Error> {
         let paths = self.files.iter().chain([&self.key]).map(PathBuf::as_path).chain(signature);
         if paths.filter(|path| is_dash(path)).count() > 1 {
             return Err(input_error("standard input can be read only once, and - is given twice"));
@@ -50,7 +55,7 @@ impl Common {
             ),
             None => self.context.clone().map(String::into_bytes),
         };
-        let key = super::read_key(&self.key, self.scheme)?;
+        let key = super::read_key(&self.key, self.scheme, console)?;
         unstable::check_options(&key, context.as_deref(), self.prehash)?;
         Ok((key, context))
     }

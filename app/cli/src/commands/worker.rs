@@ -11,13 +11,17 @@ use crate::nats::Nats;
 
 #[derive(Args)]
 #[command(mut_arg("nats", |url| url.required(true)))]
-#[command(after_help = "\
-Examples:
-  nats-server -js                                        # on one machine
-  hashgrove worker --nats nats://queue:4222 --keys keys  # on each machine with a GPU
-  hashgrove batch jobs.jsonl --nats nats://queue:4222    # where the jobs are
+#[command(after_help = r#"Examples:
+  # Once. Then copy nats.token to each machine.
+  (umask 077; openssl rand -hex 32 >nats.token)
+  (umask 077; echo "authorization { token: '$(cat nats.token)' }" >nats.conf)
+  # On the machine named queue, on each machine with a GPU, and where the jobs are:
+  nats-server -js -c nats.conf
+  hashgrove worker --nats nats://queue:4222 --nats-token-file nats.token --keys keys
+  hashgrove batch jobs.jsonl --nats nats://queue:4222 --nats-token-file nats.token
 
-Whoever can write to the queue can sign with every key in the folder.")]
+Whoever can write to the queue can sign with every key in the folder. So with --keys, the server must
+demand authentication, or listen on loopback alone."#)]
 pub struct Options {
     /// The folder of the keys that jobs may name [default: none, so it only verifies and builds trees]
     #[arg(long, value_name = "DIR")]

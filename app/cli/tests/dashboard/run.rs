@@ -29,7 +29,7 @@ fn with_key(scheme: &str) -> Window {
 
 fn a_stateful_key_is_made_and_its_indices_are_shown() -> Outcome {
     let mut window = with_key("lms-sha256-m32-h10-w8");
-    window.sees("Never sign with a copy").picture("run-stateful-key");
+    window.sees("Never copy it").picture("run-stateful-key");
     fs::write(window.path("boot"), "boot").unwrap();
     window.click("Sign files").drop_file("boot").click("Sign").wait_for("Done.").sees("with index 0");
     window.picture("run-stateful-signed").click("Verify files").click("Verify").wait_for("Valid");

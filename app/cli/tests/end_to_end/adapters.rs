@@ -7,6 +7,7 @@ use hashgrove_tests::host_build::compiler;
 use hashgrove_tests::trial::{Missing, Trial, trial};
 use hashgrove_tests::trials;
 
+use crate::devices::build_mock_driver;
 use crate::sandbox::{BINARY, Outcome, Ran, Sandbox, is_known_signature};
 
 pub fn tests() -> Vec<Trial> {
@@ -28,6 +29,8 @@ pub fn tests() -> Vec<Trial> {
         without_an_adapter_the_fix_is_named,
         auto_passes_over_software,
         auto_takes_an_nvidia_card_without_cuda_through_wgpu,
+        a_card_that_cuda_withholds_is_taken_only_by_name,
+        a_device_that_runs_no_kernel_is_not_usable,
     ];
     failures.into_iter().chain(others).collect()
 }
@@ -130,6 +133,36 @@ fn auto_passes_over_software() -> Outcome {
 }
 
 fn auto_takes_an_nvidia_card_without_cuda_through_wgpu() -> Outcome {
-    Machine::new()?.run("nvidia", WANTS_A_GPU).exits(0, "using wgpu:0").exits(0, "CUDA is unavailable");
+    let machine = Machine::new()?;
+    build_mock_driver(&machine.0, [0, 0, 90, 13])?;
+    let ran = Ran::of(machine.command("nvidia", WANTS_A_GPU).env_remove("CUDA_VISIBLE_DEVICES"));
+    ran.exits(0, "using wgpu:0").exits(0, "CUDA is unavailable");
+    Ok(())
+}
+
+fn a_card_that_cuda_withholds_is_taken_only_by_name() -> Outcome {
+    let machine = Machine::new()?;
+    machine.run("nvidia", WANTS_A_GPU).exits(0, "using the CPU: wgpu:0 is left alone");
+    for options in ["--backend wgpu", "--device all"] {
+        machine
+            .run("nvidia", &format!("sign --key key hello {options}"))
+            .exits(3, "CUDA_VISIBLE_DEVICES hides it");
+    }
+    machine.run("nvidia", "doctor").exits(0, "name it with --device wgpu:0");
+    machine.run("nvidia", "tree root ssz - --device wgpu:0").succeeds();
+
+    build_mock_driver(&machine.0, [13000, 1, 90, 13])?;
+    let reserved = Ran::of(machine.command("nvidia", WANTS_A_GPU).env_remove("CUDA_VISIBLE_DEVICES"));
+    reserved.exits(0, "using the CPU").exits(0, "another process has the card in exclusive mode");
+    let mut by_backend = machine.command("nvidia", "sign --key key hello --backend wgpu");
+    Ran::of(by_backend.env_remove("CUDA_VISIBLE_DEVICES")).exits(3, "its compute mode is exclusive");
+    Ok(())
+}
+
+fn a_device_that_runs_no_kernel_is_not_usable() -> Outcome {
+    let machine = Machine::new()?;
+    // Opening it takes one pipeline.
+    Ran::of(machine.command("vkQueueSubmit", "doctor --backend wgpu").env("MOCK_AFTER", "2"))
+        .exits(3, "unusable");
     Ok(())
 }

@@ -21,6 +21,7 @@ pub fn tests() -> Vec<Trial> {
         ("old_nvrtc", [12040, 1, 90, 11], "NVRTC 11.0 is too old", "nvidia-cuda-nvrtc-cu12"),
         ("driver_behind_nvrtc", [12040, 1, 90, 13], "too old for NVRTC 13.0", "or install NVRTC 12"),
         ("old_card", [13000, 1, 61, 13], "sm_61, is older", "install NVRTC 12"),
+        ("reserved_card", [13000, 1, 90, 13], "in exclusive mode", "nvidia-smi"),
         ("new_card", [13000, 1, 130, 13], "does not know its architecture, sm_130", "a later NVRTC"),
     ];
     let unusable = cases.map(|(name, machine, problem, fix)| {
@@ -29,8 +30,8 @@ pub fn tests() -> Vec<Trial> {
     unusable.into_iter().chain(trials![device_options_are_checked]).collect()
 }
 
-fn is_explained([driver, cards, architecture, nvrtc]: [u32; 4], problem: &str, fix: &str) -> Outcome {
-    let sandbox = Sandbox::with_key();
+/// Puts a driver and an NVRTC in the sandbox. Any card that they could use is another process's.
+pub fn build_mock_driver(sandbox: &Sandbox, [driver, cards, architecture, nvrtc]: [u32; 4]) -> Outcome {
     sandbox.write("mock.cpp", include_str!("mock_cuda.cpp"));
     let machine = format!("-DDRIVER={driver} -DCARDS={cards} -DARCHITECTURE={architecture} -DNVRTC={nvrtc}");
     let built = compiler()
@@ -41,6 +42,12 @@ fn is_explained([driver, cards, architecture, nvrtc]: [u32; 4], problem: &str, f
         return Err(Missing::Tool("the mock driver needs Linux and a C++ compiler".into()));
     }
     sandbox.write("libnvrtc.so", sandbox.read("libcuda.so"));
+    Ok(())
+}
+
+fn is_explained(machine: [u32; 4], problem: &str, fix: &str) -> Outcome {
+    let sandbox = Sandbox::with_key();
+    build_mock_driver(&sandbox, machine)?;
     let run = |arguments| {
         let mut command = sandbox.command(BINARY, arguments);
         Ran::of(command.env("LD_LIBRARY_PATH", sandbox.path("")).env("WGPU_BACKEND", "noop"))

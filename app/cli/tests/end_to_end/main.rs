@@ -11,6 +11,8 @@ mod ggm;
 mod keys;
 mod leaf_files;
 #[cfg(unix)]
+mod ledger;
+#[cfg(unix)]
 mod memory;
 #[cfg(unix)]
 mod nats;
@@ -29,6 +31,8 @@ mod resume;
 #[cfg(unix)]
 mod running;
 mod sandbox;
+#[cfg(unix)]
+mod secrets;
 mod stateful;
 mod tree_jobs;
 mod trees;
@@ -60,6 +64,10 @@ fn main() -> ExitCode {
         #[cfg(unix)]
         resume::tests(),
         stateful::tests(),
+        #[cfg(unix)]
+        ledger::tests(),
+        #[cfg(unix)]
+        secrets::tests(),
         trees::tests(),
         tree_jobs::tests(),
         ggm::tests(),

@@ -11,9 +11,13 @@ int cuDeviceGetName(char* name, int, int) { return strcpy(name, "Mock card"), 0;
 int cuDeviceTotalMem_v2(size_t* bytes, int) { return *bytes = 1ull << 33, 0; }
 
 int cuDeviceGetAttribute(int* value, int attribute, int) {
-    enum { MAJOR = 75, MINOR = 76 };
+    enum { COMPUTE_MODE = 20, MAJOR = 75, MINOR = 76, EXCLUSIVE_PROCESS = 3 };
+    if (attribute == COMPUTE_MODE) return *value = EXCLUSIVE_PROCESS, 0;
     return *value = attribute == MAJOR ? ARCHITECTURE / 10 : attribute == MINOR ? ARCHITECTURE % 10 : 8, 0;
 }
+
+int cuDevicePrimaryCtxRetain(void**, int) { return 46; }  // CUDA_ERROR_DEVICE_UNAVAILABLE
+int cuGetErrorString(int, const char** text) { return *text = "busy or unavailable", 0; }
 
 int nvrtcVersion(int* major, int* minor) { return *major = NVRTC, *minor = 0, NVRTC ? 0 : 11; }
 int nvrtcGetNumSupportedArchs(int* count) { return *count = 2, 0; }

@@ -13,6 +13,8 @@ pub const JETSTREAM: &str = "jetstream { store_dir: store }";
 
 pub struct Nats<'a> {
     sandbox: &'a Sandbox,
+    /// Where it listens, from its next start.
+    pub host: &'static str,
     port: String,
     process: Option<Running>,
 }
@@ -24,7 +26,7 @@ impl<'a> Nats<'a> {
 
     pub fn with(sandbox: &'a Sandbox, configuration: &str) -> Result<Self, Missing> {
         sandbox.write("nats.conf", configuration);
-        let mut server = Self { sandbox, port: "-1".into(), process: None };
+        let mut server = Self { sandbox, host: "127.0.0.1", port: "-1".into(), process: None };
         server.restart().map(|()| server)
     }
 
@@ -37,12 +39,18 @@ impl<'a> Nats<'a> {
         self.kill();
         let program = std::env::var_os("HASHGROVE_NATS_SERVER").unwrap_or("nats-server".into());
         let process =
-            Running::of(self.sandbox, program, &format!("-c nats.conf -a 127.0.0.1 -p {}", self.port))
+            Running::of(self.sandbox, program, &format!("-c nats.conf -a {} -p {}", self.host, self.port))
                 .map_err(|_| Missing::Tool("nats-server was not found".into()))?
                 .says("Server is ready");
         let said = process.said();
-        self.port =
-            said.split("client connections on 127.0.0.1:").nth(1).unwrap().lines().next().unwrap().into();
+        self.port = said
+            .split(&format!("client connections on {}:", self.host))
+            .nth(1)
+            .unwrap()
+            .lines()
+            .next()
+            .unwrap()
+            .into();
         self.process = Some(process);
         Ok(())
     }

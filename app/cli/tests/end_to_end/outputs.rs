@@ -3,7 +3,6 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use hashgrove_tests::host_build::compiler;
 use hashgrove_tests::trial::{Missing, Trial, trial};
 use hashgrove_tests::trials;
 use serde_json::{Value, json};
@@ -253,16 +252,10 @@ fn a_stateful_keys_cache_harms_no_other_file() -> Outcome {
 
 /// The variables that give a process the `fault` of `mock_file_system.cpp`.
 fn mock(sandbox: &Sandbox, fault: &str) -> Result<String, Missing> {
-    let missing = || Missing::Tool("the mock file system needs Linux, seccomp and a C++ compiler".into());
-    sandbox.write("mock/mock.cpp", include_str!("mock_file_system.cpp"));
-    let built = compiler()
-        .args(["-shared", "-fPIC", "mock.cpp", "-o", "mock.so"])
-        .current_dir(sandbox.path("mock"))
-        .output();
-    let variables = format!("LD_PRELOAD={} MOCK_FILE_SYSTEM={fault}", sandbox.path("mock/mock.so").display());
-    let works = built.is_ok_and(|built| built.status.success())
-        && sandbox.shell(&format!("env {variables} true")).status == 0;
-    works.then_some(variables).ok_or_else(missing)
+    let variables =
+        format!("{} MOCK_FILE_SYSTEM={fault}", sandbox.preload(include_str!("mock_file_system.cpp"))?);
+    let works = sandbox.shell(&format!("env {variables} true")).status == 0;
+    works.then_some(variables).ok_or_else(|| Missing::Tool("the mock file system needs seccomp".into()))
 }
 
 fn a_signal_leaves_no_leaves(signal: &str, file_system: &str) -> Outcome {

@@ -1,7 +1,7 @@
 //! Jobs on workers, with workers and servers that die.
 
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::{BufRead, Read, Write};
 use std::net::Shutdown;
 
 use hashgrove_tests::trial::Trial;
@@ -18,6 +18,7 @@ pub fn tests() -> Vec<Trial> {
         no_secret_enters_the_queue,
         a_key_may_be_on_the_workers_alone,
         a_worker_with_another_key_of_that_name_does_not_sign,
+        a_forged_answer_is_not_believed,
         a_run_that_loses_a_worker_equals_an_unbroken_one,
         a_run_whose_server_restarts_equals_an_unbroken_one,
         a_chunk_that_keeps_killing_workers_fails_alone,
@@ -183,6 +184,34 @@ fn a_worker_with_another_key_of_that_name_does_not_sign() -> Outcome {
     let (_worker, job) = (server.worker("--keys keys"), with(sign(0), json!({"message": {"file": "hello"}})));
     let ran = sandbox.pipe(&server.batch("-"), lines(&[job])).exits(0, "is not the submitter's of that name");
     assert!(is_known_signature(&vectors::bytes(&ran.json()[0]["signature"])));
+    Ok(())
+}
+
+fn a_forged_answer_is_not_believed() -> Outcome {
+    let sandbox = Sandbox::with_key();
+    sandbox.write("remote.pub", sandbox.read("key.pub"));
+    let job = with(sign(0), json!({"message": {"file": "hello"}}));
+    let server = Nats::start(&sandbox)?;
+    for (key, status) in [("key", 0), ("remote", 3)] {
+        let mut impostor = server.session("SUB hashgrove.v1.*.chunk.* 1\r\n");
+        sandbox.write("jobs", lines(&[with(job.clone(), json!({"key": key}))]));
+        let run = sandbox.start(&server.batch(&format!("jobs --out {key}.results")));
+        let mut line = Vec::new();
+        while !line.starts_with(b"MSG ") {
+            line.clear();
+            impostor.read_until(b'\n', &mut line).unwrap();
+        }
+        let subject = String::from_utf8(line).unwrap().split(' ').nth(1).unwrap().replace("chunk", "result");
+        // One whole part, from worker 7 with the devices "d": a signature of the one byte "g".
+        let note = "\x01\x07\0\x07\x07\x07\x01d\x01\0\x01g";
+        write!(impostor.get_mut(), "PUB {subject} nowhere {}\r\n{note}\r\n", note.len()).unwrap();
+
+        run.end().exits(status, "is not a valid signature");
+        let result: Value = serde_json::from_str(&sandbox.text(&format!("{key}.results"))).unwrap();
+        assert!(
+            result["error"]["kind"] == "device" || is_known_signature(&vectors::bytes(&result["signature"]))
+        );
+    }
     Ok(())
 }
 

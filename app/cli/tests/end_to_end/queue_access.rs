@@ -16,6 +16,9 @@ pub fn tests() -> Vec<Trial> {
     trials![
         a_server_that_is_of_no_use_is_exit_3,
         a_password_works_and_is_not_shown,
+        a_password_that_breaks_its_url_is_not_dialled,
+        a_worker_with_keys_refuses_a_server_that_lets_anybody_in,
+        the_set_up_in_the_help_runs_as_written,
         tls_works,
         credentials_work
     ]
@@ -59,6 +62,87 @@ fn a_password_works_and_is_not_shown() -> Outcome {
         Nats::with(&sandbox, &format!("{JETSTREAM}\nauthorization {{ user: ali, password: \"sesame@1\" }}"))?;
     serves(&sandbox, &format!("--nats nats://ali:sesame%401@{}", server.address()));
     refuses(&sandbox, &format!("--nats nats://ali:sesame@{}", server.address()), 3, "authorization");
+    Ok(())
+}
+
+fn a_password_that_breaks_its_url_is_not_dialled() -> Outcome {
+    let sandbox = Sandbox::new();
+    for user in [
+        "localhost:1/sesame",
+        "localhost:1?sesame",
+        "localhost:1#sesame",
+        "localhost:1,sesame",
+        "ali:sesame/1",
+        "ali:1@localhost,sesame",
+    ] {
+        refuses(&sandbox, &format!("--nats nats://{user}@127.0.0.1:1"), 2, "must be percent-encoded");
+    }
+    refuses(&sandbox, "--nats 127.0.0.1:1 --nats-token-file sesame", 2, "not shown");
+    Ok(())
+}
+
+fn a_worker_with_keys_refuses_a_server_that_lets_anybody_in() -> Outcome {
+    const USERS: &str = "authorization { users: [{ user: ali, password: sesame }] }";
+    let sandbox = Sandbox::with_key();
+    sandbox.write("keys/key", sandbox.read("key"));
+    sandbox.write("password", "\u{feff}sesame\r\n");
+    let mut server = Nats::with(&sandbox, JETSTREAM)?;
+    let worker = format!("worker --nats {} --keys keys", server.address());
+    let as_ali = format!("{worker} --nats-user ali --nats-password-file password");
+
+    // It is on loopback at first, and comes back listening everywhere.
+    let running = sandbox.start(&worker).says("waiting for jobs");
+    server.host = "0.0.0.0";
+    server.restart()?;
+    running.end().exits(2, "lets anybody in");
+    sandbox.start(&worker).end().exits(2, "nats-server -js -a 127.0.0.1");
+    serves(&sandbox, &format!("--nats {}", server.address()));
+
+    sandbox.write("nats.conf", format!("{JETSTREAM}\n{USERS}\nno_auth_user: ali"));
+    server.restart()?;
+    sandbox.start(&as_ali).end().exits(2, "lets anybody in");
+
+    sandbox.write("nats.conf", format!("{JETSTREAM}\n{USERS}"));
+    server.restart()?;
+    let _worker = sandbox.start(&as_ali).says("waiting for jobs");
+    sandbox.write("jobs", json!({"op": "sign", "key": "key", "message": ""}).to_string());
+    let batch = format!(
+        "NATS_USER=ali NATS_PASSWORD=sesame; export NATS_USER NATS_PASSWORD; hashgrove {}",
+        server.batch("jobs")
+    );
+    sandbox.shell(&batch).exits(0, "on 1 worker");
+    Ok(())
+}
+
+fn the_set_up_in_the_help_runs_as_written() -> Outcome {
+    let sandbox = Sandbox::with_key();
+    let _ = openssl(&sandbox)?;
+    sandbox.write("keys/key", sandbox.read("key"));
+    sandbox.write("jobs.jsonl", json!({"op": "sign", "key": "key", "message": ""}).to_string());
+    let help = sandbox.run("worker --help").out;
+    let commands = |start: &'static str| help.lines().filter_map(move |line| line.trim().strip_prefix(start));
+    for rest in commands("(umask") {
+        sandbox
+            .shell(&format!(
+                "openssl() {{ \"${{HASHGROVE_OPENSSL:-$(which openssl)}}\" \"$@\"; }}; (umask{rest}"
+            ))
+            .succeeds();
+    }
+    assert_eq!(Vec::from_iter(commands("nats-server ")), ["-js -c nats.conf"]);
+    let mut server = Nats::with(&sandbox, &format!("{JETSTREAM}\n{}", sandbox.text("nats.conf")))?;
+    server.host = "0.0.0.0";
+    server.restart()?;
+
+    let [worker, batch] =
+        Vec::from_iter(commands("hashgrove ").map(|line| line.replace("queue:4222", &server.address())))
+            .try_into()
+            .unwrap();
+    let _worker = sandbox.start(&worker).says("waiting for jobs");
+    sandbox.run(&batch).exits(0, "on 1 worker");
+    sandbox.run(&server.batch("jobs.jsonl")).exits(3, "authorization");
+    sandbox
+        .shell(&format!("export NATS_TOKEN=$(cat nats.token); hashgrove {}", server.batch("jobs.jsonl")))
+        .succeeds();
     Ok(())
 }
 

@@ -19,7 +19,7 @@ pub fn tests() -> Vec<Trial> {
     ]
 }
 
-pub fn copy_of(release: &str) -> Sandbox {
+fn copy_of(release: &str) -> Sandbox {
     let (sandbox, folder) =
         (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released").join(release));
     for entry in
@@ -58,7 +58,8 @@ fn stateful_keys_of_0_1_0_go_on_from_their_index() -> Outcome {
         sandbox.run(&verify).succeeds();
         let signed = sandbox
             .run(&format!("sign --key {family}.key message.txt --out {family}.sig --json --backend cpu"));
-        assert_eq!((signed.json()[0]["index"].as_u64(), &*signed.err), (Some(next), ""));
+        assert_eq!(signed.json()[0]["index"], next);
+        assert!(!signed.err.contains("cache") && !signed.err.contains("ledger"), "{}", signed.err);
         sandbox.run(&verify).succeeds();
     }
     assert_eq!(sandbox.read("lms.key.cache"), cache);

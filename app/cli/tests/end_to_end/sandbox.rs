@@ -75,6 +75,26 @@ impl Sandbox {
         Ran::of(self.command("sh", "-c").args([&script, BINARY]).timeout(std::time::Duration::from_secs(240)))
     }
 
+    /// Builds the C++ `source` as a library, and gives the variable that preloads it.
+    #[cfg(unix)]
+    pub fn preload(&self, source: &str) -> Result<String, hashgrove_tests::trial::Missing> {
+        self.write("mock/mock.cpp", source);
+        let mut build = hashgrove_tests::host_build::compiler();
+        let built = build
+            .args(["-shared", "-fPIC", "mock.cpp", "-o", "mock.so"])
+            .current_dir(self.path("mock"))
+            .output();
+        match built {
+            Ok(built) if cfg!(target_os = "linux") => {
+                assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+                Ok(format!("LD_PRELOAD={}", self.path("mock/mock.so").display()))
+            }
+            _ => Err(hashgrove_tests::trial::Missing::Tool(
+                "a preloaded mock needs Linux and a C++ compiler".into(),
+            )),
+        }
+    }
+
     /// The names in `folder`, in order.
     pub fn names_in(&self, folder: &str) -> Vec<String> {
         let entries = self.path(folder).read_dir().unwrap();

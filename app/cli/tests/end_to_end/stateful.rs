@@ -30,7 +30,7 @@ pub fn tests() -> Vec<Trial> {
 
 fn with_key(scheme: &str) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.run(&format!("keygen {scheme} --out key")).exits(0, "never sign with a copy");
+    sandbox.run(&format!("keygen {scheme} --out key")).exits(0, "never copy it to another machine");
     sandbox.write("hello", "hello\n");
     sandbox
 }
@@ -245,9 +245,10 @@ fn signers_that_race_and_are_killed_use_no_index_twice() -> Outcome {
 
 /// The results that a signer got out. It is killed in the midst of its work, up to 25 ms after its first.
 #[cfg(unix)]
-fn sign_until_killed(sandbox: &Sandbox, key: &str, delay: u8) -> Vec<Value> {
+pub fn sign_until_killed(sandbox: &Sandbox, key: &str, delay: u8) -> Vec<Value> {
     let mut command = Command::new(BINARY);
     command.args(["batch", "-", "--backend", "cpu", "--threads", "1"]).current_dir(sandbox.path(""));
+    command.env("HASHGROVE_HOME", sandbox.path(".home"));
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let (mut jobs, mut results) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));

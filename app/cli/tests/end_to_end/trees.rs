@@ -249,6 +249,8 @@ fn trees_are_measured() -> Outcome {
         [["ssz", "root"], ["poseidon-t3", "root"]]
     );
     assert!(lines.iter().all(|line| line["size"] == 600 && line["ceiling_per_second"].as_f64() > Some(0.0)));
+    assert!(lines.iter().all(|line| line["check"] == "auto"));
+    sandbox.run("bench ssz --backend cpu --size 600 --check sample").exits(0, "%  sample");
     sandbox.run("bench ssz --backend cpu --op sign").exits(2, "ssz");
     Ok(())
 }

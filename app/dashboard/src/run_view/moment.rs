@@ -62,11 +62,12 @@ impl<'a> Moment<'a> {
         let workload = &self.header.workload;
         let recorded = if self.is_recorded { ", from a recording" } else { "" };
         format!(
-            "{} {} on {} ({}){recorded}",
+            "{} {} on {} ({}), check: {}{recorded}",
             catalogue::label_of(&workload.scheme),
             workload.op,
             workload.device,
-            workload.backend
+            workload.backend,
+            workload.check
         )
     }
 

@@ -29,7 +29,10 @@ pub fn show(ui: &mut Ui, moment: &Moment, feed: &Feed, is_played_back: bool) {
         widgets::title(ui, &format!("{} {}", crate::catalogue::label_of(&workload.scheme), workload.op));
         let strategy = header.strategy;
         let size = HumanCount(workload.size as u64);
-        let about = format!("{} ({}) · batches of {size} · {strategy}", workload.device, workload.backend);
+        let about = format!(
+            "{} ({}) · check: {} · batches of {size} · {strategy}",
+            workload.device, workload.backend, workload.check
+        );
         ui.add(Label::new(RichText::new(about).weak()).truncate());
     });
     if moment.summary.is_none() && !feed.task.is_running() && moment.seconds >= moment.length {

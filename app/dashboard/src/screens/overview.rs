@@ -54,7 +54,7 @@ impl Screen for Overview {
 impl Overview {
     fn controls(&mut self, ui: &mut Ui, shared: &mut Shared) {
         ui.heading("Speed");
-        ui.weak("Each scheme on each backend, from host memory to host memory, with checks on.");
+        ui.weak("Each scheme on each backend, from host memory to host memory, with the default check, auto: a GPU computes twice wherever nothing else proves the result.");
         catalogue::choose_operation(ui, &mut self.operation, Operation::ALL);
         let lines = self.lines(None, shared);
         ui.horizontal(|ui| {
@@ -121,7 +121,8 @@ impl Overview {
 }
 
 fn show_speed(ui: &mut Ui, measurement: Option<&Measurement>) {
-    let Some(Measurement { scheme, backend, device, size, per_second, ceiling_per_second, .. }) = measurement
+    let Some(Measurement { scheme, backend, device, size, check, per_second, ceiling_per_second, .. }) =
+        measurement
     else {
         ui.weak("–");
         return;
@@ -131,7 +132,7 @@ fn show_speed(ui: &mut Ui, measurement: Option<&Measurement>) {
     widgets::title(ui, &speed)
         .accessible_name(format!("{scheme} on {backend}: {speed} a second"))
         .on_hover_text(format!(
-            "{device}\nin batches of {size}\nceiling {} a second",
+            "{device}\nin batches of {size}\ncheck: {check}\nceiling {} a second",
             rate(*ceiling_per_second)
         ));
     ui.add_space((start + 54.0 - ui.cursor().left()).max(0.0));

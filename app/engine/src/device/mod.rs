@@ -1,12 +1,13 @@
 //! The names of backends and devices.
 
+mod claims;
 mod open;
 mod survey;
 
 use std::fmt;
 use std::str::FromStr;
 
-pub(crate) use self::open::{evident_problem, open_gpus};
+pub(crate) use self::open::{evident_problem, open_gpus, open_instead_of_cuda};
 pub(crate) use self::survey::describe_cpu;
 pub use self::survey::{DeviceReport, survey_devices};
 use crate::Error;
@@ -15,7 +16,8 @@ use crate::Error;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {
-    /// CUDA, or else a GPU through wgpu, if the work repays starting one; otherwise the CPU.
+    /// CUDA, or else a GPU through wgpu, if the work repays starting one; otherwise the CPU. The work of a GPU that
+    /// fails or is full goes to the next of these, with a warning.
     #[default]
     Auto,
     /// An NVIDIA card. Without a usable one, building the engine fails.

@@ -8,6 +8,7 @@ use hashgrove_core::gpu::Device;
 use hashgrove_cuda::{Card, CudaDevice, Unusable};
 use hashgrove_shaders::{Adapter, Kind, WgpuDevice};
 
+use super::claims::{Claims, may_be};
 use super::{Backend, Devices, Selection};
 use crate::Error;
 use crate::folders::KernelFolder;
@@ -43,8 +44,8 @@ pub(crate) fn open_gpus(
         None => 1,
     };
     let devices = match backend {
-        Backend::Cuda => open_cards(wanted, cache)?,
-        Backend::Wgpu => open_adapters(&hashgrove_shaders::adapters(), wanted, cache)?,
+        Backend::Cuda => open_cards(wanted, cache, &mut Vec::new())?,
+        Backend::Wgpu => open_unclaimed(hashgrove_shaders::adapters(), wanted, cache)?,
         _ => return open_best(wanted, cache),
     };
     Ok(Opened { devices, cuda_problem: None })
@@ -52,23 +53,52 @@ pub(crate) fn open_gpus(
 
 /// CUDA's cards, and then the GPUs that only wgpu can drive.
 fn open_best(wanted: usize, cache: Option<&Path>) -> Result<Opened, Error> {
-    let cards = match open_cards(wanted, cache) {
+    let mut reserved = Vec::new();
+    let cards = match open_cards(wanted, cache, &mut reserved) {
         Ok(devices) if devices.len() == wanted => return Ok(Opened { devices, cuda_problem: None }),
         cards => cards,
     };
-    let mut adapters = hashgrove_shaders::adapters();
-    adapters.retain(|adapter| adapter.kind != Kind::Software && !(adapter.is_nvidia() && cards.is_ok()));
-    match (cards, open_adapters(&adapters, wanted, cache)) {
+    let mut adapters = hardware_adapters(&reserved);
+    adapters.retain(|adapter| !(adapter.is_nvidia() && cards.is_ok()));
+    let (has_none, has_nvidia) = (adapters.is_empty(), adapters.iter().any(Adapter::is_nvidia));
+    match (cards, open_unclaimed(adapters, wanted, cache)) {
         (Ok(cards), others) => {
             Ok(Opened { devices: [cards, others.unwrap_or_default()].concat(), cuda_problem: None })
         }
-        (Err(problem), Ok(devices)) => {
-            Ok(Opened { devices, cuda_problem: adapters.iter().any(Adapter::is_nvidia).then_some(problem) })
-        }
-        (Err(problem), Err(_)) if adapters.is_empty() => {
-            Err(Error::device(format!("wgpu finds no GPU, and {problem}")))
-        }
+        (Err(problem), Ok(devices)) => Ok(Opened { devices, cuda_problem: has_nvidia.then_some(problem) }),
+        (Err(problem), Err(_)) if has_none => Err(Error::device(format!("wgpu finds no GPU, and {problem}"))),
         (Err(problem), Err(other)) => Err(Error::device(format!("{other}. {problem}"))),
+    }
+}
+
+/// The best GPU that wgpu drives, for when CUDA has failed. The `faulty` cards, by PCI address, are left out.
+pub(crate) fn open_instead_of_cuda(faulty: &[String], cache: Option<&Path>) -> Result<Vec<Gpu>, Error> {
+    open_unclaimed(hardware_adapters(faulty), 1, cache)
+}
+
+/// Those that are neither software nor any of the `excluded` NVIDIA cards.
+fn hardware_adapters(excluded: &[String]) -> Vec<Adapter> {
+    let mut adapters = hashgrove_shaders::adapters();
+    adapters.retain(|adapter| {
+        adapter.kind != Kind::Software && !excluded.iter().any(|card| may_be(adapter, card))
+    });
+    adapters
+}
+
+/// Up to `wanted` of the `adapters` that may be taken without being named.
+fn open_unclaimed(
+    mut adapters: Vec<Adapter>,
+    wanted: usize,
+    cache: Option<&Path>,
+) -> Result<Vec<Gpu>, Error> {
+    let claims = Claims::new();
+    let claimed = adapters.iter().find_map(|adapter| Some((adapter.ordinal, claims.against(adapter)?)));
+    adapters.retain(|adapter| claims.against(adapter).is_none());
+    match claimed {
+        Some((ordinal, cause)) if adapters.is_empty() => {
+            Err(Error::device(format!("wgpu:{ordinal} is left alone unless --device names it: {cause}")))
+        }
+        _ => open_adapters(&adapters, wanted, cache),
     }
 }
 
@@ -93,9 +123,17 @@ fn open_named(backend: Backend, names: &[(Backend, usize)], cache: Option<&Path>
     names.iter().map(open).collect()
 }
 
-fn open_cards(wanted: usize, cache: Option<&Path>) -> Result<Vec<Gpu>, Error> {
+/// The PCI address of each card that another process has to itself is added to `reserved`.
+fn open_cards(wanted: usize, cache: Option<&Path>, reserved: &mut Vec<String>) -> Result<Vec<Gpu>, Error> {
     let cards = hashgrove_cuda::cards().map_err(explain)?;
-    first_usable(cards.iter().map(|card| open_card(card, cache).map_err(explain)), wanted)
+    let open = |card: &Card| {
+        let opened = open_card(card, cache);
+        if matches!(opened, Err(Unusable::Reserved)) {
+            reserved.push(card.pci_address.clone());
+        }
+        opened.map_err(explain)
+    };
+    first_usable(cards.iter().map(open), wanted)
 }
 
 /// A GPU may be listed once for each API, so only the first's is used. Software is taken only if there is no GPU.
@@ -120,7 +158,7 @@ fn first_usable(
 
 pub(super) fn open_card(card: &Card, cache: Option<&Path>) -> Result<Gpu, Unusable> {
     let device = CudaDevice::open(card, card.compiler()?, cache.map(KernelFolder::store));
-    Ok(Arc::new(device.map_err(|error| Unusable::DriverFailed(error.0))?))
+    Ok(Arc::new(device?))
 }
 
 fn open_adapter(adapter: &Adapter, cache: Option<&Path>) -> Result<Gpu, Error> {

@@ -1,9 +1,15 @@
 //! Listing devices, usable or not.
 
+use hashgrove_core::catalogue::GGM_TREES;
+use hashgrove_core::ggm::Expand;
+use hashgrove_core::gpu::{Batch, Device, DeviceError, Settings, Target, compile_all};
+use hashgrove_core::job::Job;
+use hashgrove_core::workers::Workers;
 use hashgrove_cuda::{Card, Unusable};
 use hashgrove_shaders::{Adapter, Kind, WgpuDevice};
 
 use super::Backend;
+use super::claims::Claims;
 use super::open::{ADAPTER_FIX, NO_ADAPTER, open_card};
 
 /// Whether a device, or a backend that has none, can be used.
@@ -28,14 +34,16 @@ pub struct DeviceReport {
     pub fix: Option<String>,
 }
 
-/// Every device of every backend, with the reason for each that cannot be used.
+/// Every device of every backend, with the reason for each that cannot be used. A GPU counts as usable only
+/// once it has compiled a kernel and given the right answer with it.
 pub fn survey_devices() -> Vec<DeviceReport> {
     let mut reports = match hashgrove_cuda::cards() {
         Ok(cards) => cards.iter().map(report_card).collect(),
         Err(problem) => vec![cuda_report("cuda".into(), String::new(), Some(problem))],
     };
     let adapters = hashgrove_shaders::adapters();
-    reports.extend(adapters.iter().map(report_adapter));
+    let claims = Claims::new();
+    reports.extend(adapters.iter().map(|adapter| report_adapter(adapter, claims.against(adapter))));
     if adapters.is_empty() {
         let (problem, fix) = (Some(NO_ADAPTER.into()), Some(ADAPTER_FIX.into()));
         reports.push(DeviceReport {
@@ -58,7 +66,19 @@ fn report_card(card: &Card) -> DeviceReport {
     let description = format!(
         "{name}, sm_{architecture}, {multiprocessors} multiprocessors, {gibibytes:.0} GiB, driver for CUDA {driver}{nvrtc}"
     );
-    cuda_report(format!("cuda:{}", card.ordinal), description, open_card(card, None).err())
+    let problem = open_card(card, None).and_then(|device| Ok(run_a_kernel(&*device)?)).err();
+    cuda_report(format!("cuda:{}", card.ordinal), description, problem)
+}
+
+/// A known-answer test of the kernel that is quickest to compile.
+fn run_a_kernel(device: &dyn Device) -> Result<(), DeviceError> {
+    let kind = GGM_TREES.iter().find(|kind| kind.name == "ggm-chacha20").expect("it is in the catalogue");
+    let (job, workers) = (&Expand { kind, height: 1 }, &Workers::new(1).map_err(DeviceError::new)?);
+    job.with_probes(1, |items| {
+        let target = Target::new(job, items.len(), device, &Settings::default())?;
+        compile_all(device, &target.largest.kernels(), workers)?;
+        Batch { job, items, audited: &[0], workers, progress: &|_| {} }.run(&[target]).map(drop)
+    })
 }
 
 fn cuda_report(id: String, description: String, problem: Option<Unusable>) -> DeviceReport {
@@ -66,7 +86,8 @@ fn cuda_report(id: String, description: String, problem: Option<Unusable>) -> De
     DeviceReport { backend: Backend::Cuda, id, description, problem, fix, ..Default::default() }
 }
 
-fn report_adapter(adapter: &Adapter) -> DeviceReport {
+/// One that has a `claim` against it is not opened.
+fn report_adapter(adapter: &Adapter, claim: Option<&str>) -> DeviceReport {
     let Adapter { ordinal, kind, info, limits, .. } = adapter;
     let left_out = if *kind == Kind::Software { "never taken by auto" } else { "" };
     let parts = [&info.name, adapter.api(), &kind.to_string(), &adapter.driver(), left_out];
@@ -78,7 +99,15 @@ fn report_adapter(adapter: &Adapter) -> DeviceReport {
         ("subgroup_lanes", adapter.subgroup_lanes().into()),
         ("integer_bits", if adapter.has_int64() { 64 } else { 32 }),
     ];
-    let problem = WgpuDevice::open(adapter, None).err().map(|error| error.0);
+    let (problem, fix) = match claim {
+        Some(claim) => {
+            Some((claim.into(), format!("if it is yours to use, name it with --device wgpu:{ordinal}")))
+        }
+        None => WgpuDevice::open(adapter, None).and_then(|device| run_a_kernel(&device)).err().map(|error| {
+            (error.to_string(), "update its driver, and close other programs that use it".into())
+        }),
+    }
+    .unzip();
     DeviceReport {
         backend: Backend::Wgpu,
         id: format!("wgpu:{ordinal}"),
@@ -86,7 +115,7 @@ fn report_adapter(adapter: &Adapter) -> DeviceReport {
         api: Some(adapter.api().into()),
         kind: Some(kind.to_string()),
         limits: limits.map(|(name, value)| (name.into(), value)).into(),
-        fix: problem.as_ref().map(|_| "update its driver, and close other programs that use it".into()),
+        fix,
         problem,
     }
 }

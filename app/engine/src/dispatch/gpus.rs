@@ -1,9 +1,10 @@
 //! The open GPUs: how they share a batch, and what happens to it when one fails.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use hashgrove_core::gpu::{Blame, Device, DeviceError, Settings, Target};
+use hashgrove_core::gpu::{Blame, Device, DeviceError, DeviceErrorKind, Settings, Target};
 use hashgrove_core::job::Job;
 
 use super::Dispatcher;
@@ -13,26 +14,34 @@ use crate::{Error, Event};
 
 pub(crate) struct Gpus {
     devices: Vec<Arc<dyn Device>>,
-    /// One for each device. Only a sample is checked, so after one fault none of its later results is worth having.
+    /// One for each device. After one fault it is not used again.
     faults: Vec<OnceLock<DeviceError>>,
+    has_been_full: Vec<AtomicBool>,
     overrides: Settings,
     profiles: Profiles,
     inspector: Inspector,
 }
 
+/// A device, and the most of its memory that one batch may take.
+struct Allowance {
+    index: usize,
+    memory_bytes: usize,
+}
+
 /// One of them, for work that stays there.
 #[derive(Clone, Copy)]
 pub(crate) struct Gpu<'a> {
+    host: &'a Dispatcher,
     gpus: &'a Gpus,
     index: usize,
 }
 
 impl Gpu<'_> {
-    /// The error for a fault in such work. The device is not used again.
-    pub fn fault(self, cause: &DeviceError) -> Error {
-        let fault = DeviceError(format!("{}: {cause}", self.gpus.devices[self.index].info()));
-        _ = self.gpus.faults[self.index].set(fault.clone());
-        Error::from_device(fault)
+    /// The error for a failure in such work. Unless it only lacked memory, the device is not used again.
+    pub fn fault(self, cause: DeviceError) -> Error {
+        let error = cause.about(self.gpus.devices[self.index].info());
+        self.gpus.note_failure(self.index, &error);
+        self.host.gpus_failed(self.gpus, error)
     }
 }
 
@@ -40,6 +49,7 @@ impl Gpus {
     pub fn new(devices: Vec<Arc<dyn Device>>, overrides: Settings, profiles: Option<PathBuf>) -> Self {
         let faults = devices.iter().map(|_| OnceLock::new()).collect();
         Self {
+            has_been_full: devices.iter().map(|_| AtomicBool::new(false)).collect(),
             devices,
             faults,
             overrides,
@@ -72,60 +82,100 @@ impl Gpus {
         self.profiles.settings(job, count, device, tell).overridden_by(&self.overrides)
     }
 
-    /// The indices of those that have not failed. There is at least one.
-    fn trusted(&self) -> Result<Vec<usize>, DeviceError> {
-        let trusted =
-            Vec::from_iter((0..self.devices.len()).filter(|&index| self.faults[index].get().is_none()));
-        match self.faults[0].get() {
-            Some(fault) if trusted.is_empty() => {
-                Err(DeviceError(format!("the GPU is not used after its earlier failure: {fault}")))
-            }
-            _ => Ok(trusted),
+    /// The first fault, if every device has had one.
+    pub fn failure(&self) -> Option<&DeviceError> {
+        self.faults[0].get().filter(|_| self.faults.iter().all(|fault| fault.get().is_some()))
+    }
+
+    /// The PCI addresses of those whose hardware may be faulty.
+    pub fn faulty_cards(&self) -> Vec<String> {
+        let is_faulty =
+            |fault: &OnceLock<DeviceError>| fault.get().is_some_and(|own| own.kind == DeviceErrorKind::Fault);
+        let faulty = self.devices.iter().zip(&self.faults).filter(|(_, fault)| is_faulty(fault));
+        faulty.filter_map(|(device, _)| device.info().pci_address.clone()).collect()
+    }
+
+    /// Says whether that is news. A lack of memory passes, so it is not held against a device.
+    fn note_failure(&self, index: usize, error: &DeviceError) -> bool {
+        match error.kind {
+            DeviceErrorKind::OutOfMemory => !self.has_been_full[index].swap(true, Ordering::Relaxed),
+            _ => self.faults[index].set(error.clone()).is_ok(),
         }
     }
 
-    /// How a batch of `count` runs on each device that has a share in it, and the indices of those devices.
+    /// Each device that has not failed, free to use all its memory. There is at least one.
+    fn trusted(&self) -> Result<Vec<Allowance>, DeviceError> {
+        let trusted = (0..self.devices.len()).filter(|&index| self.faults[index].get().is_none());
+        let trusted = Vec::from_iter(trusted.map(|index| Allowance { index, memory_bytes: usize::MAX }));
+        match self.failure() {
+            Some(fault) => Err(fault.clone().about("the GPU is not used after its earlier failure")),
+            None => Ok(trusted),
+        }
+    }
+
+    /// How a batch of `count` runs on each device that has a share in it.
     pub fn targets(
         &self,
         job: &impl Job,
         count: usize,
         tell: &dyn Fn(Event),
+    ) -> Result<Vec<Target<'_>>, DeviceError> {
+        self.share_out(job, count, &self.trusted()?, tell).map(|(targets, _)| targets)
+    }
+
+    /// The same among these `devices`, with the index of each target's.
+    fn share_out(
+        &self,
+        job: &impl Job,
+        count: usize,
+        devices: &[Allowance],
+        tell: &dyn Fn(Event),
     ) -> Result<(Vec<Target<'_>>, Vec<usize>), DeviceError> {
-        let trusted = self.trusted()?;
-        let speeds = Vec::from_iter(trusted.iter().map(|&index| self.devices[index].info().multiprocessors));
-        let target = |(index, share)| Ok((self.target(job, share, index, tell)?, index));
-        trusted.into_iter().zip(shares(count, &speeds)).filter(|&(_, share)| share > 0).map(target).collect()
+        let speeds = Vec::from_iter(devices.iter().map(|own| self.devices[own.index].info().multiprocessors));
+        let target = |(own, share): (&Allowance, _)| Ok((self.target(job, share, own, tell)?, own.index));
+        devices.iter().zip(shares(count, &speeds)).filter(|&(_, share)| share > 0).map(target).collect()
     }
 
     fn target(
         &self,
         job: &impl Job,
         count: usize,
-        index: usize,
+        own: &Allowance,
         tell: &dyn Fn(Event),
     ) -> Result<Target<'_>, DeviceError> {
-        let device = &*self.devices[index];
-        Target::new(job, count, device, &self.settings(job, count, device, tell))
+        let device = &*self.devices[own.index];
+        Target::within(job, count, device, &self.settings(job, count, device, tell), own.memory_bytes)
     }
 
-    /// When one device fails, the others start the batch again: its earlier results may be wrong too.
+    /// When one device fails, the others start the batch again: its earlier results may be wrong too. One that lacks
+    /// memory first tries smaller chunks.
     pub fn run<J: Job>(
         &self,
         job: &J,
         items: &[&J::Item<'_>],
         host: Host,
     ) -> Result<Vec<J::Output>, DeviceError> {
+        let mut devices = self.trusted()?;
         loop {
-            let (targets, indices) = self.targets(job, items.len(), host.tell)?;
+            let (targets, indices) = self.share_out(job, items.len(), &devices, host.tell)?;
             let Blame { target, error } = match self.inspector.run(job, items, &targets, &indices, host) {
                 Ok(outputs) => return Ok(outputs),
                 Err(blame) => blame,
             };
-            let is_news = self.faults[indices[target]].set(error.clone()).is_ok();
-            if self.trusted().is_err() {
-                return Err(error);
+            let (index, failed) = (indices[target], &targets[target]);
+            devices.retain(|own| own.index != index);
+            if error.kind == DeviceErrorKind::OutOfMemory {
+                failed.device.free_idle_memory();
+                let smaller = Allowance { index, memory_bytes: failed.memory_bytes() / 2 };
+                if failed.chunk > 1 && self.target(job, items.len(), &smaller, host.tell).is_ok() {
+                    devices.push(smaller);
+                    continue;
+                }
             }
-            if is_news {
+            let is_news = self.note_failure(index, &error);
+            if devices.is_empty() {
+                return Err(error);
+            } else if is_news {
                 (host.tell)(Event::Warning {
                     summary: &format!("{error}; its work goes to the other devices"),
                 });
@@ -134,19 +184,20 @@ impl Gpus {
     }
 
     /// How `count` items run on the first good device alone, for work that stays there. Its kernels have been tested.
-    pub fn proven_target(
-        &self,
+    pub fn proven_target<'a>(
+        &'a self,
         job: &impl Job,
         count: usize,
-        host: &Dispatcher,
-    ) -> Result<(Gpu<'_>, Target<'_>), Error> {
-        let (index, host) = (self.trusted().map_err(Error::from_device)?[0], host.host(&host.listener));
-        let target = self.target(job, count, index, host.tell).map_err(Error::from_device)?;
-        self.inspector.prove_kernels(job, index, &target, host).map_err(|fault| {
-            _ = self.faults[index].set(fault.clone());
-            Error::from_device(fault)
-        })?;
-        Ok((Gpu { gpus: self, index }, target))
+        host: &'a Dispatcher,
+    ) -> Result<(Gpu<'a>, Target<'a>), Error> {
+        let prove = || {
+            let first = self.trusted()?.swap_remove(0);
+            let target = self.target(job, count, &first, &host.listener)?;
+            let proved = self.inspector.prove_kernels(job, first.index, &target, host.host(&host.listener));
+            proved.inspect_err(|error| _ = self.note_failure(first.index, error))?;
+            Ok((Gpu { host, gpus: self, index: first.index }, target))
+        };
+        prove().map_err(|cause| host.gpus_failed(self, cause))
     }
 
     /// For a fault that any of them may have made.

@@ -1,11 +1,15 @@
 //! Chooses where a batch runs, and runs it there.
 
+pub(crate) mod auto;
 pub(crate) mod gpus;
 pub(crate) mod profiles;
+pub(crate) mod sample;
+mod second_pass;
 pub(crate) mod trust;
 
 use std::collections::HashMap;
 use std::fmt::Display;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use hashgrove_core::ceiling::HashCalls;
@@ -14,46 +18,46 @@ use hashgrove_core::job::Job;
 use hashgrove_core::lanes::Lanes;
 use hashgrove_core::workers::Workers;
 
+use self::auto::{Auto, GPU_START_SECONDS};
 use self::gpus::Gpus;
+use self::sample::Sampler;
 use self::trust::Host;
 use crate::event::Listener;
 use crate::folders::Folders;
-use crate::{Backend, Check, Error, Event, StatefulVerifyingKey, TreeScheme, device};
+use crate::{Check, Error, ErrorKind, Event, StatefulVerifyingKey, TreeScheme};
 
-/// About what it takes to start a GPU and load its kernels.
-const GPU_START_SECONDS: f64 = 1.0;
-/// About what the smallest batch takes on a GPU that is started.
-const GPU_BATCH_SECONDS: f64 = 0.001;
+/// Under `auto`, work may fail on CUDA and on wgpu before the CPU does it.
+const MAX_FALLBACKS: usize = 2;
 
 pub(crate) struct Dispatcher {
     pub workers: Workers,
     pub place: Place,
     pub check: Check,
+    pub sampler: Sampler,
     pub listener: Listener,
     pub folders: Folders,
     pub overrides: Settings,
     /// Set from the start unless the place is `Auto`, which looks for a GPU when it first wants one.
     pub gpus: OnceLock<Result<Gpus, Error>>,
-    pub history: Mutex<History>,
+    pub auto: Auto,
+    /// How often `auto` has turned away from some GPUs.
+    pub fallbacks: AtomicUsize,
+    pub told: Mutex<Told>,
 }
 
 /// Where batches run.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Place {
     Cpu,
     Gpus,
     Auto,
 }
 
-/// What `Auto` remembers, and what the user has been told.
+/// The warnings that the user has had.
 #[derive(Default)]
-pub(crate) struct History {
-    /// The CPU time that a started GPU would have saved so far.
-    forgone_seconds: f64,
-    told_cpu: bool,
-    told_gpu: bool,
-    told_insecure: bool,
-    told_signatures_left: HashMap<StatefulVerifyingKey, u64>,
+pub(crate) struct Told {
+    insecure: bool,
+    signatures_left: HashMap<StatefulVerifyingKey, u64>,
 }
 
 impl Dispatcher {
@@ -77,7 +81,41 @@ impl Dispatcher {
         self.run_checking(job, items, false, Check::Twice)
     }
 
-    fn run_checking<J: Job>(
+    /// As [`run_counting`](Self::run_counting), with a `check` of the caller's choice.
+    pub fn run_checking<J: Job>(
+        &self,
+        job: &J,
+        items: &[&J::Item<'_>],
+        counts: bool,
+        check: Check,
+    ) -> Result<Vec<J::Output>, Error> {
+        self.with_fallback(|| self.run_once(job, items, counts, check))
+    }
+
+    /// Does `work`, and does it again if it failed because `auto` had to turn away from a GPU.
+    pub fn with_fallback<T>(&self, mut work: impl FnMut() -> Result<T, Error>) -> Result<T, Error> {
+        for _ in 0..MAX_FALLBACKS {
+            let before = self.fallbacks.load(Ordering::SeqCst);
+            match work() {
+                Err(error)
+                    if error.kind() == ErrorKind::Device
+                        && self.fallbacks.load(Ordering::SeqCst) != before => {}
+                outcome => return outcome,
+            }
+        }
+        work()
+    }
+
+    /// The error for work that these `gpus` could not do. `auto` takes others from now on.
+    pub fn gpus_failed(&self, gpus: &Gpus, cause: DeviceError) -> Error {
+        if self.place == Place::Auto {
+            self.set_aside(gpus, &cause);
+            self.fallbacks.fetch_add(1, Ordering::SeqCst);
+        }
+        Error::from_device(cause)
+    }
+
+    fn run_once<J: Job>(
         &self,
         job: &J,
         items: &[&J::Item<'_>],
@@ -93,7 +131,9 @@ impl Dispatcher {
             }
         };
         if let Some(gpus) = self.choose(self.cpu_seconds(&job.hash_calls(), items.len())) {
-            return gpus.run(job, items, Host { check, ..self.host(tell) }).map_err(Error::from_device);
+            return gpus
+                .run(job, items, Host { check, ..self.host(tell) })
+                .map_err(|cause| self.gpus_failed(gpus, cause));
         }
         let lanes = Lanes::best();
         let outputs = self.workers.map(items.len(), |i| {
@@ -109,11 +149,7 @@ impl Dispatcher {
     }
 
     pub fn host<'a>(&'a self, tell: &'a (dyn Fn(Event) + Sync)) -> Host<'a> {
-        Host { workers: &self.workers, check: self.check, tell }
-    }
-
-    fn started_gpus(&self) -> Option<&Gpus> {
-        self.gpus.get()?.as_ref().ok()
+        Host { workers: &self.workers, check: self.check, sampler: &self.sampler, tell }
     }
 
     /// The [work](hashgrove_core::gpu::Launch::work) that fills what has been started, and takes it half a second or less.
@@ -127,16 +163,16 @@ impl Dispatcher {
     /// What batches have run on, or would.
     #[cfg(feature = "unstable-jobs")]
     pub fn describe(&self) -> String {
-        let cpu = || format!("cpu ({})", device::describe_cpu(self.workers.threads()));
+        let cpu = || format!("cpu ({})", crate::device::describe_cpu(self.workers.threads()));
         self.started_gpus().map_or_else(cpu, Gpus::describe)
     }
 
     /// The error for results that cannot all be right. Any GPU that has been started may be to blame.
     pub fn fault(&self, cause: &str) -> Error {
-        let gpus = self.started_gpus();
-        let fault = DeviceError(format!("{}: {cause}", gpus.map_or("the CPU".into(), Gpus::describe)));
-        gpus.inspect(|gpus| gpus.distrust_all(&fault));
-        Error::from_device(fault)
+        let Some(gpus) = self.started_gpus() else { return Error::device(format!("the CPU: {cause}")) };
+        let fault = DeviceError::new(cause).about(gpus.describe());
+        gpus.distrust_all(&fault);
+        self.gpus_failed(gpus, fault)
     }
 
     /// Roughly what the workers would take over `count` items of these `calls`.
@@ -151,10 +187,7 @@ impl Dispatcher {
     /// Once for each engine.
     pub fn warn_if_insecure(&self, scheme: TreeScheme) {
         let is_news = || {
-            !std::mem::replace(
-                &mut self.history.lock().unwrap_or_else(PoisonError::into_inner).told_insecure,
-                true,
-            )
+            !std::mem::replace(&mut self.told.lock().unwrap_or_else(PoisonError::into_inner).insecure, true)
         };
         if scheme.is_insecure() && is_news() {
             self.warn(crate::unstable::INSECURE_TREES);
@@ -163,8 +196,8 @@ impl Dispatcher {
 
     /// Whether to say that `key` has so few signatures `left`: at first, and then whenever that has halved.
     pub fn is_news_of_key(&self, key: StatefulVerifyingKey, left: u64) -> bool {
-        let mut history = self.history.lock().unwrap_or_else(PoisonError::into_inner);
-        let told = history.told_signatures_left.entry(key).or_insert(u64::MAX);
+        let mut all = self.told.lock().unwrap_or_else(PoisonError::into_inner);
+        let told = all.signatures_left.entry(key).or_insert(u64::MAX);
         let is_news = left <= *told / 2;
         *told = if is_news { left } else { *told };
         is_news
@@ -192,45 +225,5 @@ impl Dispatcher {
             Some(Err(problem)) => problem.clone().about("this takes a GPU"),
             _ => Error::input("this takes a GPU: the cpu backend has no knobs"),
         })
-    }
-
-    /// Starts a GPU once the work so far would have repaid it, so that many small batches get one in the end.
-    fn choose_automatically(&self, cpu_seconds: f64) -> Option<&Gpus> {
-        let faster_on_gpu = cpu_seconds > GPU_BATCH_SECONDS;
-        // Beside a GPU that is at work, a small step on the CPU is no news.
-        if !faster_on_gpu && self.gpus.get().is_some() {
-            return None;
-        }
-        let mut history = self.history.lock().unwrap_or_else(PoisonError::into_inner);
-        history.forgone_seconds += if faster_on_gpu { cpu_seconds } else { 0.0 };
-        let mut cuda_problem = None;
-        let opened = (faster_on_gpu && history.forgone_seconds > GPU_START_SECONDS).then(|| {
-            self.gpus.get_or_init(|| {
-                let opened = device::open_gpus(Backend::Auto, None, self.folders.kernels.as_deref())?;
-                cuda_problem = opened.cuda_problem;
-                Ok(Gpus::new(opened.devices, self.overrides.clone(), self.folders.profiles.clone()))
-            })
-        });
-
-        let gpus = opened.and_then(|opened| opened.as_ref().ok());
-        let told = if gpus.is_some() { &mut history.told_gpu } else { &mut history.told_cpu };
-        let is_news = !std::mem::replace(told, true);
-        drop(history);
-        if is_news {
-            let also =
-                |problem: Option<String>| problem.map_or(String::new(), |problem| format!(". {problem}"));
-            let summary = &match opened {
-                Some(Ok(gpus)) => {
-                    format!("using {}{}", gpus.describe(), also(cuda_problem.map(|e| e.to_string())))
-                }
-                Some(Err(problem)) => format!("using the CPU: {problem}"),
-                None => format!(
-                    "using the CPU: the work so far is too small to repay starting a GPU{}",
-                    also(device::evident_problem().map(|problem| format!("CUDA is unavailable: {problem}")))
-                ),
-            };
-            (self.listener)(Event::Chose { summary });
-        }
-        gpus
     }
 }

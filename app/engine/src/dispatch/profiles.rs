@@ -173,7 +173,9 @@ impl Profile {
     fn runnable_settings(&self, job: &impl Job, device: &dyn Device) -> Result<Settings, String> {
         let settings =
             Settings::from_names(&KNOBS, &self.knobs).map_err(|error| format!("it is damaged: {error}"))?;
-        Target::new(job, self.items(job), device, &settings).map(|_| settings).map_err(|error| error.0)
+        Target::new(job, self.items(job), device, &settings)
+            .map(|_| settings)
+            .map_err(|error| error.to_string())
     }
 }
 

@@ -7,7 +7,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 use hashgrove_core::gpu::{Device, Settings};
 use hashgrove_core::workers::Workers;
 
+use crate::dispatch::auto::Auto;
 use crate::dispatch::gpus::Gpus;
+use crate::dispatch::sample::Sampler;
 use crate::dispatch::{Dispatcher, Place};
 use crate::event::Listener;
 use crate::folders::Folders;
@@ -43,6 +45,9 @@ pub struct EngineBuilder {
     home: Option<PathBuf>,
     listener: Option<Listener>,
     pub(crate) given_devices: Option<Vec<Arc<dyn Device>>>,
+    /// With given devices: has them be `auto`'s first choice, and these its second.
+    pub(crate) given_fallback: Option<Vec<Arc<dyn Device>>>,
+    pub(crate) sample_seed: Option<u64>,
     pub(crate) overrides: Settings,
 }
 
@@ -62,12 +67,13 @@ impl EngineBuilder {
         Self { threads: Some(threads), ..self }
     }
 
-    /// How far results are checked.
+    /// How far results are checked. The default is [`Check::Auto`].
     pub fn check(self, check: Check) -> Self {
         Self { check, ..self }
     }
 
-    /// The folder for tuning profiles and compiled kernels. By default it is `HASHGROVE_HOME`, or else the
+    /// The folder for tuning profiles, compiled kernels and the ledger of stateful keys.
+    /// By default it is `HASHGROVE_HOME`, or else the
     /// platform's folders for each.
     pub fn home(self, folder: impl Into<PathBuf>) -> Self {
         Self { home: Some(folder.into()), ..self }
@@ -98,22 +104,26 @@ impl EngineBuilder {
                 Some(device::open_gpus(backend, chosen.as_ref(), folders.kernels.as_deref())?.devices)
             }
         };
+        let gpus_of = |devices| Gpus::new(devices, self.overrides.clone(), folders.profiles.clone());
         let dispatcher = Dispatcher {
             workers: Workers::new(threads)
                 .map_err(|cause| Error::device(format!("cannot start threads: {cause}")))?,
             place: match (&devices, self.backend) {
-                (Some(_), _) => Place::Gpus,
+                (Some(_), _) if self.given_fallback.is_none() => Place::Gpus,
                 (None, Backend::Cpu) => Place::Cpu,
-                (None, _) => Place::Auto,
+                _ => Place::Auto,
             },
             check: self.check,
+            sampler: Sampler::new(self.sample_seed),
             listener: self.listener.unwrap_or_else(|| Box::new(|_| {})),
-            gpus: devices.map_or_else(OnceLock::new, |devices| {
-                Ok(Gpus::new(devices, self.overrides.clone(), folders.profiles.clone())).into()
+            gpus: devices.map_or_else(OnceLock::new, |devices| Ok(gpus_of(devices)).into()),
+            auto: self.given_fallback.map_or_else(Auto::default, |devices| {
+                Auto::started((!devices.is_empty()).then(|| gpus_of(devices)))
             }),
+            fallbacks: Default::default(),
             folders,
             overrides: self.overrides,
-            history: Mutex::default(),
+            told: Mutex::default(),
         };
         Ok(Engine { dispatcher, key_cache: KeyCache::default() })
     }

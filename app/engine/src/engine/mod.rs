@@ -21,15 +21,16 @@ const MAX_KEYS: usize = 1 << 25;
 /// Runs batches: of keys, signatures, trees and proofs.
 ///
 /// Make one and keep it: it holds the threads, the GPU and the compiled kernels. It can be shared between
-/// threads. A GPU that has failed is not used again: its work goes to the others, or fails if there are none.
-/// A new engine tries it afresh.
+/// threads. A GPU that has failed is not used again: its work goes to the others, and then under
+/// [`Backend::Auto`](crate::Backend::Auto) to the next backend. A new engine tries it afresh.
 pub struct Engine {
     pub(crate) dispatcher: Dispatcher,
     pub(crate) key_cache: KeyCache,
 }
 
 impl Engine {
-    /// An engine with every default: [`Backend::Auto`](crate::Backend::Auto), all cores, sampled checks.
+    /// An engine with every default: [`Backend::Auto`](crate::Backend::Auto), all cores,
+    /// [`Check::Auto`](crate::Check::Auto).
     pub fn new() -> Result<Self, Error> {
         Self::builder().build()
     }

@@ -1,13 +1,15 @@
 //! Leaves that stay on a GPU.
 
+use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use hashgrove_core::ggm::gpu::Kept;
 use hashgrove_core::ggm::{Expand, Subtree};
-use hashgrove_core::gpu::DeviceError;
+use hashgrove_core::gpu::{DeviceError, DeviceErrorKind};
 use hashgrove_core::job::Job;
 use zeroize::Zeroizing;
 
+use crate::dispatch::Place;
 use crate::dispatch::gpus::Gpu;
 use crate::{Check, Engine, Error, ExpandRequest, GgmScheme};
 
@@ -33,7 +35,11 @@ impl Engine {
     ) -> Result<KeptLeaves<'_>, Error> {
         let tree = scheme.tree(seed.as_ref(), depth)?;
         let is_possible = (Expand::TALL..=MOST_DEPTH).contains(&depth);
-        let on_device = if is_possible { self.expand_on_device(scheme, &tree)? } else { None };
+        let on_device = if is_possible {
+            self.dispatcher.with_fallback(|| self.expand_on_device(scheme, &tree))?
+        } else {
+            None
+        };
         Ok(KeptLeaves { engine: self, scheme, tree, on_device })
     }
 
@@ -49,8 +55,11 @@ impl Engine {
             return Ok(None);
         }
         let seeds = self.expand(&[ExpandRequest::new(scheme, tree.seed(), top)]).swap_remove(0)?;
-        let kept = Kept::expand(&job, &seeds, &target).map_err(|cause| gpu.fault(&cause))?;
-        Ok(Some((gpu, Mutex::new(kept))))
+        match Kept::expand(&job, &seeds, &target) {
+            Ok(kept) => Ok(Some((gpu, Mutex::new(kept)))),
+            Err(cause) if cause.kind == DeviceErrorKind::OutOfMemory => Ok(None),
+            Err(cause) => Err(gpu.fault(cause)),
+        }
     }
 }
 
@@ -60,29 +69,50 @@ impl KeptLeaves<'_> {
         self.on_device.is_some()
     }
 
-    /// `count` leaves from leaf `start` on, side by side. The CPU computes the first and the last again.
+    /// `count` leaves from leaf `start` on, side by side. They are compared with a fresh computation, or under
+    /// [`Check::Sample`] only the first and the last are.
     pub fn read(&self, start: u64, count: u64) -> Result<Zeroizing<Vec<u8>>, Error> {
         let request =
             ExpandRequest::new(self.scheme, self.tree.seed(), self.tree.height).start(start).count(count);
+        let (host, bytes) = (&self.engine.dispatcher, request.result_bytes()? as usize);
         let computed = || self.engine.expand(&[request]).swap_remove(0);
         let Some((gpu, kept)) = self.on_device.as_ref().filter(|_| count > 0) else { return computed() };
 
-        let mut leaves = Zeroizing::new(Vec::with_capacity(request.result_bytes()? as usize));
+        let fresh = (host.check != Check::Sample).then(computed).transpose()?;
         let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
-        let (end, step) = ((start + count) as usize, kept.leaves_a_read());
-        for first in (start as usize..end).step_by(step) {
-            let some = kept.read(first..end.min(first + step)).map_err(|cause| gpu.fault(&cause))?;
-            leaves.extend_from_slice(some.bytes());
+        let read = self.read_checked(
+            &mut kept,
+            start..start + count,
+            bytes,
+            fresh.as_ref().map(|leaves| &leaves[..]),
+        );
+        match read.map_err(|cause| gpu.fault(cause)) {
+            Err(_) if host.place == Place::Auto => fresh.map_or_else(computed, Ok),
+            read => read,
         }
-        let is_right = |at: u64| {
-            leaves.chunks(self.scheme.seed_len()).nth(at as usize)
-                == Some(self.tree.clone().walk_to(start + at).1.seed())
+    }
+
+    /// That `range` of the leaves, which is so many `bytes`, unless it differs from the CPU's or any `fresh` leaves.
+    fn read_checked(
+        &self,
+        kept: &mut Kept,
+        range: Range<u64>,
+        bytes: usize,
+        fresh: Option<&[u8]>,
+    ) -> Result<Zeroizing<Vec<u8>>, DeviceError> {
+        let mut leaves = Zeroizing::new(Vec::with_capacity(bytes));
+        let (end, step) = (range.end as usize, kept.leaves_a_read());
+        for first in (range.start as usize..end).step_by(step) {
+            leaves.extend_from_slice(kept.read(first..end.min(first + step))?.bytes());
+        }
+        let is_right = |index: u64| {
+            leaves.chunks(self.scheme.seed_len()).nth((index - range.start) as usize)
+                == Some(self.tree.clone().walk_to(index).1.seed())
         };
-        if !(is_right(0) && is_right(count - 1))
-            || self.engine.dispatcher.check == Check::Twice && computed()? != leaves
-        {
-            return Err(gpu.fault(&DeviceError("a kept leaf is not that of its seed".into())));
+        if is_right(range.start) && is_right(range.end - 1) && fresh.is_none_or(|fresh| *fresh == **leaves) {
+            Ok(leaves)
+        } else {
+            Err(DeviceError::new("a kept leaf is not that of its seed"))
         }
-        Ok(leaves)
     }
 }

@@ -11,7 +11,9 @@ use zeroize::Zeroizing;
 
 use super::any::{Key, PublicKey, SchemeName};
 use super::encode::{algorithm, stateful_algorithm};
-use crate::stateful::{KeySummary, is_key_file};
+use super::pem;
+use crate::stateful::{KeySummary, MIN_KEY_FILE_BYTES, is_key_file};
+use crate::unstable::{Secret, files, shown};
 use crate::{Error, SignatureScheme, SigningKey, StatefulFamily, StatefulVerifyingKey, VerifyingKey};
 
 /// Far above a key with a chain of certificates around it.
@@ -23,7 +25,26 @@ const FOREIGN_STATE: &str = "this is another program's stateful private key, whi
 impl Key {
     /// Reads the file at `path`. Raw bytes need `scheme`; any other key must agree with it, if it is given.
     pub fn read(path: &Path, scheme: Option<SchemeName>) -> Result<Self, Error> {
-        Self::read_from(File::open(path).map_err(|cause| Error::reading(path, cause))?, path, scheme)
+        let file = File::open(path).map_err(|cause| Secret::Key.unreadable(path, cause))?;
+        // A stateful key may be locked by a signer. Windows then refuses to read it, and Unix may show half a state.
+        if file.metadata().is_ok_and(|about| about.is_file() && about.len() >= MIN_KEY_FILE_BYTES) {
+            _ = file.lock_shared();
+        }
+        Self::read_from(file, path, scheme)
+    }
+
+    /// As [`read`](Self::read), from standard input.
+    pub fn read_stdin(scheme: Option<SchemeName>) -> Result<Self, Error> {
+        let name = Path::new("standard input");
+        Self::read_from(files::stdin().map_err(|cause| Error::reading(name, cause))?, name, scheme)
+    }
+
+    /// A warning, if this is a private key and other users can read its file at `path`.
+    pub fn exposure(&self, path: &Path) -> Option<String> {
+        let is_exposed = !matches!(self, Self::Public(_)) && files::is_readable_by_others(path);
+        is_exposed.then(|| {
+            format!("other users can read the private key {}; make it private with `chmod 600`", shown(path))
+        })
     }
 
     /// As [`read`](Self::read), from something that is open already and that errors call `name`.
@@ -51,11 +72,23 @@ impl Key {
 }
 
 fn from_standard_form(contents: &[u8], scheme: Option<SchemeName>) -> Result<Key, Error> {
-    let text = as_text(contents);
-    if text.contains("-----BEGIN") {
-        return from_pem(&text);
+    // Searching or decoding raw bytes as text would branch on them, so a raw private key is known by its length.
+    if let Some(SchemeName::Stateless(scheme)) = scheme
+        && contents.len() == scheme.private_key_len()
+        && !is_text(contents)
+    {
+        return SigningKey::from_bytes(scheme, contents).map(Key::Private);
     }
-    from_der(contents).unwrap_or_else(|| from_raw(contents, &text, scheme))
+    if let Some(key) = from_der(contents) {
+        return key;
+    }
+    let text = as_text(contents);
+    if text.contains("-----BEGIN") { from_pem(&text) } else { from_raw(contents, &text, scheme) }
+}
+
+/// Random bytes are never all printable. It looks at every byte, whatever it finds.
+fn is_text(bytes: &[u8]) -> bool {
+    bytes.iter().fold(true, |all, byte| all & (byte.is_ascii_graphic() | byte.is_ascii_whitespace()))
 }
 
 /// Whether its format shows `contents`, which read as `text`, to be a key: ours or not, whole or damaged.
@@ -83,17 +116,16 @@ fn as_text(contents: &[u8]) -> Zeroizing<String> {
 
 fn from_pem(text: &str) -> Result<Key, Error> {
     let damaged = |cause: &dyn std::fmt::Display| Error::input(format!("the key is damaged: {cause}"));
-    let blocks = pem::parse_many(text)
-        .map_err(|_| damaged(&"its PEM text is not valid Base64 between matching lines"))?;
-    let other = blocks.first().map(|block| block.tag().to_owned());
+    let blocks = pem::blocks(text).ok_or_else(|| damaged(&"its PEM text has no END line to match"))?;
+    let other = blocks.first().map(|block| block.label);
 
     let mut keys = Vec::new();
     for block in blocks {
-        if block.tag().contains("ENCRYPTED") || block.headers().get("Proc-Type").is_some() {
+        if block.is_encrypted() {
             return Err(Error::input(ENCRYPTED));
         }
-        if matches!(block.tag(), "PRIVATE KEY" | "PUBLIC KEY") {
-            let der = Zeroizing::new(block.into_contents());
+        if matches!(block.label, "PRIVATE KEY" | "PUBLIC KEY") {
+            let der = block.decode().ok_or_else(|| damaged(&"its PEM text is not valid Base64"))?;
             keys.push(
                 from_der(&der).ok_or_else(|| damaged(&"it is neither PKCS#8 nor SubjectPublicKeyInfo"))??,
             );
@@ -102,8 +134,8 @@ fn from_pem(text: &str) -> Result<Key, Error> {
     if keys.windows(2).any(|pair| pair[0].public() != pair[1].public()) {
         return Err(Error::input("the file holds several different keys"));
     }
-    keys.into_iter().min_by_key(|key| matches!(key, Key::Public(_))).ok_or_else(|| match other.as_deref() {
-        None => damaged(&"its PEM text has no END line"),
+    keys.into_iter().min_by_key(|key| matches!(key, Key::Public(_))).ok_or_else(|| match other {
+        None => damaged(&"its PEM text has no whole BEGIN line"),
         Some("CERTIFICATE") => {
             Error::input("this is a certificate; take its key out with `openssl x509 -pubkey -noout`")
         }
@@ -144,11 +176,9 @@ fn scheme_of(given: &AlgorithmIdentifierRef) -> Result<SchemeName, Error> {
 }
 
 fn from_raw(bytes: &[u8], text: &str, scheme: Option<SchemeName>) -> Result<Key, Error> {
-    // Random bytes are never all printable, and a public key in hex is as long as a raw private one.
-    let is_text = text.chars().all(|c| c.is_ascii_graphic() || c.is_ascii_whitespace());
     let cause = match scheme {
         _ if bytes.is_empty() => "the key file is empty".into(),
-        _ if is_text => {
+        _ if is_text(text.as_bytes()) => {
             "this is text without a PEM BEGIN line; a key is PEM, DER or raw bytes, not hex or bare Base64"
                 .into()
         }
@@ -163,9 +193,6 @@ fn from_raw(bytes: &[u8], text: &str, scheme: Option<SchemeName>) -> Result<Key,
         ),
         Some(named @ (SchemeName::Stateful(_) | SchemeName::Family(_))) => {
             return PublicKey::from_bytes(named, bytes).map(Key::Public);
-        }
-        Some(SchemeName::Stateless(scheme)) if bytes.len() == scheme.private_key_len() => {
-            return SigningKey::from_bytes(scheme, bytes).map(Key::Private);
         }
         Some(SchemeName::Stateless(scheme)) if bytes.len() == scheme.public_key_len() => {
             return VerifyingKey::from_bytes(scheme, bytes).map(|key| Key::Public(PublicKey::Stateless(key)));

@@ -1,11 +1,11 @@
 //! Writing key files (RFC 9909, RFC 9802).
 
-use pem::{EncodeConfig, LineEnding, Pem};
+use pem_rfc7468::LineEnding;
 use pkcs8::der::Encode;
 use pkcs8::der::asn1::{BitStringRef, OctetStringRef};
 use pkcs8::{AlgorithmIdentifierRef, ObjectIdentifier, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
 use sha2::{Digest, Sha256};
-use zeroize::{Zeroize, Zeroizing};
+use zeroize::Zeroizing;
 
 use crate::{SignatureScheme, SigningKey, StatefulFamily};
 
@@ -46,9 +46,11 @@ fn public_der(algorithm: Algorithm, raw: &[u8]) -> Option<Vec<u8>> {
     Some(SubjectPublicKeyInfoRef { algorithm: algorithm?, subject_public_key }.to_der().expect(SHORT))
 }
 
+/// In constant time, and into room of the right size, so that no copy is left behind.
 fn armour(label: &str, der: Vec<u8>) -> Vec<u8> {
-    let block = Pem::new(label, der);
-    let text = pem::encode_config(&block, EncodeConfig::new().set_line_ending(LineEnding::LF));
-    block.into_contents().zeroize();
-    text.into_bytes()
+    let der = Zeroizing::new(der);
+    let mut text = vec![0; pem_rfc7468::encoded_len(label, LineEnding::LF, &der).expect(SHORT)];
+    let length = pem_rfc7468::encode(label, LineEnding::LF, &der, &mut text).expect(SHORT).len();
+    text.truncate(length);
+    text
 }

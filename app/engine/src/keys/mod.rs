@@ -3,6 +3,7 @@
 pub(crate) mod any;
 pub(crate) mod decode;
 pub(crate) mod encode;
+mod pem;
 mod traits;
 
 use std::fmt;

@@ -14,8 +14,10 @@ use crate::unstable::files::{self, FileSet, Ours, Output};
 const MAGIC: &[u8] = b"hashgrove tree cache 1\n";
 
 pub struct Cache {
+    /// As they were read. A batch that crosses into a new tree still needs the old tree's row.
     rows: Vec<Vec<u8>>,
-    has_changed: bool,
+    /// Those to save in their place.
+    new_rows: Vec<Option<Vec<u8>>>,
 }
 
 /// A row that would be the root alone is left out.
@@ -27,7 +29,7 @@ impl Cache {
     /// With rows that fit no tree.
     pub fn blank(scheme: Scheme) -> Self {
         let rows = (0..scheme.levels()).map(|level| vec![0; row_bytes(scheme.set(level))]).collect();
-        Self { rows, has_changed: false }
+        Self { rows, new_rows: vec![None; scheme.levels()] }
     }
 
     /// As many rows as can be read.
@@ -53,16 +55,21 @@ impl Cache {
 
     pub fn keep(&mut self, level: usize, crown: &Levels) {
         if !self.rows[level].is_empty() {
-            (self.rows[level], self.has_changed) = (Node::concat(crown.lowest_row()), true);
+            self.new_rows[level] = Some(Node::concat(crown.lowest_row()));
         }
     }
 
     pub fn save_if_changed(&self, path: &Path) -> Result<(), Error> {
-        if self.has_changed {
-            let output = Output::derived(path, Ours::Header(MAGIC), &FileSet::default())?;
-            output.write(&[MAGIC, &self.rows.concat()].concat())
-        } else {
-            Ok(())
+        if self.new_rows.iter().any(Option::is_some) { self.save(path) } else { Ok(()) }
+    }
+
+    /// A key whose trees are all short has no cache.
+    pub fn save(&self, path: &Path) -> Result<(), Error> {
+        let rows = self.rows.iter().zip(&self.new_rows).map(|(old, new)| &new.as_ref().unwrap_or(old)[..]);
+        let contents = Vec::from_iter([MAGIC].into_iter().chain(rows)).concat();
+        if contents == MAGIC {
+            return Ok(());
         }
+        Output::derived(path, Ours::Header(MAGIC), &FileSet::default())?.write(&contents)
     }
 }

@@ -11,6 +11,9 @@ use super::cache::Cache;
 use super::file::Header;
 use super::forest::Forest;
 use super::grow::{Grower, crown_level};
+use super::held::left_by_ledger;
+use super::ledger::Account;
+use super::part::Part;
 use super::{StatefulKey, StatefulScheme, StatefulVerifyingKey};
 use crate::unstable::files::KeyPairOutput;
 use crate::{Engine, Error};
@@ -33,7 +36,8 @@ impl<'a> StatefulKeyRequest<'a> {
         Self { scheme, path: path.as_ref(), seed: None, has_raw_public_key: false, stop: None }
     }
 
-    /// Derives it from these bytes. Two keys from one seed are copies: only one of them may ever sign.
+    /// Derives it from these bytes. Two keys from one seed are copies: the ledger keeps them apart on one machine, and
+    /// nothing can on two.
     pub fn seed(self, seed: &'a [u8]) -> Self {
         Self { seed: Some(seed), ..self }
     }
@@ -52,8 +56,8 @@ impl<'a> StatefulKeyRequest<'a> {
     /// What the [`Event::Computed`](crate::Event::Computed) of making it add up to.
     pub fn leaves(&self) -> usize {
         let scheme = self.scheme.0;
-        // A lower tree is built twice, and the tree above builds one bough again to sign it.
-        let of_lower = |level| (2 << scheme.set(level).height) + (1 << crown_level(scheme.set(level - 1)));
+        // The tree above a lower one builds one bough again to sign it.
+        let of_lower = |level| (1 << scheme.set(level).height) + (1 << crown_level(scheme.set(level - 1)));
         (1 << scheme.set(0).height) + (1..scheme.levels()).map(of_lower).sum::<usize>()
     }
 
@@ -84,17 +88,28 @@ impl Engine {
         let private = request.private_key()?;
         let output = KeyPairOutput::new(request.path)?;
 
-        let grower = Grower { dispatcher: &self.dispatcher, counts_leaves: true, stop: request.stop };
-        let mut forest = Forest::new(grower, &private, Cache::blank(private.scheme));
-        forest.grow(0..=0, None)?;
-        let (root, state, cache) = (forest.root(), forest.state_before(0), forest.cache);
+        // Only a seed that was given can have been used before.
+        let (account, whole) = (Account::of(&private), Part::whole(private.scheme));
+        let ledger = self.ledger_folder(None).filter(|_| request.seed.is_some());
+        let left =
+            left_by_ledger(ledger, account, whole, 0).map_err(|error| error.about(request.path.display()))?;
+
+        let (root, state, cache) = self.dispatcher.with_fallback(|| {
+            let grower = Grower { stop: request.stop, ..Grower::new(&self.dispatcher, true) };
+            let mut forest = Forest::new(grower, &private, Cache::blank(private.scheme));
+            forest.grow(0..=0, None)?;
+            Ok((forest.root(), forest.state_before(0), forest.cache))
+        })?;
 
         let header = Header::new(private, root);
         let public = StatefulVerifyingKey(header.public);
         let public_file = if request.has_raw_public_key { public.to_bytes() } else { public.encode() };
         output.write(&state.new_file(&header), &public_file)?;
-        let key = StatefulKey::open(request.path)?;
+        let mut key = StatefulKey::open(request.path)?;
         self.save_cache(&key, &cache);
+        if left < whole.end {
+            self.skip_indices(&mut key, 0)?;
+        }
         Ok(key)
     }
 }

@@ -7,7 +7,14 @@ use zeroize::Zeroizing;
 use crate::Error;
 
 const MAGIC: &[u8; 24] = b"hashgrove stateful key\r\n";
+/// That of a key that has all its indices. The header's checksum is always of this one.
 const VERSION: u32 = 1;
+/// That of a key that has been split, which a reader of version 1 must not take for whole.
+pub const SPLIT_VERSION: u8 = 2;
+/// The one byte in which the two versions' headers differ.
+pub const VERSION_AT: usize = MAGIC.len() + 3;
+/// A file has a header's block and a state's block, and then another state.
+pub const MIN_KEY_FILE_BYTES: u64 = 8192;
 const NAME_BYTES: usize = 100;
 
 pub type Checksum = [u8; 32];
@@ -26,7 +33,7 @@ pub fn is_key_file(contents: &[u8]) -> bool {
 
 pub fn damaged(cause: &str) -> Error {
     Error::input(format!(
-        "the key is damaged: {cause}. Do not restore a backup, which would use indices again; make a new key"
+        "the key is damaged: {cause}. Restore a backup only on the machine whose ledger has every index that the key used; otherwise make a new key"
     ))
 }
 
@@ -55,9 +62,9 @@ impl Header {
         }
         let rest =
             contents.strip_prefix(MAGIC).ok_or_else(|| damaged("it was copied as text, or cut short"))?;
-        if let Some(version @ 2..) = rest.first_chunk().copied().map(u32::from_be_bytes) {
+        if let Some(version @ 3..) = rest.first_chunk().copied().map(u32::from_be_bytes) {
             return Err(Error::input(format!(
-                "the key file is of version {version}, and this hashgrove reads version {VERSION}"
+                "the key file is of version {version}, and this hashgrove reads versions 1 and 2"
             )));
         }
         let read = || {
@@ -66,7 +73,15 @@ impl Header {
             let (seed, rest) = rest.split_at_checked(scheme.seed_bytes())?;
             Some(Self::new(PrivateKey::new(scheme, seed)?, Node::new(rest.get(..scheme.set(0).n)?)))
         };
-        let whole = read().filter(|header| contents.starts_with(&header.encode()));
+        let whole = read().filter(|header| {
+            let mut expected = header.encode();
+            if contents[VERSION_AT] == SPLIT_VERSION {
+                expected[VERSION_AT] = SPLIT_VERSION;
+            }
+            // Not stopping at the first difference keeps the time independent of the seed.
+            contents.len() >= expected.len()
+                && expected.iter().zip(contents).fold(0, |all, (a, b)| all | (a ^ b)) == 0
+        });
         whole.ok_or_else(|| damaged("its scheme, seed and root do not match their checksum"))
     }
 }

@@ -1,6 +1,6 @@
 //! The trees that a run of signatures goes through, each linked to the one above it.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use hashgrove_core::lanes::Lanes;
 use hashgrove_core::stateful::jobs::{SignOnce, ToSign};
@@ -9,7 +9,7 @@ use hashgrove_core::stateful::{Layer, Levels, Link, Node, PrivateKey, SecretTree
 use super::cache::Cache;
 use super::grow::{Grower, crown_level};
 use super::state::State;
-use crate::Error;
+use crate::{Check, Error};
 
 /// A tree's number in its level, and one of its leaves.
 pub type Place = (u64, u32);
@@ -58,18 +58,13 @@ impl<'a> Forest<'a> {
 
     fn build(&mut self, level: usize, numbers: Vec<u64>) -> Result<Vec<Grown>, Error> {
         let trees = Vec::from_iter(numbers.iter().map(|&number| self.key.tree(level, number)));
-        let build_all = || self.grower.crowns(self.key.scheme.set(level), &Vec::from_iter(&trees));
-        let crowns = build_all()?;
+        // The tree above signs a lower tree's root with a one-time key, so that root must never come out otherwise.
+        let grower = if level == 0 { self.grower } else { Grower { check: Check::Twice, ..self.grower } };
+        let crowns = grower.crowns(self.key.scheme.set(level), &Vec::from_iter(&trees))?;
         let roots = Vec::from_iter(crowns.iter().map(Levels::root));
-        let links = if level == 0 {
-            roots.into_iter().map(unsigned).collect()
-        } else if build_all()?.iter().map(Levels::root).eq(roots.iter().copied()) {
-            self.link(level - 1, &numbers, &trees, roots)?
-        } else {
-            return Err(self
-                .grower
-                .dispatcher
-                .fault("a tree had two different roots when it was built twice"));
+        let links = match level {
+            0 => roots.into_iter().map(unsigned).collect(),
+            _ => self.link(level - 1, &numbers, &trees, roots)?,
         };
         crowns.last().inspect(|crown| self.cache.keep(level, crown));
         let grown = numbers.into_iter().zip(trees).zip(links).zip(crowns);
@@ -135,8 +130,14 @@ impl<'a> Forest<'a> {
         state
     }
 
+    /// The authentication path of each of these `indices` in its lowest tree.
+    pub fn bottom_paths(&mut self, indices: Range<u64>) -> Result<Vec<Vec<u8>>, Error> {
+        let (scheme, bottom) = (self.key.scheme, self.key.scheme.levels() - 1);
+        self.paths(bottom, &Vec::from_iter(indices.map(|index| scheme.place(bottom, index))))
+    }
+
     /// That of each of these `places` in `level`, which ascend.
-    pub fn paths(&mut self, level: usize, places: &[Place]) -> Result<Vec<Vec<u8>>, Error> {
+    fn paths(&mut self, level: usize, places: &[Place]) -> Result<Vec<Vec<u8>>, Error> {
         if places.first().is_some_and(|&(number, _)| self.tree(level, number).crown.is_none()) {
             self.levels[level][0].crown = Some(self.fetch_crown(level)?);
         }

@@ -10,7 +10,7 @@ use hashgrove_core::stateful::jobs::Subtrees;
 use hashgrove_core::stateful::{Levels, SecretTree, Set};
 
 use crate::dispatch::Dispatcher;
-use crate::{Error, ErrorKind};
+use crate::{Check, Error, ErrorKind};
 
 /// So a crown's lowest row takes 2 MiB at most.
 const MOST_CROWN_LEVELS: u32 = 15;
@@ -27,10 +27,16 @@ pub struct Grower<'a> {
     pub dispatcher: &'a Dispatcher,
     /// Whether the listener is told of leaves, which are not what somebody who signs is counting.
     pub counts_leaves: bool,
+    pub check: Check,
     pub stop: Option<&'a AtomicBool>,
 }
 
-impl Grower<'_> {
+impl<'a> Grower<'a> {
+    /// With the engine's own check.
+    pub fn new(dispatcher: &'a Dispatcher, counts_leaves: bool) -> Self {
+        Self { dispatcher, counts_leaves, check: dispatcher.check, stop: None }
+    }
+
     /// That of each of these `trees`, which are all of `set`.
     pub fn crowns(&self, set: &'static Set, trees: &[&SecretTree]) -> Result<Vec<Levels>, Error> {
         let each = 1 << (set.height - crown_level(set));
@@ -67,7 +73,12 @@ impl Grower<'_> {
                 (0..parts as u32).map(move |part| (tree, index * parts as u32 + part))
             });
             let subtrees = Vec::from_iter(subtrees);
-            let nodes = self.dispatcher.run_counting(&job, &Vec::from_iter(&subtrees), self.counts_leaves)?;
+            let nodes = self.dispatcher.run_checking(
+                &job,
+                &Vec::from_iter(&subtrees),
+                self.counts_leaves,
+                self.check,
+            )?;
             kept.extend(self.dispatcher.workers.map(window.len(), |at| {
                 let (tree, index) = window[at];
                 keep(Levels::fold(&tree.suite, lowest, index, nodes[at * parts..][..parts].concat()))

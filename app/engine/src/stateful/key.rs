@@ -3,21 +3,29 @@
 use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
 use zeroize::Zeroizing;
 
 use super::file::Header;
-use super::state::{State, Stored};
+use super::held::left_by_ledger;
+use super::ledger::Account;
+use super::part::Part;
+use super::state::Stored;
 use super::{StatefulScheme, StatefulVerifyingKey};
 use crate::keys::decode::MAX_KEY_FILE_BYTES;
-use crate::{Error, ErrorKind};
+use crate::unstable::{Secret, files};
+use crate::{Engine, Error, ErrorKind};
 
 /// A private key of LMS, HSS, XMSS or XMSS^MT: a handle on the file that holds it and its state.
 ///
 /// Two signatures under one index give the key away. So there is no way to clone a key, to export it or to have one
 /// without a file, and [`Engine::sign_stateful`](crate::Engine::sign_stateful) saves the state itself. Any number of
-/// handles and processes may share one file. Nothing can protect a file that is copied, or restored from a backup.
+/// handles and processes may share one file. A ledger in the [engine's home](crate::EngineBuilder::home) keeps copies
+/// and restored backups on one machine from reusing an index. For a second machine, use
+/// [`Engine::split_stateful_key`](crate::Engine::split_stateful_key).
 ///
 /// ```
 /// use hashgrove::{Engine, StatefulKey, StatefulKeyRequest, StatefulVerifyRequest};
@@ -43,12 +51,14 @@ use crate::{Error, ErrorKind};
 pub struct StatefulKey {
     file: File,
     path: PathBuf,
+    /// Where any link led when it was opened.
+    target: PathBuf,
     pub(super) cache_path: PathBuf,
     pub(super) header: Header,
     /// Indices below this are passed over.
     pub(crate) floor: u64,
-    /// A benchmark's, whose end is no news.
-    pub(crate) is_scratch: bool,
+    /// For a key that signs nothing real, as in a benchmark or a test: the folder of a ledger that is not the user's.
+    pub(crate) own_ledger: Option<PathBuf>,
 }
 
 /// What a key file says, to one who is not going to sign.
@@ -58,16 +68,32 @@ pub struct KeySummary {
     pub scheme: StatefulScheme,
     /// Its public key.
     pub public: StatefulVerifyingKey,
-    /// When it was read.
-    pub signatures_left: u64,
+    account: Account,
+    part: Part,
+    next: u64,
 }
 
 impl KeySummary {
     pub(crate) fn decode(contents: &[u8]) -> Result<Self, Error> {
         let header = Header::decode(contents)?;
-        let (scheme, next) = (StatefulScheme(header.key.scheme), Stored::find(&header, contents)?.state.next);
-        let signatures_left = scheme.capacity().saturating_sub(next);
-        Ok(Self { scheme, public: StatefulVerifyingKey(header.public), signatures_left })
+        let (next, part) = (Stored::find(&header, contents)?.state.next, Part::find(&header, contents)?);
+        Ok(Self {
+            scheme: StatefulScheme(header.key.scheme),
+            public: StatefulVerifyingKey(header.public),
+            account: Account::of(&header.key),
+            part,
+            next,
+        })
+    }
+
+    /// The indices that its file may use, of which some may have been.
+    pub fn indices(&self) -> Range<u64> {
+        self.part.id.first..self.part.end
+    }
+
+    /// How many more signatures it can make with `engine`, by its file and by the ledger.
+    pub fn signatures_left(&self, engine: &Engine) -> Result<u64, Error> {
+        left_by_ledger(engine.ledger_folder(None), self.account, self.part, self.next)
     }
 }
 
@@ -75,21 +101,22 @@ impl StatefulKey {
     /// Opens a key file, which must be writable.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        if !fs::metadata(path).map_err(|cause| Error::reading(path, cause))?.is_file() {
+        if !fs::metadata(path).map_err(|cause| Secret::Key.unreadable(path, cause))?.is_file() {
             return Err(Error::writing(path, "a stateful key must be a regular file, to keep its state in"));
         }
         let file = File::options().read(true).write(true).open(path).map_err(|cause| unsaved(path, cause))?;
-        let contents = Locked::new(&file, path)?.contents()?;
-        let header = Header::decode(&contents).and_then(|own| Stored::find(&own, &contents).map(|_| own));
+        let contents = Locked::read(&file, path)?.1;
+        let header = KeySummary::decode(&contents).and_then(|_| Header::decode(&contents));
         let header = header.map_err(|error| error.about(path.display()))?;
         let target = fs::canonicalize(path).map_err(|cause| Error::reading(path, cause))?;
         Ok(Self {
             file,
             path: path.into(),
             cache_path: target.with_added_extension("cache"),
+            target,
             header,
+            own_ledger: None,
             floor: 0,
-            is_scratch: false,
         })
     }
 
@@ -108,22 +135,37 @@ impl StatefulKey {
         [&self.path, &self.cache_path]
     }
 
-    /// How many more it can make, as the file says now.
+    /// How many more it can make, as the file says now. [`Engine::signatures_left`](crate::Engine::signatures_left)
+    /// also knows what its copies have used.
     pub fn signatures_left(&mut self) -> Result<u64, Error> {
-        Ok(self.scheme().capacity().saturating_sub(self.hold()?.stored.state.next))
+        let (_locked, stored, part) = self.lock()?;
+        left_by_ledger(None, Account::of(&self.header.key), part, stored.state.next)
     }
 
-    /// Waits for any other signer, and reads the state that it left.
-    pub(super) fn hold(&self) -> Result<Held<'_>, Error> {
-        let locked = Locked::new(&self.file, &self.path)?;
-        let stored = Stored::find(&self.header, &locked.contents()?);
-        Ok(Held { locked, header: &self.header, stored: stored.map_err(|error| self.about(error))? })
+    /// Waits for any other signer with this file, and reads what it left.
+    pub(super) fn lock(&self) -> Result<(Locked<'_>, Stored, Part), Error> {
+        let (locked, contents) = Locked::read(&self.file, &self.path)?;
+        // A move to another disk leaves this handle with a copy that nobody else can see. A link count of 0 would show
+        // that, but NFS, SMB and Windows do not give one.
+        let own = self.file.try_clone().and_then(Handle::from_file);
+        let at_path = files::open_regular(&self.target).and_then(Handle::from_file);
+        if !matches!((own, at_path), (Ok(own), Ok(at_path)) if own == at_path) {
+            let cause = "it has been moved, deleted or replaced since it was opened";
+            return Err(Error::reading(&self.path, io::Error::other(cause)));
+        }
+        let read = Stored::find(&self.header, &contents)
+            .and_then(|stored| Ok((stored, Part::find(&self.header, &contents)?)));
+        let (stored, part) = read.map_err(|error| self.about(error))?;
+        Ok((locked, stored, part))
+    }
+
+    pub(super) fn unsaved(&self, cause: io::Error) -> Error {
+        unsaved(&self.path, cause)
     }
 
     /// The error for signing once every index has been used.
     pub(crate) fn exhausted(&self) -> Error {
-        let capacity = self.scheme().capacity();
-        let cause = format!("the key is spent: all {capacity} of its indices have been used; make a new key");
+        let cause = "the key is spent: all of its indices have been used; make a new key";
         self.about(Error::new(ErrorKind::KeySpent, cause))
     }
 
@@ -141,61 +183,32 @@ impl fmt::Debug for StatefulKey {
     }
 }
 
-/// A key's state, which nobody else can read or replace for now.
-pub(super) struct Held<'a> {
-    locked: Locked<'a>,
-    header: &'a Header,
-    stored: Stored,
-}
-
-impl<'a> Held<'a> {
-    pub fn state(&self) -> &State {
-        &self.stored.state
-    }
-
-    /// In place, because a rename would leave a hard link or a waiting signer with the old state. The lock lasts
-    /// for as long as the result is kept.
-    pub fn replace(self, state: &State) -> Result<impl Sized + use<'a>, Error> {
-        let Locked { file, path } = self.locked;
-        self.stored.replace(self.header, state, file).map_err(|cause| unsaved(path, cause))?;
-        Ok(self.locked)
-    }
-}
-
 /// The lock is on the file itself, so it holds whichever name was opened, and ends with the process.
-struct Locked<'a> {
-    file: &'a File,
-    path: &'a Path,
-}
+pub(super) struct Locked<'a>(&'a File);
 
 impl<'a> Locked<'a> {
-    fn new(file: &'a File, path: &'a Path) -> Result<Self, Error> {
-        file.lock().map_err(|cause| {
-            Error::input(format!("cannot lock {}, so it cannot sign safely: {cause}", path.display()))
-        })?;
-        Ok(Self { file, path })
-    }
-
-    fn contents(&self) -> Result<Zeroizing<Vec<u8>>, Error> {
+    /// Waits for the lock, and gives the file's contents. Nothing is read before, since Windows's locks are mandatory.
+    fn read(file: &'a File, path: &Path) -> Result<(Self, Zeroizing<Vec<u8>>), Error> {
+        file.lock().map_err(|cause| unsaved(path, cause))?;
+        let locked = Self(file);
         let read = |mut file: &File| {
-            let about = file.metadata()?;
-            // Moving a file to another disk deletes it, and leaves a copy that would use the same indices.
-            #[cfg(unix)]
-            if std::os::unix::fs::MetadataExt::nlink(&about) == 0 {
-                return Err(io::Error::other("it has been deleted or replaced since it was opened"));
-            }
-            let mut contents = Zeroizing::new(vec![0; about.len().min(MAX_KEY_FILE_BYTES as u64) as usize]);
+            let mut contents =
+                Zeroizing::new(vec![0; file.metadata()?.len().min(MAX_KEY_FILE_BYTES as u64) as usize]);
             file.rewind()?;
             file.read_exact(&mut contents).map(|()| contents)
         };
-        read(self.file).map_err(|cause| Error::reading(self.path, cause))
+        Ok((locked, read(file).map_err(|cause| Error::reading(path, cause))?))
+    }
+
+    pub fn file(&self) -> &'a File {
+        self.0
     }
 }
 
 impl Drop for Locked<'_> {
     fn drop(&mut self) {
         // If that fails, others wait until the file is closed.
-        _ = self.file.unlock();
+        _ = self.0.unlock();
     }
 }
 

@@ -1,6 +1,6 @@
 //! Signing with a stateful key: reserve the indices on disk, then sign, then verify, and only then release.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use hashgrove_core::stateful::{Claim, Node};
 
@@ -8,6 +8,7 @@ use super::StatefulKey;
 use super::cache::Cache;
 use super::forest::Forest;
 use super::grow::Grower;
+use super::state::State;
 use crate::unstable::counted;
 use crate::{Engine, Error, ErrorKind, Event, Message, Signature};
 
@@ -34,10 +35,20 @@ struct Reserved<'a> {
     paths: Vec<Vec<u8>>,
 }
 
+/// A message that has been read.
+#[derive(Clone, Copy)]
+struct ToSign<'a> {
+    index: u64,
+    digest: Node,
+    /// Its authentication path in its lowest tree.
+    path: &'a [u8],
+}
+
 impl Engine {
     /// A signature for each message, in order and under ascending indices.
     ///
-    /// The indices are saved as used before anything is signed, and each signature is verified before it is returned.
+    /// The indices are saved as used, in the key's file and in the ledger, before anything is signed, and each
+    /// signature is verified before it is returned.
     /// A file that cannot be opened uses no index. After any later failure, its index is lost, which is harmless. Once
     /// the key has none left, the error is of the kind [`ErrorKind::KeySpent`].
     pub fn sign_stateful(
@@ -62,38 +73,23 @@ impl Engine {
         key: &StatefulKey,
         messages: &[Message],
     ) -> Result<Vec<Result<StatefulSignature, Error>>, Error> {
-        let Some(Reserved { indices, forest, paths }) = self.reserve(key, messages.len())? else {
+        let Some(Reserved { indices, mut forest, paths }) = self.reserve(key, messages.len())? else {
             return Ok(Vec::new());
         };
-        let (private, public, workers) = (&key.header.key, &key.header.public, &self.dispatcher.workers);
-        let digests = workers.map_short(paths.len(), Message::grain(messages.iter()), |at| {
+        let (private, public) = (&key.header.key, &key.header.public);
+        let digests = self.dispatcher.workers.map_short(paths.len(), Message::grain(messages.iter()), |at| {
             messages[at].hash(private.message_hasher(&public.root, indices.start + at as u64))
         });
-        let read = digests.iter().zip(indices).zip(&paths);
-        let read: Vec<(u64, Node, _)> =
-            read.filter_map(|((digest, index), path)| Some((index, *digest.as_ref().ok()?, path))).collect();
-
-        let bottom = private.scheme.levels() - 1;
-        let to_sign = read.iter().map(|&(index, digest, _)| (private.scheme.place(bottom, index), digest));
-        let values = forest.sign_once(bottom, &Vec::from_iter(to_sign))?;
-        let signatures = workers.map_short(read.len(), ASSEMBLY_GRAIN, |at| {
-            let (index, _, path) = read[at];
-            let bytes = private.signature(index, &forest.links(index), &[&values[at][..], path].concat());
-            StatefulSignature { index, signature: Signature(bytes.into()) }
-        });
-
-        let claims = workers.map_short(read.len(), ASSEMBLY_GRAIN, |at| {
-            let claim = Claim::new(public, signatures[at].signature.as_ref());
-            claim.map(|claim| claim.into_climbs(read[at].1)).map_err(Error::invalid)
-        });
-        if let Some(error) = self.check_climbs(&claims).into_iter().find_map(Result::err) {
-            return Err(match error.kind() {
-                ErrorKind::Invalid => {
-                    self.dispatcher.fault("a new signature does not verify, so none is released")
-                }
-                _ => error,
+        // A second try signs the same digests, so no one-time key signs two. The paths may have been what was wrong.
+        let mut first_paths = Some(paths);
+        let signatures = self.dispatcher.with_fallback(|| {
+            let paths = first_paths.take().map_or_else(|| forest.bottom_paths(indices.clone()), Ok)?;
+            let read = digests.iter().zip(indices.clone()).zip(&paths);
+            let read = read.filter_map(|((digest, index), path)| {
+                Some(ToSign { index, digest: *digest.as_ref().ok()?, path })
             });
-        }
+            self.sign_and_verify(key, &forest, &Vec::from_iter(read))
+        })?;
         let mut signatures = signatures.into_iter();
         Ok(digests
             .into_iter()
@@ -101,32 +97,71 @@ impl Engine {
             .collect())
     }
 
+    fn sign_and_verify(
+        &self,
+        key: &StatefulKey,
+        forest: &Forest,
+        items: &[ToSign],
+    ) -> Result<Vec<StatefulSignature>, Error> {
+        let (private, public, workers) = (&key.header.key, &key.header.public, &self.dispatcher.workers);
+        let bottom = private.scheme.levels() - 1;
+        let to_sign = items.iter().map(|item| (private.scheme.place(bottom, item.index), item.digest));
+        let values = forest.sign_once(bottom, &Vec::from_iter(to_sign))?;
+        let signatures = workers.map_short(items.len(), ASSEMBLY_GRAIN, |at| {
+            let ToSign { index, path, .. } = items[at];
+            let bytes = private.signature(index, &forest.links(index), &[&values[at][..], path].concat());
+            StatefulSignature { index, signature: Signature(bytes.into()) }
+        });
+
+        let claims = workers.map_short(items.len(), ASSEMBLY_GRAIN, |at| {
+            let claim = Claim::new(public, signatures[at].signature.as_ref());
+            claim.map(|claim| claim.into_climbs(items[at].digest)).map_err(Error::invalid)
+        });
+        match self.check_climbs(&claims).into_iter().find_map(Result::err) {
+            Some(error) if error.kind() == ErrorKind::Invalid => {
+                Err(self.dispatcher.fault("a new signature does not verify, so it is not released"))
+            }
+            Some(error) => Err(error),
+            None => Ok(signatures),
+        }
+    }
+
     /// Up to `count` indices. The trees come first, so that a signer that is stopped during them has used none.
     fn reserve<'a>(&'a self, key: &'a StatefulKey, count: usize) -> Result<Option<Reserved<'a>>, Error> {
-        let (held, scheme) = (key.hold()?, key.header.key.scheme);
-        let first = held.state().next.max(key.floor);
-        let indices = first..first.saturating_add(count as u64).min(scheme.capacity());
+        let held = self.hold(key)?;
+        let (unused, part) = (held.unused(), held.part());
+        let indices = unused.start..unused.start.saturating_add(count as u64).min(unused.end);
         if indices.is_empty() {
             return Ok(None);
         }
-        let grower = Grower { dispatcher: &self.dispatcher, counts_leaves: false, stop: None };
-        let mut forest = Forest::new(grower, &key.header.key, Cache::read(scheme, &key.cache_path));
-        forest.grow(first..=indices.end - 1, Some((key.header.public.root, held.state())))?;
-        let bottom = scheme.levels() - 1;
-        let paths = forest
-            .paths(bottom, &Vec::from_iter(indices.clone().map(|index| scheme.place(bottom, index))))?;
-
-        let lock = held.replace(&forest.state_before(indices.end))?;
+        let (forest, paths) = self.dispatcher.with_fallback(|| {
+            let mut forest = self.forest_for(key, held.state(), indices.start..=indices.end - 1)?;
+            forest.bottom_paths(indices.clone()).map(|paths| (forest, paths))
+        })?;
+        let locks = held.save(&forest.state_before(indices.end), part)?;
         self.save_cache(key, &forest.cache);
-        drop(lock);
-        let left = scheme.capacity() - indices.end;
-        let is_nearly_spent = left <= scheme.capacity() / NEARLY_SPENT && !key.is_scratch;
+        drop(locks);
+
+        let left = part.end - indices.end;
+        let is_nearly_spent = left <= (part.end - part.id.first) / NEARLY_SPENT && key.own_ledger.is_none();
         if is_nearly_spent && self.dispatcher.is_news_of_key(key.verifying_key(), left) {
             let warning =
                 key.about(Error::input(format!("the key has {} left", counted(left as usize, "signature"))));
             self.dispatcher.warn(warning);
         }
         Ok(Some(Reserved { indices, forest, paths }))
+    }
+
+    /// The trees of these `indices`, for a `key` in that `state`.
+    pub(super) fn forest_for<'a>(
+        &'a self,
+        key: &'a StatefulKey,
+        state: &State,
+        indices: RangeInclusive<u64>,
+    ) -> Result<Forest<'a>, Error> {
+        let cache = Cache::read(key.header.key.scheme, &key.cache_path);
+        let mut forest = Forest::new(Grower::new(&self.dispatcher, false), &key.header.key, cache);
+        forest.grow(indices, Some((key.header.public.root, state))).map(|()| forest)
     }
 
     /// A key signs without its cache, only slowly.

@@ -1,4 +1,4 @@
-//! The part of a key file that changes: two checksummed copies of the state, each in disk blocks of its own.
+//! What changes in a key file with each signing: two checksummed copies of the state, each in disk blocks of its own.
 
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
@@ -11,7 +11,7 @@ use super::file::{Checksum, Header, damaged};
 use crate::Error;
 
 /// A write that is torn may spoil all of its block.
-const BLOCK_BYTES: usize = 4096;
+pub const BLOCK_BYTES: usize = 4096;
 
 #[derive(Clone, PartialEq)]
 pub struct State {
@@ -82,7 +82,8 @@ fn link_sizes(header: &Header) -> impl Iterator<Item = (usize, usize)> {
     (1..scheme.levels()).map(move |level| (scheme.set(level).n, scheme.set(level - 1).part_bytes()))
 }
 
-fn place_of(header: &Header, copy: usize) -> usize {
+/// Where that `copy` of the state starts. With 2, it is where whatever follows them does.
+pub fn place_of(header: &Header, copy: usize) -> usize {
     let links: usize = link_sizes(header).map(|(root, part)| root + part).sum();
     BLOCK_BYTES + copy * (size_of::<u64>() + links + size_of::<Checksum>()).next_multiple_of(BLOCK_BYTES)
 }

@@ -1,14 +1,15 @@
 //! A tree that stays built.
 
+use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
 
-use hashgrove_core::gpu::DeviceError;
+use hashgrove_core::gpu::{DeviceError, DeviceErrorKind};
 use hashgrove_core::job::Job;
 use hashgrove_core::merkle::gpu::Kept;
 use hashgrove_core::merkle::{self, Climbs, Nodes, Subtrees, ToClimb, Wanted};
 
 use super::build::Forest;
-use super::leaves::Piece;
+use super::leaves::{Piece, Seen};
 use super::request::Asked;
 use crate::dispatch::Dispatcher;
 use crate::dispatch::gpus::Gpu;
@@ -47,12 +48,22 @@ impl Engine {
             pieces.push(piece);
             Ok(())
         })?;
-        let on_device = if asked.indices.is_none() { OnDevice::fold(host, &pieces)? } else { None };
+        host.with_fallback(|| KeptTree::build(host, asked, &pieces, seen.size))
+    }
+}
+
+impl<'e> KeptTree<'e> {
+    fn build(host: &'e Dispatcher, asked: Asked, pieces: &[Piece], size: u64) -> Result<Self, Error> {
+        let on_device = if asked.indices.is_none() { OnDevice::fold(host, pieces)? } else { None };
 
         // The same again, with every check.
         let mut forest = Forest::new(host);
         forest.has_tall_nodes_elsewhere = on_device.is_some();
-        forest.plant(asked, Wanted::All, |sink| pieces.into_iter().try_for_each(sink).map(|()| seen));
+        forest.plant(asked, Wanted::All, |sink| {
+            let mut borrowed =
+                pieces.iter().map(|piece| Piece { bytes: Cow::Borrowed(&piece.bytes), ..*piece });
+            borrowed.try_for_each(sink).map(|()| Seen { size, ..Seen::default() })
+        });
         let built = forest.finish(Ok).swap_remove(0)?;
         if let Some(OnDevice { gpu, roots, .. }) = &on_device
             && !roots
@@ -60,14 +71,12 @@ impl Engine {
                 .zip(0..)
                 .all(|(root, index)| *root == built.nodes.get(TALL, index).unwrap_or(built.top))
         {
-            return Err(gpu.fault(&DeviceError("it gave two different roots for the same leaves".into())));
+            return Err(gpu.fault(DeviceError::new("it gave two different roots for the same leaves")));
         }
         let asked = Asked { indices: asked.indices.map(|_| &[][..]), proofs: &[], ..asked };
-        Ok(KeptTree { host, asked, tree: built.tree, height: built.height, nodes: built.nodes, on_device })
+        Ok(Self { host, asked, tree: built.tree, height: built.height, nodes: built.nodes, on_device })
     }
-}
 
-impl KeptTree<'_> {
     /// Its root.
     pub fn root(&self) -> Digest {
         self.tree.root
@@ -88,7 +97,8 @@ impl KeptTree<'_> {
         self.on_device.is_some()
     }
 
-    /// A proof for each index, in order. What comes from a GPU is verified first.
+    /// A proof for each index, in order. What comes from a GPU is verified first. If that GPU has failed, the
+    /// nodes are lost, and the tree must be built again.
     pub fn prove(&self, indices: &[u64]) -> Result<Vec<Proof>, Error> {
         self.asked.check_inside(indices, self.tree.size, self.height)?;
         let scheme = self.asked.spec.scheme;
@@ -126,7 +136,10 @@ impl<'e> OnDevice<'e> {
         let gpus = (!items.is_empty()).then(|| host.choose(host.cpu_seconds(&job.hash_calls(), items.len())));
         let Some(gpus) = gpus.flatten() else { return Ok(None) };
         let (gpu, target) = gpus.proven_target(&job, items.len(), host)?;
-        let kept = Kept::fold(job, &items, &target).map_err(|error| gpu.fault(&error))?;
+        let kept = match Kept::fold(job, &items, &target) {
+            Err(cause) if cause.kind == DeviceErrorKind::OutOfMemory => None,
+            kept => kept.map_err(|cause| gpu.fault(cause))?,
+        };
         Ok(kept.map(|(subtrees, roots)| Self { gpu, subtrees: Mutex::new(subtrees), roots }))
     }
 
@@ -138,10 +151,10 @@ impl<'e> OnDevice<'e> {
             ToClimb { leaf: path.remove(0), path, left_siblings: leaf, root, mixed_length: None }
         };
         let climbs: Vec<_> =
-            fetched.map_err(|error| self.gpu.fault(&error))?.into_iter().zip(leaves).map(climb).collect();
+            fetched.map_err(|error| self.gpu.fault(error))?.into_iter().zip(leaves).map(climb).collect();
         let climbed = host.run(&job, &Vec::from_iter(&climbs))?;
         match climbs.iter().zip(&climbed).any(|(climb, climbed)| job.is_refusal(climb, climbed)) {
-            true => Err(self.gpu.fault(&DeviceError("a kept path does not lead to its root".into()))),
+            true => Err(self.gpu.fault(DeviceError::new("a kept path does not lead to its root"))),
             false => Ok(climbs),
         }
     }

@@ -2,11 +2,10 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
 use super::elements::ElementParser;
 use super::sniff::Sniffed;
 use crate::LeafFormat;
+use crate::unstable::files::decoded;
 
 /// The longest line, and the longest binary leaf.
 const MAX_LEAF_BYTES: usize = 64 << 20;
@@ -39,7 +38,6 @@ pub type Take<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), Halt>;
 /// Hands each leaf of `file` to `take`.
 pub fn read(file: Sniffed<impl Read>, format: LeafFormat, take: Take) -> Result<(), Halt> {
     let Sniffed { bytes, encoding } = file;
-    let decoded = |bytes| DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     match format {
         LeafFormat::Binary(length) => read_binary(bytes, length, take),
         LeafFormat::Lines => {

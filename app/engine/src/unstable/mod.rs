@@ -7,6 +7,7 @@ pub mod files;
 #[cfg(feature = "unstable-jobs")]
 pub mod jobs;
 pub mod manifest;
+mod secret_text;
 pub mod seeds;
 pub mod signals;
 pub mod tune;
@@ -23,6 +24,7 @@ pub use hashgrove_core::lesson::NAMES as LESSONS;
 use zeroize::Zeroizing;
 
 pub use self::error_report::ErrorReport;
+pub use self::secret_text::{Secret, decode_secret_hex, is_private_pem, secret_hex};
 pub use self::words::{INSECURE_TREES, counted, grouped, one_line, shown};
 pub use crate::folders::KernelFolder;
 pub use crate::keys::any::{Key, PublicKey, SchemeName};
@@ -33,6 +35,23 @@ use crate::{Engine, EngineBuilder, Error, LeafFormat, Prehash, SigningKey, State
 /// Has the engine run every batch on these devices.
 pub fn with_devices(mut builder: EngineBuilder, devices: Vec<Arc<dyn Device>>) -> EngineBuilder {
     builder.given_devices = Some(devices);
+    builder
+}
+
+/// Has the engine run as `auto` does with a `first` choice of GPUs that is started, and any `second` to fall back on.
+pub fn with_auto_devices(
+    builder: EngineBuilder,
+    first: Vec<Arc<dyn Device>>,
+    second: Vec<Arc<dyn Device>>,
+) -> EngineBuilder {
+    let mut builder = with_devices(builder, first);
+    builder.given_fallback = Some(second);
+    builder
+}
+
+/// Has the engine draw the CPU's sample by this seed. With 0, it takes the first result of every 1,024.
+pub fn with_sample_seed(mut builder: EngineBuilder, seed: u64) -> EngineBuilder {
+    builder.sample_seed = Some(seed);
     builder
 }
 
@@ -138,6 +157,11 @@ pub fn skip_to(key: &mut StatefulKey, index: u64) {
     key.floor = index;
 }
 
+/// Has `key`, which signs nothing real, use a ledger in `folder` and not the user's.
+pub fn use_own_ledger(key: &mut StatefulKey, folder: PathBuf) {
+    key.own_ledger = Some(folder);
+}
+
 /// Has the engine keep the top layers that a `batch` of so many signatures would leave `key` with, and counts them.
 pub fn keep_top_layers(engine: &Engine, key: &SigningKey, batch: usize) -> Result<usize, Error> {
     engine.key_cache.layers_for(key, batch, &engine.dispatcher).map(|top| top.depth())
@@ -149,7 +173,7 @@ pub fn check_key(engine: &Engine, key: &SigningKey) -> Result<(), Error> {
     if remade[0].verifying_key() == key.verifying_key() { Ok(()) } else { Err(SigningKey::damaged()) }
 }
 
-/// Hex in either case, with or without `0x`. The error does not quote the text, which may be a secret.
+/// Hex that is no key or seed, in either case, with or without `0x`. The error does not quote the text.
 pub fn decode_hex(text: &str) -> Result<Zeroizing<Vec<u8>>, Error> {
     hex::decode(text.trim()).map(Zeroizing::new).map_err(|cause| match cause {
         hex::FromHexError::InvalidHexCharacter { index, .. } => {
@@ -175,8 +199,8 @@ pub fn invalid_error(message: impl Display) -> Error {
 }
 
 /// Fails, with no index used, unless `key` can make so many more signatures.
-pub fn check_signatures_left(key: &mut StatefulKey, needed: usize) -> Result<(), Error> {
-    let (left, path) = (key.signatures_left()?, shown(key.files()[0]));
+pub fn check_signatures_left(engine: &Engine, key: &StatefulKey, needed: usize) -> Result<(), Error> {
+    let (left, path) = (engine.signatures_left(key)?, shown(key.files()[0]));
     let cause = match left {
         _ if left >= needed as u64 => return Ok(()),
         0 => return Err(key.exhausted()),

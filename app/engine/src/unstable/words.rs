@@ -12,6 +12,9 @@ pub fn one_line(text: impl Display) -> String {
 
 /// A path as text. A byte that is not UTF-8 becomes `\xNN`, so that two such names stay distinct.
 pub fn shown(path: &Path) -> String {
+    if super::is_private_pem(path.as_os_str()) {
+        return "(the text of a private key, not shown)".into();
+    }
     let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
     chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
 }

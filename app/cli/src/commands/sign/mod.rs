@@ -50,7 +50,7 @@ pub struct Options {
 
 pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
     let began = Instant::now();
-    let (key, context) = options.common.key_and_context(None)?;
+    let (key, context) = options.common.key_and_context(None, console)?;
     let algorithm = Algorithm::for_key(&key.public());
     let mut signer = Signer::new(options, key, context)?;
     let selection = options.select(signer.signature_len(), console)?;

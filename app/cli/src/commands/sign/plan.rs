@@ -78,7 +78,7 @@ impl<'a> Plan<'a> {
         if let Signer::Stateful(key) = signer {
             plan.check_key_is_in_no_folder(key)?;
             plan.skip_failing_folders();
-            unstable::check_signatures_left(key, plan.signature_outputs().count())?;
+            unstable::check_signatures_left(engine, key, plan.signature_outputs().count())?;
         }
         plan.prepare_folders(options)?;
         if let Signer::Stateful(_) = signer {

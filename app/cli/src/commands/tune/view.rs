@@ -150,8 +150,8 @@ fn opening(header: &Header) -> String {
     let recorded = if header.replayed { "From a recording: " } else { "" };
     let (batch, knobs) = (counted(workload.size, "item"), counted(workload.space.axes.len(), "knob"));
     let what = one_line(format_args!(
-        "{} {}, {batch}, on {} ({})",
-        workload.scheme, workload.op, workload.device, workload.backend
+        "{} {}, {batch}, on {} ({}), check: {}",
+        workload.scheme, workload.op, workload.device, workload.backend, workload.check
     ));
     format!("{recorded}{what}\n{strategy} search over {knobs}{budget}")
 }

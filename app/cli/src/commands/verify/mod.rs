@@ -51,7 +51,7 @@ struct Tally {
 
 pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
     let began = Instant::now();
-    let (key, context) = options.common.key_and_context(options.sig.as_deref())?;
+    let (key, context) = options.common.key_and_context(options.sig.as_deref(), console)?;
     let signatures = match (&options.sig, &options.sig_dir) {
         (Some(path), _) => Signatures::At(path),
         (_, Some(folder)) => Signatures::Under(folder),

@@ -40,8 +40,10 @@ pub fn find(measured: &[Measurement]) -> Option<Finding> {
         ink: Ink::Series(0),
     };
     let items = catalogue::items_of(op);
-    let bars =
-        Bars { unit: format!("{items} a second, without copies"), bars: rates.iter().map(bar).collect() };
+    let bars = Bars {
+        unit: format!("{items} a second, without copies or checks"),
+        bars: rates.iter().map(bar).collect(),
+    };
     let source = format!("{} {op} on {device}", catalogue::label_of(scheme));
     Some(Finding {
         figure: Figure { title: "Throughput by block size".into(), source, chart: Chart::Bars(bars) },

@@ -84,6 +84,7 @@ fn table(ui: &mut Ui, sides: &[Side; 2]) {
     row("Device", &|_, Side { run, .. }| {
         format!("{} ({})", run.header.workload.device, run.header.workload.backend).into()
     });
+    row("Check", &|_, side| side.run.header.workload.check.clone().into());
     row("Best", &|index, side| {
         let change = 100.0 * (side.summary.per_second / sides[0].summary.per_second - 1.0);
         let against = if index == 0 { String::new() } else { format!(", {change:+.1}% against A") };

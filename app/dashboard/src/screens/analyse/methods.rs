@@ -9,7 +9,7 @@ use crate::figure::{Bar, Bars, Chart, Figure};
 use crate::theme::Ink;
 
 pub fn find(steps: &[Step]) -> Option<Finding> {
-    let Step { scheme, op, device, backend, per_second: naive, .. } = steps.first()?;
+    let Step { scheme, op, device, backend, check, per_second: naive, .. } = steps.first()?;
     let scheme = catalogue::label_of(scheme);
     let (baselines, methods): (Vec<_>, Vec<_>) =
         steps.iter().partition(|step| matches!(step.verdict, Verdict::Baseline));
@@ -35,7 +35,9 @@ pub fn find(steps: &[Step]) -> Option<Finding> {
     if let Some((own, worth)) = baselines.get(1).and_then(|default| default.per_second.zip(default.worth)) {
         sentences.push(format!("The defaults run at {}, which is {:+.1}%.", rate(own), 100.0 * worth));
     }
-    let (title, source) =
-        ("What each method is worth".into(), format!("{scheme} {op} on {device} ({backend})"));
+    let (title, source) = (
+        "What each method is worth".into(),
+        format!("{scheme} {op} on {device} ({backend}), check: {check}"),
+    );
     Some(Finding { figure: Figure { title, source, chart: Chart::Bars(bars) }, sentences })
 }

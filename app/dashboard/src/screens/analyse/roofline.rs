@@ -79,13 +79,13 @@ pub fn find(measured: &[Measurement]) -> Option<Finding> {
             "{name} makes {calls} hash calls for each byte copied: its roof is {bound}, and it reaches {share:.0}% of that."
         )
     };
-    let Measurement { scheme, device, .. } = measured.last()?;
+    let Measurement { scheme, device, check, .. } = measured.last()?;
     let scheme = crate::catalogue::label_of(scheme);
     let (x, y) =
         (Scale::logarithmic("hash calls for each byte copied"), Scale::logarithmic("hash calls a second"));
     let figure = Figure {
         title: "Roofline".into(),
-        source: format!("{scheme} on {device}"),
+        source: format!("{scheme} on {device}, check: {check}"),
         chart: Chart::Lines(Lines { x, y, series }),
     };
     Some(Finding { figure, sentences: placed.iter().map(explain).collect() })

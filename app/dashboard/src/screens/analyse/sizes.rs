@@ -13,7 +13,7 @@ use crate::{catalogue, devices};
 type Curve = Vec<[f64; 2]>;
 
 pub fn find(measured: &[Measurement]) -> Option<Finding> {
-    let Measurement { scheme, op, .. } = measured.first()?;
+    let Measurement { scheme, op, check, .. } = measured.first()?;
     let scheme = catalogue::label_of(scheme);
     let items = catalogue::items_of(op);
     // A GGM tree is known by its depth.
@@ -52,7 +52,7 @@ pub fn find(measured: &[Measurement]) -> Option<Finding> {
     };
     let y = Scale::logarithmic(format!("{items} a second"));
     let names: Vec<_> = curves.iter().map(|(first, _)| &*first.device).collect();
-    let source = format!("{scheme} {op} on {}", names.join("; "));
+    let source = format!("{scheme} {op} on {}, check: {check}", names.join("; "));
     Some(Finding {
         figure: Figure { title: title.into(), source, chart: Chart::Lines(Lines { x, y, series }) },
         sentences,

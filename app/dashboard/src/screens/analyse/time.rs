@@ -11,7 +11,7 @@ use crate::theme::Ink;
 use crate::widgets::counted;
 
 pub fn find(measured: &[Measurement]) -> Option<Finding> {
-    let Measurement { scheme, op, device, per_second, resident_per_second, kernels, copies, .. } =
+    let Measurement { scheme, op, device, check, per_second, resident_per_second, kernels, copies, .. } =
         measured.first()?;
     let scheme = catalogue::label_of(scheme);
     let in_copies: f64 = copies.iter().map(|copy| copy.seconds).sum();
@@ -51,13 +51,13 @@ pub fn find(measured: &[Measurement]) -> Option<Finding> {
     let sentences = vec![
         shares,
         format!(
-            "A whole batch runs at {} {} a second, and at {} without copies or work on the host.",
+            "A whole batch runs at {} {} a second (check: {check}), and at {} without copies, checks or work on the host.",
             rate(*per_second),
             catalogue::items_of(op),
             rate(*resident_per_second)
         ),
     ];
-    let (title, source) = (title.into(), format!("{scheme} {op} on {device}"));
+    let (title, source) = (title.into(), format!("{scheme} {op} on {device}, check: none"));
     Some(Finding { figure: Figure { title, source, chart: Chart::Bars(bars) }, sentences })
 }
 

@@ -204,6 +204,7 @@ impl IdleLanes {
         stage.cell(bar, Look::Quiet, "");
         stage.cell(bar.with_max_x(bar.left() + share as f32 * bar.width()), Look::Solid(GREEN), "");
         stage.label(730.0, 322.0, Ink::Plain, format!("{} of the best shape's rate", percent(share)));
+        stage.label(730.0, 346.0, Ink::Weak, "timed without checks");
     }
 }
 

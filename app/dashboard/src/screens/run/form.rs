@@ -88,7 +88,7 @@ impl Form {
             Action::Keygen => {
                 self.subject.choose_scheme(ui, Entry::signs);
                 if matches!(self.subject.scheme, Entry::Stateful(_)) {
-                    let warning = "This key counts its signatures in its file. Never sign with a copy or a backup of it.";
+                    let warning = "This key counts its signatures in its file. Never copy it to another machine: `hashgrove key split` is for that.";
                     widgets::caption(ui, warning);
                 }
                 self.new_key.show(ui, "New key file", "my.key", Wanted::NewFile);

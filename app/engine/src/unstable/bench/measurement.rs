@@ -15,7 +15,9 @@ pub struct Measurement {
     pub device: String,
     /// Items in a batch.
     pub size: usize,
-    /// Items a second from host memory to host memory, with checks: the median run.
+    /// The check that `per_second` had: as `--check` names it, or `none` for a primitive.
+    pub check: String,
+    /// Items a second from host memory to host memory, with that check: the median run.
     pub per_second: f64,
     /// The same without copies or checks. On the CPU there are none to leave out.
     pub resident_per_second: f64,

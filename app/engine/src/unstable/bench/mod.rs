@@ -27,6 +27,9 @@ const SECONDS: f64 = 0.5;
 const DEFAULT_BYTES: usize = 3 << 30;
 const MAX_BYTES: usize = 16 << 30;
 
+/// The operation of a measurement that is of a hash function alone.
+pub const PRIMITIVE: &str = "primitive";
+
 /// What to measure.
 #[derive(Clone, Copy)]
 pub struct Workload {
@@ -74,7 +77,7 @@ impl Bench {
                 gpus.devices().iter().map(|device| memory_bandwidth(&**device)).sum();
             rates.push(("memory-bytes".into(), bandwidth.map_err(Error::from_device)?));
         }
-        Ok(rates.into_iter().map(|(name, rate)| self.measurement(name, "primitive", 1, rate, rate)).collect())
+        Ok(rates.into_iter().map(|(name, rate)| self.measurement(name, PRIMITIVE, 1, rate, rate)).collect())
     }
 
     /// Sizes from 1 to the workload's own, each at most four times the one before.
@@ -117,7 +120,7 @@ impl Bench {
             measurement.resident_per_second = measurement.per_second;
             return Ok(None);
         };
-        let (targets, _) =
+        let targets =
             gpus.targets(job, items.len(), &self.engine.dispatcher.listener).map_err(Error::from_device)?;
         let mut resident = Resident::new(job, items, &targets, &self.engine.dispatcher.workers)
             .map_err(Error::from_device)?;
@@ -204,6 +207,7 @@ impl Bench {
             backend: backend.into(),
             device,
             size,
+            check: if op == PRIMITIVE { "none".into() } else { self.engine.dispatcher.check.to_string() },
             per_second: rate,
             resident_per_second: rate,
             ceiling_per_second: ceiling,

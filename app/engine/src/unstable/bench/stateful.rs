@@ -115,7 +115,7 @@ impl Bench {
         measurement.size = measurement.size.next_multiple_of(1 << crown_level(set));
         let boughs =
             Vec::from_iter((0..(measurement.size >> crown_level(set)) as u32).map(|index| (&tree, index)));
-        let grower = Grower { dispatcher: &self.engine.dispatcher, counts_leaves: true, stop: None };
+        let grower = Grower::new(&self.engine.dispatcher, true);
         time(measurement, || grower.build(Subtrees::usual(set), &boughs, |bough| bough.root()), |roots| roots)
             .map(drop)
     }
@@ -147,11 +147,12 @@ impl Bench {
         let messages = Vec::from_iter(texts.iter().map(Message::from));
         let sign = || {
             StatefulKey::open(&path)
-                .map(as_scratch)
+                .map(|key| as_scratch(key, &path))
                 .map(|mut key| self.engine.sign_stateful(&mut key, &messages))
         };
         time(measurement, sign, |signed| {
             all_good(signed?)?;
+            fs::remove_dir_all(ledger_of(&path)).map_err(|cause| Error::writing(&ledger_of(&path), cause))?;
             as_new.iter().try_for_each(|(path, bytes)| {
                 fs::write(path, bytes).map_err(|cause| Error::writing(path, cause))
             })
@@ -181,13 +182,20 @@ impl Bench {
     }
 
     fn create(&self, scheme: Scheme, path: &Path) -> Result<StatefulKey, Error> {
-        self.engine.create_stateful_key(StatefulKeyRequest::new(StatefulScheme(scheme), path)).map(as_scratch)
+        self.engine
+            .create_stateful_key(StatefulKeyRequest::new(StatefulScheme(scheme), path))
+            .map(|key| as_scratch(key, path))
     }
 }
 
-fn as_scratch(mut key: StatefulKey) -> StatefulKey {
-    key.is_scratch = true;
+/// A key that signs nothing real stays out of the user's ledger.
+fn as_scratch(mut key: StatefulKey, path: &Path) -> StatefulKey {
+    key.own_ledger = Some(ledger_of(path));
     key
+}
+
+fn ledger_of(key: &Path) -> PathBuf {
+    key.with_added_extension("ledger")
 }
 
 /// Each file in `folder`, with its contents.

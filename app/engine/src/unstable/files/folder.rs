@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
+use super::read::open_regular_with;
 use super::rule::IS_LINK;
 use super::temporary::TemporaryFile;
 use crate::Error;
@@ -26,6 +27,19 @@ pub fn create_folder_below(root: &Path, relative: &Path) -> Result<(), Error> {
         fs::create_dir_all(&folder).map_err(|cause| Error::writing(&folder, cause))?;
     }
     check_writable(&folder).map_err(|cause| Error::writing(&folder, cause))
+}
+
+/// Waits for the lock of the empty file at `path`, which is made with its folder if need be. Closing it unlocks it.
+pub(crate) fn lock_file(path: &Path) -> Result<File, Error> {
+    let lock = || {
+        fs::create_dir_all(folder_of(path))?;
+        if path.is_symlink() {
+            return Err(io::Error::other(IS_LINK));
+        }
+        let file = open_regular_with(File::options().write(true).create(true), path)?;
+        file.lock().map(|()| file)
+    };
+    lock().map_err(|cause| Error::writing(path, cause))
 }
 
 /// Creates a file in `folder`, since permissions alone do not show a read-only or special file system.

@@ -30,6 +30,11 @@ impl KeyPairOutput {
         Ok(Self { private, public })
     }
 
+    /// Fails if the disk is known to have no room for a private key of so many `bytes`, and its public key.
+    pub fn check_room(&self, bytes: usize) -> Result<(), Error> {
+        self.private.check_room(2 * bytes as u128)
+    }
+
     /// Writes and syncs both files, or neither.
     pub fn write(&self, private: &[u8], public: &[u8]) -> Result<(), Error> {
         let private = self.private.prepare(private)?.synced()?;

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::folder::{folder_of, sync_folder};
 use super::read::{NOT_REGULAR, open_regular_with};
 use super::rule::{IS_LINK, check_is_not_in_use};
-use super::{FileSet, Output, temporary};
+use super::{FileSet, Output, private};
 use crate::Error;
 
 impl Output {
@@ -21,7 +21,10 @@ impl Output {
                 Ok(_) => return Err(io::Error::other(NOT_REGULAR)),
                 Err(_) => false,
             };
-            let file = open_regular_with(temporary::options(true).create_new(!exists), path)?;
+            let file = match exists {
+                true => open_regular_with(File::options().read(true).write(true), path),
+                false => private::create_new(path, true),
+            }?;
             sync_folder(folder_of(path)).map(|()| file)
         };
         open().map_err(|cause| Error::writing(path, cause))

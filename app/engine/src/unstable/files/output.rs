@@ -137,7 +137,7 @@ impl Output {
     }
 
     /// All of [`write`](Self::write) but giving the file its name.
-    pub(super) fn prepare(&self, bytes: &[u8]) -> Result<OpenOutput<'_>, Error> {
+    pub(crate) fn prepare(&self, bytes: &[u8]) -> Result<OpenOutput<'_>, Error> {
         let mut open = self.open_named()?;
         open.write_all(bytes).map_err(|cause| self.failed(cause)).map(|()| open)
     }
@@ -185,7 +185,7 @@ fn open_descriptor(path: &Path, number: u32, inputs: &FileSet) -> io::Result<Fil
     }
     // A duplicate shares its position with what else is printed there.
     match number {
-        1 => same_file::Handle::stdout()?.as_file().try_clone(),
+        1 => super::stdout(),
         2 => same_file::Handle::stderr()?.as_file().try_clone(),
         _ => File::options().append(true).open(path),
     }

@@ -4,6 +4,9 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Read};
 use std::path::Path;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use zeroize::Zeroizing;
+
 use crate::Error;
 
 /// The start of the file at `path`: all of it, or `limit` bytes and one more to show that there are more.
@@ -32,7 +35,21 @@ pub(super) fn open_regular_with(options: &mut OpenOptions, path: &Path) -> io::R
 pub(super) const NOT_REGULAR: &str = "it is not a regular file";
 
 pub(super) fn read_start(file: &File, limit: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit as u64) as usize + 1);
+    // Growing would leave a copy behind, so a pipe gets room for any secret at once.
+    let about = file.metadata()?;
+    let expected = if about.is_file() { about.len() } else { 64 << 10 };
+    let mut bytes = Vec::with_capacity(expected.min(limit as u64) as usize + 1);
     file.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+/// The text of `source` as UTF-8 without a byte-order mark. What is buffered on the way is wiped.
+pub(crate) fn decoded<R: Read>(source: R) -> impl Read {
+    let buffer = Zeroizing::new(vec![0; 8 << 10]);
+    let mut builder = DecodeReaderBytesBuilder::new();
+    builder
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build_with_buffer(source, buffer)
+        .expect("the buffer is not tiny")
 }

@@ -3,11 +3,10 @@
 use std::fs::File;
 use std::io::{self, Read, Seek};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::memmem;
 use zeroize::Zeroizing;
 
-use super::read::read_start;
+use super::read::{decoded, read_start};
 use crate::keys::decode::{MAX_KEY_FILE_BYTES, has_raw_key_length, is_encoded_key};
 use crate::{GgmScheme, SignatureScheme};
 
@@ -64,7 +63,7 @@ fn is_seed_in_hex(text: &str) -> bool {
 
 /// Searches all of a JSON file, since one key may be anywhere among gigabytes of results.
 fn has_secret_field(file: &File) -> io::Result<bool> {
-    let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(file);
+    let mut text = decoded(file);
     let mut window = Zeroizing::new(Vec::with_capacity(OVERLAP_BYTES + SCAN_BYTES));
     while text.by_ref().take(SCAN_BYTES as u64).read_to_end(&mut window)? > 0 {
         for name in SECRET_FIELDS {

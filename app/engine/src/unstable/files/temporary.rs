@@ -1,12 +1,14 @@
 //! Temporary files and folders, which must not outlive the process.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
 
 use tempfile::{NamedTempFile, TempDir};
+
+use super::private::create_new;
 
 const PREFIX: &str = ".hashgrove-";
 
@@ -77,7 +79,7 @@ pub(super) struct TemporaryFile {
 
 impl TemporaryFile {
     pub fn create(folder: &Path, is_private: bool) -> io::Result<Self> {
-        Self::make(folder, |path| options(is_private).create_new(true).open(path))
+        Self::make(folder, |path| create_new(path, is_private))
     }
 
     fn make(folder: &Path, create: impl FnMut(&Path) -> io::Result<File>) -> io::Result<Self> {
@@ -112,7 +114,7 @@ impl TemporaryFile {
         };
         // Either the name is taken, or the file system has neither `RENAME_NOREPLACE` nor hard links. Creating an
         // empty file tells which, and reserves the name.
-        let is_reserved = match options(true).create_new(true).open(target) {
+        let is_reserved = match create_new(target, true) {
             Ok(_) => true,
             Err(cause) if cause.kind() == ErrorKind::AlreadyExists => check_existing().map(|()| false)?,
             Err(cause) => return Err(cause),
@@ -129,7 +131,8 @@ impl TemporaryFile {
 /// A private file in `folder` that has no name yet, so that not even a kill or a crash leaves it behind.
 #[cfg(target_os = "linux")]
 pub(super) fn create_unnamed(folder: &Path) -> io::Result<File> {
-    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options(true), libc::O_TMPFILE).open(folder)
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut super::private::owner_only(), libc::O_TMPFILE)
+        .open(folder)
 }
 
 #[cfg(target_os = "linux")]
@@ -147,13 +150,4 @@ pub(super) fn create_unnamed(_: &Path) -> io::Result<File> {
 #[cfg(not(target_os = "linux"))]
 fn link(_: &File, _: &Path) -> io::Result<()> {
     Err(ErrorKind::Unsupported.into())
-}
-
-/// For reading and writing. A file that is created private can be read by its owner alone.
-pub(super) fn options(#[cfg_attr(not(unix), expect(unused))] is_private: bool) -> OpenOptions {
-    let mut options = File::options();
-    options.read(true).write(true);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if is_private { 0o600 } else { 0o666 });
-    options
 }

@@ -13,7 +13,7 @@ use super::in_field;
 use super::lines::{Line, MAX_LINE_BYTES};
 use super::outcome::Tagged;
 use super::trees::{self, TreeJob};
-use super::values::{MAX_NAME_BYTES, bytes, flag, name, named, path};
+use super::values::{MAX_NAME_BYTES, bytes, flag, name, named, path, secret_bytes};
 use crate::unstable::SchemeName;
 use crate::{Error, Message, Prehash};
 
@@ -141,13 +141,13 @@ impl<'a> Fields<'a> {
         match &*self.required("op", name)? {
             "keygen" => {
                 self.allow_only("keygen", &["scheme", "seed", "out"])?;
-                let (seed, out) = (self.optional("seed", bytes)?, self.optional("out", path)?);
+                let (seed, out) = (self.optional("seed", secret_bytes)?, self.optional("out", path)?);
                 Ok(Work::Keygen { scheme: self.required("scheme", named)?, seed, out })
             }
             "sign" => {
                 self.allow_only("sign", &[SIGNED, &["private_key", "deterministic", "randomness"]].concat())?;
                 let deterministic = self.optional("deterministic", flag)?.unwrap_or(false);
-                let randomness = self.optional("randomness", bytes)?;
+                let randomness = self.optional("randomness", secret_bytes)?;
                 if deterministic && randomness.is_some() {
                     return Err(Error::input("`deterministic` and `randomness` exclude each other"));
                 }
@@ -170,7 +170,7 @@ impl<'a> Fields<'a> {
     }
 
     fn signed(&self, raw_key: &str) -> Result<Signed, Error> {
-        let key = match (self.optional("key", path)?, self.optional(raw_key, bytes)?) {
+        let key = match (self.optional("key", path)?, self.optional(raw_key, secret_bytes)?) {
             (Some(path), None) => KeySource::File(path, self.optional("scheme", named)?),
             (None, Some(bytes)) => KeySource::Raw(bytes, self.required("scheme", named)?),
             _ => return Err(Error::input(format!("give either `key`, or `scheme` and `{raw_key}`"))),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::fields::{Bytes, Fields};
 use super::outcome::Outcome;
 use super::task::{Loaded, load};
-use super::values::{bytes, flag, list, named, number, path, typed};
+use super::values::{flag, list, named, number, path, secret_bytes, typed};
 use crate::unstable::files::{Output, Unwritten};
 use crate::unstable::seeds;
 use crate::{Engine, Error, ExpandRequest, GgmScheme};
@@ -49,7 +49,7 @@ impl GgmJob<Vec<Bytes>> {
         let (seeds, action) = if op == "puncture" {
             fields.allow_only(op, &["scheme", "seed", "depth", "index"])?;
             (
-                vec![fields.required("seed", bytes)?],
+                vec![fields.required("seed", secret_bytes)?],
                 Action::Puncture { index: fields.required("index", number)? },
             )
         } else {
@@ -57,8 +57,8 @@ impl GgmJob<Vec<Bytes>> {
                 ["scheme", "depth", "seed", "copath", "punctured", "start", "count", "out", "all_nodes"];
             fields.allow_only(op, &known)?;
             let punctured = fields.optional("punctured", number)?;
-            let copath = fields.optional("copath", |value| list(value, MAX_COPATH_SEEDS, bytes))?;
-            let seeds = match (fields.optional("seed", bytes)?, copath, punctured) {
+            let copath = fields.optional("copath", |value| list(value, MAX_COPATH_SEEDS, secret_bytes))?;
+            let seeds = match (fields.optional("seed", secret_bytes)?, copath, punctured) {
                 (Some(seed), None, None) => vec![seed],
                 (None, Some(copath), Some(_)) => copath,
                 _ => return Err(Error::input("give either `seed`, or `copath` and `punctured`")),

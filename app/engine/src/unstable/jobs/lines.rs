@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use zeroize::Zeroizing;
 
+use super::wiped::WipedReader;
 use crate::Error;
+use crate::unstable::files;
 
 /// The longest line, which holds a message of about 32 MiB. Longer messages go in files.
 pub const MAX_LINE_BYTES: usize = 64 << 20;
@@ -31,17 +32,16 @@ pub struct Lines {
     put_back: VecDeque<Line>,
 }
 
-pub type TextReader = BufReader<Box<dyn Read + Send>>;
+pub type TextReader = WipedReader<Box<dyn Read + Send>>;
 
 /// The file at `path`, or else standard input, as UTF-8 without a byte-order mark.
 pub fn open_text(path: Option<&Path>) -> Result<TextReader, Error> {
     let source: Box<dyn Read + Send> = match path {
-        None => Box::new(io::stdin()),
+        None => Box::new(files::stdin().map_err(|cause| unreadable(None, cause))?),
         Some(path) if path.is_dir() => return Err(Error::reading(path, io::ErrorKind::IsADirectory.into())),
         Some(path) => Box::new(File::open(path).map_err(|cause| Error::reading(path, cause))?),
     };
-    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
-    Ok(BufReader::with_capacity(BLOCK_BYTES, Box::new(text)))
+    Ok(WipedReader::new(Box::new(files::decoded(source)), BLOCK_BYTES))
 }
 
 /// The error for a failure to read what [`open_text`] opened.
@@ -89,9 +89,8 @@ impl Lines {
     }
 }
 
-fn read_line(reader: &mut impl BufRead) -> io::Result<Zeroizing<Vec<u8>>> {
-    let mut text = Zeroizing::new(Vec::new());
-    reader.take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut text)?;
+fn read_line(reader: &mut TextReader) -> io::Result<Zeroizing<Vec<u8>>> {
+    let text = reader.read_line_up_to(MAX_LINE_BYTES + 1)?;
     if text.len() > MAX_LINE_BYTES && !text.ends_with(b"\n") {
         reader.skip_until(b'\n')?;
     }

@@ -21,6 +21,7 @@ mod task;
 mod trees;
 mod values;
 mod window;
+mod wiped;
 mod writer;
 
 use std::path::Path;
@@ -30,7 +31,7 @@ use std::time::Instant;
 use self::guard::Guard;
 use self::lines::Lines;
 use self::queue::Submitter;
-pub use self::queue::{Server, serve};
+pub use self::queue::{Login, Server, serve};
 pub use self::results::Destination;
 use self::results::Results;
 pub use self::summary::Summary;

@@ -1,5 +1,6 @@
 //! What became of a job, and the line that says so.
 
+use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use serde_json::value::RawValue;
 use zeroize::{Zeroize, Zeroizing};
 
 use super::trees::Proofs;
+use super::wiped::reserve_wiping;
 use crate::unstable::{ErrorReport, whole_number};
 use crate::{Error, ErrorKind, Signature};
 
@@ -190,13 +192,23 @@ impl Text {
         }
     }
 
+    /// Adds so many `bytes`, to be filled in.
+    fn room(&mut self, bytes: usize) -> &mut [u8] {
+        if self.is_secret {
+            reserve_wiping(&mut self.bytes, bytes);
+        }
+        let start = self.bytes.len();
+        self.bytes.resize(start + bytes, 0);
+        &mut self.bytes[start..]
+    }
+
     fn push(&mut self, text: &str) -> &mut Self {
-        self.bytes.extend_from_slice(text.as_bytes());
+        self.room(text.len()).copy_from_slice(text.as_bytes());
         self
     }
 
     fn json(&mut self, value: impl Serialize) -> &mut Self {
-        serde_json::to_writer(&mut self.bytes, &value).expect("every key is a string");
+        serde_json::to_writer(&mut *self, &value).expect("every key is a string");
         self
     }
 
@@ -205,15 +217,27 @@ impl Text {
     }
 
     fn hex(&mut self, bytes: &[u8]) -> &mut Self {
-        let start = self.push("\"").bytes.len();
-        self.bytes.resize(start + 2 * bytes.len(), 0);
-        hex::encode_to_slice(bytes, &mut self.bytes[start..]).expect("there are two digits for each byte");
+        hex::encode_to_slice(bytes, self.push("\"").room(2 * bytes.len())).expect(TWO_DIGITS);
         self.push("\"")
     }
 
     fn secret(&mut self, bytes: &[u8]) -> &mut Self {
         self.is_secret = true;
-        self.hex(bytes)
+        base16ct::lower::encode(bytes, self.push("\"").room(2 * bytes.len())).expect(TWO_DIGITS);
+        self.push("\"")
+    }
+}
+
+const TWO_DIGITS: &str = "there are two digits for each byte";
+
+impl Write for Text {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.room(bytes.len()).copy_from_slice(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -5,6 +5,7 @@
 //!   → each window goes to workers or to the engine → the writer takes the windows in order
 //! ```
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -70,6 +71,7 @@ struct Gatherer {
     window: Window,
     chunk: Chunk,
     key_files: KeyFiles,
+    warned: HashSet<String>,
     guard: Guard,
     seen: Seen,
     slots: Arc<Semaphore>,
@@ -158,8 +160,19 @@ async fn write_in_order(
 impl Gatherer {
     fn new(means: Arc<Means>, seen: Seen, guard: Guard, flights: mpsc::UnboundedSender<Flight>) -> Self {
         let slots = Arc::new(Semaphore::new(means.all_slots() as usize));
-        let (window, chunk, key_files) = Default::default();
-        Self { means, window, chunk, key_files, guard, seen, slots, has_effects_in_flight: false, flights }
+        let (window, chunk, key_files, warned) = Default::default();
+        Self {
+            means,
+            window,
+            chunk,
+            key_files,
+            warned,
+            guard,
+            seen,
+            slots,
+            has_effects_in_flight: false,
+            flights,
+        }
     }
 
     /// A window grows while jobs keep coming or no slot is free, so a lone job waits for nothing.
@@ -240,7 +253,11 @@ impl Gatherer {
 
     fn launch(&mut self, slots: OwnedSemaphorePermit) {
         let (window, chunk) = (std::mem::take(&mut self.window), std::mem::take(&mut self.chunk));
-        self.key_files = KeyFiles::default();
+        for warning in std::mem::take(&mut self.key_files).exposures() {
+            if self.warned.insert(warning.clone()) {
+                self.means.engine.dispatcher.warn(warning);
+            }
+        }
         self.has_effects_in_flight |= window.writes_files || window.uses_indices;
         let steps = tokio::spawn(self.means.clone().compute(window, chunk));
         _ = self.flights.send(Flight { steps, seen: self.seen, _slots: slots });

@@ -29,7 +29,7 @@ pub enum Destination<'a> {
 
 pub enum Results {
     /// Nothing that a run could go on from.
-    Stream(Box<dyn Write + Send>),
+    Stream(File),
     File {
         file: File,
         journal: Journal,
@@ -62,7 +62,7 @@ impl Results {
             }
             Destination::Stdout => {
                 guard.protect_stdout();
-                return Ok((Self::Stream(Box::new(io::stdout())), Start::default()));
+                return Ok((Self::Stream(files::stdout()?), Start::default()));
             }
             Destination::Replace(path) => (path, false),
             Destination::Resume(path) => (path, true),
@@ -72,7 +72,7 @@ impl Results {
             None if resumes => Err(cannot_resume(path, "it is not a regular file").into()),
             None => {
                 let stream = Output::named(path, guard.inputs())?.create_log()?;
-                Ok((Self::Stream(Box::new(stream)), Start::default()))
+                Ok((Self::Stream(stream), Start::default()))
             }
         }
     }
@@ -147,10 +147,8 @@ impl Results {
     }
 
     pub fn write(&mut self, lines: &[u8]) -> io::Result<()> {
-        match self {
-            Self::Stream(stream) => stream.write_all(lines).and_then(|()| stream.flush()),
-            Self::File { file, .. } => file.write_all(lines),
-        }
+        let (Self::Stream(file) | Self::File { file, .. }) = self;
+        file.write_all(lines)
     }
 
     /// Comes before a job writes a file, so that no earlier job is run again and sees that file.

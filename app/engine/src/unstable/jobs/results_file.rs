@@ -1,13 +1,13 @@
 //! Reading the results that an earlier run wrote.
 
 use std::fs;
-use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use zeroize::Zeroizing;
 
 use super::Summary;
+use super::wiped::WipedReader;
 use crate::Error;
 use crate::unstable::{ErrorReport, counted, files};
 
@@ -45,26 +45,21 @@ impl<'a> ResultsFile<'a> {
 
     /// How its jobs went, and its length without any torn last line.
     pub fn read(&self) -> Result<(Summary, u64), Error> {
-        let (mut summary, mut whole_bytes, mut line) = (Summary::default(), 0, Zeroizing::new(Vec::new()));
+        let (mut summary, mut whole_bytes) = (Summary::default(), 0);
         if !self.has_text() {
             return Ok((summary, 0));
         }
         let unreadable = |cause| Error::reading(self.name, cause);
         let file = files::open_regular(&self.path).map_err(unreadable)?;
-        let mut reader = BufReader::with_capacity(MAX_HELD_BYTES, file);
-        while let Some(Written { reason, error, .. }) =
-            next_result(&mut reader, &mut line).map_err(unreadable)?
-        {
+        let mut reader = WipedReader::new(file, MAX_HELD_BYTES);
+        while let Some(Written { reason, error, .. }) = next_result(&mut reader).map_err(unreadable)? {
             let number = summary.jobs + 1;
             let invalid = |reason| Error::invalid(reason).about(format_args!("line {number} of the results"));
             if let Some(failure) = error.map(ErrorReport::into_error).or(reason.map(invalid)) {
                 summary.count_failure(failure.kind(), || failure);
             }
             (summary.jobs, summary.earlier) = (number, number);
-            whole_bytes = match line.ends_with(b"\n") {
-                true => whole_bytes + line.len() as u64,
-                false => reader.stream_position().map_err(unreadable)?,
-            };
+            whole_bytes = reader.position;
         }
         if reader.fill_buf().map_err(unreadable)?.is_empty() {
             return Ok((summary, whole_bytes));
@@ -74,12 +69,11 @@ impl<'a> ResultsFile<'a> {
     }
 }
 
-/// Reads one line, whose start is left in `start`. `None` unless it is a whole result.
-fn next_result(reader: &mut impl BufRead, start: &mut Vec<u8>) -> io::Result<Option<Written>> {
-    start.clear();
-    reader.take(MAX_HELD_BYTES as u64).read_until(b'\n', start)?;
+/// Reads one line. `None` unless it is a whole result.
+fn next_result(reader: &mut WipedReader<impl Read>) -> io::Result<Option<Written>> {
+    let start = reader.read_line_up_to(MAX_HELD_BYTES)?;
     if start.ends_with(b"\n") {
-        return Ok(serde_json::from_slice(start).ok());
+        return Ok(serde_json::from_slice(&start).ok());
     }
     let written =
         match Written::deserialize(&mut serde_json::Deserializer::from_reader(start.chain(&mut *reader))) {

@@ -15,7 +15,7 @@ use super::outcome::Outcome;
 use super::stateful::{self, StatefulJob};
 use super::trees::TreeJob;
 use super::window::Cost;
-use crate::unstable::{Key, PublicKey, SchemeName, files, refuse_options};
+use crate::unstable::{Key, PublicKey, SchemeName, Secret, files, refuse_options};
 use crate::{
     Error, ExpandRequest, Prehash, SignRequest, SignatureScheme, SigningKey, VerifyRequest, VerifyingKey,
 };
@@ -235,6 +235,11 @@ impl What {
 }
 
 impl KeyFiles {
+    /// A warning for each private key among them that other users can read.
+    pub fn exposures(&self) -> impl Iterator<Item = String> {
+        self.0.iter().filter_map(|((path, _), key)| key.as_ref().ok()?.exposure(path))
+    }
+
     pub fn read(&mut self, path: &Path, scheme: Option<SchemeName>) -> Result<Key, Error> {
         self.0
             .entry((path.into(), scheme))
@@ -256,6 +261,10 @@ fn load_start(bytes: Bytes, limit: usize) -> Result<Loaded, Error> {
 }
 
 pub fn load(name: &str, bytes: Bytes) -> Result<Loaded, Error> {
+    let is_secret = matches!(name, "seed" | "copath" | "private_key");
+    if let Some((path, Err(cause))) = bytes.file().filter(|_| is_secret).map(|path| (path, path.metadata())) {
+        return Err(in_field(name)(Secret::Seed.unreadable(path, cause)));
+    }
     match load_start(bytes, MAX_FIELD_FILE_BYTES) {
         Ok(bytes) if bytes.len() > MAX_FIELD_FILE_BYTES => {
             Err(Error::input("it is over 64 KiB, far too long"))

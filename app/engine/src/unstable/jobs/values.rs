@@ -10,7 +10,7 @@ use zeroize::Zeroizing;
 
 use super::fields::Bytes;
 use crate::Error;
-use crate::unstable::grouped;
+use crate::unstable::{decode_hex, decode_secret_hex, grouped};
 
 /// Above the name of any op, field or scheme.
 pub const MAX_NAME_BYTES: usize = 256;
@@ -60,6 +60,15 @@ pub fn number(value: &RawValue) -> Result<u64, Error> {
 }
 
 pub fn bytes(value: &RawValue) -> Result<Bytes, Error> {
+    bytes_by(value, decode_hex)
+}
+
+/// The bytes of a key or a seed.
+pub fn secret_bytes(value: &RawValue) -> Result<Bytes, Error> {
+    bytes_by(value, decode_secret_hex)
+}
+
+fn bytes_by(value: &RawValue, decode: fn(&str) -> Result<Zeroizing<Vec<u8>>, Error>) -> Result<Bytes, Error> {
     #[derive(Deserialize)]
     #[serde(rename_all = "lowercase")]
     enum Form {
@@ -68,7 +77,7 @@ pub fn bytes(value: &RawValue) -> Result<Bytes, Error> {
     }
     if value.get().starts_with('"') {
         let digits = Zeroizing::new(typed::<String>(value, "a string")?);
-        return crate::unstable::decode_hex(&digits).map(Bytes::Given);
+        return decode(&digits).map(Bytes::Given);
     }
     Ok(match typed(value, r#"a hex string, {"text":"…"} or {"file":"path"}"#)? {
         Form::Text(text) => Bytes::Given(Zeroizing::new(text.into_bytes())),

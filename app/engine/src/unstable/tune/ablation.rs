@@ -24,6 +24,8 @@ pub struct Step {
     pub backend: String,
     /// The device's name.
     pub device: String,
+    /// The check that the rate had.
+    pub check: String,
     /// What was turned on. The first step is `naive` and the last `default`.
     pub method: String,
     /// Whose idea it is.
@@ -90,7 +92,19 @@ impl Task for Ablation<'_> {
             let worth = measure.zip(before).map(|(own, before)| own.per_second / before.per_second - 1.0);
             let per_second = measure.map(|measure| measure.per_second);
             let (method, source) = (method.into(), source.into());
-            (self.0)(Step { scheme, op, backend, device, method, source, knobs, per_second, worth, verdict });
+            (self.0)(Step {
+                scheme,
+                op,
+                backend,
+                device,
+                check: workload.check.clone(),
+                method,
+                source,
+                knobs,
+                per_second,
+                worth,
+                verdict,
+            });
         };
         let naive = time(runner, &space.start)?.map_err(Error::device)?;
         report("naive", "", Config::new(), Some(naive), None, Verdict::Baseline);

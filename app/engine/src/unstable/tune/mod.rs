@@ -149,6 +149,7 @@ fn with_job<T: Task>(
     warnings.extend(meter.as_ref().and_then(Meter::other_users));
     let (scheme, operation) = job.identity();
     let workload = Workload {
+        check: hashgrove_tuner::no_check(),
         scheme: scheme.into(),
         op: operation.name().into(),
         size: size * units,

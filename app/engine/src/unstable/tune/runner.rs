@@ -131,7 +131,7 @@ impl<'a, 'item, J: Job> JobRunner<'a, 'item, J> {
         let target = self.target(config, items.len())?;
         let outputs = Batch { job, items, audited: &[], workers, progress: &|_| {} }
             .run(&[target])
-            .map_err(|error| error.0)?;
+            .map_err(|error| error.to_string())?;
         if !outputs.iter().eq(self.answers.iter().cycle().take(items.len())) {
             return Err("its output differs from the CPU's".into());
         }
@@ -154,14 +154,14 @@ impl<'a, 'item, J: Job> JobRunner<'a, 'item, J> {
         let Self { job, workers, .. } = *self;
         let (targets, meter) = (&[Target { largest, ..target }], self.meter.as_ref());
         // Its round is the warm-up, and leaves the streams' memory ready.
-        let mut resident = Resident::new(job, items, targets, workers).map_err(|error| error.0)?;
+        let mut resident = Resident::new(job, items, targets, workers).map_err(|error| error.to_string())?;
         if !is_whole {
             return sample(effort, meter, || resident.run_round().map(|items| items * job.units_per_item()));
         }
         drop(resident);
         let batch = Batch { job, items, audited: &[], workers, progress: &|_| {} };
         if self.outputs.len() != items.len() {
-            self.outputs = batch.run(targets).map_err(|error| error.0)?;
+            self.outputs = batch.run(targets).map_err(|error| error.to_string())?;
         }
         sample(effort, meter, || {
             batch.run_into(targets, &mut self.outputs).map(|()| items.len() * job.units_per_item())
@@ -217,7 +217,7 @@ impl<J: Job> Runner for JobRunner<'_, '_, J> {
     fn compile(&mut self, candidate: &Candidate) -> Result<Vec<Kernel>, Failure> {
         let (target, plan) = self.plan(candidate).map_err(Failure::Candidate)?;
         let (device, all) = (self.device, target.largest.kernels());
-        let failed = |error: DeviceError| Failure::Candidate(error.0);
+        let failed = |error: DeviceError| Failure::Candidate(error.to_string());
         compile_all(device, &all, self.workers).map_err(failed)?;
 
         let compiled = |(kernel, planned): (&gpu::Kernel, Kernel)| {

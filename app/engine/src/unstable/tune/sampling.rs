@@ -18,7 +18,7 @@ pub fn sample(
         while !effort.is_met_by(&rates, first_began.elapsed().as_secs_f64()) {
             let (began, mut items) = (Instant::now(), 0);
             while items == 0 || began.elapsed().as_secs_f64() < effort.seconds {
-                items += run().map_err(|error| error.0)?;
+                items += run().map_err(|error| error.to_string())?;
             }
             rates.push(items as f64 / began.elapsed().as_secs_f64());
         }

@@ -8,9 +8,10 @@ use super::super::leaf_list::{Item, LeafList};
 use super::super::task::{KeyFiles, Task};
 use super::super::trees::{Source, TreeJob};
 use super::super::window::Cost;
+use super::claims::Claim;
 use super::import::is_bare_name;
 use super::wire::{self, Leaves, NamedKey, Order, Tree, VerifyingKey, What};
-use crate::unstable::{Key, PublicKey, SchemeName, files};
+use crate::unstable::{Key, PublicKey, SchemeName, Secret, files};
 use crate::{Error, LeafFormat, TreeSpec};
 
 /// What is assumed of a job whose key, and so whose scheme, only the workers have.
@@ -22,6 +23,7 @@ pub struct Export {
     /// The most bytes that its chunk may have.
     room: usize,
     key_is_elsewhere: bool,
+    claim: Option<Claim>,
 }
 
 /// The jobs of a window that go to a worker.
@@ -30,6 +32,8 @@ pub struct Chunk {
     pub(super) payload: Vec<u8>,
     /// Where each is in the window.
     pub(super) places: Vec<usize>,
+    /// For each, what any signature that comes back must verify against.
+    pub(super) claims: Vec<Option<Claim>>,
 }
 
 impl Export {
@@ -48,16 +52,17 @@ impl Chunk {
     pub fn add(&mut self, place: usize, job: Export) {
         self.payload.extend_from_slice(&job.order);
         self.places.push(place);
+        self.claims.push(job.claim);
     }
 }
 
 /// The job as it would run here, and as it goes to a worker if it may and it fits in a chunk of `room` bytes.
 pub fn load(work: Work, key_files: &mut KeyFiles, room: usize) -> (Result<Task, Error>, Option<Export>) {
-    let mut exporter = Exporter { key_files, room, left: room, key_is_elsewhere: false };
+    let mut exporter = Exporter { key_files, room, left: room, key_is_elsewhere: false, claim: None };
     let order = exporter.order(&work).and_then(|order| exporter.fitting(wire::encode(&order)));
-    let key_is_elsewhere = exporter.key_is_elsewhere;
+    let Exporter { key_is_elsewhere, claim, .. } = exporter;
     let task = Task::load(work, key_files);
-    let export = |order| Some(Export { order, room, key_is_elsewhere });
+    let export = |order| Some(Export { order, room, key_is_elsewhere, claim });
     match order {
         Ok(order) if key_is_elsewhere => (task, export(order)),
         Ok(order) if task.as_ref().is_ok_and(|task| task.bytes() <= super::CHUNK.bytes) => {
@@ -76,6 +81,7 @@ struct Exporter<'a> {
     room: usize,
     left: usize,
     key_is_elsewhere: bool,
+    claim: Option<Claim>,
 }
 
 impl Exporter<'_> {
@@ -86,12 +92,14 @@ impl Exporter<'_> {
                 deterministic,
                 randomness,
             } => {
-                let key = match self.key_files.read(path, *scheme) {
-                    Ok(Key::Private(key)) => named(path, *scheme, Some(key.verifying_key().fingerprint()))?,
+                let public = match self.key_files.read(path, *scheme) {
+                    Ok(Key::Private(key)) => Some(key.verifying_key()),
                     Ok(Key::Stateful(_) | Key::Public(_)) => return Err(None),
-                    Err(_) => self.elsewhere(path, *scheme)?,
+                    Err(_) => self.elsewhere(path, *scheme).and_then(|_| self.public_half(path, *scheme))?,
                 };
+                let key = named(path, *scheme, public.as_ref().map(|key| key.fingerprint()))?;
                 let (what, randomness) = (self.what(signed)?, self.optional(randomness)?);
+                self.claim = public.map(|key| Claim { key, what: what.clone() });
                 Ok(Order::Sign { key, what, deterministic: *deterministic, randomness })
             }
             Work::Verify { signed, signature } => self.verify(signed, signature),
@@ -123,8 +131,21 @@ impl Exporter<'_> {
     }
 
     fn elsewhere(&mut self, path: &Path, scheme: Option<SchemeName>) -> Result<NamedKey, Stays> {
-        self.key_is_elsewhere = path.to_str().is_some_and(is_bare_name) && path.symlink_metadata().is_err();
+        self.key_is_elsewhere = path.to_str().is_some_and(is_bare_name)
+            && path.symlink_metadata().is_err()
+            && !Secret::Key.may_be(path);
         if self.key_is_elsewhere { named(path, scheme, None) } else { Err(None) }
+    }
+
+    /// The public key that lies here as `NAME.pub`, for a key that only the workers have.
+    fn public_half(
+        &mut self,
+        path: &Path,
+        scheme: Option<SchemeName>,
+    ) -> Result<Option<crate::VerifyingKey>, Stays> {
+        let path = files::public_key_path(path);
+        let public = path.is_file().then(|| self.key_files.read(&path, scheme)).transpose()?;
+        Ok(public.and_then(|key| key.public().into_stateless().ok()))
     }
 
     fn what(&mut self, signed: &Signed) -> Result<What, Stays> {

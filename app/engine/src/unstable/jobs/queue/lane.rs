@@ -10,12 +10,13 @@ use async_nats::jetstream::consumer::PullConsumer;
 use async_nats::jetstream::{AckKind, Context, Message};
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
-use tokio::sync::Semaphore;
+use tokio::sync::{Mutex, Semaphore};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::super::runtime::Stage;
+use super::server::Server;
 use super::subjects::{CONSUMER, Run, random_id};
 use super::wire::{self, Answer, GO_ON, Note, PART_OVERHEAD, Reply};
 use super::{ACK_WAIT, CHUNK, HEARTBEAT, import};
@@ -40,6 +41,21 @@ pub struct Worker {
     pub computing: Semaphore,
     pub threads: Stage,
     pub answered: AtomicUsize,
+    pub server: Server,
+    /// The id of the server that was last found to keep strangers out. A server that restarts gets a new one.
+    pub vetted: Mutex<Option<String>>,
+}
+
+impl Worker {
+    /// With keys, fails unless the server that it is connected to now keeps strangers out.
+    pub async fn vet_server(&self) -> Result<(), Error> {
+        let (mut vetted, info) = (self.vetted.lock().await, self.context.client().server_info());
+        if self.keys.is_some() && vetted.as_ref() != Some(&info.server_id) {
+            self.server.check_is_closed_to_strangers(&info).await?;
+            *vetted = Some(info.server_id);
+        }
+        Ok(())
+    }
 }
 
 pub struct Lane {
@@ -131,6 +147,7 @@ impl Lane {
     }
 
     async fn compute(&self, chunks: &[&Message]) -> Result<Vec<Vec<Reply>>, Error> {
+        self.worker.vet_server().await?;
         let (worker, payloads) =
             (self.worker.clone(), Vec::from_iter(chunks.iter().map(|chunk| chunk.payload.clone())));
         let replies = self

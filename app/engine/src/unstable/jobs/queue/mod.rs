@@ -1,5 +1,6 @@
 //! Jobs on other machines, through NATS JetStream. `docs/batch.md` describes the protocol.
 
+mod claims;
 mod export;
 mod import;
 mod keeper;
@@ -13,7 +14,7 @@ mod worker;
 use std::time::Duration;
 
 pub use self::export::Chunk;
-pub use self::server::Server;
+pub use self::server::{Login, Server};
 pub use self::submitter::Submitter;
 pub use self::worker::serve;
 use super::window::Limit;

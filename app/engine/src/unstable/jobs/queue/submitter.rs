@@ -14,8 +14,10 @@ use tokio::task::JoinHandle;
 
 use super::super::fields::Work;
 use super::super::outcome::Outcome;
+use super::super::runtime::Stage;
 use super::super::task::{KeyFiles, Task};
 use super::super::window::Window;
+use super::claims::{self, Claim};
 use super::export::{self, Chunk, Export};
 use super::keeper::{Health, Keeper};
 use super::server::{Server, is_connected, sweep};
@@ -44,10 +46,12 @@ pub struct Submitter {
     _alive: Subscriber,
     next_chunk: AtomicU64,
     publishing: Semaphore,
+    verifiers: Stage,
     /// Each one's devices, and how many jobs it has answered.
     workers: Mutex<BTreeMap<u64, (String, usize)>>,
     told_refusal: Once,
     told_fallback: Once,
+    told_forgery: Once,
 }
 
 /// How the wait for a chunk's answer ends.
@@ -77,9 +81,11 @@ impl Submitter {
             _alive: alive,
             next_chunk: AtomicU64::new(0),
             publishing: Semaphore::new(PUBLISHING),
+            verifiers: Stage::new(2),
             workers: Mutex::default(),
             told_refusal: Once::new(),
             told_fallback: Once::new(),
+            told_forgery: Once::new(),
         }))
     }
 
@@ -106,7 +112,11 @@ impl Submitter {
 
     /// Puts a worker's results in place of those tasks of the `window` that are in the `chunk`. A job that fails
     /// there is left to run here, if it can, so that even its error is that of a local run.
-    pub async fn answer(&self, Chunk { payload, places }: Chunk, window: &mut Window) -> Result<(), Error> {
+    pub async fn answer(
+        &self,
+        Chunk { payload, places, claims }: Chunk,
+        window: &mut Window,
+    ) -> Result<(), Error> {
         if places.is_empty() {
             return Ok(());
         }
@@ -124,8 +134,22 @@ impl Submitter {
                 return Ok(());
             }
         };
-        for (place, reply) in places.into_iter().zip(replies) {
+        let forgeries = self.forgeries(claims, &replies).await;
+        for ((place, reply), forgery) in places.into_iter().zip(replies).zip(forgeries) {
             let task = &mut window.tasks[place];
+            if let Some(cause) = forgery {
+                let cause = format!(
+                    "a worker's answer is not a valid signature ({cause}): its GPU is faulty, or it is no worker of yours"
+                );
+                if task.state.is_err() {
+                    task.state = Err(Error::device(cause));
+                } else {
+                    self.told_forgery.call_once(|| {
+                        self.engine.dispatcher.warn(format_args!("{cause}; such jobs run here"))
+                    });
+                }
+                continue;
+            }
             task.state = match reply {
                 Reply::Signature(bytes) => Ok(Outcome::Signed { signature: Signature(bytes), index: None }),
                 Reply::Fields(json) => {
@@ -144,6 +168,30 @@ impl Submitter {
             .map(Task::Answered);
         }
         Ok(())
+    }
+
+    /// For each reply, why it is not the valid signature that its claim calls for, if it is not.
+    async fn forgeries(&self, claims: Vec<Option<Claim>>, replies: &[Reply]) -> Vec<Option<Error>> {
+        let (mut places, mut signed) = (Vec::new(), Vec::new());
+        for (place, (claim, reply)) in claims.into_iter().zip(replies).enumerate() {
+            let signature = match reply {
+                Reply::Failed(_) => continue,
+                Reply::Signature(signature) => signature.clone(),
+                // Another kind of reply could pass for a signature in the results.
+                _ => Bytes::new(),
+            };
+            if let Some(claim) = claim {
+                places.push(place);
+                signed.push((claim, signature));
+            }
+        }
+        let mut forgeries = vec![None; replies.len()];
+        if !signed.is_empty() {
+            let engine = self.engine.clone();
+            let verdicts = self.verifiers.run(move || claims::verify(&engine, &signed)).await;
+            places.into_iter().zip(verdicts).for_each(|(place, verdict)| forgeries[place] = verdict.err());
+        }
+        forgeries
     }
 
     async fn exchange(&self, payload: Bytes) -> Result<Ending, Error> {

@@ -56,7 +56,7 @@ pub enum VerifyingKey {
     Public { scheme: String, bytes: Bytes },
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct What {
     pub message: Bytes,
     pub context: Option<Bytes>,

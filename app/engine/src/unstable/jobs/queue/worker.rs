@@ -15,6 +15,7 @@ use super::super::runtime::{self, Stage, Stop};
 use super::lane::{LANES, Lane, Worker};
 use super::server::{Server, sweep};
 use super::subjects::{RUNS, Run, random_id};
+use crate::unstable::{Key, files};
 use crate::{Engine, Error};
 
 /// A run that has not been announced for so long has ended.
@@ -26,7 +27,13 @@ const MOST_RUNS: usize = 64;
 /// jobs that it has answered.
 pub fn serve(engine: Engine, server: &Server, keys: Option<&Path>) -> Result<usize, Error> {
     if let Some(folder) = keys {
-        folder.read_dir().map_err(|cause| Error::reading(folder, cause))?;
+        for entry in folder.read_dir().map_err(|cause| Error::reading(folder, cause))?.flatten() {
+            let path = entry.path();
+            let key = files::is_readable_by_others(&path).then(|| Key::read(&path, None).ok()).flatten();
+            key.and_then(|key| key.exposure(&path))
+                .into_iter()
+                .for_each(|warning| engine.dispatcher.warn(warning));
+        }
     }
     let engine = Arc::new(engine);
     runtime::run(async {
@@ -38,7 +45,10 @@ pub fn serve(engine: Engine, server: &Server, keys: Option<&Path>) -> Result<usi
             computing: Semaphore::new(LANES),
             threads: Stage::new(LANES),
             answered: AtomicUsize::new(0),
+            server: server.clone(),
+            vetted: Default::default(),
         });
+        worker.vet_server().await?;
         let (stop, mut lanes) = (Stop::on_signal()?, JoinSet::new());
         let served = stop.token.run_until_cancelled(follow_runs(&worker, server, &mut lanes)).await;
         let finished = lanes.join_all().await;
@@ -78,6 +88,9 @@ async fn follow_runs(worker: &Arc<Worker>, server: &Server, lanes: &mut JoinSet<
                 Err(failure) => std::panic::resume_unwind(failure.into_panic()),
             },
             _ = ticks.tick() => {
+                if let Err(error) = worker.vet_server().await {
+                    return error;
+                }
                 if runs.extract_if(|_, (heard, _)| heard.elapsed() > SILENCE).count() > 0 {
                     tokio::spawn(sweep(worker.context.clone()));
                 }

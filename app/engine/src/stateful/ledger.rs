@@ -1,0 +1,154 @@
+//! The ledger: which indices each key has handed out on this machine, whatever file it was in.
+//!
+//! A key's own file cannot know of its copies, or that it is a restored backup. `docs/stateful.md` gives the format.
+
+use std::collections::BTreeMap;
+use std::fmt::{Display, Write};
+use std::fs::File;
+use std::io::ErrorKind;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use hashgrove_core::stateful::{PrivateKey, Scheme};
+use sha2::{Digest, Sha256};
+
+use super::part::{Part, PartId};
+use crate::Error;
+use crate::unstable::files::{self, FileSet, Ours, Output};
+use crate::unstable::shown;
+
+const FORMAT: &str = "hashgrove ledger ";
+const VERSION: &str = "1";
+/// Enough for 250,000 parts.
+const MAX_BYTES: usize = 16 << 20;
+
+/// What a key goes by in the ledger.
+#[derive(Clone, Copy, Debug)]
+pub struct Account {
+    lineage: [u8; 32],
+    scheme: Scheme,
+}
+
+/// One key's page of the ledger.
+pub struct Ledger {
+    account: Account,
+    path: PathBuf,
+    /// For each part that has been seen here, the indices that it has not handed out.
+    unused: BTreeMap<PartId, Range<u64>>,
+    _lock: Option<File>,
+}
+
+impl Account {
+    pub fn of(key: &PrivateKey) -> Self {
+        Self { lineage: key.lineage(), scheme: key.scheme }
+    }
+}
+
+impl Ledger {
+    /// The page of `account` in `folder`, to look at. If there is none, it is empty.
+    pub fn read(folder: &Path, account: Account) -> Result<Self, Error> {
+        let path = folder.join(hex::encode(account.lineage));
+        let mut ledger = Self { account, path, unused: BTreeMap::new(), _lock: None };
+        match files::read_regular(&ledger.path, MAX_BYTES) {
+            Ok(contents) => ledger.decode(&contents)?,
+            Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
+            Err(cause) => return Err(unusable(folder, Error::reading(&ledger.path, cause))),
+        }
+        Ok(ledger)
+    }
+
+    /// The same, to change. It waits for any copy of the key that is signing.
+    pub fn lock(folder: &Path, account: Account) -> Result<Self, Error> {
+        // The page itself is replaced by renaming, so it cannot hold the lock.
+        let lock_path = folder.join(format!("{}.lock", hex::encode(account.lineage)));
+        let lock = files::lock_file(&lock_path).map_err(|cause| unusable(folder, cause))?;
+        Ok(Self { _lock: Some(lock), ..Self::read(folder, account)? })
+    }
+
+    /// The indices that a key file with this `part` and this `next` index may still use. Its start may be past its end.
+    pub fn unused(&self, part: Part, next: u64) -> Range<u64> {
+        let mut range = next.max(part.id.first)..part.end;
+        for (&id, unused) in &self.unused {
+            if id <= part.id {
+                range.start = range.start.max(unused.start);
+            }
+            if id == part.id {
+                range.end = range.end.min(unused.end);
+            } else if id > part.id {
+                range.end = range.end.min(id.first);
+            }
+        }
+        range
+    }
+
+    pub fn record(&mut self, part: Part, next: u64) {
+        self.unused.insert(part.id, next..part.end);
+    }
+
+    /// Saves it durably after `save_key`, which is called only once the ledger is known to be writable.
+    pub fn save_after(&self, save_key: impl FnOnce() -> Result<(), Error>) -> Result<(), Error> {
+        let unwritten = |cause| unusable(self.path.parent().expect("it is in a folder"), cause);
+        let output =
+            Output::derived(&self.path, Ours::Any, &FileSet::default()).map_err(unwritten)?.durable();
+        let pending = output.prepare(self.encode().as_bytes()).map_err(unwritten)?;
+        save_key()?;
+        pending.finish().map(drop).map_err(unwritten)
+    }
+
+    fn encode(&self) -> String {
+        let mut text = format!("{FORMAT}{VERSION}\n{}\n", self.account.scheme);
+        for (id, unused) in &self.unused {
+            _ = writeln!(text, "{} {} {} {}", id.first, id.generation, unused.start, unused.end);
+        }
+        let checksum = self.checksum(&text);
+        text + &checksum + "\n"
+    }
+
+    /// It covers the key's name too, so that another key's page cannot pass for this one's.
+    fn checksum(&self, text: &str) -> String {
+        hex::encode(Sha256::new_with_prefix(self.account.lineage).chain_update(text).finalize())
+    }
+
+    fn decode(&mut self, contents: &[u8]) -> Result<(), Error> {
+        let path = shown(&self.path);
+        let corrupt = || {
+            Error::input(format!(
+                "its ledger, {path}, is corrupt, so a used index cannot be ruled out. If you are sure that no copy of the \
+                 key has signed more than this file, delete that ledger, and it is made again from this file"
+            ))
+        };
+        let text = str::from_utf8(contents).map_err(|_| corrupt())?;
+        let mut lines = text.lines();
+        let version = lines.next().and_then(|line| line.strip_prefix(FORMAT)).ok_or_else(corrupt)?;
+        if version != VERSION && version.parse::<u32>().is_ok() {
+            return Err(Error::input(format!(
+                "its ledger, {path}, is of version {version}; use a newer hashgrove"
+            )));
+        }
+        let body = lines.next_back().and_then(|checksum| {
+            text.strip_suffix('\n')?.strip_suffix(checksum).filter(|body| self.checksum(body) == checksum)
+        });
+        let scheme = body.and(lines.next()).ok_or_else(corrupt)?;
+        if scheme != self.account.scheme.to_string() {
+            return Err(Error::input(format!(
+                "its seed has already signed as {scheme}, which has the same one-time keys; make a key from a new seed"
+            )));
+        }
+        self.unused = lines.map(decode_part).collect::<Option<_>>().ok_or_else(corrupt)?;
+        Ok(())
+    }
+}
+
+fn decode_part(line: &str) -> Option<(PartId, Range<u64>)> {
+    let [first, generation, next, end] = Vec::from_iter(line.split(' ')).try_into().ok()?;
+    let id = PartId { first: first.parse().ok()?, generation: generation.parse().ok()? };
+    Some((id, next.parse().ok()?..end.parse().ok()?))
+}
+
+fn unusable(folder: &Path, cause: impl Display) -> Error {
+    Error::input(format!(
+        "{cause}; a stateful key signs nothing unless its ledger, in {}, can be saved. To keep that elsewhere, set \
+         HASHGROVE_HOME to a lasting folder, and move any ledger folder into it",
+        shown(folder)
+    ))
+}
