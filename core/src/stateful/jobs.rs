@@ -233,5 +233,5 @@ fn probe(set: &'static Set, number: usize) -> (SecretTree, u32, Node) {
         true => lms::suite(set, &drawn(0)),
         false => xmss::suite(set, drawn(0), number as u32 % 12, scattered),
     };
-    (SecretTree { suite, seed: drawn(1).into() }, (scattered >> (64 - set.height)) as u32, drawn(2))
+    (SecretTree { suite, seed: Box::new(drawn(1).into()) }, (scattered >> (64 - set.height)) as u32, drawn(2))
 }

@@ -74,7 +74,7 @@ impl PrivateKey {
         } else {
             (lms::suite(set, &self.seed), Node::new(&self.seed[ADDRESS_BYTES..]))
         };
-        SecretTree { suite, seed: seed.into() }
+        SecretTree { suite, seed: Box::new(seed.into()) }
     }
 
     /// Given the top tree's `root`.

@@ -10,7 +10,8 @@ use crate::shape::Tree;
 pub struct SecretTree {
     /// What is public of it.
     pub suite: Suite,
-    pub(super) seed: Zeroizing<Node>,
+    /// Boxed, since moving a tree out of a vector would otherwise leave the seed there unwiped.
+    pub(super) seed: Box<Zeroizing<Node>>,
 }
 
 /// A tree, and the lanes in which its chains are walked.

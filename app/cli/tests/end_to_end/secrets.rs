@@ -15,7 +15,7 @@ pub fn tests() -> Vec<Trial> {
     ]
 }
 
-/// Printable, so that its raw bytes can be searched for too. SK.seed is its first 16 bytes.
+/// Printable, so that its raw bytes can be searched for too. Its second 16 bytes are secret in every scheme.
 const SEED: &str = "Zq7#kW2!xV9$mR4&Lp3@tY8%nB5^cD1*public-seed-here";
 
 /// With `key` from that seed, `hello`, and the seed in hex in `seed`.
@@ -27,9 +27,13 @@ fn with_key() -> Sandbox {
     sandbox
 }
 
-/// Part of SK.seed: raw, in hex, and as the key's PEM has it.
+/// Some of the secret: raw, in hex, and as the key's PEM has it.
 fn traces(sandbox: &Sandbox) -> [String; 3] {
-    [SEED[..16].into(), hex::encode(&SEED[..12]), sandbox.text("key").lines().nth(1).unwrap()[28..48].into()]
+    [
+        SEED[16..32].into(),
+        hex::encode(&SEED[16..24]),
+        sandbox.text("key").lines().nth(1).unwrap()[48..64].into(),
+    ]
 }
 
 fn raw_key(sandbox: &Sandbox) -> String {

@@ -77,7 +77,7 @@ impl Engine {
         let mut keys = workers.map_short(seeds.len(), SMALL_VALUES_GRAIN, |i| {
             SigningKey::from_parts(scheme, seeds[i].as_ref(), &[])
         });
-        let rootless = workers.map_short(keys.len(), SMALL_VALUES_GRAIN, |i| &keys[i].key);
+        let rootless = workers.map_short(keys.len(), SMALL_VALUES_GRAIN, |i| &*keys[i].key);
         let roots = self.dispatcher.run(&Keygen(scheme.0), &rootless)?;
         workers.for_each_row(&mut keys, 1, SMALL_VALUES_GRAIN, |i, key| key[0].key.public.root = roots[i]);
         Ok(keys)

@@ -33,7 +33,8 @@ use crate::{Error, SignatureScheme};
 #[derive(Clone)]
 pub struct SigningKey {
     scheme: SignatureScheme,
-    pub(crate) key: PrivateKey,
+    /// Boxed, since moving a key out of a vector or a map would otherwise leave its bytes there unwiped.
+    pub(crate) key: Box<PrivateKey>,
 }
 
 /// A public key.
@@ -75,7 +76,7 @@ impl SigningKey {
 
     /// The standard's raw bytes.
     pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
-        let PrivateKey { seed, prf, public } = &self.key;
+        let PrivateKey { seed, prf, public } = &*self.key;
         Zeroizing::new([&**seed, prf, &public.seed, &public.root].concat())
     }
 
@@ -105,7 +106,7 @@ impl SigningKey {
         let n = scheme.0.params.n;
         let part = |index: usize| Value::new(&seed[index * n..][..n]);
         let public = PublicKey { seed: part(2), root: Value::new(root) };
-        Self { scheme, key: PrivateKey { seed: part(0), prf: part(1), public } }
+        Self { scheme, key: Box::new(PrivateKey { seed: part(0), prf: part(1), public }) }
     }
 
     /// In a time that says nothing of where two secrets differ.

@@ -21,7 +21,7 @@ impl Bench {
     ) -> Result<(), Error> {
         let seeds = distinct_rows(measurement.size, scheme.seed_len());
         let keys = time(measurement, || self.engine.keys_from_seeds(scheme, &seeds), |keys| keys)?;
-        let items: Vec<_> = keys.iter().map(|key| &key.key).collect();
+        let items: Vec<_> = keys.iter().map(|key| &*key.key).collect();
         self.time_resident(&Keygen(scheme.0), &items, workload, measurement).map(drop)
     }
 
