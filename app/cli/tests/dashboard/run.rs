@@ -104,7 +104,9 @@ fn a_job_file_runs_and_its_first_failure_is_shown() -> Outcome {
     assert_eq!(fs::read_to_string(window.path("results")).unwrap().matches("\"ok\":true").count(), 2);
 
     fs::write(window.path("jobs"), format!("{job}{}", job.replace("scheme", "schem"))).unwrap();
+    window.click("Run the jobs").wait_for("Failed: cannot write").sees("it holds a private key");
     window
+        .fill_path("Results", "more results")
         .click("Run the jobs")
         .wait_for("Failed: 1 of 2 jobs")
         .sees("line 2: unknown field")

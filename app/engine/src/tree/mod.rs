@@ -14,6 +14,7 @@ mod verify;
 
 pub use self::kept::KeptTree;
 pub use self::leaves::{LeafFormat, Leaves};
+#[cfg(feature = "unstable-jobs")]
 pub(crate) use self::prover::Prover;
 pub use self::request::{Consistency, Digest, Proof, Tree, TreeRequest};
 pub use self::spec::{TreeScheme, TreeSpec};
