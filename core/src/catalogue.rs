@@ -81,6 +81,9 @@ pub static TREES: [TreeKind; 9] = [
     TreeKind::new("rescue-t3", Suite::T3(Permutation::RescueT3), Edge::Pad),
 ];
 
+/// The warning that is shown wherever an insecure tree is used.
+pub const INSECURE_TREES: &str = "the t3 trees are insecure: their 64-bit digests are only for teaching";
+
 /// Every kind of GGM tree.
 pub static GGM_TREES: [GgmKind; 3] = [
     GgmKind { name: "ggm-sha3-256", suite: ggm::Suite::Sha3 },

@@ -16,6 +16,7 @@ pub mod primitive;
 pub mod shape;
 pub mod slh_dsa;
 pub mod stateful;
+pub mod text;
 mod wipe;
 pub mod workers;
 

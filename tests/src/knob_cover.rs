@@ -7,9 +7,8 @@ use hashgrove_core::ggm::{self, Expand, GgmKind};
 use hashgrove_core::gpu::{DeviceInfo, Knob, Plan, SHARED_KNOBS, Settings};
 use hashgrove_core::job::Job;
 use hashgrove_core::merkle::{self, Climbs, Subtrees, TreeKind};
-use hashgrove_core::slh_dsa;
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, Verify};
-use hashgrove_core::stateful;
+use hashgrove_core::{slh_dsa, stateful};
 use rand::seq::IndexedRandom;
 
 /// A scheme, and a value for every knob that it has.

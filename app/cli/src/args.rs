@@ -4,8 +4,9 @@ use std::num::NonZeroUsize;
 
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use hashgrove::unstable::{Entry, Operation, SchemeName};
-use hashgrove::{Backend, Check, Devices, Engine, EngineBuilder, Error, GgmScheme, TreeScheme, unstable};
+use hashgrove::unstable::{self, Entry, Operation, SchemeName};
+use hashgrove::{Backend, Check, Devices, Engine, EngineBuilder, Error, GgmScheme, TreeScheme};
+use hashgrove_io::input_error;
 
 use crate::commands::{
     batch, bench, ggm, gui, key_indices, key_info, keygen, list, profiles, sign, tree, tune, verify, worker,
@@ -168,7 +169,7 @@ pub const ANY_SCHEME: Named<Entry> = Named(|| Entry::all().map(Entry::name).coll
 
 pub const OPERATION: Named<Operation> = Named(operation_names, |name| {
     let known = Operation::ALL.iter().copied().find(|operation| operation.name() == name);
-    known.ok_or_else(|| unstable::input_error(format!("the operations are {}", operation_names().join(", "))))
+    known.ok_or_else(|| input_error(format!("the operations are {}", operation_names().join(", "))))
 });
 
 fn operation_names() -> Vec<String> {

@@ -6,10 +6,12 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use hashgrove::unstable::signals::Signal;
-use hashgrove::unstable::{ErrorReport, files};
-pub use hashgrove::unstable::{counted, one_line, shown};
+use hashgrove::unstable::ErrorReport;
 use hashgrove::{Error, ErrorKind, Event};
+pub use hashgrove_core::text::{counted, one_line};
+use hashgrove_io::files;
+pub use hashgrove_io::shown;
+use hashgrove_io::signals::Signal;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde_json::{Value, json};
 

@@ -12,7 +12,7 @@ mod watched;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use hashgrove::unstable::{is_private_pem, signals};
+use hashgrove_io::{is_private_pem, signals};
 
 use crate::args::{Arguments, Command, KeyCommand};
 use crate::console::{Console, Stop};

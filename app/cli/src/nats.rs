@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 use hashgrove::Error;
-use hashgrove::unstable::Secret;
 use hashgrove::unstable::jobs::{Login, Server};
+use hashgrove_io::Secret;
 use zeroize::Zeroizing;
 
 use crate::seeds::read_text;

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use hashgrove::Error;
-use hashgrove::unstable::{Secret, decode_secret_hex, files, input_error};
+use hashgrove_io::{Secret, decode_secret_hex, files, input_error};
 use zeroize::Zeroizing;
 
 use crate::inputs::is_dash;

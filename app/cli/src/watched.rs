@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 use std::{env, thread};
 
-use hashgrove::unstable::signals::Signal;
 use hashgrove_dashboard::{Progress, WATCHED};
+use hashgrove_io::signals::Signal;
 use serde_json::json;
 
 use crate::args::Command;

@@ -4,8 +4,7 @@ use egui::{
     Align2, Button, Color32, ComboBox, Frame, Label, Response, RichText, Role, Sense, TextEdit, TextStyle,
     TextWrapMode, Ui, WidgetInfo, WidgetText, vec2,
 };
-
-pub use hashgrove::unstable::counted;
+pub use hashgrove_core::text::counted;
 
 use crate::layout;
 use crate::theme::{self, Ink, ROUNDING};

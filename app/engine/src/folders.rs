@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use directories::ProjectDirs;
 use hashgrove_core::gpu::KernelStore;
-
-use crate::unstable::files::{self, FileSet, Ours, Output};
+use hashgrove_io::files::{self, FileSet, Ours, Output};
 
 /// Far above the largest compiled kernel.
 const MAX_KERNEL_BYTES: usize = 256 << 20;

@@ -59,7 +59,6 @@
 mod device;
 mod dispatch;
 mod engine;
-mod error;
 mod event;
 mod folders;
 mod ggm;
@@ -73,12 +72,12 @@ mod tree;
 #[doc(hidden)]
 pub mod unstable;
 
+pub use hashgrove_io::{Error, ErrorKind};
 pub use signature;
 
 pub use self::device::{Backend, DeviceReport, Devices, survey_devices};
 pub use self::dispatch::trust::Check;
 pub use self::engine::{Engine, EngineBuilder};
-pub use self::error::{Error, ErrorKind};
 pub use self::event::Event;
 pub use self::ggm::{ExpandRequest, GgmScheme, KeptLeaves};
 pub use self::keys::{Signature, SigningKey, VerifyingKey};

@@ -1,11 +1,12 @@
 //! Messages, and reading them in pieces so that one of any size takes little memory.
 
-use std::fs::{self, File};
-use std::io::{self, BufReader, Read, Seek, Write};
+use std::fs::File;
+use std::io::{self, Read, Seek};
 use std::path::Path;
 
 use hashgrove_core::stateful::{Hasher, Node};
 use hashgrove_core::workers::SMALL_VALUES_GRAIN;
+use hashgrove_io::{files, read_error};
 
 use crate::Error;
 
@@ -56,15 +57,9 @@ impl<'a> Message<'a> {
         if messages.len() <= SMALL_VALUES_GRAIN && messages.all(is_short) { SHORT_GRAIN } else { 1 }
     }
 
-    /// Fails if it is plain already that reading would. A pipe is left alone, since opening one takes its writer.
+    /// Fails if it is plain already that reading would.
     pub(crate) fn check_opens(&self) -> Result<(), Error> {
-        let Source::File(path) = self.0 else { return Ok(()) };
-        let opened = fs::metadata(path).and_then(|about| match about.file_type() {
-            kind if kind.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
-            kind if kind.is_file() => File::open(path).map(drop),
-            _ => Ok(()),
-        });
-        opened.map_err(|cause| self.failed(cause))
+        if let Source::File(path) = self.0 { files::check_opens(path) } else { Ok(()) }
     }
 
     pub(crate) fn hash(&self, mut hasher: Hasher) -> Result<Node, Error> {
@@ -78,8 +73,8 @@ impl<'a> Message<'a> {
                 sink(bytes);
                 Ok(())
             }
-            Source::File(path) => File::open(path).and_then(|file| pour(file, sink)),
-            Source::Stdin => pour(io::stdin().lock(), sink),
+            Source::File(path) => File::open(path).and_then(|file| files::read_in_pieces(file, sink)),
+            Source::Stdin => files::read_in_pieces(io::stdin().lock(), sink),
         }
         .map_err(|cause| self.failed(cause))
     }
@@ -98,10 +93,7 @@ impl<'a> Message<'a> {
     }
 
     pub(crate) fn failed(&self, cause: io::Error) -> Error {
-        Error::reading(
-            if let Source::File(path) = self.0 { path } else { Path::new("standard input") },
-            cause,
-        )
+        read_error(if let Source::File(path) = self.0 { path } else { Path::new("standard input") }, cause)
     }
 }
 
@@ -127,7 +119,9 @@ impl Rereadable<'_> {
             Contents::Lent(bytes) => sink(bytes),
             Contents::Kept(bytes) => sink(bytes),
             Contents::OnDisk(file) => {
-                file.rewind().and_then(|()| pour(file, sink)).map_err(|cause| self.message.failed(cause))?;
+                file.rewind()
+                    .and_then(|()| files::read_in_pieces(file, sink))
+                    .map_err(|cause| self.message.failed(cause))?;
             }
         }
         Ok(())
@@ -145,19 +139,4 @@ fn keep_or_spool(mut reader: impl Read) -> io::Result<Contents<'static>> {
     spooled
         .map(Contents::OnDisk)
         .map_err(|cause| io::Error::other(format!("copying it to {}: {cause}", folder.display())))
-}
-
-fn pour(reader: impl Read, sink: impl FnMut(&[u8])) -> io::Result<()> {
-    struct Sink<F>(F);
-    impl<F: FnMut(&[u8])> Write for Sink<F> {
-        fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
-            self.0(piece);
-            Ok(piece.len())
-        }
-
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
-    io::copy(&mut BufReader::with_capacity(PIECE_BYTES, reader), &mut Sink(sink)).map(drop)
 }

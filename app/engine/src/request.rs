@@ -6,6 +6,7 @@ use hashgrove_core::slh_dsa::Value;
 use hashgrove_core::slh_dsa::jobs::{ToSign, ToVerify};
 use hashgrove_core::slh_dsa::message::{HMsg, PrfMsg};
 use hashgrove_core::slh_dsa::prehash::{MAX_CONTEXT_BYTES, write_prefix};
+use hashgrove_io::{fill_randomly, input_error, invalid_error};
 
 use crate::{Error, Message, Prehash, SignatureScheme, SigningKey, VerifyingKey};
 
@@ -127,7 +128,7 @@ impl<'a> SignRequest<'a> {
         match self.randomness {
             Randomness::Fresh => {
                 let bytes = &mut [0; 32][..params.n];
-                crate::keys::fill_randomly(bytes).map(|()| Value::new(bytes))
+                fill_randomly(bytes).map(|()| Value::new(bytes))
             }
             Randomness::None => Ok(self.key.key.deterministic_randomness(params)),
             Randomness::Given(bytes) => {
@@ -170,7 +171,7 @@ impl<'a> VerifyRequest<'a> {
             }
             _ => format!("the signature is longer than the {expected} bytes of {scheme}"),
         };
-        Err(Error::invalid(reason))
+        Err(invalid_error(reason))
     }
 }
 
@@ -191,11 +192,11 @@ impl Mode<'_> {
         };
         let length = self.context.map_or(0, <[u8]>::len);
         if !scheme.0.params.has_contexts() {
-            Err(Error::input(format!("{scheme} takes no {option}")))
+            Err(input_error(format!("{scheme} takes no {option}")))
         } else if self.internal {
-            Err(Error::input(format!("the internal interface takes no {option}")))
+            Err(input_error(format!("the internal interface takes no {option}")))
         } else if length > MAX_CONTEXT_BYTES {
-            Err(Error::input(format!("the context is {length} bytes, and the most is {MAX_CONTEXT_BYTES}")))
+            Err(input_error(format!("the context is {length} bytes, and the most is {MAX_CONTEXT_BYTES}")))
         } else {
             Ok(())
         }

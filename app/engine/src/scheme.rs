@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use hashgrove_core::catalogue::{self, Entry, SCHEMES, Scheme};
 use hashgrove_core::slh_dsa::prehash::{self, PREHASHES};
+use hashgrove_io::input_error;
 
 use crate::Error;
 
@@ -27,17 +28,17 @@ impl SignatureScheme {
 
     /// The bytes of a seed: SK.seed, SK.prf and PK.seed.
     pub fn seed_len(self) -> usize {
-        3 * self.0.params.n
+        self.0.params.seed_bytes()
     }
 
     /// The bytes of a raw private key.
     pub fn private_key_len(self) -> usize {
-        4 * self.0.params.n
+        self.0.params.private_key_bytes()
     }
 
     /// The bytes of a raw public key.
     pub fn public_key_len(self) -> usize {
-        2 * self.0.params.n
+        self.0.params.public_key_bytes()
     }
 
     /// The bytes of a signature.
@@ -55,7 +56,7 @@ impl SignatureScheme {
         if bytes.len() == expected {
             return Ok(());
         }
-        Err(Error::input(format!("the {what} is {} bytes, and {self} needs {expected}", bytes.len())))
+        Err(input_error(format!("the {what} is {} bytes, and {self} needs {expected}", bytes.len())))
     }
 }
 
@@ -64,12 +65,12 @@ impl FromStr for SignatureScheme {
 
     /// Ignores letter case, and takes `_` and `/` for `-`. The error suggests the nearest names.
     fn from_str(name: &str) -> Result<Self, Error> {
-        match catalogue::find(name).map_err(Error::input)? {
+        match catalogue::find(name).map_err(input_error)? {
             Entry::Signature(scheme) => Ok(Self(scheme)),
             Entry::Stateful(scheme) => {
-                Err(Error::input(format!("{scheme} is stateful: it is a StatefulScheme")))
+                Err(input_error(format!("{scheme} is stateful: it is a StatefulScheme")))
             }
-            other => Err(Error::input(format!("{} is not a signature scheme", other.name()))),
+            other => Err(input_error(format!("{} is not a signature scheme", other.name()))),
         }
     }
 }
@@ -104,7 +105,7 @@ impl FromStr for Prehash {
     fn from_str(name: &str) -> Result<Self, Error> {
         Self::all().find(|known| known.0.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
             let names: Vec<_> = Self::all().map(|known| known.0.name).collect();
-            Error::input(format!("unknown pre-hash function {name:?}; the names are {}", names.join(", ")))
+            input_error(format!("unknown pre-hash function {name:?}; the names are {}", names.join(", ")))
         })
     }
 }

@@ -109,6 +109,21 @@ impl Params {
         self.chains() + self.h_prime
     }
 
+    /// The bytes of SK.seed, SK.prf and PK.seed, from which a key is made.
+    pub const fn seed_bytes(&self) -> usize {
+        3 * self.n
+    }
+
+    /// The bytes of a raw private key.
+    pub const fn private_key_bytes(&self) -> usize {
+        4 * self.n
+    }
+
+    /// The bytes of a raw public key.
+    pub const fn public_key_bytes(&self) -> usize {
+        2 * self.n
+    }
+
     /// The bytes of a signature: R, a FORS signature, and an XMSS signature for each layer.
     pub const fn signature_bytes(&self) -> usize {
         (1 + self.fors_nodes() + self.d * self.xmss_nodes()) * self.n

@@ -13,7 +13,6 @@ use hashgrove_core::gpu::{
     BufferId, Compiled, Copies, Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, Plan, Role,
     Stream,
 };
-
 use rand::RngExt;
 
 use self::kernel::HostKernel;

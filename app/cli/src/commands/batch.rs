@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use hashgrove::Event;
-use hashgrove::unstable::files::{self, Unwritten};
-use hashgrove::unstable::input_error;
 use hashgrove::unstable::jobs::{self, Batch, Destination};
+use hashgrove_io::files::{self, Unwritten};
+use hashgrove_io::input_error;
 
 use crate::args::Global;
 use crate::console::{Console, Stop, counted};

@@ -5,7 +5,8 @@ use hashgrove::Error;
 use hashgrove::unstable::bench::{Bench, Measurement, PRIMITIVE, Workload};
 use hashgrove::unstable::tune::tuner::figures::rate;
 use hashgrove::unstable::tune::{Request, Vary};
-use hashgrove::unstable::{Entry, Operation, input_error};
+use hashgrove::unstable::{Entry, Operation};
+use hashgrove_io::input_error;
 use indicatif::{DecimalBytes, HumanCount};
 use serde_json::json;
 

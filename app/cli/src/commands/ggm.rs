@@ -1,13 +1,14 @@
 //! `hashgrove ggm`.
 
-use std::io::{self, ErrorKind::BrokenPipe, IsTerminal};
+use std::io::ErrorKind::BrokenPipe;
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args, Subcommand, ValueHint};
-use hashgrove::unstable::files::{self, Output, Unwritten};
 use hashgrove::unstable::seeds;
-use hashgrove::unstable::{input_error, secret_hex};
 use hashgrove::{Error, ExpandRequest, GgmScheme};
+use hashgrove_io::files::{self, Output, Unwritten};
+use hashgrove_io::{input_error, secret_hex};
 use indicatif::DecimalBytes;
 use serde_json::json;
 use zeroize::Zeroizing;

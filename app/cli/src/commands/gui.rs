@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use hashgrove::unstable::{LESSONS, input_error};
+use hashgrove::unstable::LESSONS;
+use hashgrove_io::input_error;
 
 use crate::console::Stop;
 
@@ -35,7 +36,6 @@ enum Theme {
 
 #[cfg(feature = "gui")]
 pub fn run(options: &Options) -> Result<(), Stop> {
-    use hashgrove::unstable::service_error;
     use hashgrove_dashboard::{Opening, Program};
 
     let path =
@@ -47,7 +47,7 @@ pub fn run(options: &Options) -> Result<(), Stop> {
     };
     let is_dark = options.theme.map(|theme| theme == Theme::Dark);
     hashgrove_dashboard::open(Program { path, home: None }, opening, is_dark)
-        .map_err(|cause| service_error(format!("{cause}; {WITHOUT_A_WINDOW}")).into())
+        .map_err(|cause| device_error(format!("{cause}; {WITHOUT_A_WINDOW}")).into())
 }
 
 #[cfg(not(feature = "gui"))]

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
-use hashgrove::unstable::{Key, files, input_error, whole_number};
+use hashgrove::unstable::{Key, whole_number};
 use hashgrove::{Error, StatefulKey};
+use hashgrove_io::{files, input_error};
 use serde_json::json;
 
 use crate::args::Global;

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use hashgrove::unstable::{self, Key, PublicKey, SchemeName, input_error, whole_number};
+use hashgrove::unstable::{self, Key, PublicKey, SchemeName, whole_number};
+use hashgrove_io::input_error;
 use serde_json::json;
 
 use crate::args::{Global, SCHEME};

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-use hashgrove::unstable::{PublicKey, SchemeName, files, input_error, secret_hex, whole_number};
+use hashgrove::unstable::{PublicKey, SchemeName, whole_number};
 use hashgrove::{SignatureScheme, StatefulFamily, StatefulKeyRequest, StatefulScheme};
+use hashgrove_io::{files, input_error, secret_hex};
 use serde_json::{Value, json};
 
 use crate::args::{Global, SCHEME};

@@ -1,8 +1,9 @@
 //! `hashgrove list`.
 
 use clap::Args;
-use hashgrove::unstable::{self, Entry, INSECURE_TREES};
+use hashgrove::unstable::{self, Entry};
 use hashgrove::{GgmScheme, SignatureScheme, StatefulScheme, TreeScheme};
+use hashgrove_core::catalogue::INSECURE_TREES;
 use serde_json::json;
 
 use crate::console::{Console, Printer, Stop};

@@ -21,7 +21,8 @@ pub mod worker;
 use std::path::Path;
 
 use hashgrove::Error;
-use hashgrove::unstable::{Entry, INSECURE_TREES, Key, SchemeName};
+use hashgrove::unstable::{Entry, Key, SchemeName};
+use hashgrove_core::catalogue::INSECURE_TREES;
 
 use crate::console::Console;
 use crate::inputs::is_dash;

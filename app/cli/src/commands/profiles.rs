@@ -5,7 +5,8 @@ use std::fs;
 use clap::Subcommand;
 use hashgrove::unstable::tune::Profile;
 use hashgrove::unstable::tune::tuner::figures::rate;
-use hashgrove::unstable::{self, Entry, input_error};
+use hashgrove::unstable::{self, Entry};
+use hashgrove_io::input_error;
 use serde_json::json;
 
 use crate::args::ANY_SCHEME;

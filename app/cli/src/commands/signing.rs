@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
-use hashgrove::unstable::{self, Key, SchemeName, input_error};
+use hashgrove::unstable::{self, Key, SchemeName};
 use hashgrove::{Error, Prehash};
+use hashgrove_io::{decode_hex, input_error};
 
 use crate::args::{Named, SCHEME};
 use crate::console::Console;
@@ -49,9 +50,7 @@ impl Common {
         }
         let context = match &self.context_hex {
             Some(hex) => Some(
-                unstable::decode_hex(hex)
-                    .map_err(|error| input_error(format!("--context-hex is {error}")))?
-                    .to_vec(),
+                decode_hex(hex).map_err(|error| input_error(format!("--context-hex is {error}")))?.to_vec(),
             ),
             None => self.context.clone().map(String::into_bytes),
         };

@@ -4,10 +4,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand, ValueHint};
-use hashgrove::unstable::files::Output;
 use hashgrove::unstable::jobs::proofs::{ProofFile, Trusted, Verdict};
-use hashgrove::unstable::{self, input_error, jobs, whole_number};
+use hashgrove::unstable::{self, jobs, whole_number};
 use hashgrove::{Engine, Error, ErrorKind, Leaves, Tree, TreeRequest, TreeScheme, TreeSpec};
+use hashgrove_io::files::Output;
+use hashgrove_io::{decode_hex, input_error};
 use serde_json::json;
 
 use crate::args::{Global, TREE};
@@ -165,8 +166,7 @@ fn warn_if_mutated(tree: &Tree, console: &Console) {
 
 impl Verify {
     fn run(&self, global: &Global, console: &mut Console) -> Result<(), Stop> {
-        let root =
-            unstable::decode_hex(&self.root).map_err(|error| input_error(format!("--root is {error}")))?;
+        let root = decode_hex(&self.root).map_err(|error| input_error(format!("--root is {error}")))?;
         let trusted = Trusted::new(self.spec.get(), root.to_vec(), self.size, self.leaf_elements)?;
         let file = unless_dash(&self.proofs);
         let engine = global.engine(console)?;

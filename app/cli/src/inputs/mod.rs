@@ -6,7 +6,7 @@ mod walk;
 
 use std::path::Path;
 
-use hashgrove::unstable::files::{self, FileSet};
+use hashgrove_io::files::{self, FileSet};
 
 pub use self::selection::{Folder, Input, Selection, Signatures, State};
 

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use hashgrove::unstable::files::is_same_file;
-use hashgrove::unstable::manifest::{self, Name};
-use hashgrove::unstable::{input_error, shown};
 use hashgrove::{Error, Message};
+use hashgrove_io::files::is_same_file;
+use hashgrove_io::manifest::{self, Name};
+use hashgrove_io::{input_error, shown};
 
 use super::is_dash;
 use super::location::Locations;

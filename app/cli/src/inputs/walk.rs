@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hashgrove::Error;
-use hashgrove::unstable::{input_error, shown};
+use hashgrove_io::{input_error, shown};
 use walkdir::WalkDir;
 
 use super::State;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use egui::epaint::ClippedShape;
 use egui::{Button, CentralPanel, Context, Frame, Modal, RawInput, Rect, RichText, Theme, Ui, Vec2, vec2};
-use hashgrove::unstable::files::{FileSet, Output};
+use hashgrove_io::files::{FileSet, Output};
 
 pub use self::table::Table;
 use crate::figure::Figure;

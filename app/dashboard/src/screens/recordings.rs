@@ -10,8 +10,7 @@ use super::{Screen, Shared, Tab};
 use crate::paths::{PathField, Wanted};
 use crate::run_view::RunView;
 use crate::runs::{Feed, Origin};
-use crate::theme;
-use crate::{layout, widgets};
+use crate::{layout, theme, widgets};
 
 const FRAME: Duration = Duration::from_millis(40);
 

@@ -7,6 +7,8 @@ mod survey;
 use std::fmt;
 use std::str::FromStr;
 
+use hashgrove_io::input_error;
+
 pub(crate) use self::open::{evident_problem, open_gpus, open_instead_of_cuda};
 pub(crate) use self::survey::describe_cpu;
 pub use self::survey::{DeviceReport, survey_devices};
@@ -48,7 +50,7 @@ impl FromStr for Backend {
             .into_iter()
             .find(|b| b.to_string().eq_ignore_ascii_case(name));
         known.ok_or_else(|| {
-            Error::input(format!("unknown backend {name:?}; the backends are auto, cuda, wgpu and cpu"))
+            input_error(format!("unknown backend {name:?}; the backends are auto, cuda, wgpu and cpu"))
         })
     }
 }
@@ -78,7 +80,7 @@ impl FromStr for Devices {
             Some((backend, ordinal.parse().ok()?))
         };
         let unknown =
-            |name| Error::input(format!("unknown device {name:?}; name one as cuda:0 or wgpu:0, or say all"));
+            |name| input_error(format!("unknown device {name:?}; name one as cuda:0 or wgpu:0, or say all"));
         let mut names = list
             .split(',')
             .map(|name| read(name).ok_or_else(|| unknown(name)))

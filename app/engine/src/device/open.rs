@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use hashgrove_core::gpu::Device;
 use hashgrove_cuda::{Card, CudaDevice, Unusable};
+use hashgrove_io::{device_error, input_error};
 use hashgrove_shaders::{Adapter, Kind, WgpuDevice};
 
 use super::claims::{Claims, may_be};
@@ -66,8 +67,8 @@ fn open_best(wanted: usize, cache: Option<&Path>) -> Result<Opened, Error> {
             Ok(Opened { devices: [cards, others.unwrap_or_default()].concat(), cuda_problem: None })
         }
         (Err(problem), Ok(devices)) => Ok(Opened { devices, cuda_problem: has_nvidia.then_some(problem) }),
-        (Err(problem), Err(_)) if has_none => Err(Error::device(format!("wgpu finds no GPU, and {problem}"))),
-        (Err(problem), Err(other)) => Err(Error::device(format!("{other}. {problem}"))),
+        (Err(problem), Err(_)) if has_none => Err(device_error(format!("wgpu finds no GPU, and {problem}"))),
+        (Err(problem), Err(other)) => Err(device_error(format!("{other}. {problem}"))),
     }
 }
 
@@ -96,7 +97,7 @@ fn open_unclaimed(
     adapters.retain(|adapter| claims.against(adapter).is_none());
     match claimed {
         Some((ordinal, cause)) if adapters.is_empty() => {
-            Err(Error::device(format!("wgpu:{ordinal} is left alone unless --device names it: {cause}")))
+            Err(device_error(format!("wgpu:{ordinal} is left alone unless --device names it: {cause}")))
         }
         _ => open_adapters(&adapters, wanted, cache),
     }
@@ -104,12 +105,12 @@ fn open_unclaimed(
 
 fn open_named(backend: Backend, names: &[(Backend, usize)], cache: Option<&Path>) -> Result<Vec<Gpu>, Error> {
     if let Some((own, ordinal)) = names.iter().find(|name| ![Backend::Auto, name.0].contains(&backend)) {
-        return Err(Error::input(format!("{own}:{ordinal} is not a device of the {backend} backend")));
+        return Err(input_error(format!("{own}:{ordinal} is not a device of the {backend} backend")));
     }
     let adapters = LazyCell::new(hashgrove_shaders::adapters);
     let open = |&(own, ordinal): &(Backend, usize)| {
         let missing = |count: usize| {
-            Error::device(format!("there is no {own}:{ordinal}; the last is {own}:{}", count - 1))
+            device_error(format!("there is no {own}:{ordinal}; the last is {own}:{}", count - 1))
         };
         if own == Backend::Cuda {
             let cards = hashgrove_cuda::cards().map_err(explain)?;
@@ -164,14 +165,14 @@ pub(super) fn open_card(card: &Card, cache: Option<&Path>) -> Result<Gpu, Unusab
 fn open_adapter(adapter: &Adapter, cache: Option<&Path>) -> Result<Gpu, Error> {
     let device = WgpuDevice::open(adapter, cache.map(KernelFolder::store));
     let failed =
-        |error| Error::device(format!("wgpu:{} ({}) failed: {error}", adapter.ordinal, adapter.info.name));
+        |error| device_error(format!("wgpu:{} ({}) failed: {error}", adapter.ordinal, adapter.info.name));
     Ok(Arc::new(device.map_err(failed)?))
 }
 
 fn explain(problem: Unusable) -> Error {
-    Error::device(format!("CUDA is unavailable: {problem}. To fix: {}", problem.fix()))
+    device_error(format!("CUDA is unavailable: {problem}. To fix: {}", problem.fix()))
 }
 
 fn no_adapter() -> Error {
-    Error::device(format!("wgpu is unavailable: {NO_ADAPTER}. To fix: {ADAPTER_FIX}"))
+    device_error(format!("wgpu is unavailable: {NO_ADAPTER}. To fix: {ADAPTER_FIX}"))
 }

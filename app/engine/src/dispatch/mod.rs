@@ -12,11 +12,13 @@ use std::fmt::Display;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use hashgrove_core::catalogue::INSECURE_TREES;
 use hashgrove_core::ceiling::HashCalls;
 use hashgrove_core::gpu::{DeviceError, Settings};
 use hashgrove_core::job::Job;
 use hashgrove_core::lanes::Lanes;
 use hashgrove_core::workers::Workers;
+use hashgrove_io::{About, device_error, input_error};
 
 use self::auto::{Auto, GPU_START_SECONDS};
 use self::gpus::Gpus;
@@ -112,7 +114,7 @@ impl Dispatcher {
             self.set_aside(gpus, &cause);
             self.fallbacks.fetch_add(1, Ordering::SeqCst);
         }
-        Error::from_device(cause)
+        device_error(cause)
     }
 
     fn run_once<J: Job>(
@@ -143,7 +145,7 @@ impl Dispatcher {
         });
         if check == Check::Twice && self.workers.map(items.len(), |i| job.on_cpu(items[i], lanes)) != outputs
         {
-            return Err(Error::device("the CPU gave two different results for the same input"));
+            return Err(device_error("the CPU gave two different results for the same input"));
         }
         Ok(outputs)
     }
@@ -169,7 +171,7 @@ impl Dispatcher {
 
     /// The error for results that cannot all be right. Any GPU that has been started may be to blame.
     pub fn fault(&self, cause: &str) -> Error {
-        let Some(gpus) = self.started_gpus() else { return Error::device(format!("the CPU: {cause}")) };
+        let Some(gpus) = self.started_gpus() else { return device_error(format!("the CPU: {cause}")) };
         let fault = DeviceError::new(cause).about(gpus.describe());
         gpus.distrust_all(&fault);
         self.gpus_failed(gpus, fault)
@@ -190,7 +192,7 @@ impl Dispatcher {
             !std::mem::replace(&mut self.told.lock().unwrap_or_else(PoisonError::into_inner).insecure, true)
         };
         if scheme.is_insecure() && is_news() {
-            self.warn(crate::unstable::INSECURE_TREES);
+            self.warn(INSECURE_TREES);
         }
     }
 
@@ -223,7 +225,7 @@ impl Dispatcher {
     pub fn require_gpus(&self) -> Result<&Gpus, Error> {
         self.choose(f64::INFINITY).ok_or_else(|| match self.gpus.get() {
             Some(Err(problem)) => problem.clone().about("this takes a GPU"),
-            _ => Error::input("this takes a GPU: the cpu backend has no knobs"),
+            _ => input_error("this takes a GPU: the cpu backend has no knobs"),
         })
     }
 }

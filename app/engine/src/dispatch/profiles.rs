@@ -9,11 +9,12 @@ use std::sync::{Mutex, PoisonError};
 use hashgrove_core::catalogue::KNOBS;
 use hashgrove_core::gpu::{Device, DeviceInfo, Settings, Target};
 use hashgrove_core::job::Job;
+use hashgrove_io::files::{self, FileSet, Ours, Output};
+use hashgrove_io::read_error;
 use hashgrove_tuner::{Config, Header, Objective, Summary};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::unstable::files::{self, FileSet, Ours, Output};
 use crate::{Error, Event};
 
 const FORMAT: &str = "hashgrove profile";
@@ -98,7 +99,7 @@ impl Profile {
     pub fn read_all(folder: &Path, prefix: &str) -> Result<Vec<Stored>, Error> {
         let entries = match fs::read_dir(folder) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-            entries => entries.map_err(|cause| Error::reading(folder, cause))?,
+            entries => entries.map_err(|cause| read_error(folder, cause))?,
         };
         let is_wanted = |name: &str| name.starts_with(prefix) && name.ends_with(".json");
         let wanted = entries.flatten().filter(|entry| entry.file_name().to_str().is_some_and(is_wanted));

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use hashgrove_core::gpu::{Device, Settings};
 use hashgrove_core::workers::Workers;
+use hashgrove_io::{device_error, input_error};
 
 use crate::dispatch::auto::Auto;
 use crate::dispatch::gpus::Gpus;
@@ -88,7 +89,7 @@ impl EngineBuilder {
     pub fn build(self) -> Result<Engine, Error> {
         let threads = self.threads.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
         if threads > MAX_THREADS {
-            return Err(Error::input(format!("{threads} threads are too many: the most is {MAX_THREADS}")));
+            return Err(input_error(format!("{threads} threads are too many: the most is {MAX_THREADS}")));
         }
         // Tests bring their own devices, and must not meet the user's profiles.
         let folders = if self.given_devices.is_some() && self.home.is_none() {
@@ -98,7 +99,7 @@ impl EngineBuilder {
         };
         let devices = match (self.given_devices, self.backend, &self.devices) {
             (Some(given), ..) => Some(given),
-            (_, Backend::Cpu, Some(_)) => return Err(Error::input("the cpu backend takes no GPU devices")),
+            (_, Backend::Cpu, Some(_)) => return Err(input_error("the cpu backend takes no GPU devices")),
             (_, Backend::Cpu | Backend::Auto, None) => None,
             (_, backend, chosen) => {
                 Some(device::open_gpus(backend, chosen.as_ref(), folders.kernels.as_deref())?.devices)
@@ -107,7 +108,7 @@ impl EngineBuilder {
         let gpus_of = |devices| Gpus::new(devices, self.overrides.clone(), folders.profiles.clone());
         let dispatcher = Dispatcher {
             workers: Workers::new(threads)
-                .map_err(|cause| Error::device(format!("cannot start threads: {cause}")))?,
+                .map_err(|cause| device_error(format!("cannot start threads: {cause}")))?,
             place: match (&devices, self.backend) {
                 (Some(_), _) if self.given_fallback.is_none() => Place::Gpus,
                 (None, Backend::Cpu) => Place::Cpu,

@@ -61,13 +61,13 @@ mod tests {
             for (group_of, unread) in
                 groupings.into_iter().flat_map(|own| [None, Some(0), Some(COUNT - 1)].map(|at| (own, at)))
             {
-                let read = |i| if Some(i) == unread { Err(Error::input("unread")) } else { Ok(i) };
+                let read = |i| if Some(i) == unread { Err(input_error("unread")) } else { Ok(i) };
                 let run = |group, members: &[&usize]| match group {
-                    FAILING_GROUP => Err(Error::device("failed")),
+                    FAILING_GROUP => Err(device_error("failed")),
                     _ => Ok(members.iter().map(|&&i| (group, i)).collect()),
                 };
                 let conclude = |&i: &usize, output| match i % 5 {
-                    4 => Err(Error::invalid("refused")),
+                    4 => Err(invalid_error("refused")),
                     _ => Ok((i, output)),
                 };
                 let expected = (0..count).map(|i| match i {

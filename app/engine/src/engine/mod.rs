@@ -7,6 +7,7 @@ use std::fmt;
 
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, ToSign, ToVerify, Verify};
 use hashgrove_core::workers::SMALL_VALUES_GRAIN;
+use hashgrove_io::{fill_randomly, input_error, invalid_error};
 use zeroize::Zeroizing;
 
 pub use self::builder::EngineBuilder;
@@ -48,12 +49,12 @@ impl Engine {
     /// `count` new keys, at most 2<sup>25</sup>.
     pub fn generate_keys(&self, scheme: SignatureScheme, count: usize) -> Result<Vec<SigningKey>, Error> {
         if count > MAX_KEYS {
-            return Err(Error::input(format!(
+            return Err(input_error(format!(
                 "{count} keys are too many for one call: the most is {MAX_KEYS}"
             )));
         }
         let mut seeds = Zeroizing::new(vec![0; count * scheme.seed_len()]);
-        crate::keys::fill_randomly(&mut seeds)?;
+        fill_randomly(&mut seeds)?;
         self.keys_from_seeds(scheme, &seeds.chunks(scheme.seed_len()).collect::<Vec<_>>())
     }
 
@@ -117,7 +118,7 @@ impl Engine {
     /// [`ErrorKind::Invalid`](crate::ErrorKind::Invalid); any other kind means that it could not be checked.
     #[must_use = "an invalid signature is reported only in the results"]
     pub fn verify(&self, requests: &[VerifyRequest]) -> Vec<Result<(), Error>> {
-        let mismatch = Error::invalid("the signature does not match the message, key and options");
+        let mismatch = invalid_error("the signature does not match the message, key and options");
         run_in_groups(
             &self.dispatcher.workers,
             &self.read_to_verify(requests),

@@ -3,6 +3,7 @@
 use std::sync::mpsc;
 use std::thread;
 
+use hashgrove_io::input_error;
 use zeroize::Zeroizing;
 
 use super::scheme::check_index;
@@ -103,7 +104,7 @@ fn room_for(request: &ExpandRequest) -> Result<Secret, Error> {
     if bytes > MAX_RESULT_BYTES
         || usize::try_from(bytes).map_or(true, |bytes| room.try_reserve_exact(bytes).is_err())
     {
-        return Err(Error::input(format!(
+        return Err(input_error(format!(
             "the result is {bytes} bytes: over 16 GiB, or more than there is memory for; expand it in chunks"
         )));
     }

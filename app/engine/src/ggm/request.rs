@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use hashgrove_core::ggm::Subtree;
+use hashgrove_core::text::counted;
+use hashgrove_io::input_error;
 
 use super::scheme::{check_depth, check_index};
-use crate::unstable::counted;
 use crate::{Error, GgmScheme};
 
 /// Some leaves of a GGM tree: by default, all.
@@ -88,9 +89,9 @@ impl<'a> ExpandRequest<'a> {
                 false => counted(seeds.len(), "byte"),
             };
             let needed = format!("{} of {} bytes", counted(depth as usize, "seed"), scheme.seed_len());
-            return Err(Error::input(format!("the co-path is {given}, and at depth {depth} it is {needed}")));
+            return Err(input_error(format!("the co-path is {given}, and at depth {depth} it is {needed}")));
         } else if self.all_nodes && self.start.or(self.count).is_some() {
-            return Err(Error::input(
+            return Err(input_error(
                 "all the nodes are those of the whole tree, so they take no start or count",
             ));
         }
@@ -98,7 +99,7 @@ impl<'a> ExpandRequest<'a> {
         check_index(start, depth)?;
         let end = self.count.map_or(size, |count| u128::from(start) + u128::from(count));
         let outside = || format!("leaves {start} to {} end outside a tree of depth {depth}", end - 1);
-        (end <= size).then_some(start.into()..end).ok_or_else(|| Error::input(outside()))
+        (end <= size).then_some(start.into()..end).ok_or_else(|| input_error(outside()))
     }
 
     /// The result, from left to right, in subtrees of at most `most_height`.

@@ -6,9 +6,10 @@ use std::str::FromStr;
 use hashgrove_core::catalogue::{self, Entry, GGM_TREES};
 use hashgrove_core::ggm::{GgmKind, MOST_DEPTH, Subtree};
 use hashgrove_core::merkle::has_place;
+use hashgrove_core::text::counted;
+use hashgrove_io::input_error;
 
 use crate::Error;
-use crate::unstable::counted;
 
 /// A kind of GGM tree, such as `ggm-chacha20`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,18 +36,18 @@ impl GgmScheme {
         let wrong = || {
             format!("{what} is {}, and a seed of {self} is {}", counted(seed.len(), "byte"), self.seed_len())
         };
-        (seed.len() == self.seed_len()).then_some(()).ok_or_else(|| Error::input(wrong()))
+        (seed.len() == self.seed_len()).then_some(()).ok_or_else(|| input_error(wrong()))
     }
 }
 
 pub(super) fn check_depth(depth: u32) -> Result<(), Error> {
     (depth <= MOST_DEPTH)
         .then_some(())
-        .ok_or_else(|| Error::input(format!("a depth is at most {MOST_DEPTH}, not {depth}")))
+        .ok_or_else(|| input_error(format!("a depth is at most {MOST_DEPTH}, not {depth}")))
 }
 
 pub(super) fn check_index(index: u64, depth: u32) -> Result<(), Error> {
-    let outside = || Error::input(format!("leaf {index} is outside a tree of depth {depth}"));
+    let outside = || input_error(format!("leaf {index} is outside a tree of depth {depth}"));
     has_place(depth, index).then_some(()).ok_or_else(outside)
 }
 
@@ -55,9 +56,9 @@ impl FromStr for GgmScheme {
 
     /// Ignores letter case, and takes `_` and `/` for `-`. The error suggests the nearest names.
     fn from_str(name: &str) -> Result<Self, Error> {
-        match catalogue::find(name).map_err(Error::input)? {
+        match catalogue::find(name).map_err(input_error)? {
             Entry::Ggm(kind) => Ok(Self(kind)),
-            other => Err(Error::input(format!("{} is not a GGM tree", other.name()))),
+            other => Err(input_error(format!("{} is not a GGM tree", other.name()))),
         }
     }
 }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use hashgrove_core::catalogue::{self, Entry};
 use hashgrove_core::stateful::UnusableKey;
+use hashgrove_io::input_error;
 
 use crate::stateful::KeySummary;
 use crate::{
@@ -67,7 +68,7 @@ impl SchemeName {
     pub fn lacks_parameters(family: StatefulFamily) -> Error {
         let is_example = |name: &Self| matches!(name, Self::Stateful(scheme) if scheme.family() == family);
         let example = Self::all().find(is_example).expect("the catalogue has one of each family");
-        Error::input(format!("{family} is a family, and a new key needs all its parameters, as in {example}"))
+        input_error(format!("{family} is a family, and a new key needs all its parameters, as in {example}"))
     }
 }
 
@@ -79,8 +80,8 @@ impl FromStr for SchemeName {
         if let Some(family) = StatefulFamily::all().find(|family| family.in_core().name() == usual) {
             return Ok(Self::Family(family));
         }
-        let entry = catalogue::find(name).map_err(Error::input)?;
-        Self::of(entry).ok_or_else(|| Error::input(format!("{} is not a signature scheme", entry.name())))
+        let entry = catalogue::find(name).map_err(input_error)?;
+        Self::of(entry).ok_or_else(|| input_error(format!("{} is not a signature scheme", entry.name())))
     }
 }
 
@@ -108,8 +109,8 @@ impl Key {
     pub fn into_private(self) -> Result<SigningKey, Error> {
         match self {
             Self::Private(key) => Ok(key),
-            Self::Stateful(_) => Err(Error::input("this key is stateful, and signs only as a StatefulKey")),
-            Self::Public(_) => Err(Error::input("this is a public key, and signing needs the private key")),
+            Self::Stateful(_) => Err(input_error("this key is stateful, and signs only as a StatefulKey")),
+            Self::Public(_) => Err(input_error("this is a public key, and signing needs the private key")),
         }
     }
 
@@ -137,8 +138,8 @@ impl Key {
             _ => None,
         };
         Err(cause.map_or_else(
-            || Error::input(format!("the key is for {}, not {named}", self.scheme_name())),
-            Error::input,
+            || input_error(format!("the key is for {}, not {named}", self.scheme_name())),
+            input_error,
         ))
     }
 }
@@ -188,6 +189,14 @@ impl PublicKey {
         }
     }
 
+    /// The bytes of the hashes that its signatures are made of: `n`, or `m` in LMS.
+    pub fn hash_len(&self) -> usize {
+        match self {
+            Self::Stateless(key) => key.scheme().0.params.n,
+            Self::Stateful(key) => key.0.top.set.n,
+        }
+    }
+
     /// The most bytes that a valid signature has.
     pub fn longest_signature(&self) -> usize {
         match self {
@@ -198,14 +207,14 @@ impl PublicKey {
 
     pub(crate) fn into_stateless(self) -> Result<VerifyingKey, Error> {
         let Self::Stateless(key) = self else {
-            return Err(Error::input("this key is of a stateful scheme: read it as a StatefulVerifyingKey"));
+            return Err(input_error("this key is of a stateful scheme: read it as a StatefulVerifyingKey"));
         };
         Ok(key)
     }
 
     pub(crate) fn into_stateful(self) -> Result<StatefulVerifyingKey, Error> {
         let Self::Stateful(key) = self else {
-            return Err(Error::input("this key is of a stateless scheme: read it as a VerifyingKey"));
+            return Err(input_error("this key is of a stateless scheme: read it as a VerifyingKey"));
         };
         Ok(key)
     }

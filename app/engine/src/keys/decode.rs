@@ -4,20 +4,16 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use pkcs8::der::asn1::OctetStringRef;
-use pkcs8::der::{Decode, Reader, SliceReader};
-use pkcs8::{AlgorithmIdentifierRef, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
+use hashgrove_io::key_format::{DerKey, MAX_KEY_FILE_BYTES, is_stateful_key, raw_key_family};
+use hashgrove_io::{About, Secret, files, input_error, read_error, shown};
+use pkcs8::AlgorithmIdentifierRef;
 use zeroize::Zeroizing;
 
 use super::any::{Key, PublicKey, SchemeName};
 use super::encode::{algorithm, stateful_algorithm};
 use super::pem;
-use crate::stateful::{KeySummary, MIN_KEY_FILE_BYTES, is_key_file};
-use crate::unstable::{Secret, files, shown};
-use crate::{Error, SignatureScheme, SigningKey, StatefulFamily, StatefulVerifyingKey, VerifyingKey};
-
-/// Far above a key with a chain of certificates around it.
-pub const MAX_KEY_FILE_BYTES: usize = 1 << 20;
+use crate::stateful::{KeySummary, MIN_KEY_FILE_BYTES};
+use crate::{Error, SignatureScheme, SigningKey, StatefulFamily, VerifyingKey};
 
 const ENCRYPTED: &str = "the key is encrypted; decrypt it first, as with `openssl pkey -in KEY -out PLAIN`";
 const FOREIGN_STATE: &str = "this is another program's stateful private key, which only that program can keep from using an index twice";
@@ -36,7 +32,7 @@ impl Key {
     /// As [`read`](Self::read), from standard input.
     pub fn read_stdin(scheme: Option<SchemeName>) -> Result<Self, Error> {
         let name = Path::new("standard input");
-        Self::read_from(files::stdin().map_err(|cause| Error::reading(name, cause))?, name, scheme)
+        Self::read_from(files::stdin().map_err(|cause| read_error(name, cause))?, name, scheme)
     }
 
     /// A warning, if this is a private key and other users can read its file at `path`.
@@ -54,15 +50,15 @@ impl Key {
         reader
             .take(MAX_KEY_FILE_BYTES as u64 + 1)
             .read_to_end(&mut contents)
-            .map_err(|cause| Error::reading(name, cause))?;
+            .map_err(|cause| read_error(name, cause))?;
         Self::decode(&contents, scheme).map_err(|error| error.about(name.display()))
     }
 
     pub(crate) fn decode(contents: &[u8], scheme: Option<SchemeName>) -> Result<Self, Error> {
         if contents.len() > MAX_KEY_FILE_BYTES {
-            return Err(Error::input("it is over 1 MiB, too large for a key file"));
+            return Err(input_error("it is over 1 MiB, too large for a key file"));
         }
-        let key = if is_key_file(contents) {
+        let key = if is_stateful_key(contents) {
             Self::Stateful(KeySummary::decode(contents)?)
         } else {
             from_standard_form(contents, scheme)?
@@ -91,38 +87,19 @@ fn is_text(bytes: &[u8]) -> bool {
     bytes.iter().fold(true, |all, byte| all & (byte.is_ascii_graphic() | byte.is_ascii_whitespace()))
 }
 
-/// Whether its format shows `contents`, which read as `text`, to be a key: ours or not, whole or damaged.
-pub fn is_encoded_key(contents: &[u8], text: &str) -> bool {
-    let begins_key =
-        |line: &str| line.contains("-----BEGIN") && line.contains("KEY") && !line.starts_with('{');
-    is_key_file(contents) || text.lines().any(begins_key) || from_der(contents).is_some()
-}
-
-/// Whether `contents` could be a raw key of some scheme.
-pub fn has_raw_key_length(contents: &[u8]) -> bool {
-    let mut lengths = SignatureScheme::all().flat_map(|s| [s.private_key_len(), s.public_key_len()]);
-    raw_family(contents).is_some()
-        || lengths.any(|length| length == contents.len()) && str::from_utf8(contents).is_err()
-}
-
-/// The first stateful family of which `bytes` could be a raw public key.
-fn raw_family(bytes: &[u8]) -> Option<StatefulFamily> {
-    StatefulFamily::all().find(|&family| StatefulVerifyingKey::from_bytes(family, bytes).is_ok())
-}
-
 fn as_text(contents: &[u8]) -> Zeroizing<String> {
     Zeroizing::new(encoding_rs::UTF_8.decode(contents).0.into_owned())
 }
 
 fn from_pem(text: &str) -> Result<Key, Error> {
-    let damaged = |cause: &dyn std::fmt::Display| Error::input(format!("the key is damaged: {cause}"));
+    let damaged = |cause: &dyn std::fmt::Display| input_error(format!("the key is damaged: {cause}"));
     let blocks = pem::blocks(text).ok_or_else(|| damaged(&"its PEM text has no END line to match"))?;
     let other = blocks.first().map(|block| block.label);
 
     let mut keys = Vec::new();
     for block in blocks {
         if block.is_encrypted() {
-            return Err(Error::input(ENCRYPTED));
+            return Err(input_error(ENCRYPTED));
         }
         if matches!(block.label, "PRIVATE KEY" | "PUBLIC KEY") {
             let der = block.decode().ok_or_else(|| damaged(&"its PEM text is not valid Base64"))?;
@@ -132,37 +109,31 @@ fn from_pem(text: &str) -> Result<Key, Error> {
         }
     }
     if keys.windows(2).any(|pair| pair[0].public() != pair[1].public()) {
-        return Err(Error::input("the file holds several different keys"));
+        return Err(input_error("the file holds several different keys"));
     }
     keys.into_iter().min_by_key(|key| matches!(key, Key::Public(_))).ok_or_else(|| match other {
         None => damaged(&"its PEM text has no whole BEGIN line"),
         Some("CERTIFICATE") => {
-            Error::input("this is a certificate; take its key out with `openssl x509 -pubkey -noout`")
+            input_error("this is a certificate; take its key out with `openssl x509 -pubkey -noout`")
         }
-        Some(label) => Error::input(format!("this is {label:?}, not a key of a hash-based scheme")),
+        Some(label) => input_error(format!("this is {label:?}, not a key of a hash-based scheme")),
     })
 }
 
 /// `None` if `der` has the structure of no kind of key.
 fn from_der(der: &[u8]) -> Option<Result<Key, Error>> {
-    if let Ok(info) = PrivateKeyInfoRef::from_der(der) {
-        let key = scheme_of(&info.algorithm).and_then(|scheme| match scheme {
-            SchemeName::Stateless(scheme) => SigningKey::from_bytes(scheme, info.private_key.as_bytes()),
-            _ => Err(Error::input(FOREIGN_STATE)),
-        });
-        return Some(key.map(Key::Private));
-    }
-    if let Ok(info) = SubjectPublicKeyInfoRef::from_der(der) {
-        let key = scheme_of(&info.algorithm)
-            .and_then(|s| PublicKey::from_bytes(s, info.subject_public_key.raw_bytes()));
-        return Some(key.map(Key::Public));
-    }
-    // RFC 5958 section 3.
-    let encrypted = SliceReader::new(der).ok()?.sequence(|fields| {
-        fields.decode::<AlgorithmIdentifierRef>()?;
-        fields.decode::<&OctetStringRef>().map(drop)
-    });
-    encrypted.ok().map(|()| Err(Error::input(ENCRYPTED)))
+    Some(match DerKey::parse(der)? {
+        DerKey::Private(info) => scheme_of(&info.algorithm).and_then(|scheme| match scheme {
+            SchemeName::Stateless(scheme) => {
+                SigningKey::from_bytes(scheme, info.private_key.as_bytes()).map(Key::Private)
+            }
+            _ => Err(input_error(FOREIGN_STATE)),
+        }),
+        DerKey::Public(info) => scheme_of(&info.algorithm)
+            .and_then(|scheme| PublicKey::from_bytes(scheme, info.subject_public_key.raw_bytes()))
+            .map(Key::Public),
+        DerKey::Encrypted => Err(input_error(ENCRYPTED)),
+    })
 }
 
 fn scheme_of(given: &AlgorithmIdentifierRef) -> Result<SchemeName, Error> {
@@ -171,7 +142,7 @@ fn scheme_of(given: &AlgorithmIdentifierRef) -> Result<SchemeName, Error> {
         StatefulFamily::all().map(|family| (stateful_algorithm(family), SchemeName::Family(family)));
     let found = stateless.chain(stateful).find(|(own, _)| own.is_some_and(|own| own.oid == given.oid));
     found.map(|(_, name)| name).ok_or_else(|| {
-        Error::input(format!("the key's algorithm, {}, is not pure SLH-DSA, HSS, XMSS or XMSS^MT", given.oid))
+        input_error(format!("the key's algorithm, {}, is not pure SLH-DSA, HSS, XMSS or XMSS^MT", given.oid))
     })
 }
 
@@ -185,7 +156,7 @@ fn from_raw(bytes: &[u8], text: &str, scheme: Option<SchemeName>) -> Result<Key,
         None => format!(
             "these {} bytes are neither PEM nor whole DER; if they are a raw key, name its scheme{}",
             bytes.len(),
-            match raw_family(bytes) {
+            match raw_key_family(bytes).map(StatefulFamily::of) {
                 Some(StatefulFamily::Xmss) => ", perhaps xmss or xmssmt".into(),
                 Some(family) => format!(", perhaps {family}"),
                 None => String::new(),
@@ -204,5 +175,5 @@ fn from_raw(bytes: &[u8], text: &str, scheme: Option<SchemeName>) -> Result<Key,
             scheme.public_key_len()
         ),
     };
-    Err(Error::input(cause))
+    Err(input_error(cause))
 }

@@ -11,10 +11,11 @@ use std::path::Path;
 
 use bytes::Bytes;
 use hashgrove_core::slh_dsa::{PrivateKey, PublicKey, Value};
+use hashgrove_io::files::KeyPairOutput;
+use hashgrove_io::{About, input_error};
 use zeroize::Zeroizing;
 
 use self::any::{Key, SchemeName};
-use crate::unstable::files::KeyPairOutput;
 use crate::{Error, SignatureScheme};
 
 /// A private key. It is wiped when dropped, and its `Debug` form shows only the public half.
@@ -118,7 +119,7 @@ impl SigningKey {
     }
 
     pub(crate) fn damaged() -> Error {
-        Error::input("the private key is damaged, or of another scheme: its seeds do not give its public key")
+        input_error("the private key is damaged, or of another scheme: its seeds do not give its public key")
     }
 }
 
@@ -199,9 +200,4 @@ impl From<Signature> for Vec<u8> {
     fn from(signature: Signature) -> Self {
         signature.0.to_vec()
     }
-}
-
-/// From the operating system's generator.
-pub(crate) fn fill_randomly(bytes: &mut [u8]) -> Result<(), Error> {
-    getrandom::fill(bytes).map_err(|cause| Error::device(format!("the system gave no random bytes: {cause}")))
 }

@@ -5,10 +5,10 @@
 use std::path::Path;
 
 use hashgrove_core::stateful::{Levels, Node, Scheme, Set, Suite};
+use hashgrove_io::files::{self, FileSet, Ours, Output};
 
 use super::grow::crown_level;
 use crate::Error;
-use crate::unstable::files::{self, FileSet, Ours, Output};
 
 /// With the format's version.
 const MAGIC: &[u8] = b"hashgrove tree cache 1\n";

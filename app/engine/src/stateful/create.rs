@@ -5,6 +5,8 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use hashgrove_core::stateful::PrivateKey;
+use hashgrove_io::files::KeyPairOutput;
+use hashgrove_io::{About, fill_randomly, input_error};
 use zeroize::Zeroizing;
 
 use super::cache::Cache;
@@ -15,7 +17,6 @@ use super::held::left_by_ledger;
 use super::ledger::Account;
 use super::part::Part;
 use super::{StatefulKey, StatefulScheme, StatefulVerifyingKey};
-use crate::unstable::files::KeyPairOutput;
 use crate::{Engine, Error};
 
 /// A stateful key to make. Unless told otherwise, its seed is the operating system's randomness.
@@ -64,10 +65,9 @@ impl<'a> StatefulKeyRequest<'a> {
     fn private_key(&self) -> Result<PrivateKey, Error> {
         let (scheme, needed) = (self.scheme, self.scheme.seed_len());
         let mut drawn = Zeroizing::new(vec![0; needed]);
-        let seed =
-            self.seed.map_or_else(|| crate::keys::fill_randomly(&mut drawn).map(|()| &drawn[..]), Ok)?;
+        let seed = self.seed.map_or_else(|| fill_randomly(&mut drawn).map(|()| &drawn[..]), Ok)?;
         PrivateKey::new(scheme.0, seed).ok_or_else(|| {
-            Error::input(format!("the seed is {} bytes, and {scheme} needs {needed}", seed.len()))
+            input_error(format!("the seed is {} bytes, and {scheme} needs {needed}", seed.len()))
         })
     }
 }

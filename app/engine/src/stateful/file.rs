@@ -1,18 +1,19 @@
 //! The start of a key file, which never changes. `docs/stateful.md` gives the whole format.
 
 use hashgrove_core::stateful::{Node, PrivateKey, PublicKey, Scheme};
+use hashgrove_io::input_error;
+use hashgrove_io::key_format::{STATEFUL_KEY_MAGIC, is_stateful_key};
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
 use crate::Error;
 
-const MAGIC: &[u8; 24] = b"hashgrove stateful key\r\n";
 /// That of a key that has all its indices. The header's checksum is always of this one.
 const VERSION: u32 = 1;
 /// That of a key that has been split, which a reader of version 1 must not take for whole.
 pub const SPLIT_VERSION: u8 = 2;
 /// The one byte in which the two versions' headers differ.
-pub const VERSION_AT: usize = MAGIC.len() + 3;
+pub const VERSION_AT: usize = STATEFUL_KEY_MAGIC.len() + 3;
 /// A file has a header's block and a state's block, and then another state.
 pub const MIN_KEY_FILE_BYTES: u64 = 8192;
 const NAME_BYTES: usize = 100;
@@ -26,13 +27,8 @@ pub struct Header {
     pub checksum: Checksum,
 }
 
-/// Whether `contents` start as a key file does, even one whose line ends a transfer has changed.
-pub fn is_key_file(contents: &[u8]) -> bool {
-    contents.starts_with(MAGIC.trim_ascii_end())
-}
-
 pub fn damaged(cause: &str) -> Error {
-    Error::input(format!(
+    input_error(format!(
         "the key is damaged: {cause}. Restore a backup only on the machine whose ledger has every index that the key used; otherwise make a new key"
     ))
 }
@@ -46,7 +42,7 @@ impl Header {
 
     fn fields(&self) -> Zeroizing<Vec<u8>> {
         let name = format!("{:\0<NAME_BYTES$}", self.key.scheme);
-        [&MAGIC[..], &VERSION.to_be_bytes(), name.as_bytes(), self.key.seed(), &self.public.root]
+        [&STATEFUL_KEY_MAGIC[..], &VERSION.to_be_bytes(), name.as_bytes(), self.key.seed(), &self.public.root]
             .concat()
             .into()
     }
@@ -57,13 +53,14 @@ impl Header {
 
     /// From the start of `contents`.
     pub fn decode(contents: &[u8]) -> Result<Self, Error> {
-        if !is_key_file(contents) {
-            return Err(Error::input("this is not the private key file of a stateful scheme"));
+        if !is_stateful_key(contents) {
+            return Err(input_error("this is not the private key file of a stateful scheme"));
         }
-        let rest =
-            contents.strip_prefix(MAGIC).ok_or_else(|| damaged("it was copied as text, or cut short"))?;
+        let rest = contents
+            .strip_prefix(STATEFUL_KEY_MAGIC)
+            .ok_or_else(|| damaged("it was copied as text, or cut short"))?;
         if let Some(version @ 3..) = rest.first_chunk().copied().map(u32::from_be_bytes) {
-            return Err(Error::input(format!(
+            return Err(input_error(format!(
                 "the key file is of version {version}, and this hashgrove reads versions 1 and 2"
             )));
         }

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use hashgrove_core::job::Job;
 use hashgrove_core::stateful::jobs::Subtrees;
 use hashgrove_core::stateful::{Levels, SecretTree, Set};
+use hashgrove_io::error_of_kind;
 
 use crate::dispatch::Dispatcher;
 use crate::{Check, Error, ErrorKind};
@@ -67,7 +68,7 @@ impl<'a> Grower<'a> {
         let mut kept = Vec::with_capacity(boughs.len());
         for window in boughs.chunks(self.window(&job, boughs.len() * parts).div_ceil(parts)) {
             if self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed)) {
-                return Err(Error::new(ErrorKind::Cancelled, "the key was not made: that was cancelled"));
+                return Err(error_of_kind(ErrorKind::Cancelled, "the key was not made: that was cancelled"));
             }
             let subtrees = window.iter().flat_map(|&(tree, index)| {
                 (0..parts as u32).map(move |part| (tree, index * parts as u32 + part))

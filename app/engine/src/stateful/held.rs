@@ -3,11 +3,13 @@
 use std::ops::Range;
 use std::path::Path;
 
+use hashgrove_core::text::{counted, grouped};
+use hashgrove_io::input_error;
+
 use super::key::{Locked, StatefulKey};
 use super::ledger::{Account, Ledger};
 use super::part::Part;
 use super::state::{State, Stored};
-use crate::unstable::{counted, grouped};
 use crate::{Engine, Error};
 
 pub(super) struct Held<'a> {
@@ -28,7 +30,7 @@ impl Engine {
     /// Waits for any other signer, also of a copy, and reads what it left. It warns if the file is behind the ledger.
     pub(super) fn hold<'a>(&self, key: &'a StatefulKey) -> Result<Held<'a>, Error> {
         let folder = self.ledger_folder(Some(key)).ok_or_else(|| {
-            key.about(Error::input(
+            key.about(input_error(
                 "there is no folder for the ledger of used indices; set HASHGROVE_HOME to a lasting one",
             ))
         })?;
@@ -50,7 +52,7 @@ impl Engine {
             let cause = format!(
                 "this file is behind the ledger, like a copy, a restored backup or a reused seed; {news}"
             );
-            self.dispatcher.warn(key.about(Error::input(cause)));
+            self.dispatcher.warn(key.about(input_error(cause)));
         }
         Ok(held)
     }

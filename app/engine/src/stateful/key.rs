@@ -6,6 +6,8 @@ use std::io::{self, Read, Seek};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use hashgrove_io::key_format::MAX_KEY_FILE_BYTES;
+use hashgrove_io::{About, Secret, error_of_kind, files, read_error, write_error};
 use same_file::Handle;
 use zeroize::Zeroizing;
 
@@ -15,8 +17,6 @@ use super::ledger::Account;
 use super::part::Part;
 use super::state::Stored;
 use super::{StatefulScheme, StatefulVerifyingKey};
-use crate::keys::decode::MAX_KEY_FILE_BYTES;
-use crate::unstable::{Secret, files};
 use crate::{Engine, Error, ErrorKind};
 
 /// A private key of LMS, HSS, XMSS or XMSS^MT: a handle on the file that holds it and its state.
@@ -102,13 +102,13 @@ impl StatefulKey {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         if !fs::metadata(path).map_err(|cause| Secret::Key.unreadable(path, cause))?.is_file() {
-            return Err(Error::writing(path, "a stateful key must be a regular file, to keep its state in"));
+            return Err(write_error(path, "a stateful key must be a regular file, to keep its state in"));
         }
         let file = File::options().read(true).write(true).open(path).map_err(|cause| unsaved(path, cause))?;
         let contents = Locked::read(&file, path)?.1;
         let header = KeySummary::decode(&contents).and_then(|_| Header::decode(&contents));
         let header = header.map_err(|error| error.about(path.display()))?;
-        let target = fs::canonicalize(path).map_err(|cause| Error::reading(path, cause))?;
+        let target = fs::canonicalize(path).map_err(|cause| read_error(path, cause))?;
         Ok(Self {
             file,
             path: path.into(),
@@ -151,7 +151,7 @@ impl StatefulKey {
         let at_path = files::open_regular(&self.target).and_then(Handle::from_file);
         if !matches!((own, at_path), (Ok(own), Ok(at_path)) if own == at_path) {
             let cause = "it has been moved, deleted or replaced since it was opened";
-            return Err(Error::reading(&self.path, io::Error::other(cause)));
+            return Err(read_error(&self.path, io::Error::other(cause)));
         }
         let read = Stored::find(&self.header, &contents)
             .and_then(|stored| Ok((stored, Part::find(&self.header, &contents)?)));
@@ -166,7 +166,7 @@ impl StatefulKey {
     /// The error for signing once every index has been used.
     pub(crate) fn exhausted(&self) -> Error {
         let cause = "the key is spent: all of its indices have been used; make a new key";
-        self.about(Error::new(ErrorKind::KeySpent, cause))
+        self.about(error_of_kind(ErrorKind::KeySpent, cause))
     }
 
     pub(super) fn about(&self, error: Error) -> Error {
@@ -197,7 +197,7 @@ impl<'a> Locked<'a> {
             file.rewind()?;
             file.read_exact(&mut contents).map(|()| contents)
         };
-        Ok((locked, read(file).map_err(|cause| Error::reading(path, cause))?))
+        Ok((locked, read(file).map_err(|cause| read_error(path, cause))?))
     }
 
     pub fn file(&self) -> &'a File {
@@ -213,5 +213,5 @@ impl Drop for Locked<'_> {
 }
 
 fn unsaved(path: &Path, cause: io::Error) -> Error {
-    Error::writing(path, format_args!("{cause}; a stateful key signs nothing unless its state can be saved"))
+    write_error(path, format_args!("{cause}; a stateful key signs nothing unless its state can be saved"))
 }

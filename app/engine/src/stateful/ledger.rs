@@ -10,12 +10,12 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use hashgrove_core::stateful::{PrivateKey, Scheme};
+use hashgrove_io::files::{self, FileSet, Ours, Output};
+use hashgrove_io::{input_error, read_error, shown};
 use sha2::{Digest, Sha256};
 
 use super::part::{Part, PartId};
 use crate::Error;
-use crate::unstable::files::{self, FileSet, Ours, Output};
-use crate::unstable::shown;
 
 const FORMAT: &str = "hashgrove ledger ";
 const VERSION: &str = "1";
@@ -52,7 +52,7 @@ impl Ledger {
         match files::read_regular(&ledger.path, MAX_BYTES) {
             Ok(contents) => ledger.decode(&contents)?,
             Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
-            Err(cause) => return Err(unusable(folder, Error::reading(&ledger.path, cause))),
+            Err(cause) => return Err(unusable(folder, read_error(&ledger.path, cause))),
         }
         Ok(ledger)
     }
@@ -112,7 +112,7 @@ impl Ledger {
     fn decode(&mut self, contents: &[u8]) -> Result<(), Error> {
         let path = shown(&self.path);
         let corrupt = || {
-            Error::input(format!(
+            input_error(format!(
                 "its ledger, {path}, is corrupt, so a used index cannot be ruled out. If you are sure that no copy of the \
                  key has signed more than this file, delete that ledger, and it is made again from this file"
             ))
@@ -121,7 +121,7 @@ impl Ledger {
         let mut lines = text.lines();
         let version = lines.next().and_then(|line| line.strip_prefix(FORMAT)).ok_or_else(corrupt)?;
         if version != VERSION && version.parse::<u32>().is_ok() {
-            return Err(Error::input(format!(
+            return Err(input_error(format!(
                 "its ledger, {path}, is of version {version}; use a newer hashgrove"
             )));
         }
@@ -130,7 +130,7 @@ impl Ledger {
         });
         let scheme = body.and(lines.next()).ok_or_else(corrupt)?;
         if scheme != self.account.scheme.to_string() {
-            return Err(Error::input(format!(
+            return Err(input_error(format!(
                 "its seed has already signed as {scheme}, which has the same one-time keys; make a key from a new seed"
             )));
         }
@@ -146,7 +146,7 @@ fn decode_part(line: &str) -> Option<(PartId, Range<u64>)> {
 }
 
 fn unusable(folder: &Path, cause: impl Display) -> Error {
-    Error::input(format!(
+    input_error(format!(
         "{cause}; a stateful key signs nothing unless its ledger, in {}, can be saved. To keep that elsewhere, set \
          HASHGROVE_HOME to a lasting folder, and move any ledger folder into it",
         shown(folder)

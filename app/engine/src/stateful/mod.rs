@@ -17,7 +17,7 @@ mod state;
 mod verify;
 
 pub use self::create::StatefulKeyRequest;
-pub(crate) use self::file::{MIN_KEY_FILE_BYTES, is_key_file};
+pub(crate) use self::file::MIN_KEY_FILE_BYTES;
 pub(crate) use self::grow::{Grower, crown_level};
 pub use self::key::{KeySummary, StatefulKey};
 pub use self::public::StatefulVerifyingKey;

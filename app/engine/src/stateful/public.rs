@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use hashgrove_core::stateful::PublicKey;
+use hashgrove_io::{About, input_error};
 
 use super::StatefulFamily;
 use crate::Error;
@@ -17,7 +18,7 @@ pub struct StatefulVerifyingKey(pub(crate) PublicKey);
 impl StatefulVerifyingKey {
     /// From the standard's raw bytes.
     pub fn from_bytes(family: StatefulFamily, bytes: &[u8]) -> Result<Self, Error> {
-        PublicKey::from_bytes(family.in_core(), bytes).map(Self).map_err(Error::input)
+        PublicKey::from_bytes(family.in_core(), bytes).map(Self).map_err(input_error)
     }
 
     /// From the contents of a key file: SubjectPublicKeyInfo as PEM or DER, raw bytes, or a private key. Raw bytes

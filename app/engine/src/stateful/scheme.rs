@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use hashgrove_core::catalogue::{self, Entry};
 use hashgrove_core::stateful::{Family, Scheme};
+use hashgrove_io::input_error;
 
 use crate::Error;
 
@@ -89,9 +90,9 @@ impl FromStr for StatefulScheme {
 
     /// Ignores letter case, and takes `_` and `/` for `-`. The error suggests the nearest names.
     fn from_str(name: &str) -> Result<Self, Error> {
-        match catalogue::find(name).map_err(Error::input)? {
+        match catalogue::find(name).map_err(input_error)? {
             Entry::Stateful(scheme) => Ok(Self(scheme)),
-            other => Err(Error::input(format!("{} is not a stateful signature scheme", other.name()))),
+            other => Err(input_error(format!("{} is not a stateful signature scheme", other.name()))),
         }
     }
 }

@@ -3,13 +3,14 @@
 use std::ops::{Range, RangeInclusive};
 
 use hashgrove_core::stateful::{Claim, Node};
+use hashgrove_core::text::counted;
+use hashgrove_io::{input_error, invalid_error};
 
 use super::StatefulKey;
 use super::cache::Cache;
 use super::forest::Forest;
 use super::grow::Grower;
 use super::state::State;
-use crate::unstable::counted;
 use crate::{Engine, Error, ErrorKind, Event, Message, Signature};
 
 /// A key is nearly spent when it has no more than one part in this many left.
@@ -115,7 +116,7 @@ impl Engine {
 
         let claims = workers.map_short(items.len(), ASSEMBLY_GRAIN, |at| {
             let claim = Claim::new(public, signatures[at].signature.as_ref());
-            claim.map(|claim| claim.into_climbs(items[at].digest)).map_err(Error::invalid)
+            claim.map(|claim| claim.into_climbs(items[at].digest)).map_err(invalid_error)
         });
         match self.check_climbs(&claims).into_iter().find_map(Result::err) {
             Some(error) if error.kind() == ErrorKind::Invalid => {
@@ -146,7 +147,7 @@ impl Engine {
         let is_nearly_spent = left <= (part.end - part.id.first) / NEARLY_SPENT && key.own_ledger.is_none();
         if is_nearly_spent && self.dispatcher.is_news_of_key(key.verifying_key(), left) {
             let warning =
-                key.about(Error::input(format!("the key has {} left", counted(left as usize, "signature"))));
+                key.about(input_error(format!("the key has {} left", counted(left as usize, "signature"))));
             self.dispatcher.warn(warning);
         }
         Ok(Some(Reserved { indices, forest, paths }))

@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
+use hashgrove_core::text::{counted, grouped};
+use hashgrove_io::files::KeyPairOutput;
+use hashgrove_io::{error_of_kind, input_error};
+
 use super::cache::Cache;
 use super::held::Held;
 use super::part::{Part, PartId};
-use crate::unstable::files::KeyPairOutput;
-use crate::unstable::{counted, grouped};
 use crate::{Engine, Error, ErrorKind, StatefulKey};
 
 impl Engine {
@@ -36,7 +38,7 @@ impl Engine {
     ) -> Result<StatefulKey, Error> {
         let path = path.as_ref();
         if count == 0 {
-            return Err(Error::input("a part of a key needs at least one index"));
+            return Err(input_error("a part of a key needs at least one index"));
         }
         let output = KeyPairOutput::new(path)?;
         let mut held = self.hold(key)?;
@@ -50,7 +52,7 @@ impl Engine {
         held.note_new(part);
         let locks = held.save(&state, Part { end: first, ..source })?;
         output.write(&contents, &key.verifying_key().encode()).map_err(|error| {
-            Error::input(format!(
+            input_error(format!(
                 "{error}; its indices have left the old file, and are lost unless the new one is there"
             ))
         })?;
@@ -86,5 +88,5 @@ fn check_has(key: &StatefulKey, held: &Held, count: u64) -> Result<(), Error> {
     }
     let cause =
         format!("the key has {} left, not {}", counted(left as usize, "signature"), grouped(count as usize));
-    Err(key.about(Error::new(ErrorKind::KeySpent, cause)))
+    Err(key.about(error_of_kind(ErrorKind::KeySpent, cause)))
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use hashgrove_core::stateful::jobs::Verify;
 use hashgrove_core::stateful::{Claim, Climb, Refusal};
+use hashgrove_io::invalid_error;
 
 use super::StatefulVerifyingKey;
 use crate::{Engine, Error, ErrorKind, Event, Message};
@@ -34,7 +35,7 @@ impl<'a> StatefulVerifyRequest<'a> {
         match Claim::new(&self.key.0, self.signature) {
             Ok(claim) => self.message.hash(claim.message_hasher()).map(|digest| claim.into_climbs(digest)),
             // A message that cannot be read is the graver error.
-            Err(refusal) => self.message.check_opens().and(Err(Error::invalid(refusal))),
+            Err(refusal) => self.message.check_opens().and(Err(invalid_error(refusal))),
         }
     }
 }
@@ -71,7 +72,7 @@ impl Engine {
                     verdicts[owner].as_ref().is_err_and(|own| own.kind() != ErrorKind::Invalid);
                 match &roots {
                     Ok(roots) if roots[at] == climbs[at].root || is_unchecked => {}
-                    Ok(_) => verdicts[owner] = Err(Error::invalid(Refusal::Mismatch)),
+                    Ok(_) => verdicts[owner] = Err(invalid_error(Refusal::Mismatch)),
                     Err(fault) => verdicts[owner] = Err(fault.clone()),
                 }
             }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use hashgrove_core::merkle::{
     self, Assembly, Edge, Folded, Nodes, Subtrees, Summit, Wanted, has_place, height_for,
 };
+use hashgrove_io::input_error;
 
 use super::leaves::{PIECE_BYTES, Piece, Seen};
 use super::prover::Prover;
@@ -134,13 +135,13 @@ impl<'e, 'a> Forest<'e, 'a> {
         let mut add = |piece: Piece<'a>| {
             let end = piece.first + (piece.bytes.len() / piece.job.row_bytes()) as u64;
             if let Some(height) = asked.spec.height.filter(|&height| !has_place(height, end - 1)) {
-                return Err(Error::input(format!(
+                return Err(input_error(format!(
                     "a tree of height {height} has room for {} leaves, and there are more",
                     1u64 << height
                 )));
             }
             if let Some(indices) = asked.indices.filter(|indices| end > indices.len() as u64) {
-                return Err(Error::input(format!(
+                return Err(input_error(format!(
                     "the leaves number {end} or more, and the indices {}",
                     indices.len()
                 )));
@@ -246,9 +247,9 @@ impl Asked<'_> {
         match indices.iter().find(|&&index| if has_gaps { !has_place(height, index) } else { index >= size })
         {
             Some(index) if has_gaps => {
-                Err(Error::input(format!("index {index} is outside a tree of height {height}")))
+                Err(input_error(format!("index {index} is outside a tree of height {height}")))
             }
-            Some(index) => Err(Error::input(format!("index {index} is outside a tree of size {size}"))),
+            Some(index) => Err(input_error(format!("index {index} is outside a tree of size {size}"))),
             None => Ok(()),
         }
     }
@@ -271,7 +272,7 @@ impl<'a> Growing<'a> {
 
         let Summit { root, has_twins, nodes } = host.finish_tree(kind, self.assembly, height)?;
         let top =
-            root.ok_or_else(|| Error::input(format!("there are no leaves, and a {scheme} tree needs one")))?;
+            root.ok_or_else(|| input_error(format!("there are no leaves, and a {scheme} tree needs one")))?;
         let root =
             scheme.public(asked.spec.mix_length.map_or(top, |length| kind.mix_in_length(&top, length)));
         let tree =
@@ -283,13 +284,13 @@ impl<'a> Growing<'a> {
 /// Each of `indices` with its position, by ascending index.
 fn in_order(indices: &[u64], size: u64) -> Result<Vec<(u64, usize)>, Error> {
     if indices.len() as u64 != size {
-        return Err(Error::input(format!("the leaves number {size}, and the indices {}", indices.len())));
+        return Err(input_error(format!("the leaves number {size}, and the indices {}", indices.len())));
     }
     let mut places: Vec<_> = indices.iter().copied().zip(0..).collect();
     places.sort_unstable();
     match places.array_windows().find(|[a, b]| a.0 == b.0) {
         Some([(index, a), (_, b)]) => {
-            Err(Error::input(format!("index {index} is given twice, for leaves {a} and {b}")))
+            Err(input_error(format!("index {index} is given twice, for leaves {a} and {b}")))
         }
         None => Ok(places),
     }

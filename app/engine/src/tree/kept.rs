@@ -7,6 +7,7 @@ use hashgrove_core::gpu::{DeviceError, DeviceErrorKind};
 use hashgrove_core::job::Job;
 use hashgrove_core::merkle::gpu::Kept;
 use hashgrove_core::merkle::{self, Climbs, Nodes, Subtrees, ToClimb, Wanted};
+use hashgrove_io::input_error;
 
 use super::build::Forest;
 use super::leaves::{Piece, Seen};
@@ -42,7 +43,7 @@ impl Engine {
         let (host, mut pieces) = (&self.dispatcher, Vec::new());
         asked.check()?;
         if !asked.proofs.is_empty() || asked.old_size.is_some() {
-            return Err(Error::input("a kept tree gives its proofs later, so its request asks for none"));
+            return Err(input_error("a kept tree gives its proofs later, so its request asks for none"));
         }
         let seen = leaves.read(asked.spec, &[], host, &mut |piece| {
             pieces.push(piece);

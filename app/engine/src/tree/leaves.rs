@@ -7,6 +7,7 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use hashgrove_core::merkle::{Subtrees, Suite};
+use hashgrove_io::input_error;
 
 use super::sniff::Sniffed;
 use super::text::{self, Halt};
@@ -116,8 +117,8 @@ impl<'a> Leaves<'a> {
             digests,
         };
         let explain = |halt, name: &dyn std::fmt::Display| match halt {
-            Halt::Unreadable(cause) => Error::input(format!("cannot read {name}: {cause}")),
-            Halt::Refused(cause) => Error::input(format!("{name}: {cause}")),
+            Halt::Unreadable(cause) => input_error(format!("cannot read {name}: {cause}")),
+            Halt::Refused(cause) => input_error(format!("{name}: {cause}")),
             Halt::Other(error) => error,
         };
         let given = |halt| explain(halt, &"the leaves");
@@ -167,7 +168,7 @@ impl<'a> Gatherer<'_, 'a> {
     fn take_file(&mut self, file: impl Read, format: LeafFormat) -> Result<(), Halt> {
         let scheme = self.spec.scheme;
         if format == LeafFormat::Elements && !scheme.is_over_field() {
-            return Err(Halt::Other(Error::input(format!("the leaves of {scheme} are bytes, not elements"))));
+            return Err(Halt::Other(input_error(format!("the leaves of {scheme} are bytes, not elements"))));
         }
         let is_in_wire_order = scheme.0.suite == Suite::Bitcoin && matches!(format, LeafFormat::Binary(_));
         let file = Sniffed::new(file, format)?;

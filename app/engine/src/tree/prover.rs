@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use hashgrove_core::merkle::{Nodes, consistency};
+use hashgrove_io::input_error;
 
 use super::build::Built;
 use crate::{Consistency, Digest, Error, Proof, Tree, TreeSpec};
@@ -53,7 +54,7 @@ impl Prover {
     fn consistency(&self, old_size: u64) -> Result<Consistency, Error> {
         let (scheme, size) = (self.spec.scheme, self.tree.size);
         let Some(leaf) = old_size.checked_sub(1).and_then(|last| self.leaf(last)) else {
-            return Err(Error::input(format!(
+            return Err(input_error(format!(
                 "the old size must be from 1 to the size, {size}, not {old_size}"
             )));
         };

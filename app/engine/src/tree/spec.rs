@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use hashgrove_core::catalogue::{self, Entry, TREES};
 use hashgrove_core::merkle::{self, Edge, MOST_HEIGHT, Suite, TreeKind};
+use hashgrove_core::text::counted;
+use hashgrove_io::input_error;
 
 use crate::{Digest, Error, LeafFormat};
 
@@ -54,7 +56,7 @@ impl TreeScheme {
         let has_it = self.0.suite == Suite::Rfc6962;
         has_it
             .then_some(())
-            .ok_or_else(|| Error::input(format!("{self} has no consistency proofs; rfc6962 has")))
+            .ok_or_else(|| input_error(format!("{self} has no consistency proofs; rfc6962 has")))
     }
 }
 
@@ -63,9 +65,9 @@ impl FromStr for TreeScheme {
 
     /// Ignores letter case, and takes `_` and `/` for `-`. The error suggests the nearest names.
     fn from_str(name: &str) -> Result<Self, Error> {
-        match catalogue::find(name).map_err(Error::input)? {
+        match catalogue::find(name).map_err(input_error)? {
             Entry::Tree(kind) => Ok(Self(kind)),
-            other => Err(Error::input(format!("{} is not a Merkle tree", other.name()))),
+            other => Err(input_error(format!("{} is not a Merkle tree", other.name()))),
         }
     }
 }
@@ -125,10 +127,10 @@ impl TreeSpec {
     pub(crate) fn check(self) -> Result<(), Error> {
         match (self.height, self.mix_length) {
             (Some(height), _) if height > MOST_HEIGHT => {
-                Err(Error::input(format!("a height is at most {MOST_HEIGHT}, not {height}")))
+                Err(input_error(format!("a height is at most {MOST_HEIGHT}, not {height}")))
             }
             (_, Some(_)) if self.scheme.0.suite != Suite::Ssz => {
-                Err(Error::input(format!("{} mixes in no length; ssz does", self.scheme)))
+                Err(input_error(format!("{} mixes in no length; ssz does", self.scheme)))
             }
             (height, _) => height.map_or(Ok(()), |_| self.check_is_padded("height")),
         }
@@ -142,16 +144,16 @@ impl TreeSpec {
     /// Fails if the list is too short to have so many `chunks`, each of which holds an item or more.
     pub(crate) fn check_length_covers(self, chunks: u64) -> Result<(), Error> {
         match self.mix_length {
-            Some(length) if length < chunks => Err(Error::input(format!(
+            Some(length) if length < chunks => Err(input_error(format!(
                 "a list of length {length} cannot have {}; the length to mix in counts its items",
-                crate::unstable::counted(chunks as usize, "chunk")
+                counted(chunks as usize, "chunk")
             ))),
             _ => Ok(()),
         }
     }
 
     pub(crate) fn check_is_padded(self, option: &str) -> Result<(), Error> {
-        let lack = || Error::input(format!("{} is not a padded tree, so it takes no {option}", self.scheme));
+        let lack = || input_error(format!("{} is not a padded tree, so it takes no {option}", self.scheme));
         (self.scheme.0.edge == Edge::Pad).then_some(()).ok_or_else(lack)
     }
 
@@ -174,10 +176,7 @@ impl TreeSpec {
             _ => None,
         };
         if self.scheme.is_over_field() && !length.is_multiple_of(8) {
-            return Err(format!(
-                "it has {}, and an element takes 8",
-                crate::unstable::counted(length, "byte")
-            ));
+            return Err(format!("it has {}, and an element takes 8", counted(length, "byte")));
         } else if let Some((what, needed)) = exact.filter(|&(_, needed)| needed != length) {
             return Err(format!(
                 "it has {}, and {what} of {} has {}",
@@ -195,7 +194,7 @@ impl TreeSpec {
     pub(crate) fn amount(self, bytes: usize) -> String {
         let (count, noun) =
             if self.scheme.is_over_field() { (bytes / 8, "element") } else { (bytes, "byte") };
-        crate::unstable::counted(count, noun)
+        counted(count, noun)
     }
 
     pub(crate) fn leaf_digest(self, leaf: &[u8]) -> merkle::Digest {

@@ -2,10 +2,11 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
+use hashgrove_io::files::decoded;
+
 use super::elements::ElementParser;
 use super::sniff::Sniffed;
 use crate::LeafFormat;
-use crate::unstable::files::decoded;
 
 /// The longest line, and the longest binary leaf.
 const MAX_LEAF_BYTES: usize = 64 << 20;

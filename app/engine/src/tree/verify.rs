@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use hashgrove_core::job::Job;
 use hashgrove_core::merkle::{Climbs, Edge, MOST_HEIGHT, Route, ToClimb, consistency, height_for};
+use hashgrove_io::invalid_error;
 
 use crate::{Engine, Error, TreeScheme, TreeSpec};
 
@@ -132,5 +133,5 @@ fn digests(
 }
 
 fn invalid(reason: impl std::fmt::Display) -> Error {
-    Error::invalid(reason)
+    invalid_error(reason)
 }

@@ -1,5 +1,7 @@
 //! Errors in JSON.
 
+use hashgrove_io::error_of_kind;
+
 use crate::{Error, ErrorKind};
 
 /// An error as JSON results give it.
@@ -36,6 +38,6 @@ impl ErrorReport {
             ReportedKind::KeySpent => ErrorKind::KeySpent,
             ReportedKind::Input => ErrorKind::Input,
         };
-        Error::new(kind, self.message)
+        error_of_kind(kind, self.message)
     }
 }

@@ -3,17 +3,11 @@
 
 pub mod bench;
 mod error_report;
-pub mod files;
 #[cfg(feature = "unstable-jobs")]
 pub mod jobs;
-pub mod manifest;
-mod secret_text;
 pub mod seeds;
-pub mod signals;
 pub mod tune;
-mod words;
 
-use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -21,11 +15,10 @@ use hashgrove_core::catalogue::{self, KNOBS};
 pub use hashgrove_core::catalogue::{Entry, Operation};
 use hashgrove_core::gpu::{Device, Knob, Settings};
 pub use hashgrove_core::lesson::NAMES as LESSONS;
-use zeroize::Zeroizing;
+use hashgrove_core::text::{counted, grouped};
+use hashgrove_io::{error_of_kind, files, input_error, shown};
 
 pub use self::error_report::ErrorReport;
-pub use self::secret_text::{Secret, decode_secret_hex, is_private_pem, secret_hex};
-pub use self::words::{INSECURE_TREES, counted, grouped, one_line, shown};
 pub use crate::folders::KernelFolder;
 pub use crate::keys::any::{Key, PublicKey, SchemeName};
 use crate::request::Mode;
@@ -57,7 +50,7 @@ pub fn with_sample_seed(mut builder: EngineBuilder, seed: u64) -> EngineBuilder 
 
 /// Has the engine use these settings, each `name=value`, in place of its defaults.
 pub fn with_knobs(mut builder: EngineBuilder, settings: &[impl AsRef<str>]) -> Result<EngineBuilder, Error> {
-    builder.overrides = Settings::parse(&KNOBS, settings).map_err(Error::input)?;
+    builder.overrides = Settings::parse(&KNOBS, settings).map_err(input_error)?;
     Ok(builder)
 }
 
@@ -65,7 +58,7 @@ pub fn with_knobs(mut builder: EngineBuilder, settings: &[impl AsRef<str>]) -> R
 pub fn profiles_folder(home: Option<PathBuf>) -> Result<PathBuf, Error> {
     crate::folders::Folders::new(home)
         .profiles
-        .ok_or_else(|| Error::input("there is no folder for profiles; set HASHGROVE_HOME"))
+        .ok_or_else(|| input_error("there is no folder for profiles; set HASHGROVE_HOME"))
 }
 
 /// Every knob.
@@ -75,14 +68,14 @@ pub fn knobs() -> &'static [&'static Knob] {
 
 /// The scheme of this name, of any family.
 pub fn find(name: &str) -> Result<Entry, Error> {
-    catalogue::find(name).map_err(Error::input)
+    catalogue::find(name).map_err(input_error)
 }
 
 /// Fails unless `scheme` can do that.
 pub fn check_operation(scheme: Entry, operation: Operation) -> Result<(), Error> {
     let names: Vec<_> = scheme.operations().iter().map(|own| own.name()).collect();
     let lack = || {
-        Error::input(format!(
+        input_error(format!(
             "{} has no operation {}, only {}",
             scheme.name(),
             operation.name(),
@@ -103,34 +96,23 @@ pub fn leaf_format(
 ) -> Result<LeafFormat, Error> {
     match (name, leaf_bytes) {
         (Some("binary"), Some(length)) => Ok(LeafFormat::Binary(length)),
-        (Some("binary"), None) => Err(Error::input(
+        (Some("binary"), None) => Err(input_error(
             "the binary format needs the bytes of a leaf: --leaf-bytes, or in a job leaf_bytes",
         )),
-        (_, Some(_)) => Err(Error::input("the bytes of a leaf are given only with the binary format")),
+        (_, Some(_)) => Err(input_error("the bytes of a leaf are given only with the binary format")),
         (None, _) => Ok(scheme.leaf_format()),
         (Some("hex"), _) => Ok(LeafFormat::Hex),
         (Some("elements"), _) => Ok(LeafFormat::Elements),
         (Some("lines"), _) => Ok(LeafFormat::Lines),
-        (Some(other), _) => Err(Error::input(format!(
-            "unknown format {other:?}; the formats are {}",
-            LEAF_FORMATS.join(", ")
-        ))),
+        (Some(other), _) => {
+            Err(input_error(format!("unknown format {other:?}; the formats are {}", LEAF_FORMATS.join(", "))))
+        }
     }
 }
 
 /// For JSON: a string above 2^53, which JavaScript would round.
 pub fn whole_number(number: u64) -> serde_json::Value {
     if number > 1 << 53 { number.to_string().into() } else { number.into() }
-}
-
-/// An error of the user's making.
-pub fn input_error(message: impl Display) -> Error {
-    Error::input(message)
-}
-
-/// An error of something that is missing or has failed, such as a display.
-pub fn service_error(message: impl Display) -> Error {
-    Error::device(message)
 }
 
 /// Fails if every request with these options would, so that a command can say it once.
@@ -149,7 +131,7 @@ pub fn refuse_options(
     options: impl IntoIterator<Item = (&'static str, bool)>,
 ) -> Result<(), Error> {
     let given = options.into_iter().find(|option| option.1);
-    given.map_or(Ok(()), |(name, _)| Err(Error::input(format!("{} takes no {name}", key.scheme_name()))))
+    given.map_or(Ok(()), |(name, _)| Err(input_error(format!("{} takes no {name}", key.scheme_name()))))
 }
 
 /// Has `key` pass over the indices below `index`, as a test vector needs. It never goes back.
@@ -173,16 +155,6 @@ pub fn check_key(engine: &Engine, key: &SigningKey) -> Result<(), Error> {
     if remade[0].verifying_key() == key.verifying_key() { Ok(()) } else { Err(SigningKey::damaged()) }
 }
 
-/// Hex that is no key or seed, in either case, with or without `0x`. The error does not quote the text.
-pub fn decode_hex(text: &str) -> Result<Zeroizing<Vec<u8>>, Error> {
-    hex::decode(text.trim()).map(Zeroizing::new).map_err(|cause| match cause {
-        hex::FromHexError::InvalidHexCharacter { index, .. } => {
-            Error::input(format!("not hex: see digit {}", index + 1))
-        }
-        _ => Error::input("not hex: it has an odd number of characters"),
-    })
-}
-
 /// `work(0)` to `work(count - 1)` on the engine's threads.
 pub fn in_parallel<R: Send>(engine: &Engine, count: usize, work: impl Fn(usize) -> R + Sync) -> Vec<R> {
     engine.dispatcher.workers.map(count, work)
@@ -191,11 +163,6 @@ pub fn in_parallel<R: Send>(engine: &Engine, count: usize, work: impl Fn(usize) 
 /// The files that change when `key` signs: its own, and its cache.
 pub fn files_of(key: &StatefulKey) -> files::FileSet {
     key.files().into_iter().collect()
-}
-
-/// A verdict against something that was understood.
-pub fn invalid_error(message: impl Display) -> Error {
-    Error::invalid(message)
 }
 
 /// Fails, with no index used, unless `key` can make so many more signatures.
@@ -210,7 +177,7 @@ pub fn check_signatures_left(engine: &Engine, key: &StatefulKey, needed: usize) 
             grouped(needed)
         ),
     };
-    Err(Error::new(crate::ErrorKind::KeySpent, format!("{cause}; nothing was signed")))
+    Err(error_of_kind(crate::ErrorKind::KeySpent, format!("{cause}; nothing was signed")))
 }
 
 /// Fails if it is plain already that `message` cannot be read.

@@ -2,9 +2,9 @@
 
 use std::io::Write;
 
+use hashgrove_io::files::{Output, Unwritten};
 use zeroize::Zeroizing;
 
-use super::files::{Output, Unwritten};
 use crate::{Engine, Error, ExpandRequest, GgmScheme};
 
 /// The bytes of the result, or what is wrong with the request.

@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::{Args, ValueHint};
-use hashgrove::unstable::files::{self, Ours, Output};
-use hashgrove::unstable::manifest::Algorithm;
-use hashgrove::unstable::{self, input_error, whole_number};
+use hashgrove::unstable::{self, whole_number};
 use hashgrove::{Engine, Error};
+use hashgrove_io::files::{self, Ours, Output};
+use hashgrove_io::input_error;
+use hashgrove_io::manifest::Algorithm;
 use serde_json::{Value, json};
 
 use self::plan::{Plan, PlannedFile, PlannedManifest};
@@ -51,7 +52,7 @@ pub struct Options {
 pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
     let began = Instant::now();
     let (key, context) = options.common.key_and_context(None, console)?;
-    let algorithm = Algorithm::for_key(&key.public());
+    let algorithm = Algorithm::for_hash_bytes(key.public().hash_len());
     let mut signer = Signer::new(options, key, context)?;
     let selection = options.select(signer.signature_len(), console)?;
     let engine = global.engine(console)?;

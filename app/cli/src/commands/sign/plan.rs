@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use hashgrove::unstable::files::{self, FileSet, Ours, Output};
-use hashgrove::unstable::manifest::{self, Algorithm, Manifest};
-use hashgrove::unstable::{self, input_error, shown};
-use hashgrove::{Engine, Error, StatefulKey};
+use hashgrove::{Engine, Error, StatefulKey, unstable};
+use hashgrove_io::files::{self, FileSet, Ours, Output};
+use hashgrove_io::manifest::{self, Algorithm, Manifest};
+use hashgrove_io::{input_error, shown};
 
 use super::Options;
 use super::signer::Signer;

@@ -1,7 +1,8 @@
 //! A key of either kind, with the options that it signs under.
 
-use hashgrove::unstable::{self, Key, input_error};
+use hashgrove::unstable::{self, Key};
 use hashgrove::{Engine, Error, Message, Prehash, SignRequest, Signature, SigningKey, StatefulKey};
+use hashgrove_io::input_error;
 
 use super::Options;
 use crate::inputs::is_dash;

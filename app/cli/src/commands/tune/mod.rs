@@ -12,15 +12,16 @@ use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum, ValueHint};
 use hashgrove::Error;
-use hashgrove::unstable::files::{self, Output};
-use hashgrove::unstable::signals::{self, Signal};
 use hashgrove::unstable::tune::tuner::child::{ChildRunner, Patience, Refusal};
 use hashgrove::unstable::tune::tuner::heatmap::Heatmap;
 use hashgrove::unstable::tune::tuner::{
     self, Event, Header, Objective, Replay, Run, Runner, Strategy, TuneError, svg,
 };
 use hashgrove::unstable::tune::{self, Profile, RECORDINGS, Request, Vary};
-use hashgrove::unstable::{self, Entry, Operation, input_error};
+use hashgrove::unstable::{self, Entry, Operation};
+use hashgrove_io::files::{self, Output};
+use hashgrove_io::input_error;
+use hashgrove_io::signals::{self, Signal};
 
 use self::view::View;
 use crate::args::{ANY_SCHEME, Global, OPERATION};

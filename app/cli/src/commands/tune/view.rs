@@ -3,11 +3,11 @@
 use std::fs::File;
 use std::io::Write;
 
-use hashgrove::unstable::files::Output;
 use hashgrove::unstable::tune::tuner::figures::rate;
 use hashgrove::unstable::tune::tuner::{
     Config, End, Event, Header, Kernel, Outcome, Point, Run, Space, Summary,
 };
+use hashgrove_io::files::Output;
 use indicatif::HumanCount;
 use serde_json::json;
 

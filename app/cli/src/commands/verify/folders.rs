@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::io::ErrorKind;
 use std::path::Path;
 
-use hashgrove::Error;
-use hashgrove::unstable::manifest::{self, Algorithm, Change, Manifest, Name};
-use hashgrove::unstable::{self, files, input_error, invalid_error, shown};
+use hashgrove::{Error, unstable};
+use hashgrove_io::manifest::{self, Algorithm, Change, Manifest, Name};
+use hashgrove_io::{files, input_error, invalid_error, shown};
 
 use super::verifier::Verifier;
 use crate::inputs::{Folder, Input, Selection, State};
@@ -44,7 +44,7 @@ impl Comparison {
         selection.inputs.retain(|input| input.folder().is_none_or(|folder| manifests[folder].is_ok()));
         leave_out_unseen(&mut selection.inputs);
 
-        let algorithm = Algorithm::for_key(&verifier.key);
+        let algorithm = Algorithm::for_hash_bytes(verifier.key.hash_len());
         let inputs = &selection.inputs;
         let digests = unstable::in_parallel(verifier.engine, inputs.len(), |at| match &inputs[at] {
             Input { listing: Some(_), state: State::Readable, file, .. } => Some(algorithm.digest(file)),
@@ -119,5 +119,5 @@ fn read_manifest(folder: &Folder, is_empty: bool, verifier: &Verifier) -> Result
     let unsigned = invalid_error(format!("its signature, {}, is missing", shown(&folder.manifest_signature)));
     let signature = read(&folder.manifest_signature, verifier.key.longest_signature(), unsigned)?;
     verifier.verify(&[((&text).into(), &signature)]).swap_remove(0)?;
-    Manifest::decode(&text, Algorithm::for_key(&verifier.key))
+    Manifest::decode(&text, Algorithm::for_hash_bytes(verifier.key.hash_len()))
 }

@@ -8,9 +8,9 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::{Args, ValueHint};
-use hashgrove::unstable::manifest::Change;
-use hashgrove::unstable::{self, files, input_error};
-use hashgrove::{Error, ErrorKind};
+use hashgrove::{Error, ErrorKind, unstable};
+use hashgrove_io::manifest::Change;
+use hashgrove_io::{files, input_error};
 use serde_json::json;
 
 use self::folders::Comparison;

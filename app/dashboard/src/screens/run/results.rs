@@ -1,6 +1,7 @@
 //! What came of each file.
 
 use egui::{Label, ScrollArea, Ui};
+use hashgrove_core::text::one_line;
 use serde_json::Value;
 
 use crate::theme::Ink;
@@ -26,9 +27,7 @@ struct Row {
 impl Results {
     /// `result` is a line of a command's `--json`.
     pub fn add(&mut self, result: &Value) {
-        let text = |pointer: &str| {
-            result.pointer(pointer).and_then(Value::as_str).map(hashgrove::unstable::one_line)
-        };
+        let text = |pointer: &str| result.pointer(pointer).and_then(Value::as_str).map(one_line);
         if let Some(file) = text("/file") {
             let with = |pointer| text(pointer).map(|detail| format!("{file}: {detail}"));
             if let Some(reason) = text("/reason") {

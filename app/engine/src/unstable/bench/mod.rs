@@ -15,6 +15,7 @@ use hashgrove_core::gpu::timing::Resident;
 use hashgrove_core::gpu::{Plan, Role, Settings};
 use hashgrove_core::job::Job;
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, SignFors, Verify};
+use hashgrove_io::{device_error, input_error};
 
 pub use self::measurement::{CopyShare, KernelShare, LevelShare, Measurement};
 use crate::dispatch::Place;
@@ -75,7 +76,7 @@ impl Bench {
         if let Some(gpus) = self.gpus() {
             let bandwidth: Result<f64, _> =
                 gpus.devices().iter().map(|device| memory_bandwidth(&**device)).sum();
-            rates.push(("memory-bytes".into(), bandwidth.map_err(Error::from_device)?));
+            rates.push(("memory-bytes".into(), bandwidth.map_err(device_error)?));
         }
         Ok(rates.into_iter().map(|(name, rate)| self.measurement(name, PRIMITIVE, 1, rate, rate)).collect())
     }
@@ -121,21 +122,21 @@ impl Bench {
             return Ok(None);
         };
         let targets =
-            gpus.targets(job, items.len(), &self.engine.dispatcher.listener).map_err(Error::from_device)?;
-        let mut resident = Resident::new(job, items, &targets, &self.engine.dispatcher.workers)
-            .map_err(Error::from_device)?;
+            gpus.targets(job, items.len(), &self.engine.dispatcher.listener).map_err(device_error)?;
+        let mut resident =
+            Resident::new(job, items, &targets, &self.engine.dispatcher.workers).map_err(device_error)?;
         let chunk_bytes = [Plan::ITEMS, Plan::RESULTS].map(|buffer| 4 * targets[0].largest.words(buffer));
         measurement.item_bytes = Some(chunk_bytes.iter().sum::<usize>() / (targets[0].chunk * units));
         measurement.knobs =
             Some(targets[0].settings.chosen_on(&targets[0].device.info().features).to_string());
-        measurement.resident_per_second = units as f64
-            * resident.per_second(Duration::from_secs_f64(SECONDS)).map_err(Error::from_device)?;
+        measurement.resident_per_second =
+            units as f64 * resident.per_second(Duration::from_secs_f64(SECONDS)).map_err(device_error)?;
         let mut ran = Ran { settings: targets[0].settings.clone(), launch_seconds: Vec::new() };
         if workload.by_kernel {
             let chunks = items.len() as f64 / targets[0].chunk as f64;
-            let times = resident.by_launch().map_err(Error::from_device)?;
+            let times = resident.by_launch().map_err(device_error)?;
             ran.launch_seconds.extend(times.iter().map(|time| chunks * time.as_secs_f64()));
-            for kernel in resident.by_kernel(&times).map_err(Error::from_device)? {
+            for kernel in resident.by_kernel(&times).map_err(device_error)? {
                 measurement.kernels.push(KernelShare {
                     name: kernel.name.into(),
                     launches: kernel.launches,
@@ -146,7 +147,7 @@ impl Bench {
                 });
             }
             for (name, role) in [("upload", Role::Input), ("download", Role::Output)] {
-                let (bytes, time) = resident.time_copy(role).map_err(Error::from_device)?;
+                let (bytes, time) = resident.time_copy(role).map_err(device_error)?;
                 measurement.copies.push(CopyShare { name: name.into(), bytes, seconds: time.as_secs_f64() });
             }
         }
@@ -182,7 +183,7 @@ impl Bench {
             Some(gpus) => gpus.devices().iter().map(|device| primitive.rate_on(&**device)).sum(),
             None => Ok(primitive.rate_on_cpu(&self.engine.dispatcher.workers)),
         };
-        Ok(*self.rates.entry(primitive).or_insert(rate.map_err(Error::from_device)?))
+        Ok(*self.rates.entry(primitive).or_insert(rate.map_err(device_error)?))
     }
 
     fn gpus(&self) -> Option<&Gpus> {
@@ -239,7 +240,7 @@ fn batch_size(workload: &Workload, ceiling: f64) -> Result<usize, Error> {
     };
     if size == 0 || size.saturating_mul(item_bytes) > MAX_BYTES {
         let most = MAX_BYTES / item_bytes;
-        return Err(Error::input(format!(
+        return Err(input_error(format!(
             "a batch may take 16 GiB, which is 1 to {most} of these items, not {size}"
         )));
     }

@@ -9,11 +9,12 @@ use hashgrove_core::ceiling::HashCalls;
 use hashgrove_core::job::Job;
 use hashgrove_core::stateful::jobs::{SignOnce, Subtrees, Verify};
 use hashgrove_core::stateful::{PrivateKey, Scheme, Set};
+use hashgrove_io::files::TemporaryFolder;
+use hashgrove_io::{input_error, read_error, write_error};
 
 use super::signatures::{all_good, distinct_rows};
 use super::{Bench, Measurement, Workload, time};
 use crate::stateful::{Grower, crown_level};
-use crate::unstable::files::TemporaryFolder;
 use crate::{Error, Message, StatefulKey, StatefulKeyRequest, StatefulScheme, StatefulVerifyRequest};
 
 /// Keys are made one after another, so more would show nothing new.
@@ -48,7 +49,7 @@ pub(super) fn batch_size(scheme: Scheme, workload: &Workload, usual: usize) -> R
         _ => (scheme.capacity().try_into().unwrap_or(usize::MAX), "signatures"),
     };
     match workload.size {
-        Some(size) if size > most => Err(Error::input(format!("{scheme} has {most} {what}, not {size}"))),
+        Some(size) if size > most => Err(input_error(format!("{scheme} has {most} {what}, not {size}"))),
         size => Ok(size.unwrap_or(usual.min(most))),
     }
 }
@@ -60,8 +61,7 @@ impl Bench {
         workload: &Workload,
         measurement: &mut Measurement,
     ) -> Result<(), Error> {
-        let folder =
-            TemporaryFolder::create().map_err(|cause| Error::writing(&std::env::temp_dir(), cause))?;
+        let folder = TemporaryFolder::create().map_err(|cause| write_error(&std::env::temp_dir(), cause))?;
         let (operation, size) = (workload.operation, measurement.size);
         match operation {
             Operation::Root => self.stateful_root(scheme, measurement),
@@ -142,7 +142,7 @@ impl Bench {
     ) -> Result<(), Error> {
         let path = folder.join("key");
         self.create(scheme, &path)?;
-        let as_new = snapshot(folder).map_err(|cause| Error::reading(folder, cause))?;
+        let as_new = snapshot(folder).map_err(|cause| read_error(folder, cause))?;
         let texts = distinct_rows(measurement.size, workload.message_bytes);
         let messages = Vec::from_iter(texts.iter().map(Message::from));
         let sign = || {
@@ -152,9 +152,9 @@ impl Bench {
         };
         time(measurement, sign, |signed| {
             all_good(signed?)?;
-            fs::remove_dir_all(ledger_of(&path)).map_err(|cause| Error::writing(&ledger_of(&path), cause))?;
+            fs::remove_dir_all(ledger_of(&path)).map_err(|cause| write_error(&ledger_of(&path), cause))?;
             as_new.iter().try_for_each(|(path, bytes)| {
-                fs::write(path, bytes).map_err(|cause| Error::writing(path, cause))
+                fs::write(path, bytes).map_err(|cause| write_error(path, cause))
             })
         })
     }

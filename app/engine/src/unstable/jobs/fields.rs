@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use hashgrove_io::input_error;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
@@ -90,7 +91,7 @@ impl Work {
 pub fn parse(line: &Line) -> Tagged<Result<Work, Error>> {
     let (id, state) = match job_fields(line) {
         Ok(fields) if fields.raw("id").is_some_and(nests_too_deeply) => {
-            (None, Err(Error::input(format!("`id` is nested more than {MAX_NESTING} deep"))))
+            (None, Err(input_error(format!("`id` is nested more than {MAX_NESTING} deep"))))
         }
         Ok(fields) => (fields.raw("id").map(RawValue::to_owned), fields.work()),
         Err(error) => (None, Err(error)),
@@ -100,7 +101,7 @@ pub fn parse(line: &Line) -> Tagged<Result<Work, Error>> {
 
 fn job_fields(line: &Line) -> Result<Fields<'_>, Error> {
     if line.text.len() > MAX_LINE_BYTES {
-        return Err(Error::input(r#"the line is over 64 MiB; give a long message as {"file":"path"}"#));
+        return Err(input_error(r#"the line is over 64 MiB; give a long message as {"file":"path"}"#));
     }
     Fields::of(&line.text, "a job is one JSON object, on one line")
 }
@@ -128,11 +129,11 @@ impl<'a> Fields<'a> {
     pub fn of(text: &'a [u8], unless_object: &str) -> Result<Self, Error> {
         // serde's message for a value of the wrong type quotes it, and it may be a secret.
         if !text.trim_ascii_start().starts_with(b"{") {
-            return Err(Error::input(unless_object));
+            return Err(input_error(unless_object));
         }
         serde_json::from_slice(text.trim_ascii_end()).map_err(|cause| {
             let kind = if cause.is_data() { "too large" } else { "not valid JSON" };
-            Error::input(format!("{kind}: {}", cause.to_string().replace("line 1 ", "")))
+            input_error(format!("{kind}: {}", cause.to_string().replace("line 1 ", "")))
         })
     }
 
@@ -149,7 +150,7 @@ impl<'a> Fields<'a> {
                 let deterministic = self.optional("deterministic", flag)?.unwrap_or(false);
                 let randomness = self.optional("randomness", secret_bytes)?;
                 if deterministic && randomness.is_some() {
-                    return Err(Error::input("`deterministic` and `randomness` exclude each other"));
+                    return Err(input_error("`deterministic` and `randomness` exclude each other"));
                 }
                 Ok(Work::Sign { signed: self.signed("private_key")?, deterministic, randomness })
             }
@@ -162,7 +163,7 @@ impl<'a> Fields<'a> {
             }
             op if trees::OPS.contains(&op) => TreeJob::parse(op, self).map(Work::Tree),
             op if ggm::OPS.contains(&op) => GgmJob::parse(op, self).map(Work::Ggm),
-            op => Err(Error::input(format!(
+            op => Err(input_error(format!(
                 "unknown op {op:?}; the ops are keygen, sign, verify, {}",
                 [&trees::OPS[..], &ggm::OPS].concat().join(", ")
             ))),
@@ -173,7 +174,7 @@ impl<'a> Fields<'a> {
         let key = match (self.optional("key", path)?, self.optional(raw_key, secret_bytes)?) {
             (Some(path), None) => KeySource::File(path, self.optional("scheme", named)?),
             (None, Some(bytes)) => KeySource::Raw(bytes, self.required("scheme", named)?),
-            _ => return Err(Error::input(format!("give either `key`, or `scheme` and `{raw_key}`"))),
+            _ => return Err(input_error(format!("give either `key`, or `scheme` and `{raw_key}`"))),
         };
         Ok(Signed {
             key,
@@ -188,7 +189,7 @@ impl<'a> Fields<'a> {
         let is_unknown = |name: &&String| !known.contains(&name.as_str()) && *name != "op" && *name != "id";
         match self.0.iter().map(|field| &field.0).find(is_unknown) {
             Some(name) => {
-                Err(Error::input(format!("unknown field {name:?}; {op} takes id, {}", known.join(", "))))
+                Err(input_error(format!("unknown field {name:?}; {op} takes id, {}", known.join(", "))))
             }
             None => self.check_given_once(&[known, &["op", "id"]].concat()),
         }
@@ -197,7 +198,7 @@ impl<'a> Fields<'a> {
     /// Fails if any of these is repeated, since readers disagree on which value counts.
     pub fn check_given_once(&self, names: &[&str]) -> Result<(), Error> {
         let repeated = names.iter().find(|&&name| self.0.iter().filter(|field| field.0 == name).count() > 1);
-        repeated.map_or(Ok(()), |name| Err(Error::input(format!("`{name}` is given twice"))))
+        repeated.map_or(Ok(()), |name| Err(input_error(format!("`{name}` is given twice"))))
     }
 
     fn raw(&self, name: &str) -> Option<&'a RawValue> {
@@ -218,7 +219,7 @@ impl<'a> Fields<'a> {
         name: &str,
         read: impl FnOnce(&RawValue) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        self.optional(name, read)?.ok_or_else(|| Error::input(format!("`{name}` is missing")))
+        self.optional(name, read)?.ok_or_else(|| input_error(format!("`{name}` is missing")))
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use hashgrove_io::files::{self, FileSet, Ours, Output};
+
 use super::ggm::GgmJob;
 use super::outcome::Outcome;
 use super::task::Loaded;
-use crate::unstable::files::{self, FileSet, Ours, Output};
 use crate::unstable::{Key, SchemeName};
 use crate::{Engine, Error, SigningKey, StatefulKeyRequest, StatefulScheme};
 

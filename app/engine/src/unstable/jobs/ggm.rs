@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use hashgrove_io::files::{Output, Unwritten};
+use hashgrove_io::input_error;
+
 use super::fields::{Bytes, Fields};
 use super::outcome::Outcome;
 use super::task::{Loaded, load};
 use super::values::{flag, list, named, number, path, secret_bytes, typed};
-use crate::unstable::files::{Output, Unwritten};
 use crate::unstable::seeds;
 use crate::{Engine, Error, ExpandRequest, GgmScheme};
 
@@ -61,7 +63,7 @@ impl GgmJob<Vec<Bytes>> {
             let seeds = match (fields.optional("seed", secret_bytes)?, copath, punctured) {
                 (Some(seed), None, None) => vec![seed],
                 (None, Some(copath), Some(_)) => copath,
-                _ => return Err(Error::input("give either `seed`, or `copath` and `punctured`")),
+                _ => return Err(input_error("give either `seed`, or `copath` and `punctured`")),
             };
             let (start, count) = (fields.optional("start", number)?, fields.optional("count", number)?);
             let (all_nodes, out) =
@@ -87,7 +89,7 @@ impl GgmJob<Vec<Bytes>> {
         };
         let job = GgmJob { scheme, depth, seeds, action };
         match job.inline_request().map(|request| request.result_bytes()).transpose()? {
-            Some(bytes) if bytes > MAX_INLINE_BYTES => Err(Error::input(format!(
+            Some(bytes) if bytes > MAX_INLINE_BYTES => Err(input_error(format!(
                 "the leaves are {bytes} bytes, and a result holds at most 32 MiB; name a file in `out`"
             ))),
             _ => Ok(job),

@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use hashgrove_io::files::{self, FileSet};
+use hashgrove_io::{read_error, write_error};
+
 use super::fields::{self, Work};
 use super::lines::Line;
 use crate::Error;
-use crate::unstable::files::{self, FileSet};
 
 /// What is known of a run's files, as its jobs go by in order.
 pub struct Guard {
@@ -51,10 +53,7 @@ impl Guard {
                 continue;
             }
             if self.results.contains(path) {
-                return Err(Error::reading(
-                    path,
-                    std::io::Error::other("this run's results are going there"),
-                ));
+                return Err(read_error(path, std::io::Error::other("this run's results are going there")));
             }
             self.inputs.add(path);
             self.last_read = Some(path.into());
@@ -65,11 +64,11 @@ impl Guard {
         let is_ours = self.written.contains(&place) || self.allowed_earlier.contains(&line);
 
         if self.results.contains(out) || is_stdout && self.results_go_to_stdout {
-            Err(Error::writing(out, "this run's results are going there"))
+            Err(write_error(out, "this run's results are going there"))
         } else if work.files_read().any(|seed| files::is_same_file(seed, out)) {
-            Err(Error::writing(out, "the job reads it, and no output replaces an input"))
+            Err(write_error(out, "the job reads it, and no output replaces an input"))
         } else if !is_ours && self.inputs.contains(out) {
-            Err(Error::writing(out, "this run has read it, and no output replaces an input"))
+            Err(write_error(out, "this run has read it, and no output replaces an input"))
         } else {
             self.written.insert(place);
             Ok(())

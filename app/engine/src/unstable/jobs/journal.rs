@@ -7,12 +7,13 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::ops::AddAssign;
 use std::path::{Path, PathBuf};
 
+use hashgrove_io::files::{FileSet, Output};
+use hashgrove_io::{input_error, read_error, write_error};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::lines::Line;
 use crate::Error;
-use crate::unstable::files::{FileSet, Output};
 
 const FORMAT: &str = "hashgrove-resume";
 const VERSION: u32 = 1;
@@ -98,7 +99,7 @@ impl JobsFile {
             }
             Ok(Some(Self { bytes, start_sha256: hex::encode(hasher.finalize()) }))
         });
-        hashed.map_err(|cause| Error::reading(path, cause))
+        hashed.map_err(|cause| read_error(path, cause))
     }
 }
 
@@ -112,22 +113,20 @@ impl Journal {
         let file = Output::reopen_log(&path, inputs)?;
         match file.try_lock() {
             Ok(()) => Ok(Self { path, file }),
-            Err(TryLockError::WouldBlock) => {
-                Err(Error::writing(&path, "another run is writing these results"))
-            }
-            Err(TryLockError::Error(cause)) => Err(Error::writing(&path, cause)),
+            Err(TryLockError::WouldBlock) => Err(write_error(&path, "another run is writing these results")),
+            Err(TryLockError::Error(cause)) => Err(write_error(&path, cause)),
         }
     }
 
     /// What it says of the first `answered` jobs and those after them, unless no run has begun it.
     pub fn read(&self, answered: usize) -> Result<Option<Past>, Error> {
-        let refuse = |cause: &str| Error::input(format!("{}: {cause}", self.path.display()));
+        let refuse = |cause: &str| input_error(format!("{}: {cause}", self.path.display()));
         let (mut reader, mut line) = (BufReader::new(&self.file), Vec::new());
         let mut next_line = |line: &mut Vec<u8>| {
             line.clear();
             let read = reader.by_ref().take(MAX_RECORD_BYTES).read_until(b'\n', line);
             read.map(|length| line.ends_with(b"\n") || length as u64 == MAX_RECORD_BYTES)
-                .map_err(|cause| Error::reading(&self.path, cause))
+                .map_err(|cause| read_error(&self.path, cause))
         };
         let opening = format!(r#"{{"format":"{FORMAT}""#);
         if !next_line(&mut line)? && opening.bytes().zip(&line).all(|(ours, &found)| ours == found) {

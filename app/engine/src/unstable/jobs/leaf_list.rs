@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use hashgrove_io::{files, input_error};
+
 use super::fields::Bytes;
 use crate::Error;
-use crate::unstable::files;
 
 /// The most that a `{"file":…}` may hold where it stands for one leaf.
 const MAX_LEAF_FILE_BYTES: usize = 64 << 20;
@@ -69,7 +70,7 @@ impl LeafList {
 pub fn read_leaf_file(path: &Path) -> Result<Vec<u8>, Error> {
     match files::read_up_to(path, MAX_LEAF_FILE_BYTES)? {
         bytes if bytes.len() > MAX_LEAF_FILE_BYTES => {
-            Err(Error::input(format!("{} is over 64 MiB, too long for a leaf", path.display())))
+            Err(input_error(format!("{} is over 64 MiB, too long for a leaf", path.display())))
         }
         bytes => Ok(bytes),
     }

@@ -5,11 +5,11 @@ use std::fs::File;
 use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 
+use hashgrove_io::{files, read_error};
 use zeroize::Zeroizing;
 
 use super::wiped::WipedReader;
 use crate::Error;
-use crate::unstable::files;
 
 /// The longest line, which holds a message of about 32 MiB. Longer messages go in files.
 pub const MAX_LINE_BYTES: usize = 64 << 20;
@@ -38,15 +38,15 @@ pub type TextReader = WipedReader<Box<dyn Read + Send>>;
 pub fn open_text(path: Option<&Path>) -> Result<TextReader, Error> {
     let source: Box<dyn Read + Send> = match path {
         None => Box::new(files::stdin().map_err(|cause| unreadable(None, cause))?),
-        Some(path) if path.is_dir() => return Err(Error::reading(path, io::ErrorKind::IsADirectory.into())),
-        Some(path) => Box::new(File::open(path).map_err(|cause| Error::reading(path, cause))?),
+        Some(path) if path.is_dir() => return Err(read_error(path, io::ErrorKind::IsADirectory.into())),
+        Some(path) => Box::new(File::open(path).map_err(|cause| read_error(path, cause))?),
     };
     Ok(WipedReader::new(Box::new(files::decoded(source)), BLOCK_BYTES))
 }
 
 /// The error for a failure to read what [`open_text`] opened.
 pub fn unreadable(path: Option<&Path>, cause: io::Error) -> Error {
-    Error::reading(path.unwrap_or("standard input".as_ref()), cause)
+    read_error(path.unwrap_or("standard input".as_ref()), cause)
 }
 
 impl Lines {

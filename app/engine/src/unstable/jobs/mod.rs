@@ -28,6 +28,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
+use hashgrove_io::About;
+use hashgrove_io::files::{FileSet, Unwritten};
+
 use self::guard::Guard;
 use self::lines::Lines;
 use self::queue::Submitter;
@@ -37,7 +40,6 @@ use self::results::Results;
 pub use self::summary::Summary;
 pub use self::trees::describe as describe_tree;
 use self::writer::Writer;
-use super::files::{FileSet, Unwritten};
 use crate::{Engine, Error};
 
 /// A file of jobs to run.

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{Stream, StreamExt, stream};
+use hashgrove_io::files::Unwritten;
 use tokio::runtime::Handle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::task::JoinHandle;
@@ -25,7 +26,6 @@ use super::runtime::{Stage, Stop, joined};
 use super::task::{KeyFiles, Task};
 use super::window::{Limit, Step, Window};
 use super::writer::Writer;
-use crate::unstable::files::Unwritten;
 use crate::{Engine, Error};
 
 /// Enough to keep a GPU full, and little enough memory for a laptop.

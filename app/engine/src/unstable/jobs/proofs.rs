@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use hashgrove_io::{input_error, invalid_error};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -31,7 +32,7 @@ impl<'a> ProofFile<'a> {
         let prover =
             engine.build_provers([TreeRequest::new(spec, leaves).prove(at).hold_leaves()]).swap_remove(0)?;
         match at.iter().find(|&&index| prover.tree.mutated && prover.has_duplicate_sibling(index)) {
-            Some(index) => Err(Error::input(format!(
+            Some(index) => Err(input_error(format!(
                 "leaf {index} has no valid proof: the list is mutated, with equal siblings on its path (CVE-2012-2459)"
             ))),
             None => Ok(Self { prover, at }),
@@ -110,20 +111,18 @@ impl Trusted {
         leaf_elements: Option<usize>,
     ) -> Result<Self, Error> {
         spec.check()?;
-        spec.scheme.digest(&root).map_err(|cause| Error::input(format!("--root: {cause}")))?;
+        spec.scheme.digest(&root).map_err(|cause| input_error(format!("--root: {cause}")))?;
         let leaf_bytes = match (leaf_elements, spec.scheme.is_over_field() && !spec.hashed) {
             (None, true) => {
-                return Err(Error::input(format!("{} needs --leaf-elements N, or --hashed", spec.scheme)));
+                return Err(input_error(format!("{} needs --leaf-elements N, or --hashed", spec.scheme)));
             }
             (Some(_), false) => {
-                return Err(Error::input(
-                    "--leaf-elements is for a field tree whose leaves are not --hashed",
-                ));
+                return Err(input_error("--leaf-elements is for a field tree whose leaves are not --hashed"));
             }
             (elements, _) => elements.map(|count| count.saturating_mul(8)),
         };
         let checked = leaf_bytes.map_or(Ok(()), |bytes| spec.check_leaf_length(bytes));
-        checked.map_err(|cause| Error::input(format!("--leaf-elements: {cause}")))?;
+        checked.map_err(|cause| input_error(format!("--leaf-elements: {cause}")))?;
         Ok(Self { spec, root, size, leaf_bytes })
     }
 
@@ -168,7 +167,7 @@ impl Trusted {
             index: claim.as_ref().ok().map(|claim| claim.index),
             is_of_empty_place: claim.as_ref().is_ok_and(|claim| claim.is_of_empty_place),
             outcome: match claim {
-                Ok(Claim { disagreement: Some(reason), .. }) => Err(Error::invalid(reason)),
+                Ok(Claim { disagreement: Some(reason), .. }) => Err(invalid_error(reason)),
                 Ok(_) => outcomes.next().expect(super::ONE_EACH),
                 Err(error) => Err(error.clone()),
             },
@@ -181,7 +180,7 @@ impl Trusted {
         let (fields, spec) = (Fields::of(text, "not a proof, which is a JSON object")?, self.spec);
         fields.check_given_once(&[VERIFY_PROOF_FIELDS, &["op"]].concat())?;
         if let Some(op) = fields.optional("op", name)?.filter(|op| op != "verify_proof") {
-            return Err(Error::input(format!("its `op` is {op:?}, and a proof's is \"verify_proof\"")));
+            return Err(input_error(format!("its `op` is {op:?}, and a proof's is \"verify_proof\"")));
         }
         let (index, leaf) = (fields.required("index", number)?, fields.required("leaf", inline)?);
         let path = fields.required("path", |value| digests(value, inline))?;
@@ -222,6 +221,6 @@ impl Trusted {
 fn inline(value: &RawValue) -> Result<Vec<u8>, Error> {
     match bytes(value)? {
         Bytes::Given(mut bytes) => Ok(std::mem::take(&mut *bytes)),
-        Bytes::File(_) => Err(Error::input("a proof holds its own bytes, and names no file")),
+        Bytes::File(_) => Err(input_error("a proof holds its own bytes, and names no file")),
     }
 }

@@ -5,12 +5,14 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
+use hashgrove_io::files::{self, FileSet, Output, Unwritten};
+use hashgrove_io::{input_error, write_error};
+
 use super::Summary;
 use super::guard::{Guard, reads_any};
 use super::journal::{JobsFile, Journal, Past, Record, Seen, cut};
 use super::lines::Lines;
 use super::results_file::{ResultsFile, cannot_resume};
-use crate::unstable::files::{self, FileSet, Output, Unwritten};
 use crate::{Engine, Error};
 
 /// The most jobs from a pipe that are held in memory, to see whether any reads the file that the results replace.
@@ -56,9 +58,7 @@ impl Results {
     ) -> Result<(Self, Start), Unwritten> {
         let (path, resumes) = match to {
             Destination::Stdout if files::stdout_is_redirected_to(lines.path()) => {
-                return Err(
-                    Error::input("the results would be added to the jobs; send them elsewhere").into()
-                );
+                return Err(input_error("the results would be added to the jobs; send them elsewhere").into());
             }
             Destination::Stdout => {
                 guard.protect_stdout();
@@ -112,7 +112,7 @@ impl Results {
             }
             (_, Some(past)) if !resumes && !past.is_finished && results.has_text() => {
                 let advice = "it holds an unfinished run; add --resume to go on, or delete it to start again";
-                Err(Error::writing(name, advice).into())
+                Err(write_error(name, advice).into())
             }
             (journal, past) => {
                 // A torn first result may hold half a key, which no job has released.
@@ -194,7 +194,7 @@ fn check_no_job_reads(engine: &Engine, name: &Path, files: &FileSet, lines: &mut
         if let Some(at) = reads.iter().position(|&reads| reads) {
             let cause =
                 format!("the job on line {} reads it, and no output replaces an input", block[at].number);
-            return Err(Error::writing(name, cause));
+            return Err(write_error(name, cause));
         }
         if is_pipe {
             held_bytes += block.iter().map(|line| line.text.len() + size_of_val(line)).sum::<usize>();
@@ -203,7 +203,7 @@ fn check_no_job_reads(engine: &Engine, name: &Path, files: &FileSet, lines: &mut
         if held_bytes > MAX_READ_AHEAD_BYTES {
             let cause =
                 "it exists, and a job past the first 64 MiB of the pipe might read it; delete it first";
-            return Err(Error::writing(name, cause));
+            return Err(write_error(name, cause));
         }
     }
 }

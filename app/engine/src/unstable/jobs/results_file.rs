@@ -4,12 +4,14 @@ use std::fs;
 use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 
+use hashgrove_core::text::counted;
+use hashgrove_io::{About, files, input_error, invalid_error, read_error};
 use serde::Deserialize;
 
 use super::Summary;
 use super::wiped::WipedReader;
 use crate::Error;
-use crate::unstable::{ErrorReport, counted, files};
+use crate::unstable::ErrorReport;
 
 /// A longer result is parsed as it is read, since a job's proofs may run to gigabytes.
 const MAX_HELD_BYTES: usize = 1 << 20;
@@ -49,12 +51,12 @@ impl<'a> ResultsFile<'a> {
         if !self.has_text() {
             return Ok((summary, 0));
         }
-        let unreadable = |cause| Error::reading(self.name, cause);
+        let unreadable = |cause| read_error(self.name, cause);
         let file = files::open_regular(&self.path).map_err(unreadable)?;
         let mut reader = WipedReader::new(file, MAX_HELD_BYTES);
         while let Some(Written { reason, error, .. }) = next_result(&mut reader).map_err(unreadable)? {
             let number = summary.jobs + 1;
-            let invalid = |reason| Error::invalid(reason).about(format_args!("line {number} of the results"));
+            let invalid = |reason| invalid_error(reason).about(format_args!("line {number} of the results"));
             if let Some(failure) = error.map(ErrorReport::into_error).or(reason.map(invalid)) {
                 summary.count_failure(failure.kind(), || failure);
             }
@@ -86,5 +88,5 @@ fn next_result(reader: &mut WipedReader<impl Read>) -> io::Result<Option<Written
 }
 
 pub fn cannot_resume(results: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::input(format!("cannot resume {}: {cause}", results.display()))
+    input_error(format!("cannot resume {}: {cause}", results.display()))
 }

@@ -4,12 +4,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::time::Duration;
 
+use hashgrove_io::device_error;
+use hashgrove_io::signals::{self, Signal};
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
 use crate::Error;
-use crate::unstable::signals::{self, Signal};
 
 /// They only pass messages. Parsing, hashing and files have threads of their own.
 const MESSAGE_THREADS: usize = 2;
@@ -22,7 +23,7 @@ pub fn run<T, E: From<Error>>(main: impl Future<Output = Result<T, E>>) -> Resul
         .worker_threads(MESSAGE_THREADS)
         .enable_all()
         .build()
-        .map_err(|cause| Error::device(format!("cannot start threads: {cause}")))?;
+        .map_err(|cause| device_error(format!("cannot start threads: {cause}")))?;
     let outcome = runtime.block_on(main);
     runtime.shutdown_timeout(ABANDONED_WORK_WAIT);
     outcome

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
-use crate::unstable::signals::Signal;
-use crate::unstable::{counted, grouped};
+use hashgrove_core::text::{counted, grouped};
+use hashgrove_io::signals::Signal;
+
 use crate::{Error, ErrorKind};
 
 /// How a file of jobs went. As text, it is the line that ends a run.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use hashgrove_core::job::Job;
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, Verify};
+use hashgrove_io::{Secret, files, fill_randomly, input_error};
 use zeroize::Zeroizing;
 
 use super::fields::{Bytes, KeySource, Signed, Work};
@@ -15,7 +16,7 @@ use super::outcome::Outcome;
 use super::stateful::{self, StatefulJob};
 use super::trees::TreeJob;
 use super::window::Cost;
-use crate::unstable::{Key, PublicKey, SchemeName, Secret, files, refuse_options};
+use crate::unstable::{Key, PublicKey, SchemeName, refuse_options};
 use crate::{
     Error, ExpandRequest, Prehash, SignRequest, SignatureScheme, SigningKey, VerifyRequest, VerifyingKey,
 };
@@ -102,7 +103,7 @@ impl Task {
                 Ok(Self::Write(FileJob::StatefulKeygen { scheme, seed, out }))
             }
             (SchemeName::Stateful(_), None) => {
-                Err(Error::input("a stateful key lives in a file, so it needs `out`"))
+                Err(input_error("a stateful key lives in a file, so it needs `out`"))
             }
             (SchemeName::Family(family), _) => Err(SchemeName::lacks_parameters(family)),
         }
@@ -131,7 +132,7 @@ impl Task {
                 SigningKey::from_bytes(scheme, &load("private_key", bytes)?)?
             }
             KeySource::Raw(..) => {
-                return Err(Error::input(
+                return Err(input_error(
                     "a stateful key signs only from its file: give `key`, not `private_key`",
                 ));
             }
@@ -250,7 +251,7 @@ impl KeyFiles {
 
 fn random_seed(scheme: SignatureScheme) -> Result<Loaded, Error> {
     let mut seed = Zeroizing::new(vec![0; scheme.seed_len()]);
-    crate::keys::fill_randomly(&mut seed).map(|()| seed)
+    fill_randomly(&mut seed).map(|()| seed)
 }
 
 fn load_start(bytes: Bytes, limit: usize) -> Result<Loaded, Error> {
@@ -267,7 +268,7 @@ pub fn load(name: &str, bytes: Bytes) -> Result<Loaded, Error> {
     }
     match load_start(bytes, MAX_FIELD_FILE_BYTES) {
         Ok(bytes) if bytes.len() > MAX_FIELD_FILE_BYTES => {
-            Err(Error::input("it is over 64 KiB, far too long"))
+            Err(input_error("it is over 64 KiB, far too long"))
         }
         loaded => loaded,
     }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use hashgrove_io::{files, input_error};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -12,7 +13,7 @@ use super::leaf_list::{LeafList, read_leaf_file};
 use super::outcome::Outcome;
 use super::values::{bytes, check_path, digests, flag, for_each_item, list, named, number, typed};
 use crate::tree::Prover;
-use crate::unstable::{files, leaf_format, whole_number};
+use crate::unstable::{leaf_format, whole_number};
 use crate::{
     Digest, Engine, Error, LeafFormat, Leaves, ProofRequest, Tree, TreeRequest, TreeScheme, TreeSpec,
 };
@@ -291,9 +292,7 @@ fn source(value: &RawValue, scheme: TreeScheme) -> Result<Source<Bytes>, Error> 
     }
     let LeafFile { file, format, leaf_bytes } = serde_json::from_str(value.get()).map_err(|cause| {
         let cause = if value.get().starts_with('{') { format!(": {cause}") } else { String::new() };
-        Error::input(format!(
-            r#"expected a list, or {{"file":"path"}} with any format and leaf_bytes{cause}"#
-        ))
+        input_error(format!(r#"expected a list, or {{"file":"path"}} with any format and leaf_bytes{cause}"#))
     })?;
     Ok(Source::File(check_path(file)?, leaf_format(scheme, format.as_deref(), leaf_bytes)?))
 }

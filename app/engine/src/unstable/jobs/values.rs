@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use hashgrove_core::text::grouped;
+use hashgrove_io::{About, decode_hex, decode_secret_hex, input_error};
 use serde::Deserialize;
 use serde::de::{Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
@@ -10,7 +12,6 @@ use zeroize::Zeroizing;
 
 use super::fields::Bytes;
 use crate::Error;
-use crate::unstable::{decode_hex, decode_secret_hex, grouped};
 
 /// Above the name of any op, field or scheme.
 pub const MAX_NAME_BYTES: usize = 256;
@@ -20,13 +21,13 @@ const MAX_PATH_BYTES: usize = 32 << 10;
 const MAX_PATH_DIGESTS: usize = 66;
 
 pub fn typed<'a, T: Deserialize<'a>>(value: &'a RawValue, expected: &str) -> Result<T, Error> {
-    serde_json::from_str(value.get()).map_err(|_| Error::input(format!("expected {expected}")))
+    serde_json::from_str(value.get()).map_err(|_| input_error(format!("expected {expected}")))
 }
 
 /// A short string that names something.
 pub fn name(value: &RawValue) -> Result<String, Error> {
     match typed::<String>(value, "a string")? {
-        name if name.len() > MAX_NAME_BYTES => Err(Error::input("it is over 256 bytes, too long for a name")),
+        name if name.len() > MAX_NAME_BYTES => Err(input_error("it is over 256 bytes, too long for a name")),
         name => Ok(name),
     }
 }
@@ -41,7 +42,7 @@ pub fn path(value: &RawValue) -> Result<PathBuf, Error> {
 
 pub fn check_path(path: PathBuf) -> Result<PathBuf, Error> {
     if path.as_os_str().len() > MAX_PATH_BYTES {
-        Err(Error::input("the path is over 32 KiB"))
+        Err(input_error("the path is over 32 KiB"))
     } else {
         Ok(path)
     }
@@ -56,7 +57,7 @@ pub fn number(value: &RawValue) -> Result<u64, Error> {
     let digits = value.get().trim_matches('"');
     digits
         .parse()
-        .map_err(|_| Error::input("expected a whole number from 0 to 2^64 - 1, or its digits as a string"))
+        .map_err(|_| input_error("expected a whole number from 0 to 2^64 - 1, or its digits as a string"))
 }
 
 pub fn bytes(value: &RawValue) -> Result<Bytes, Error> {
@@ -94,7 +95,7 @@ pub fn list<T>(
     let mut items = Vec::new();
     for_each_item(value, |item| {
         if items.len() == max {
-            return Err(Error::input(format!("the list may have at most {} items", grouped(max))));
+            return Err(input_error(format!("the list may have at most {} items", grouped(max))));
         }
         read(item).map(|item| items.push(item))
     })?;
@@ -141,5 +142,5 @@ pub fn for_each_item(
     let mut failure = None;
     let read = serde_json::Deserializer::from_str(value.get())
         .deserialize_seq(Items { take, failure: &mut failure });
-    failure.map_or_else(|| read.map_err(|_| Error::input("expected a list")), Err)
+    failure.map_or_else(|| read.map_err(|_| input_error("expected a list")), Err)
 }

@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use futures_util::{StreamExt, stream};
+use hashgrove_io::input_error;
 
 use super::Summary;
 use super::file_job::FileJob;
@@ -68,7 +69,7 @@ impl Writer {
         let mut noted = Ok(());
         let outcome = job.run(&self.engine, || {
             noted = self.results.note_making(line);
-            noted.as_ref().map_err(Error::input).copied()
+            noted.as_ref().map_err(input_error).copied()
         });
         noted.map(|()| outcome)
     }

@@ -2,6 +2,7 @@
 
 use hashgrove_core::gpu::{Method, Settings};
 use hashgrove_core::job::Job;
+use hashgrove_io::device_error;
 use hashgrove_tuner::{
     Candidate, Config, Effort, Failure, Inspection, Measure, Objective, Runner, Space, Workload, overlaid,
 };
@@ -106,7 +107,7 @@ impl Task for Ablation<'_> {
                 verdict,
             });
         };
-        let naive = time(runner, &space.start)?.map_err(Error::device)?;
+        let naive = time(runner, &space.start)?.map_err(device_error)?;
         report("naive", "", Config::new(), Some(naive), None, Verdict::Baseline);
 
         let (mut current, mut before) = (space.start.clone(), naive);
@@ -128,7 +129,7 @@ impl Task for Ablation<'_> {
                 (current, before) = (trial, measure);
             }
         }
-        let default = time(runner, &space.default)?.map_err(Error::device)?;
+        let default = time(runner, &space.default)?.map_err(device_error)?;
         report("default", "", Config::new(), Some(default), Some(naive), Verdict::Baseline);
         Ok(())
     }
@@ -154,7 +155,7 @@ fn time(runner: &mut dyn Runner, knobs: &Config) -> Result<Result<Measure, Strin
             .map(|reading| Ok(Measure::of(&reading))),
     };
     measure().map_err(|failure: Failure| match failure {
-        Failure::Candidate(cause) | Failure::Runner(cause) => Error::device(cause),
-        Failure::Stopped => Error::device("the measurement was stopped"),
+        Failure::Candidate(cause) | Failure::Runner(cause) => device_error(cause),
+        Failure::Stopped => device_error("the measurement was stopped"),
     })
 }

@@ -15,6 +15,7 @@ use hashgrove_core::job::Job;
 use hashgrove_core::merkle::Subtrees;
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, SignFors, Verify};
 use hashgrove_core::stateful;
+use hashgrove_io::{device_error, input_error};
 pub use hashgrove_tuner as tuner;
 use hashgrove_tuner::Workload;
 use hashgrove_tuner::child::{self, Refusal};
@@ -72,7 +73,7 @@ pub fn serve(engine: Result<Engine, Error>, request: &Request) {
 
 /// The error behind a child's refusal.
 pub fn refusal_error(refusal: Refusal) -> Error {
-    if refusal.is_users { Error::input(refusal.message) } else { Error::device(refusal.message) }
+    if refusal.is_users { input_error(refusal.message) } else { device_error(refusal.message) }
 }
 
 /// Something to do with the runner of any job.
@@ -124,16 +125,15 @@ fn with_job<T: Task>(
     let dispatcher = &engine.dispatcher;
     let gpus = dispatcher.require_gpus()?;
     let [device] = gpus.devices() else {
-        return Err(Error::input("tuning takes one device at a time; name one with --device"));
+        return Err(input_error("tuning takes one device at a time; name one with --device"));
     };
     let (device, info) = (&**device, device.info());
 
-    let endless =
-        Target::new(job, u32::MAX as usize, device, &Settings::default()).map_err(Error::from_device)?;
+    let endless = Target::new(job, u32::MAX as usize, device, &Settings::default()).map_err(device_error)?;
     let (units, most) = (job.units_per_item(), u32::MAX as usize);
     let asked = request.size.unwrap_or(USUAL_CHUNKS * endless.chunk * units);
     if !(units..=most).contains(&asked) {
-        return Err(Error::input(format!("a batch is {units} to {most} items, not {asked}")));
+        return Err(input_error(format!("a batch is {units} to {most} items, not {asked}")));
     }
     let size = asked / units;
     let warnings = std::sync::Mutex::new(Vec::new());

@@ -3,6 +3,7 @@
 use hashgrove_core::catalogue::KNOBS;
 use hashgrove_core::gpu::{CHUNK, Device, Group, Knob, Settings, Target, Tuning};
 use hashgrove_core::job::Job;
+use hashgrove_io::{device_error, input_error};
 use hashgrove_tuner::{Axis, Config, Role, Space, Stage};
 
 use super::{Request, Vary};
@@ -35,8 +36,8 @@ impl Knobs {
     ) -> Result<Self, Error> {
         let defaults = job.default_settings(size, device.info());
         let tuning = job.tuning(&defaults, device.info());
-        let usual = Target::new(job, size, device, &defaults).map_err(Error::from_device)?;
-        Target::new(job, size, device, &present).map_err(Error::from_device)?;
+        let usual = Target::new(job, size, device, &defaults).map_err(device_error)?;
+        Target::new(job, size, device, &present).map_err(device_error)?;
 
         let mut axes: Vec<_> = tuning
             .groups
@@ -48,7 +49,7 @@ impl Knobs {
         if let Vary::Named(named) = &request.vary
             && let Some(unknown) = named.iter().find(|name| !names.contains(name))
         {
-            return Err(Error::input(format!(
+            return Err(input_error(format!(
                 "knob {unknown:?} cannot vary here; those that can are {}",
                 names.join(", ")
             )));

@@ -3,6 +3,8 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
+use hashgrove_io::{Secret, files, input_error, read_error};
+
 use super::super::fields::{Bytes, KeySource, Signed, Work};
 use super::super::leaf_list::{Item, LeafList};
 use super::super::task::{KeyFiles, Task};
@@ -11,7 +13,7 @@ use super::super::window::Cost;
 use super::claims::Claim;
 use super::import::is_bare_name;
 use super::wire::{self, Leaves, NamedKey, Order, Tree, VerifyingKey, What};
-use crate::unstable::{Key, PublicKey, SchemeName, Secret, files};
+use crate::unstable::{Key, PublicKey, SchemeName};
 use crate::{Error, LeafFormat, TreeSpec};
 
 /// What is assumed of a job whose key, and so whose scheme, only the workers have.
@@ -228,7 +230,7 @@ impl Exporter<'_> {
 
     /// A pipe can be read only once, so it is left for the job to read here.
     fn file(&mut self, path: &Path) -> Result<bytes::Bytes, Stays> {
-        let about = path.metadata().map_err(|cause| Error::reading(path, cause))?;
+        let about = path.metadata().map_err(|cause| read_error(path, cause))?;
         if !about.is_file() {
             return Err(Some(must_stay(format_args!("{} is not a regular file", path.display()))));
         } else if about.len() > self.left as u64 {
@@ -253,7 +255,7 @@ impl Exporter<'_> {
 }
 
 fn must_stay(cause: std::fmt::Arguments) -> Error {
-    Error::input(format!("{cause}, so it cannot go to a worker, and its key is not on this machine"))
+    input_error(format!("{cause}, so it cannot go to a worker, and its key is not on this machine"))
 }
 
 fn named(path: &Path, scheme: Option<SchemeName>, fingerprint: Option<[u8; 32]>) -> Result<NamedKey, Stays> {

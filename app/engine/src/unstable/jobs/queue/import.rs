@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::path::{Component, Path};
 
+use hashgrove_io::{input_error, read_error};
 use zeroize::Zeroizing;
 
 use super::super::fields::{Bytes, KeySource, Signed, Work};
@@ -34,7 +35,7 @@ pub fn run(engine: &Engine, keys: Option<&Path>, chunks: &[bytes::Bytes]) -> Res
             chunk_bytes += if let Ok(Task::Tree(job)) = &task { job.bytes() } else { 0 };
             let is_too_large = chunk_bytes > 2 * super::CHUNK.bytes;
             let task = if is_too_large {
-                Err(Error::input("the job's result is too large for the queue"))
+                Err(input_error("the job's result is too large for the queue"))
             } else {
                 task
             };
@@ -88,7 +89,7 @@ impl Importer<'_> {
             Order::Sign { key, what, deterministic, randomness } => {
                 let key = match self.key(key)? {
                     Key::Stateful(_) => {
-                        return Err(Error::input(
+                        return Err(input_error(
                             "a stateful key signs only on the submitter, from its file there",
                         ));
                     }
@@ -136,22 +137,21 @@ impl Importer<'_> {
 
     fn key(&mut self, NamedKey { name, scheme, fingerprint }: NamedKey) -> Result<Key, Error> {
         let folder =
-            self.folder.ok_or_else(|| Error::input(format!("the worker has no --keys, so no key {name}")))?;
+            self.folder.ok_or_else(|| input_error(format!("the worker has no --keys, so no key {name}")))?;
         if !is_bare_name(&name) {
-            return Err(Error::input(format!("a worker takes a key only by its bare name, not as {name}")));
+            return Err(input_error(format!("a worker takes a key only by its bare name, not as {name}")));
         }
         let read = self.keys.entry((name.clone(), scheme)).or_insert_with_key(|(name, scheme)| {
             // Where the folder is, is no business of the submitter's.
             let shown = format!("the worker's key {name}");
-            let file =
-                File::open(folder.join(name)).map_err(|cause| Error::reading(shown.as_ref(), cause))?;
+            let file = File::open(folder.join(name)).map_err(|cause| read_error(shown.as_ref(), cause))?;
             let key = Key::read_from(file, shown.as_ref(), scheme.as_deref().map(str::parse).transpose()?)?;
             let fingerprint = key.public().fingerprint();
             Ok((key, fingerprint))
         });
         match read.clone()? {
             (key, own) if fingerprint.is_none_or(|wanted| wanted == own) => Ok(key),
-            _ => Err(Error::input(format!("the worker's key {name} is not the submitter's of that name"))),
+            _ => Err(input_error(format!("the worker's key {name} is not the submitter's of that name"))),
         }
     }
 }

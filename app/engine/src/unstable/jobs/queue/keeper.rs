@@ -7,6 +7,7 @@ use async_nats::Request;
 use async_nats::jetstream::Context;
 use async_nats::jetstream::consumer::{AckPolicy, pull};
 use async_nats::jetstream::stream::{Config, RetentionPolicy, StorageType};
+use hashgrove_io::{About, device_error};
 use tokio::sync::watch;
 use tokio::time::sleep;
 
@@ -39,7 +40,7 @@ impl Keeper {
     /// In memory: the submitter has every chunk that is not answered, so the server need keep none on its disk.
     pub async fn make_queue(&self) -> Result<(), Error> {
         let refused = |cause: &dyn std::fmt::Display| {
-            Error::device(format!("cannot make a queue on {}: {cause}", self.server))
+            device_error(format!("cannot make a queue on {}: {cause}", self.server))
         };
         let stream = Config {
             name: self.run.stream(),
@@ -95,7 +96,7 @@ impl Keeper {
         match stream.as_ref().map(|stream| &stream.cached_info().state) {
             Some(state) if state.consumer_count > 0 => Ok(state.messages == 0),
             _ if is_connected(&client) => self.make_queue().await.map(|()| true),
-            _ => Err(Error::device(format!("cannot connect to {}", self.server))),
+            _ => Err(device_error(format!("cannot connect to {}", self.server))),
         }
     }
 

@@ -10,11 +10,11 @@ use std::time::Duration;
 use async_nats::jetstream::{self, Context};
 use async_nats::{Client, ConnectOptions, Event, Request, RequestErrorKind, ServerAddr, ServerInfo};
 use futures_util::StreamExt;
+use hashgrove_io::{Secret, device_error, input_error};
 use percent_encoding::percent_decode_str;
 use zeroize::Zeroizing;
 
 use super::subjects::Run;
-use crate::unstable::Secret;
 use crate::{Engine, Error};
 
 const CONNECT_WAIT: Duration = Duration::from_secs(10);
@@ -72,7 +72,7 @@ impl Server {
                 || (own.username(), own.password()) == (first.username(), first.password())
         };
         let addresses = addresses.filter(|all| all.iter().all(|own| agrees(&all[0], own))).ok_or_else(|| {
-            Error::input(
+            input_error(
                 "--nats takes a URL such as nats://host:4222 or tls://host:4222; a password in it must be percent-encoded, \
                  and is better given by --nats-password-file or NATS_PASSWORD",
             )
@@ -101,7 +101,7 @@ impl Server {
         if says_so && !matches!(tokio::time::timeout(CONNECT_WAIT, anonymous).await, Ok(Ok(_))) {
             return Ok(());
         }
-        Err(Error::input(format!(
+        Err(input_error(format!(
             "{self} lets anybody in, and whoever can reach it could sign with this worker's keys. Give it a token or \
              users, as `hashgrove worker --help` shows, or for one machine start it as `nats-server -js -a 127.0.0.1`"
         )))
@@ -111,7 +111,7 @@ impl Server {
     pub(super) async fn connect(&self, engine: &Arc<Engine>) -> Result<Context, Error> {
         let options = self.options().await?.event_callback(self.reporter(engine.clone()));
         let unreachable =
-            |cause: &dyn fmt::Display| Error::device(format!("cannot connect to {self}: {cause}"));
+            |cause: &dyn fmt::Display| device_error(format!("cannot connect to {self}: {cause}"));
         let client = tokio::time::timeout(CONNECT_WAIT, options.connect(&self.addresses))
             .await
             .map_err(|_| unreachable(&"it does not answer as a NATS server"))?
@@ -119,7 +119,7 @@ impl Server {
         let context = jetstream::new(client);
         // The library cannot read what version 2.9 says of an account, so this asks for its streams.
         context.stream_names().next().await.transpose().map_err(|cause| {
-            Error::device(format!("cannot use JetStream on {self}: {cause}; start it as `nats-server -js`"))
+            device_error(format!("cannot use JetStream on {self}: {cause}; start it as `nats-server -js`"))
         })?;
         Ok(context)
     }

@@ -1,5 +1,7 @@
 //! The names that a run has on the server. None holds any text of a user's.
 
+use hashgrove_io::fill_randomly;
+
 use crate::Error;
 
 /// Where submitters announce their runs, and workers say that they are there.
@@ -14,7 +16,7 @@ pub struct Run(u64);
 
 pub fn random_id() -> Result<u64, Error> {
     let mut bytes = [0; 8];
-    crate::keys::fill_randomly(&mut bytes).map(|()| u64::from_be_bytes(bytes))
+    fill_randomly(&mut bytes).map(|()| u64::from_be_bytes(bytes))
 }
 
 impl Run {

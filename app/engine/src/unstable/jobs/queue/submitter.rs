@@ -9,6 +9,7 @@ use async_nats::jetstream::Context;
 use async_nats::{Client, Subscriber};
 use bytes::Bytes;
 use futures_util::StreamExt;
+use hashgrove_io::{device_error, input_error, invalid_error};
 use tokio::sync::{Semaphore, watch};
 use tokio::task::JoinHandle;
 
@@ -65,7 +66,7 @@ impl Submitter {
     pub async fn open(server: &Server, engine: Arc<Engine>) -> Result<Arc<Self>, Error> {
         let (context, run) = (server.connect(&engine).await?, Run::new()?);
         let client = context.client();
-        let alive = client.subscribe(run.alive()).await.map_err(Error::device)?;
+        let alive = client.subscribe(run.alive()).await.map_err(device_error)?;
         let health = watch::Sender::new(Health::EmptySince(Instant::now()));
         let (server, shared) = (server.to_string(), health.clone());
         let keeper = Keeper { context: context.clone(), run, server, engine: engine.clone(), health: shared };
@@ -130,7 +131,7 @@ impl Submitter {
                     "its chunk went to {} workers in turn, and each died or failed",
                     MOST_RETRIES + 1
                 );
-                places.iter().for_each(|&place| window.tasks[place].state = Err(Error::device(&cause)));
+                places.iter().for_each(|&place| window.tasks[place].state = Err(device_error(&cause)));
                 return Ok(());
             }
         };
@@ -142,7 +143,7 @@ impl Submitter {
                     "a worker's answer is not a valid signature ({cause}): its GPU is faulty, or it is no worker of yours"
                 );
                 if task.state.is_err() {
-                    task.state = Err(Error::device(cause));
+                    task.state = Err(device_error(cause));
                 } else {
                     self.told_forgery.call_once(|| {
                         self.engine.dispatcher.warn(format_args!("{cause}; such jobs run here"))
@@ -152,12 +153,10 @@ impl Submitter {
             }
             task.state = match reply {
                 Reply::Signature(bytes) => Ok(Outcome::Signed { signature: Signature(bytes), index: None }),
-                Reply::Fields(json) => {
-                    serde_json::from_str(&json).map(Outcome::Fields).map_err(Error::device)
-                }
+                Reply::Fields(json) => serde_json::from_str(&json).map(Outcome::Fields).map_err(device_error),
                 Reply::Valid => Ok(Outcome::Valid),
-                Reply::Invalid(reason) => Err(Error::invalid(reason)),
-                Reply::Failed(cause) if task.state.is_err() => Err(Error::input(cause)),
+                Reply::Invalid(reason) => Err(invalid_error(reason)),
+                Reply::Failed(cause) if task.state.is_err() => Err(input_error(cause)),
                 Reply::Failed(cause) => {
                     let news =
                         format!("jobs that a worker fails at run here, as line {} does: {cause}", task.line);
@@ -196,7 +195,7 @@ impl Submitter {
 
     async fn exchange(&self, payload: Bytes) -> Result<Ending, Error> {
         let number = self.next_chunk.fetch_add(1, Ordering::Relaxed);
-        let notes = self.client.subscribe(self.run.result(number)).await.map_err(Error::device)?;
+        let notes = self.client.subscribe(self.run.result(number)).await.map_err(device_error)?;
         tokio::select! {
             ending = self.hear(notes) => ending,
             ending = self.keep_queued(number, payload) => ending,
@@ -259,7 +258,7 @@ impl Submitter {
                 return Ok(ending);
             }
         }
-        Err(Error::device("the connection to the queue has closed"))
+        Err(device_error("the connection to the queue has closed"))
     }
 
     fn replies(&self, answer: &[u8]) -> Vec<Reply> {

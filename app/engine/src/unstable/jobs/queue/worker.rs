@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use futures_util::StreamExt;
+use hashgrove_io::{device_error, files, read_error};
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio_util::sync::DropGuard;
@@ -15,7 +16,7 @@ use super::super::runtime::{self, Stage, Stop};
 use super::lane::{LANES, Lane, Worker};
 use super::server::{Server, sweep};
 use super::subjects::{RUNS, Run, random_id};
-use crate::unstable::{Key, files};
+use crate::unstable::Key;
 use crate::{Engine, Error};
 
 /// A run that has not been announced for so long has ended.
@@ -27,7 +28,7 @@ const MOST_RUNS: usize = 64;
 /// jobs that it has answered.
 pub fn serve(engine: Engine, server: &Server, keys: Option<&Path>) -> Result<usize, Error> {
     if let Some(folder) = keys {
-        for entry in folder.read_dir().map_err(|cause| Error::reading(folder, cause))?.flatten() {
+        for entry in folder.read_dir().map_err(|cause| read_error(folder, cause))?.flatten() {
             let path = entry.path();
             let key = files::is_readable_by_others(&path).then(|| Key::read(&path, None).ok()).flatten();
             key.and_then(|key| key.exposure(&path))
@@ -64,7 +65,7 @@ async fn follow_runs(worker: &Arc<Worker>, server: &Server, lanes: &mut JoinSet<
     let client = worker.context.client();
     let mut announcements = match client.subscribe(RUNS).await {
         Ok(announcements) => announcements,
-        Err(cause) => return Error::device(cause),
+        Err(cause) => return device_error(cause),
     };
     worker.engine.dispatcher.warn(format_args!("waiting for jobs on {server}"));
     let (mut runs, mut ticks) = (HashMap::<Run, (Instant, DropGuard)>::new(), tokio::time::interval(SILENCE));

@@ -1,12 +1,12 @@
 //! The manifest of a signed folder: every file's digest and relative path, as `sha256sum` writes them.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256, Sha512};
 
-use super::{PublicKey, shown};
-use crate::{Error, Message};
+use crate::{Error, files, input_error, invalid_error, read_error, shown};
 
 /// Its name, at the top of the folder that gets the signatures.
 pub const FILE_NAME: &str = "hashgrove.manifest";
@@ -26,19 +26,18 @@ pub enum Algorithm {
 }
 
 impl Algorithm {
-    /// The one for manifests that are signed under `key`.
-    pub fn for_key(key: &PublicKey) -> Self {
-        match key {
-            PublicKey::Stateless(key) if key.scheme().0.params.n == 16 => Self::Sha256,
-            _ => Self::Sha512,
-        }
+    /// The one for manifests that are signed under a key whose hashes have so many bytes.
+    pub fn for_hash_bytes(bytes: usize) -> Self {
+        if bytes <= 16 { Self::Sha256 } else { Self::Sha512 }
     }
 
     /// The digest of the file at `path`.
     pub fn digest(self, path: &Path) -> Result<Vec<u8>, Error> {
         fn digest<H: Digest>(path: &Path) -> Result<Vec<u8>, Error> {
             let mut hasher = H::new();
-            Message::file(path).read_once(|piece| hasher.update(piece))?;
+            File::open(path)
+                .and_then(|file| files::read_in_pieces(file, |piece| hasher.update(piece)))
+                .map_err(|cause| read_error(path, cause))?;
             Ok(hasher.finalize().to_vec())
         }
         match self {
@@ -141,7 +140,7 @@ impl Change {
             Self::Renamed(old) => format!("it was signed as {}, which is missing", shown(&old.to_path())),
             Self::Added => "it is not in the signed manifest".into(),
         };
-        Error::invalid(format!("{}: {detail}", self.kind()))
+        invalid_error(format!("{}: {detail}", self.kind()))
     }
 }
 
@@ -175,7 +174,7 @@ impl Manifest {
             text.push(b'\n');
         }
         if text.len() > MAX_BYTES {
-            return Err(Error::input("the manifest would be over 1 GiB; sign the folder in parts"));
+            return Err(input_error("the manifest would be over 1 GiB; sign the folder in parts"));
         }
         Ok(text)
     }
@@ -183,17 +182,17 @@ impl Manifest {
     /// From the contents of a file whose signature is valid.
     pub fn decode(text: &[u8], algorithm: Algorithm) -> Result<Self, Error> {
         let Some(rest) = text.strip_prefix(HEADER) else {
-            return Err(Error::invalid("it is some other signed file, and no manifest"));
+            return Err(invalid_error("it is some other signed file, and no manifest"));
         };
         let mut lines = rest.strip_suffix(b"\n").unwrap_or(rest).split(|&byte| byte == b'\n');
         if lines.next() != Some(VERSION) {
-            return Err(Error::input("it is not of version 1; use a newer hashgrove"));
+            return Err(input_error("it is not of version 1; use a newer hashgrove"));
         }
         let mut manifest = Self::default();
         for (line, number) in lines.zip(2..) {
             let is_new = |(name, digest)| manifest.0.insert(name, digest).is_none();
             if !decode_line(line, algorithm).is_some_and(is_new) {
-                return Err(Error::input(format!(
+                return Err(input_error(format!(
                     "its line {number} is not the digest and name of another file"
                 )));
             }

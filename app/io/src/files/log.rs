@@ -8,12 +8,12 @@ use super::folder::{folder_of, sync_folder};
 use super::read::{NOT_REGULAR, open_regular_with};
 use super::rule::{IS_LINK, check_is_not_in_use};
 use super::{FileSet, Output, private};
-use crate::Error;
+use crate::{Error, write_error};
 
 impl Output {
     /// Opens a log whose contents the caller checks itself, to read it and go on writing in place. If there is none,
     /// it makes a private one.
-    pub(crate) fn reopen_log(path: &Path, inputs: &FileSet) -> Result<File, Error> {
+    pub fn reopen_log(path: &Path, inputs: &FileSet) -> Result<File, Error> {
         let open = || {
             let exists = match fs::symlink_metadata(path) {
                 Ok(about) if about.is_file() => check_is_not_in_use(path, inputs).map(|()| true)?,
@@ -27,6 +27,6 @@ impl Output {
             }?;
             sync_folder(folder_of(path)).map(|()| file)
         };
-        open().map_err(|cause| Error::writing(path, cause))
+        open().map_err(|cause| write_error(path, cause))
     }
 }

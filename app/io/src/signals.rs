@@ -2,8 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::files::temporary;
-use crate::Error;
+use crate::files::temporary;
+use crate::{Error, device_error};
 
 /// A request to stop that a command may act on in its own time.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,7 +65,7 @@ fn offer_to_command(signal: Signal) -> bool {
 }
 
 fn cannot_listen(cause: std::io::Error) -> Error {
-    Error::device(format!("cannot listen for signals: {cause}"))
+    device_error(format!("cannot listen for signals: {cause}"))
 }
 
 #[cfg(unix)]

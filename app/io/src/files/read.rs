@@ -1,17 +1,17 @@
 //! Reading short files, and files that the user did not name.
 
 use std::fs::{File, OpenOptions};
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use zeroize::Zeroizing;
 
-use crate::Error;
+use crate::{Error, read_error};
 
 /// The start of the file at `path`: all of it, or `limit` bytes and one more to show that there are more.
 pub fn read_up_to(path: &Path, limit: usize) -> Result<Vec<u8>, Error> {
-    File::open(path).and_then(|file| read_start(&file, limit)).map_err(|cause| Error::reading(path, cause))
+    File::open(path).and_then(|file| read_start(&file, limit)).map_err(|cause| read_error(path, cause))
 }
 
 /// As [`read_up_to`], for a path that hashgrove derived.
@@ -44,7 +44,7 @@ pub(super) fn read_start(file: &File, limit: usize) -> io::Result<Vec<u8>> {
 }
 
 /// The text of `source` as UTF-8 without a byte-order mark. What is buffered on the way is wiped.
-pub(crate) fn decoded<R: Read>(source: R) -> impl Read {
+pub fn decoded<R: Read>(source: R) -> impl Read {
     let buffer = Zeroizing::new(vec![0; 8 << 10]);
     let mut builder = DecodeReaderBytesBuilder::new();
     builder
@@ -52,4 +52,30 @@ pub(crate) fn decoded<R: Read>(source: R) -> impl Read {
         .strip_bom(true)
         .build_with_buffer(source, buffer)
         .expect("the buffer is not tiny")
+}
+
+/// Hands all of `reader` to `sink`, a piece at a time.
+pub fn read_in_pieces(reader: impl Read, sink: impl FnMut(&[u8])) -> io::Result<()> {
+    struct Sink<F>(F);
+    impl<F: FnMut(&[u8])> Write for Sink<F> {
+        fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
+            self.0(piece);
+            Ok(piece.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    io::copy(&mut BufReader::with_capacity(64 << 10, reader), &mut Sink(sink)).map(drop)
+}
+
+/// Fails if it is plain already that reading `path` would. A pipe is left alone, since opening one takes its writer.
+pub fn check_opens(path: &Path) -> Result<(), Error> {
+    let opened = path.metadata().and_then(|about| match about.file_type() {
+        kind if kind.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        kind if kind.is_file() => File::open(path).map(drop),
+        _ => Ok(()),
+    });
+    opened.map_err(|cause| read_error(path, cause))
 }

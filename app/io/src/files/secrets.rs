@@ -7,8 +7,8 @@ use memchr::memmem;
 use zeroize::Zeroizing;
 
 use super::read::{decoded, read_start};
-use crate::keys::decode::{MAX_KEY_FILE_BYTES, has_raw_key_length, is_encoded_key};
-use crate::{GgmScheme, SignatureScheme};
+use crate::key_format::{MAX_KEY_FILE_BYTES, has_raw_key_length, is_encoded_key};
+use hashgrove_core::catalogue::{GGM_TREES, SCHEMES};
 
 /// The fields of jobs and results that hold a key or what it is made from.
 const SECRET_FIELDS: [&[u8]; 2] = [b"\"private_key\"", b"\"seed\""];
@@ -52,9 +52,10 @@ fn is_seed_in_hex(text: &str) -> bool {
     let lines = Vec::from_iter(text.trim().trim_start_matches("0x").split_whitespace());
     let is_copath = lines.len() > 1 && lines.iter().all(|line| line.len() == lines[0].len());
     let digits: usize = lines.iter().map(|line| line.len()).sum();
-    let mut seed_lengths = SignatureScheme::all()
-        .map(SignatureScheme::seed_len)
-        .chain(GgmScheme::all().map(GgmScheme::seed_len))
+    let mut seed_lengths = SCHEMES
+        .iter()
+        .map(|scheme| scheme.params.seed_bytes())
+        .chain(GGM_TREES.iter().map(|kind| kind.suite.seed_bytes()))
         .chain(LMS_SEED_BYTES);
     !is_copath
         && seed_lengths.any(|bytes| 2 * bytes == digits)

@@ -8,7 +8,7 @@ use super::folder::{check_room, check_writable, folder_of, sync_folder};
 use super::identity::{FileSet, LinkEnd, file_behind, follow_links, is_same_file, standard_stream_at};
 use super::rule::{Approved, IS_INPUT, Ours, Replaces};
 use super::temporary::{self, TemporaryFile, Uninterrupted};
-use crate::Error;
+use crate::{Error, input_error, write_error};
 
 /// Why some output is not whole.
 pub enum Unwritten {
@@ -77,12 +77,12 @@ impl Output {
     }
 
     /// For one of a new key's files, where nothing may be yet.
-    pub(crate) fn new_key(path: &Path) -> Result<Self, Error> {
+    pub fn new_key(path: &Path) -> Result<Self, Error> {
         Self::at(path, Place::file(path.into(), Replaces::Nothing, &FileSet::default())).map(Self::durable)
     }
 
     fn at(path: &Path, place: io::Result<Place>) -> Result<Self, Error> {
-        let place = place.map_err(|cause| Error::writing(path, cause))?;
+        let place = place.map_err(|cause| write_error(path, cause))?;
         Ok(Self { path: path.into(), place, is_private: false, is_durable: false })
     }
 
@@ -128,7 +128,7 @@ impl Output {
 
     /// The error for a failure to write it.
     pub fn failed(&self, cause: io::Error) -> Error {
-        Error::writing(&self.path, cause)
+        write_error(&self.path, cause)
     }
 
     /// Writes `bytes` as the whole file.
@@ -137,7 +137,7 @@ impl Output {
     }
 
     /// All of [`write`](Self::write) but giving the file its name.
-    pub(crate) fn prepare(&self, bytes: &[u8]) -> Result<OpenOutput<'_>, Error> {
+    pub fn prepare(&self, bytes: &[u8]) -> Result<OpenOutput<'_>, Error> {
         let mut open = self.open_named()?;
         open.write_all(bytes).map_err(|cause| self.failed(cause)).map(|()| open)
     }
@@ -233,7 +233,7 @@ impl Output {
     pub(super) fn sync_folder(&self) -> Result<(), Error> {
         let Some(target) = self.target().filter(|_| self.is_durable) else { return Ok(()) };
         sync_folder(folder_of(target)).map_err(|cause| {
-            Error::input(format!(
+            input_error(format!(
                 "{} is written, but may not outlive a loss of power: cannot sync its folder: {cause}",
                 self.path.display()
             ))

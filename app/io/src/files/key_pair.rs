@@ -18,12 +18,13 @@ pub fn check_key_pair(path: &Path) -> Result<(), Error> {
 }
 
 /// The places of a private key and its public key, both free and writable.
-pub(crate) struct KeyPairOutput {
+pub struct KeyPairOutput {
     private: Output,
     public: Output,
 }
 
 impl KeyPairOutput {
+    /// For a private key at `path`.
     pub fn new(path: &Path) -> Result<Self, Error> {
         let (private, public) = (Output::new_key(path)?.private(), Output::new_key(&public_key_path(path))?);
         private.check_folder()?;

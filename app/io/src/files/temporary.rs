@@ -30,6 +30,7 @@ fn registry() -> MutexGuard<'static, BTreeSet<PathBuf>> {
 }
 
 /// Deletes every temporary file and folder, and blocks any thread that would make another. The process must end next.
+#[cfg(feature = "signals")]
 pub fn remove_all() {
     std::mem::forget(INTERRUPTS.write());
     for path in registry().iter() {
@@ -60,12 +61,14 @@ pub struct TemporaryFolder {
 }
 
 impl TemporaryFolder {
+    /// A new, empty one.
     pub fn create() -> io::Result<Self> {
         let uninterrupted = Uninterrupted::begin();
         let folder = tempfile::tempdir()?;
         Ok(Self { _registered: Registered::new(folder.path(), &uninterrupted), folder })
     }
 
+    /// Where it is.
     pub fn path(&self) -> &Path {
         self.folder.path()
     }

@@ -1,40 +1,9 @@
-//! Secrets as text. No table is looked up by their characters, no copy is left in freed memory, and no message quotes them.
+//! Files that should hold a secret, and whose names may be the secret itself by mistake.
 
-use std::ffi::OsStr;
 use std::io;
 use std::path::Path;
 
-use memchr::memmem;
-use zeroize::Zeroizing;
-
-use crate::Error;
-
-/// The bytes of a secret in hex, in either case, with or without `0x`.
-pub fn decode_secret_hex(text: &str) -> Result<Zeroizing<Vec<u8>>, Error> {
-    let text = text.trim().as_bytes();
-    let digits = text.strip_prefix(b"0x").or(text.strip_prefix(b"0X")).unwrap_or(text);
-    let mut bytes = Zeroizing::new(vec![0; digits.len() / 2]);
-    if base16ct::mixed::decode(digits, &mut bytes).is_ok() {
-        return Ok(bytes);
-    }
-    Err(match digits.iter().position(|digit| !digit.is_ascii_hexdigit()) {
-        Some(at) => Error::input(format!("not hex: see digit {}", at + 1)),
-        None => Error::input("not hex: it has an odd number of characters"),
-    })
-}
-
-/// A secret in lower-case hex.
-pub fn secret_hex(bytes: &[u8]) -> Zeroizing<String> {
-    let mut digits = vec![0; 2 * bytes.len()];
-    base16ct::lower::encode(bytes, &mut digits).expect("there are two digits for each byte");
-    Zeroizing::new(String::from_utf8(digits).expect("hex is ASCII"))
-}
-
-/// Whether `text` has a private key in PEM, or is the first word of one.
-pub fn is_private_pem(text: &OsStr) -> bool {
-    let text = text.as_encoded_bytes();
-    text == b"-----BEGIN" || memmem::find(text, b"PRIVATE KEY-----").is_some()
-}
+use crate::{Error, input_error, is_private_pem, read_error};
 
 /// What a file that the user names should hold.
 #[derive(Clone, Copy)]
@@ -75,14 +44,14 @@ impl Secret {
     /// The error for a file at `path` that cannot be opened. It leaves out a path that may be the secret.
     pub fn unreadable(self, path: &Path, cause: io::Error) -> Error {
         if path.symlink_metadata().is_ok() || !self.may_be(path) {
-            return Error::reading(path, cause);
+            return read_error(path, cause);
         }
         let noun = match self {
             Self::Key => "key",
             Self::Seed => "seed",
             Self::Credential => "credential",
         };
-        Error::input(format!(
+        input_error(format!(
             "cannot read the {noun}'s file: {cause}; its name is not shown, since it may be the {noun} itself, and a path is needed"
         ))
     }

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::read::open_regular_with;
 use super::rule::IS_LINK;
 use super::temporary::TemporaryFile;
-use crate::Error;
+use crate::{Error, write_error};
 
 /// The folder that holds `path`: `.` for a bare name.
 pub(super) fn folder_of(path: &Path) -> &Path {
@@ -18,19 +18,19 @@ pub(super) fn folder_of(path: &Path) -> &Path {
 /// files can then be created there.
 pub fn create_folder_below(root: &Path, relative: &Path) -> Result<(), Error> {
     let mut folder = root.to_owned();
-    fs::create_dir_all(root).map_err(|cause| Error::writing(root, cause))?;
+    fs::create_dir_all(root).map_err(|cause| write_error(root, cause))?;
     for name in relative {
         folder.push(name);
         if folder.is_symlink() {
-            return Err(Error::writing(&folder, IS_LINK));
+            return Err(write_error(&folder, IS_LINK));
         }
-        fs::create_dir_all(&folder).map_err(|cause| Error::writing(&folder, cause))?;
+        fs::create_dir_all(&folder).map_err(|cause| write_error(&folder, cause))?;
     }
-    check_writable(&folder).map_err(|cause| Error::writing(&folder, cause))
+    check_writable(&folder).map_err(|cause| write_error(&folder, cause))
 }
 
 /// Waits for the lock of the empty file at `path`, which is made with its folder if need be. Closing it unlocks it.
-pub(crate) fn lock_file(path: &Path) -> Result<File, Error> {
+pub fn lock_file(path: &Path) -> Result<File, Error> {
     let lock = || {
         fs::create_dir_all(folder_of(path))?;
         if path.is_symlink() {
@@ -39,7 +39,7 @@ pub(crate) fn lock_file(path: &Path) -> Result<File, Error> {
         let file = open_regular_with(File::options().write(true).create(true), path)?;
         file.lock().map(|()| file)
     };
-    lock().map_err(|cause| Error::writing(path, cause))
+    lock().map_err(|cause| write_error(path, cause))
 }
 
 /// Creates a file in `folder`, since permissions alone do not show a read-only or special file system.
