@@ -1,38 +1,18 @@
 //! The one list of schemes and their operations. Help, benchmarks and the conformance suite all read it.
 
 use std::collections::HashMap;
-use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
 
+use crate::cost::HashCalls;
+use crate::family::{BatchLimit, Fact, Family, FamilyInfo, JobVisitor};
 use crate::ggm::{self, GgmKind};
 use crate::gpu::{Knob, SHARED_KNOBS};
-use crate::merkle::{self, Edge, Padding, Permutation, Suite, TreeKind};
-use crate::slh_dsa::{self, HashFamily, Params, Size};
+use crate::job::Operation;
+use crate::merkle::suite::{Bitcoin, Padding, Rfc6962, Sponge, Ssz, TwoToOne};
+use crate::merkle::{Edge, TreeKind};
+use crate::primitive::{Primitive, Table, poseidon, poseidon2, rpo, t3};
+use crate::slh_dsa::{HashFamily, Params, Scheme, Size};
 use crate::stateful;
-
-/// A named instance of a signature scheme.
-#[derive(Debug, Eq)]
-pub struct Scheme {
-    /// The name that users give, in its usual spelling.
-    pub name: &'static str,
-    /// The parameter set.
-    pub params: Params,
-    /// The object identifier in its key files (RFC 9909). Without one, key files are raw bytes.
-    pub oid: Option<&'static str>,
-}
-
-/// Each exists once, in [`SCHEMES`], and a batch compares that of every request.
-impl PartialEq for Scheme {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
-    }
-}
-
-impl Hash for Scheme {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.name.hash(state);
-    }
-}
 
 const fn fips(name: &'static str, family: HashFamily, size: Size, oid: &'static str) -> Scheme {
     Scheme { name, params: Params::new(family, size), oid: Some(oid) }
@@ -66,19 +46,15 @@ pub static SCHEMES: [Scheme; 18] = [
 
 /// Every kind of Merkle tree.
 pub static TREES: [TreeKind; 9] = [
-    TreeKind::new("bitcoin", Suite::Bitcoin, Edge::Duplicate),
-    TreeKind::new("rfc6962", Suite::Rfc6962, Edge::Promote),
-    TreeKind::new("ssz", Suite::Ssz, Edge::Pad),
-    TreeKind::new(
-        "poseidon-plonky2",
-        Suite::Sponge(Permutation::Poseidon, Padding::NoneOrUnhashed),
-        Edge::Pad,
-    ),
-    TreeKind::new("poseidon2-plonky3", Suite::Sponge(Permutation::Poseidon2Of8, Padding::None), Edge::Zero),
-    TreeKind::new("poseidon2-miden", Suite::Sponge(Permutation::Poseidon2Of12, Padding::Miden), Edge::Pad),
-    TreeKind::new("rpo-miden", Suite::Sponge(Permutation::Rpo, Padding::Miden), Edge::Pad),
-    TreeKind::new("poseidon-t3", Suite::T3(Permutation::PoseidonT3), Edge::Pad),
-    TreeKind::new("rescue-t3", Suite::T3(Permutation::RescueT3), Edge::Pad),
+    TreeKind::new("bitcoin", &Bitcoin, Edge::Duplicate),
+    TreeKind::new("rfc6962", &Rfc6962, Edge::Promote).with_consistency_proofs(),
+    TreeKind::new("ssz", &Ssz, Edge::Pad).with_mixed_in_length(),
+    TreeKind::new("poseidon-plonky2", &Sponge(&poseidon::PERMUTATION, Padding::NoneOrUnhashed), Edge::Pad),
+    TreeKind::new("poseidon2-plonky3", &Sponge(&poseidon2::PERMUTATION_8, Padding::None), Edge::Zero),
+    TreeKind::new("poseidon2-miden", &Sponge(&poseidon2::PERMUTATION_12, Padding::Miden), Edge::Pad),
+    TreeKind::new("rpo-miden", &Sponge(&rpo::PERMUTATION, Padding::Miden), Edge::Pad),
+    TreeKind::new("poseidon-t3", &TwoToOne(&t3::POSEIDON_PERMUTATION), Edge::Pad),
+    TreeKind::new("rescue-t3", &TwoToOne(&t3::RESCUE_PERMUTATION), Edge::Pad),
 ];
 
 /// The warning that is shown wherever an insecure tree is used.
@@ -86,20 +62,49 @@ pub const INSECURE_TREES: &str = "the t3 trees are insecure: their 64-bit digest
 
 /// Every kind of GGM tree.
 pub static GGM_TREES: [GgmKind; 3] = [
-    GgmKind { name: "ggm-sha3-256", suite: ggm::Suite::Sha3 },
-    GgmKind { name: "ggm-spongent-128", suite: ggm::Suite::Spongent },
-    GgmKind { name: "ggm-chacha20", suite: ggm::Suite::ChaCha20 },
+    GgmKind { name: "ggm-sha3-256", suite: &ggm::suite::SHA3 },
+    GgmKind { name: "ggm-spongent-128", suite: &ggm::suite::SPONGENT },
+    GgmKind { name: "ggm-chacha20", suite: &ggm::suite::CHACHA20 },
 ];
 
 /// Of the stateful schemes, one of each family whose key takes a CPU about a second at most.
 const QUICK_STATEFUL: [&str; 4] =
     ["lms-sha256-m32-h10-w8", "hss-sha256-m32-h10-w8-h5-w4", "xmss-sha2-10-256", "xmssmt-sha2-20-2-256"];
 
+/// The names of the formats of a file of leaves.
+pub const LEAF_FORMATS: [&str; 4] = ["hex", "elements", "lines", "binary"];
+
 /// Every knob.
 pub static KNOBS: LazyLock<Vec<&Knob>> = LazyLock::new(|| {
-    let of_signatures = [slh_dsa::gpu::knobs::KNOBS, stateful::gpu::knobs::KNOBS].concat();
-    [SHARED_KNOBS, &of_signatures, merkle::gpu::knobs::KNOBS, ggm::gpu::KNOBS].concat()
+    let of_families = Entry::usual().flat_map(|entry| entry.family().knobs);
+    unique_by_name(SHARED_KNOBS.iter().chain(of_families).copied(), |knob| knob.name)
 });
+
+/// Every kind of hash call that some scheme makes, by name.
+pub fn primitives() -> Vec<&'static Primitive> {
+    let mut all = Vec::new();
+    for entry in Entry::usual() {
+        all.extend(entry.unit_calls(entry.operations()[0]).iter().map(|(primitive, _)| primitive));
+    }
+    all.sort_by_key(|primitive| primitive.name);
+    all.dedup();
+    all
+}
+
+/// The constants of every hash, for a backend to write into its kernels' source.
+pub fn tables() -> &'static [Table] {
+    static TABLES: LazyLock<Vec<Table>> = LazyLock::new(|| {
+        let of_primitives = primitives().into_iter().map(|primitive| primitive.tables);
+        let of_permutations = TREES.iter().filter_map(|kind| Some(kind.suite.permutation()?.tables));
+        unique_by_name(of_primitives.chain(of_permutations).flat_map(|tables| tables()), |table| table.name)
+    });
+    &TABLES
+}
+
+fn unique_by_name<T>(items: impl Iterator<Item = T>, name: fn(&T) -> &'static str) -> Vec<T> {
+    let mut seen = std::collections::HashSet::new();
+    items.filter(|item| seen.insert(name(item))).collect()
+}
 
 /// A scheme of any family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,8 +119,20 @@ pub enum Entry {
     Ggm(&'static GgmKind),
 }
 
+/// The one place that matches on a family: evaluates `$body` with the entry's own [`Family`] as `$scheme`.
+macro_rules! dispatch {
+    ($entry:expr, |$scheme:ident| $body:expr) => {
+        match $entry {
+            Entry::Signature($scheme) => $body,
+            Entry::Stateful($scheme) => $body,
+            Entry::Tree($scheme) => $body,
+            Entry::Ggm($scheme) => $body,
+        }
+    };
+}
+
 impl Entry {
-    /// Those that are measured when none is named: all but most of the stateful ones.
+    /// The schemes that are measured when none is named: all but most of the stateful ones.
     pub fn usual() -> impl Iterator<Item = Self> {
         let stateful = QUICK_STATEFUL.into_iter().filter_map(stateful::Scheme::named);
         SCHEMES
@@ -126,7 +143,7 @@ impl Entry {
             .chain(GGM_TREES.iter().map(Self::Ggm))
     }
 
-    /// Those, and then the rest. HSS has too many names to list, and only [`find`] knows them all.
+    /// The usual schemes, and then the rest. HSS has too many names to list, and only [`find`] knows them all.
     pub fn all() -> impl Iterator<Item = Self> {
         let rest = stateful::Scheme::all().filter(|scheme| !QUICK_STATEFUL.contains(&&*scheme.set(0).name));
         Self::usual().chain(rest.map(Self::Stateful))
@@ -134,93 +151,78 @@ impl Entry {
 
     /// The name that users give, in its usual spelling.
     pub fn name(self) -> String {
-        match self {
-            Self::Signature(scheme) => scheme.name.into(),
-            Self::Stateful(scheme) => scheme.to_string(),
-            Self::Tree(kind) => kind.name.into(),
-            Self::Ggm(kind) => kind.name.into(),
-        }
+        dispatch!(self, |scheme| scheme.name())
     }
 
-    /// Whether it makes signatures.
-    pub fn signs(self) -> bool {
-        matches!(self, Self::Signature(_) | Self::Stateful(_))
+    /// What it has in common with the rest of its family.
+    pub fn family(self) -> &'static FamilyInfo {
+        dispatch!(self, |scheme| scheme.info())
     }
 
     /// What it can do, and so what can be measured. The first is what it is chiefly for.
     pub fn operations(self) -> &'static [Operation] {
-        use Operation::*;
-        match self {
-            Self::Signature(_) => &[Sign, Keygen, SignOneKey, Verify, Fors],
-            Self::Stateful(_) => &[Root, Keygen, Sign, SignOneKey, Verify],
-            Self::Tree(_) => &[Root],
-            Self::Ggm(_) => &[Expand],
+        self.family().operations
+    }
+
+    /// Fails unless it has that `operation`.
+    pub fn check_operation(self, operation: Operation) -> Result<(), String> {
+        if self.operations().contains(&operation) {
+            return Ok(());
         }
+        let names = Vec::from_iter(self.operations().iter().map(|own| own.name()));
+        Err(format!("{} has no operation {}, only {}", self.name(), operation.name(), names.join(", ")))
     }
 
-    /// Whether it is only for teaching and for comparing with its paper, which must be said wherever it appears.
+    /// Whether it makes signatures.
+    pub fn signs(self) -> bool {
+        self.operations().contains(&Operation::Sign)
+    }
+
+    /// See [`Family::visit_job`].
+    pub fn visit_job<V: JobVisitor>(self, operation: Operation, visitor: V) -> V::Output {
+        dispatch!(self, |scheme| scheme.visit_job(operation, visitor))
+    }
+
+    /// Hands `visitor` every kind of job that the scheme runs. Operations that share a job each give it.
+    pub fn visit_every_job<V: JobVisitor + Copy>(self, visitor: V) -> Vec<V::Output> {
+        let mut outputs = Vec::from_iter(self.operations().iter().map(|&own| self.visit_job(own, visitor)));
+        outputs.extend(dispatch!(self, |scheme| scheme.visit_helper_jobs(visitor)));
+        outputs
+    }
+
+    /// See [`Family::unit_calls`].
+    pub fn unit_calls(self, operation: Operation) -> HashCalls {
+        dispatch!(self, |scheme| scheme.unit_calls(operation))
+    }
+
+    /// See [`Family::unit_bytes`].
+    pub fn unit_bytes(self, operation: Operation, message_bytes: usize) -> usize {
+        dispatch!(self, |scheme| scheme.unit_bytes(operation, message_bytes))
+    }
+
+    /// See [`Family::batch_limit`].
+    pub fn batch_limit(self, operation: Operation) -> Option<BatchLimit> {
+        dispatch!(self, |scheme| scheme.batch_limit(operation))
+    }
+
+    /// See [`Family::facts`].
+    pub fn facts(self) -> Vec<(&'static str, Fact)> {
+        dispatch!(self, |scheme| scheme.facts())
+    }
+
+    /// See [`Family::has_raw_keys`].
+    pub fn has_raw_keys(self) -> bool {
+        dispatch!(self, |scheme| scheme.has_raw_keys())
+    }
+
+    /// See [`Family::is_insecure`].
     pub fn is_insecure(self) -> bool {
-        matches!(self, Self::Tree(kind) if matches!(kind.suite, Suite::T3(_)))
+        dispatch!(self, |scheme| scheme.is_insecure())
     }
 
-    /// Its name, with any such warning.
+    /// Its name, with a warning if it is insecure.
     pub fn label(self) -> String {
         format!("{}{}", self.name(), if self.is_insecure() { " (insecure)" } else { "" })
-    }
-}
-
-impl Scheme {
-    /// Whether a later standard has replaced it.
-    pub fn is_superseded(&self) -> bool {
-        self.params.family == HashFamily::SphincsSha256
-    }
-}
-
-/// A kind of work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Operation {
-    /// Making keys.
-    Keygen,
-    /// Signing, each message under its own key unless that is stateful.
-    Sign,
-    /// Signing, all messages under one key.
-    SignOneKey,
-    /// Verifying, each signature under its own key.
-    Verify,
-    /// The FORS signature and public key alone.
-    Fors,
-    /// Building a Merkle tree, or that of a stateful key.
-    Root,
-    /// Expanding a GGM tree.
-    Expand,
-}
-
-impl Operation {
-    /// Every kind.
-    pub const ALL: &[Self] =
-        &[Self::Keygen, Self::Sign, Self::SignOneKey, Self::Verify, Self::Fors, Self::Root, Self::Expand];
-
-    /// The name that users give.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Keygen => "keygen",
-            Self::Sign => "sign",
-            Self::SignOneKey => "sign-one-key",
-            Self::Verify => "verify",
-            Self::Fors => "fors",
-            Self::Root => "root",
-            Self::Expand => "expand",
-        }
-    }
-
-    /// What its rate counts, in the plural.
-    pub fn items(self) -> &'static str {
-        match self {
-            Self::Keygen => "keys",
-            Self::Sign | Self::SignOneKey | Self::Fors => "signatures",
-            Self::Verify => "verifications",
-            Self::Root | Self::Expand => "leaves",
-        }
     }
 }
 

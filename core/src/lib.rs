@@ -4,19 +4,21 @@
 //! calls that primitive), and a [`shape`]. This crate may change in any release; programs use `hashgrove`.
 
 pub mod catalogue;
-pub mod ceiling;
+pub mod cost;
+pub mod family;
 pub mod ggm;
 pub mod gpu;
 pub mod job;
-#[expect(unsafe_code, reason = "the boundary with SIMD instructions")]
-pub mod lanes;
 pub mod lesson;
 pub mod merkle;
 pub mod primitive;
 pub mod shape;
+pub mod simd;
 pub mod slh_dsa;
 pub mod stateful;
+pub mod tall_tree;
 pub mod text;
+pub mod winternitz;
 mod wipe;
 pub mod workers;
 

@@ -40,19 +40,18 @@ impl Workers {
         self.0.install(|| (0..count).into_par_iter().with_min_len(grain).map(&work).collect())
     }
 
-    /// A moment's `work` on each of `values`, with its index.
-    pub fn map_values<T: Send, R: Send>(
+    /// `work` on each of `values`, with its index, `grain` of them to a thread at a time.
+    pub fn map_owned<T: Send, R: Send>(
         &self,
         values: Vec<T>,
+        grain: usize,
         work: impl Fn(usize, T) -> R + Sync,
     ) -> Vec<R> {
         let work = |(index, value)| work(index, value);
-        if values.len() <= SMALL_VALUES_GRAIN {
+        if values.len() <= grain {
             return values.into_iter().enumerate().map(work).collect();
         }
-        self.0.install(|| {
-            values.into_par_iter().enumerate().with_min_len(SMALL_VALUES_GRAIN).map(work).collect()
-        })
+        self.0.install(|| values.into_par_iter().enumerate().with_min_len(grain).map(work).collect())
     }
 
     /// The indices below `count` that pass a moment's `test`, ascending.

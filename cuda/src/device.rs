@@ -1,15 +1,14 @@
 //! A card as a [`Device`].
 
-use std::sync::{Arc, Mutex, PoisonError};
-
 use hashgrove_core::gpu::{
-    Compiled, Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, KernelStore, Limits, Plan,
-    Stream, Toolchain,
+    Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, KernelStore, Limits, Plan, Stream,
+    Toolchain,
 };
 
-use crate::driver::{Context, Event, Function};
-use crate::stream::{CudaStream, Lane};
-use crate::{Card, KernelCache, MachineCode, Nvrtc, source};
+use crate::driver::Context;
+use crate::kernels::Kernels;
+use crate::stream::{CudaStream, StreamPool};
+use crate::{Card, KernelCache, Nvrtc, source};
 
 /// More would not be faster, and as much again is pinned on the host.
 const MOST_MEMORY_BYTES: usize = 2 << 30;
@@ -17,14 +16,7 @@ const MOST_MEMORY_BYTES: usize = 2 << 30;
 /// An NVIDIA card.
 pub struct CudaDevice {
     info: DeviceInfo,
-    cache: KernelCache,
-    /// Streams not in use. They are kept because pinning memory is slow, and dropped before the functions.
-    pub(crate) idle: Mutex<Vec<Lane>>,
-    /// The ends of the launches of the latest plans that take turns, the oldest first.
-    pub(crate) last_turns: Mutex<Vec<Event>>,
-    code: Compiled<Arc<MachineCode>>,
-    functions: Compiled<Arc<Function>>,
-    pub(crate) context: Arc<Context>,
+    streams: StreamPool,
 }
 
 impl CudaDevice {
@@ -43,7 +35,7 @@ impl CudaDevice {
             toolchain: Toolchain::new(
                 format!("CUDA {}", card.driver),
                 format!("NVRTC {}", nvrtc.version),
-                source::FILES,
+                &source::FILES,
             ),
             features: Features::CUDA,
             // The same on every card that CUDA 12 supports, for shared memory of a size known when compiling.
@@ -57,26 +49,7 @@ impl CudaDevice {
             },
         };
         let cache = KernelCache::new(nvrtc, card.architecture, store);
-        Ok(Self {
-            info,
-            cache,
-            idle: Mutex::default(),
-            last_turns: Mutex::default(),
-            code: Compiled::default(),
-            functions: Compiled::default(),
-            context,
-        })
-    }
-
-    fn machine_code(&self, kernel: &Kernel) -> Result<Arc<MachineCode>, DeviceError> {
-        self.code.get_or_compile(kernel, || self.cache.machine_code(kernel).map(Arc::new))
-    }
-
-    pub(crate) fn function(&self, kernel: &Kernel) -> Result<Arc<Function>, DeviceError> {
-        let load = || {
-            Function::load(&self.context, &*self.machine_code(kernel)?, kernel.entry_point()).map(Arc::new)
-        };
-        self.functions.get_or_compile(kernel, load)
+        Ok(Self { info, streams: StreamPool::new(Kernels::new(cache, context)) })
     }
 }
 
@@ -86,19 +59,19 @@ impl Device for CudaDevice {
     }
 
     fn compile(&self, kernel: &Kernel) -> Result<KernelReport, DeviceError> {
-        self.function(kernel)?.report(kernel.threads)
+        self.streams.kernels.function(kernel)?.report(kernel.threads)
     }
 
     /// Without loading it, which may wait for the kernels that are running.
     fn compile_ahead(&self, kernel: &Kernel) {
-        _ = self.machine_code(kernel);
+        _ = self.streams.kernels.machine_code(kernel);
     }
 
     fn free_idle_memory(&self) {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        self.streams.free_idle_memory();
     }
 
     fn open_stream(&self, largest: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError> {
-        Ok(Box::new(CudaStream::open(self, largest)?))
+        Ok(Box::new(CudaStream::open(&self.streams, largest)?))
     }
 }

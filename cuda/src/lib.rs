@@ -5,16 +5,23 @@
 //! change in any release; programs use `hashgrove`.
 
 mod cache;
+mod card;
 mod device;
 #[expect(unsafe_code, reason = "the boundary with the driver")]
 mod driver;
+mod kernels;
+mod machine_code;
 #[expect(unsafe_code, reason = "the boundary with NVRTC")]
 mod nvrtc;
 pub mod source;
 mod stream;
 mod survey;
+mod unusable;
 
 pub use cache::KernelCache;
+pub use card::{Card, Version};
 pub use device::CudaDevice;
-pub use nvrtc::{MachineCode, Nvrtc};
-pub use survey::{Card, Unusable, Version, cards, find_driver};
+pub use machine_code::MachineCode;
+pub use nvrtc::Nvrtc;
+pub use survey::{cards, find_driver};
+pub use unusable::Unusable;

@@ -6,22 +6,13 @@ use std::ptr::null_mut;
 use cudarc::nvrtc::sys;
 use hashgrove_core::gpu::{DeviceError, Kernel, with_deep_stack};
 
-use crate::{Unusable, Version, source};
+use crate::{MachineCode, Unusable, Version, source};
 
 /// The first release that this crate's calls and the kernels' C++ are known to suit.
 const OLDEST: Version = Version { major: 12, minor: 0 };
 
 /// The first release with a cache of its own, from which a kernel comes without the assembler's report.
 const WITH_OWN_CACHE: Version = Version { major: 12, minor: 9 };
-
-/// A compiled kernel.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct MachineCode {
-    /// A cubin.
-    pub image: Vec<u8>,
-    /// What a thread's code stores to memory for want of registers, which only the assembler tells.
-    pub spill_bytes: Option<u32>,
-}
 
 /// The loaded library.
 #[derive(Clone, Debug)]

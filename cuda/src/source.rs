@@ -1,78 +1,16 @@
 //! The kernel files, and the one header that is generated for each compilation.
 
 use std::fmt::Write;
+use std::sync::LazyLock;
 
-use hashgrove_core::gpu::{Kernel, tables};
+use hashgrove_core::catalogue::tables;
+use hashgrove_core::gpu::{Kernel, source_files};
+use include_dir::{Dir, include_dir};
 
-macro_rules! files {
-    ($($path:literal,)*) => { &[$(($path, include_str!(concat!("../kernels/", $path))),)*] };
-}
+static KERNELS: Dir = include_dir!("$CARGO_MANIFEST_DIR/kernels");
 
 /// Each file under `kernels`: the path by which others include it, and its text.
-pub static FILES: &[(&str, &str)] = files![
-    "checks/goldilocks_check.cu",
-    "checks/permutation_check.cu",
-    "ggm/copy_leaves.cu",
-    "ggm/descendants.cu",
-    "ggm/suite.cuh",
-    "merkle/climb_paths.cu",
-    "merkle/gather_paths.cu",
-    "merkle/subtrees.cu",
-    "merkle/suite.cuh",
-    "merkle/suite/field.cuh",
-    "merkle/suite/sha256.cuh",
-    "platform.cuh",
-    "primitive/bits.cuh",
-    "primitive/chacha20.cuh",
-    "primitive/circulant.cuh",
-    "primitive/goldilocks.cuh",
-    "primitive/keccak.cuh",
-    "primitive/poseidon.cuh",
-    "primitive/poseidon2.cuh",
-    "primitive/rpo.cuh",
-    "primitive/sha256.cuh",
-    "primitive/sha512.cuh",
-    "primitive/spongent.cuh",
-    "primitive/t3.cuh",
-    "rates/chacha20_rate.cu",
-    "rates/goldilocks_rate.cu",
-    "rates/keccak_rate.cu",
-    "rates/memory_rate.cu",
-    "rates/sha256_node_rate.cu",
-    "rates/sha256_rate.cu",
-    "rates/sha256_step_rate.cu",
-    "rates/sha512_rate.cu",
-    "rates/spongent_rate.cu",
-    "shape/chain.cuh",
-    "shape/climb.cuh",
-    "shape/expand.cuh",
-    "shape/fold.cuh",
-    "shape/node.cuh",
-    "slh_dsa/address.cuh",
-    "slh_dsa/fors_climb.cu",
-    "slh_dsa/fors_public.cu",
-    "slh_dsa/fors_trees.cu",
-    "slh_dsa/layout.cuh",
-    "slh_dsa/suite/blocks.cuh",
-    "slh_dsa/suite/sha2.cuh",
-    "slh_dsa/suite/shake.cuh",
-    "slh_dsa/wots.cuh",
-    "slh_dsa/wots_chains.cu",
-    "slh_dsa/wots_finish.cu",
-    "slh_dsa/wots_leaves.cu",
-    "slh_dsa/wots_public.cu",
-    "slh_dsa/wots_sign.cu",
-    "slh_dsa/xmss_climb.cu",
-    "slh_dsa/xmss_trees.cu",
-    "stateful/build_subtrees.cu",
-    "stateful/climb_signatures.cu",
-    "stateful/hash.cuh",
-    "stateful/row.cuh",
-    "stateful/suite.cuh",
-    "stateful/suite/lms.cuh",
-    "stateful/suite/xmss.cuh",
-    "stateful/walk_chains.cu",
-];
+pub static FILES: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| source_files(&KERNELS));
 
 /// The path by which kernels include [`constants`].
 pub const CONSTANTS_PATH: &str = "constants.cuh";
@@ -82,6 +20,9 @@ pub fn constants(kernel: &Kernel) -> String {
     let mut header = format!("#pragma once\n#define THREADS {}\n", kernel.threads);
     for (name, value) in &kernel.constants {
         _ = writeln!(header, "#define {name} {value}");
+    }
+    for (name, path) in &kernel.includes {
+        _ = writeln!(header, "#define {name} \"{path}.cuh\"");
     }
     for table in tables() {
         let values: Vec<_> = table.values.iter().map(|value| format!("{value:#x}")).collect();

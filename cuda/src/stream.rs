@@ -2,22 +2,41 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::PoisonError;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use hashgrove_core::gpu::{Buffer, BufferId, Copies, DeviceError, Launch, Plan, Role, Stream};
 use hashgrove_core::wipe;
 
-use crate::CudaDevice;
-use crate::driver::{Call, Graph, Queue};
+use crate::driver::{Call, Event, Graph, Queue};
+use crate::kernels::Kernels;
 
 /// Where each buffer starts: a multiple of 256 bytes, like memory from the driver.
 const ALIGNMENT_WORDS: usize = 64;
 /// Enough for two jobs in turn, each with a full chunk and a shorter last one.
 const GRAPHS_KEPT: usize = 4;
 
+/// What the streams of one card share.
+pub struct StreamPool {
+    /// The memory of streams that have ended. It is reused because pinning is slow, and dropped before the kernels.
+    idle: Mutex<Vec<Lane>>,
+    /// The ends of the launches of the latest plans that take turns, the oldest first.
+    last_turns: Mutex<Vec<Event>>,
+    pub kernels: Kernels,
+}
+
+impl StreamPool {
+    pub fn new(kernels: Kernels) -> Self {
+        Self { idle: Mutex::default(), last_turns: Mutex::default(), kernels }
+    }
+
+    pub fn free_idle_memory(&self) {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+}
+
 /// What outlives a stream, for the next one to use.
-pub struct Lane {
+struct Lane {
     graphs: VecDeque<(Layout, Plan, Graph)>,
     queue: Queue,
 }
@@ -62,7 +81,7 @@ impl Layout {
 }
 
 pub struct CudaStream<'a> {
-    device: &'a CudaDevice,
+    pool: &'a StreamPool,
     layout: Layout,
     secrets: Vec<Range<usize>>,
     /// Taken only when the stream is dropped.
@@ -70,11 +89,11 @@ pub struct CudaStream<'a> {
 }
 
 impl<'a> CudaStream<'a> {
-    pub fn open(device: &'a CudaDevice, largest: &Plan) -> Result<Self, DeviceError> {
+    pub fn open(pool: &'a StreamPool, largest: &Plan) -> Result<Self, DeviceError> {
         let layout = Layout::new(&largest.buffers);
         let large_enough = |lane: &Lane| lane.queue.holds(layout.host_words, layout.device_words);
         let idle = {
-            let mut idle = device.idle.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut idle = pool.idle.lock().unwrap_or_else(PoisonError::into_inner);
             idle.iter().rposition(large_enough).map(|at| idle.remove(at)).or_else(|| idle.pop())
         };
         // One that is too small is freed, so that there are never more lanes than were in use at once.
@@ -82,12 +101,12 @@ impl<'a> CudaStream<'a> {
             Some(lane) => lane,
             None => Lane {
                 graphs: VecDeque::new(),
-                queue: Queue::new(&device.context, layout.host_words, layout.device_words)?,
+                queue: Queue::new(&pool.kernels.context, layout.host_words, layout.device_words)?,
             },
         };
         let secret_places = layout.places.iter().zip(&largest.buffers).filter(|(_, buffer)| buffer.secret);
         let secrets = secret_places.map(|(place, _)| place.clone()).collect();
-        Ok(Self { device, layout, secrets, lane: Some(lane) })
+        Ok(Self { pool, layout, secrets, lane: Some(lane) })
     }
 
     fn parts(&mut self) -> (&Layout, &mut Lane) {
@@ -100,12 +119,12 @@ impl<'a> CudaStream<'a> {
     }
 }
 
-fn calls(device: &CudaDevice, layout: &Layout, queue: &Queue, plan: &Plan) -> Result<Vec<Call>, DeviceError> {
+fn calls(pool: &StreamPool, layout: &Layout, queue: &Queue, plan: &Plan) -> Result<Vec<Call>, DeviceError> {
     let address = |buffer: &BufferId| queue.address_of(&layout.places[buffer.0]);
     let call = |(index, launch): (u64, &Launch)| {
         let receipt = address(&Plan::RECEIPTS) + 4 * index;
         Ok(Call {
-            function: device.function(&launch.kernel)?,
+            function: pool.kernels.function(&launch.kernel)?,
             blocks: launch.blocks,
             threads: launch.kernel.threads,
             addresses: [receipt].into_iter().chain(launch.buffers.iter().map(address)).collect(),
@@ -117,26 +136,21 @@ fn calls(device: &CudaDevice, layout: &Layout, queue: &Queue, plan: &Plan) -> Re
 }
 
 impl Lane {
-    fn launch_in_turn(
-        &mut self,
-        device: &CudaDevice,
-        layout: &Layout,
-        plan: &Plan,
-    ) -> Result<(), DeviceError> {
+    fn launch_in_turn(&mut self, pool: &StreamPool, layout: &Layout, plan: &Plan) -> Result<(), DeviceError> {
         if plan.turns == 0 {
-            return self.launch(device, layout, plan);
+            return self.launch(pool, layout, plan);
         }
-        let mut last_turns = device.last_turns.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last_turns = pool.last_turns.lock().unwrap_or_else(PoisonError::into_inner);
         let awaited = (last_turns.len() + 1).saturating_sub(plan.turns);
         last_turns.drain(..awaited).try_for_each(|end| self.queue.hold_until(&end))?;
-        self.launch(device, layout, plan)?;
+        self.launch(pool, layout, plan)?;
         last_turns.push(self.queue.mark()?);
         Ok(())
     }
 
-    fn launch(&mut self, device: &CudaDevice, layout: &Layout, plan: &Plan) -> Result<(), DeviceError> {
+    fn launch(&mut self, pool: &StreamPool, layout: &Layout, plan: &Plan) -> Result<(), DeviceError> {
         if !plan.as_graph {
-            return calls(device, layout, &self.queue, plan)?
+            return calls(pool, layout, &self.queue, plan)?
                 .iter()
                 .try_for_each(|call| self.queue.launch(call));
         }
@@ -146,7 +160,7 @@ impl Lane {
             None => (
                 layout.clone(),
                 plan.clone(),
-                Graph::new(&device.context, &calls(device, layout, &self.queue, plan)?)?,
+                Graph::new(&pool.kernels.context, &calls(pool, layout, &self.queue, plan)?)?,
             ),
         };
         self.queue.launch_graph(&mut entry.2)?;
@@ -166,15 +180,15 @@ impl Stream for CudaStream<'_> {
     }
 
     fn start(&mut self, plan: &Plan, copies: Copies) -> Result<(), DeviceError> {
-        let device = self.device;
+        let pool = self.pool;
         let (layout, lane) = self.parts();
         assert!(layout.holds(plan), "the stream was opened for a smaller plan");
         if copies == Copies::Neither {
-            return lane.launch_in_turn(device, layout, plan);
+            return lane.launch_in_turn(pool, layout, plan);
         }
         layout.used(plan, Role::Input).try_for_each(|words| lane.queue.upload(&words))?;
         layout.used(plan, Role::Output).try_for_each(|words| lane.queue.zero(&words))?;
-        lane.launch_in_turn(device, layout, plan)?;
+        lane.launch_in_turn(pool, layout, plan)?;
         layout.used(plan, Role::Output).try_for_each(|words| lane.queue.download(&words))
     }
 
@@ -183,10 +197,10 @@ impl Stream for CudaStream<'_> {
     }
 
     fn time_launches(&mut self, plan: &Plan) -> Result<Vec<Duration>, DeviceError> {
-        let device = self.device;
+        let pool = self.pool;
         let (layout, lane) = self.parts();
         assert!(layout.holds(plan), "the stream was opened for a smaller plan");
-        lane.queue.time(&calls(device, layout, &lane.queue, plan)?)
+        lane.queue.time(&calls(pool, layout, &lane.queue, plan)?)
     }
 }
 
@@ -200,6 +214,6 @@ impl Drop for CudaStream<'_> {
             // This fails only when the context has, and then nothing can reach the card's memory.
             _ = lane.queue.zero(secret);
         }
-        self.device.idle.lock().unwrap_or_else(PoisonError::into_inner).push(lane);
+        self.pool.idle.lock().unwrap_or_else(PoisonError::into_inner).push(lane);
     }
 }

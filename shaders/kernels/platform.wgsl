@@ -16,12 +16,17 @@ struct Constants {
 
 struct Thread {
     @builtin(local_invocation_index) in_block: u32,
-    @builtin(workgroup_id) block: vec3u,
+}
+
+// What all the threads of a block have in common. It is a struct of its own, because Tint takes a whole struct
+// for non-uniform if one member is, and then refuses a barrier in any loop that depends on it.
+struct Block {
+    @builtin(workgroup_id) id: vec3u,
     @builtin(num_workgroups) grid: vec3u,
 }
 
-fn thread_index(thread: Thread) -> u32 {
-    return thread.block.x * THREADS + thread.in_block;
+fn thread_index(thread: Thread, block: Block) -> u32 {
+    return block.id.x * THREADS + thread.in_block;
 }
 
 // Warps that run the same instructions at the same time share the fetching of them, which counts in a loop that

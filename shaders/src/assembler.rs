@@ -1,6 +1,7 @@
 //! Joins `.wgsl` files into one program. A line that starts with `#` is one of:
 //!
 //! - `#include "path"`: that file, unless it is in already.
+//! - `#include NAME`: the same, for the file that the kernel gives that name.
 //! - `#define NAME NUMBER`: a `const` that the other directives can use too.
 //! - `#if NUMBER`, `#else`, `#endif`: the first part unless the number is 0.
 //! - `#for i in NUMBER..NUMBER`, `#endfor`: a block for each value, in which `i` is a `const`. naga guards every
@@ -15,18 +16,29 @@ pub struct Assembler<'a> {
     files: &'a [(&'a str, &'a str)],
     included: HashSet<&'a str>,
     numbers: HashMap<&'a str, u32>,
+    named_files: HashMap<&'a str, String>,
     /// The program so far.
     pub text: String,
 }
 
 impl<'a> Assembler<'a> {
     pub fn new(files: &'a [(&'a str, &'a str)]) -> Self {
-        Self { files, included: HashSet::new(), numbers: HashMap::new(), text: String::new() }
+        Self {
+            files,
+            included: HashSet::new(),
+            numbers: HashMap::new(),
+            named_files: HashMap::new(),
+            text: String::new(),
+        }
     }
 
     pub fn define(&mut self, name: &'a str, value: u32) {
         self.numbers.insert(name, value);
         _ = writeln!(self.text, "const {name} = {value}u;");
+    }
+
+    pub fn name_file(&mut self, name: &'a str, path: String) {
+        self.named_files.insert(name, path);
     }
 
     pub fn include(&mut self, path: &str) -> Result<(), String> {
@@ -43,6 +55,9 @@ impl<'a> Assembler<'a> {
             let malformed = || format!("cannot read `{}`", line.trim());
             match directive(line) {
                 None => _ = writeln!(self.text, "{line}"),
+                Some(("include", name)) if let Some(path) = self.named_files.get(name) => {
+                    self.include(&path.clone())?
+                }
                 Some(("include", path)) => self.include(path.trim_matches('"'))?,
                 Some(("define", definition)) => {
                     let (name, value) = definition.split_once(' ').ok_or_else(malformed)?;

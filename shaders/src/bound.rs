@@ -7,8 +7,10 @@ use std::ops::Range;
 
 use hashgrove_core::gpu::{BufferId, DeviceError, Launch, Plan};
 
-use crate::WgpuDevice;
-use crate::lane::{Lane, NUMBERS_BYTES};
+use crate::kernels::Kernels;
+
+/// A multiple of every device's alignment for uniform buffers.
+pub const NUMBERS_BYTES: u64 = 256;
 
 pub struct BoundPlan {
     pub plan: Plan,
@@ -17,24 +19,28 @@ pub struct BoundPlan {
 }
 
 impl BoundPlan {
-    /// Overwrites the numbers of whatever was bound to `lane` before.
-    pub fn new(device: &WgpuDevice, lane: &Lane, plan: &Plan) -> Result<Self, DeviceError> {
-        assert!(lane.holds(plan), "the stream was opened for a smaller plan");
-        write_numbers(&device.gpu.queue, lane, plan);
+    /// Binds `plan` to these `buffers`, and overwrites `numbers` with its launches' numbers and arguments.
+    pub fn new(
+        kernels: &Kernels,
+        buffers: &[&wgpu::Buffer],
+        numbers: &wgpu::Buffer,
+        plan: &Plan,
+    ) -> Result<Self, DeviceError> {
+        write_numbers(&kernels.gpu.queue, numbers, plan);
 
         let part = |buffer, offset, size| wgpu::BufferBinding { buffer, offset, size: NonZeroU64::new(size) };
-        let buffer = |id: &BufferId| part(&lane.slots[id.0].on_device, 0, plan.buffers[id.0].bytes() as u64);
-        let numbers = |index: u64| part(&lane.numbers, index * NUMBERS_BYTES, NUMBERS_BYTES);
+        let buffer = |id: &BufferId| part(buffers[id.0], 0, plan.buffers[id.0].bytes() as u64);
+        let numbers = |index: u64| part(numbers, index * NUMBERS_BYTES, NUMBERS_BYTES);
         let bind = |(index, launch): (u64, &Launch)| {
-            let pipeline = device.pipeline(&launch.kernel)?;
+            let pipeline = kernels.pipeline(&launch.kernel)?;
             let platform = vec![
                 buffer(&Plan::RECEIPTS),
-                device.constants.as_entire_buffer_binding(),
+                kernels.constants.as_entire_buffer_binding(),
                 numbers(2 * index),
             ];
             let own = launch.buffers.iter().map(buffer).chain([numbers(2 * index + 1)]).collect();
             let groups = [(0, platform), (1, own)].map(|(group, parts)| {
-                bind_group(&device.gpu.device, &pipeline.get_bind_group_layout(group), parts)
+                bind_group(&kernels.gpu.device, &pipeline.get_bind_group_layout(group), parts)
             });
             Ok((pipeline, groups))
         };
@@ -55,14 +61,14 @@ impl BoundPlan {
     }
 }
 
-fn write_numbers(queue: &wgpu::Queue, lane: &Lane, plan: &Plan) {
+fn write_numbers(queue: &wgpu::Queue, buffer: &wgpu::Buffer, plan: &Plan) {
     const WORDS: usize = NUMBERS_BYTES as usize / 4;
     let mut numbers = vec![[[0; WORDS]; 2]; plan.launches.len()];
     for (index, ([number, arguments], launch)) in numbers.iter_mut().zip(&plan.launches).enumerate() {
         number[0] = index as u32;
         arguments[..launch.arguments.len()].copy_from_slice(&launch.arguments);
     }
-    queue.write_buffer(&lane.numbers, 0, bytemuck::cast_slice(numbers.as_flattened().as_flattened()));
+    queue.write_buffer(buffer, 0, bytemuck::cast_slice(numbers.as_flattened().as_flattened()));
 }
 
 fn bind_group(

@@ -1,19 +1,17 @@
 //! An adapter as a [`Device`].
 
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use hashgrove_core::ceiling::{Primitive, time_kernel};
 use hashgrove_core::gpu::{
-    Compiled, Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, KernelStore, Limits, Plan,
-    Stream, Toolchain, with_deep_stack,
+    Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, KernelStore, Limits, Plan, Stream,
+    Toolchain, rate_kernels, time_kernel,
 };
-use wgpu::util::DeviceExt;
+use hashgrove_core::primitive::sha256;
 
 use crate::gpu::Gpu;
-use crate::lane::Lane;
-use crate::stream::WgpuStream;
-use crate::{Adapter, Kind, pipeline, source};
+use crate::kernels::Kernels;
+use crate::stream::{StreamPool, WgpuStream};
+use crate::{Adapter, Kind, source};
 
 /// The longest that a submission keeps a desktop waiting: about a frame, and far from any watchdog.
 const SUBMISSION_SECONDS: f64 = 0.025;
@@ -26,29 +24,14 @@ const COMPILER: &str = "naga 30";
 /// A GPU that Vulkan, Metal or Direct3D 12 drives.
 pub struct WgpuDevice {
     info: DeviceInfo,
-    store: Option<Box<dyn KernelStore>>,
-    pipelines: Compiled<wgpu::ComputePipeline>,
-    /// The memory of streams not in use, which is slow to come by.
-    pub(crate) idle: Mutex<Vec<Lane>>,
-    /// Held for all of a chunk's submissions. Chunks that mixed theirs would end together, and leave the GPU idle.
-    pub(crate) submitting: Mutex<()>,
-    /// `constants` in `platform.wgsl`.
-    pub(crate) constants: wgpu::Buffer,
-    pub(crate) gpu: Gpu,
+    streams: StreamPool,
 }
 
 impl WgpuDevice {
     /// Opens `adapter`. Compiled pipelines are cached in `store`.
     pub fn open(adapter: &Adapter, store: Option<Box<dyn KernelStore>>) -> Result<Self, DeviceError> {
-        let gpu = Gpu::open(adapter)?;
-        let constants = gpu.checked(|| {
-            let words = source::run_time_constants();
-            let (contents, usage) = (bytemuck::cast_slice(&words), wgpu::BufferUsages::UNIFORM);
-            gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
-        })?;
-        let (info, pipelines) = (describe(adapter), Compiled::default());
-        let (idle, submitting) = Default::default();
-        let mut device = Self { info, store, pipelines, idle, submitting, constants, gpu };
+        let streams = StreamPool::new(Kernels::new(Gpu::open(adapter)?, store)?);
+        let mut device = Self { info: describe(adapter), streams };
 
         let rate = adapter.hash_rate.map_or_else(|| device.measure_hash_rate(), Ok)?;
         // A power of two, so that noise seldom changes which kernels a batch gets.
@@ -62,7 +45,7 @@ impl WgpuDevice {
     fn measure_hash_rate(&self) -> Result<f64, DeviceError> {
         const LONG_ENOUGH: Duration = Duration::from_millis(4);
         const CALLS: u32 = 128;
-        let kernel = Primitive::Sha256.kernels(&self.info, 128).remove(0);
+        let kernel = rate_kernels(&sha256::COMPRESSION, &self.info.features, 128).remove(0);
         let most_threads =
             (128 * self.info.limits.blocks as usize).min(self.info.limits.buffer_bytes / 512 * 128);
         let mut threads = 512.min(most_threads);
@@ -73,11 +56,6 @@ impl WgpuDevice {
             }
             threads *= 4;
         }
-    }
-
-    pub(crate) fn pipeline(&self, kernel: &Kernel) -> Result<wgpu::ComputePipeline, DeviceError> {
-        let compile = || pipeline::compile(&self.gpu, kernel, self.store.as_deref());
-        self.pipelines.get_or_compile(kernel, || with_deep_stack(kernel, compile))
     }
 }
 
@@ -94,7 +72,7 @@ fn describe(adapter: &Adapter) -> DeviceInfo {
         multiprocessors: 1,
         multiprocessor: None,
         pci_address: Some(adapter.info.device_pci_bus_id.clone()).filter(|address| !address.is_empty()),
-        toolchain: Toolchain::new(adapter.driver(), COMPILER.into(), source::FILES),
+        toolchain: Toolchain::new(adapter.driver(), COMPILER.into(), &source::FILES),
         features: Features {
             wgsl: true,
             wgsl_int64: adapter.has_int64(),
@@ -119,15 +97,15 @@ impl Device for WgpuDevice {
     }
 
     fn compile(&self, kernel: &Kernel) -> Result<KernelReport, DeviceError> {
-        self.pipeline(kernel)?;
+        self.streams.kernels.pipeline(kernel)?;
         Ok(KernelReport { shared_bytes: Some(kernel.shared_bytes), ..KernelReport::default() })
     }
 
     fn free_idle_memory(&self) {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        self.streams.free_idle_memory();
     }
 
     fn open_stream(&self, largest: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError> {
-        Ok(Box::new(WgpuStream::open(self, largest)?))
+        Ok(Box::new(WgpuStream::open(&self.streams, largest, self.info.limits.work)?))
     }
 }

@@ -5,11 +5,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use hashgrove_core::gpu::{Buffer, Plan, Role};
+use hashgrove_core::gpu::{Buffer, DeviceError, Plan, Role};
 use hashgrove_core::wipe;
 use wgpu::{BufferUsages as Usage, MapMode};
 
-use crate::bound::BoundPlan;
+use crate::bound::{BoundPlan, NUMBERS_BYTES};
+use crate::kernels::Kernels;
 use crate::staging::Staging;
 
 pub struct Lane {
@@ -21,9 +22,6 @@ pub struct Lane {
     /// How many of the slots' staging buffers the GPU has still to hand back.
     lent: Arc<AtomicUsize>,
 }
-
-/// A multiple of every device's alignment for uniform buffers.
-pub const NUMBERS_BYTES: u64 = 256;
 
 /// Room for one of a plan's buffers.
 pub struct Slot {
@@ -73,6 +71,13 @@ impl Lane {
             slot.capacity.role == buffer.role && slot.capacity.words >= buffer.words
         };
         self.slots.len() == plan.buffers.len() && self.slots.iter().zip(&plan.buffers).all(fits)
+    }
+
+    /// Binds `plan` to these buffers. Whatever was bound before can no longer run.
+    pub fn bind(&self, kernels: &Kernels, plan: &Plan) -> Result<BoundPlan, DeviceError> {
+        assert!(self.holds(plan), "the stream was opened for a smaller plan");
+        let buffers = Vec::from_iter(self.slots.iter().map(|slot| &slot.on_device));
+        BoundPlan::new(kernels, &buffers, &self.numbers, plan)
     }
 
     /// Records the copies of the inputs to the device, and the zeroing of the outputs.

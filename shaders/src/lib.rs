@@ -7,6 +7,7 @@ mod assembler;
 mod bound;
 mod device;
 mod gpu;
+mod kernels;
 mod lane;
 mod pipeline;
 pub mod source;

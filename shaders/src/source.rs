@@ -1,86 +1,28 @@
 //! The kernel files, and the constants that go before each.
 
 use std::fmt::Write;
+use std::sync::LazyLock;
 
-use hashgrove_core::gpu::{DeviceError, Kernel, Plan, Table, tables};
+use hashgrove_core::catalogue::tables;
+use hashgrove_core::gpu::{DeviceError, Kernel, Plan, source_files};
+use hashgrove_core::primitive::Table;
+use include_dir::{Dir, include_dir};
 
 use crate::assembler::Assembler;
 
-macro_rules! files {
-    ($($path:literal,)*) => { &[$(($path, include_str!(concat!("../kernels/", $path))),)*] };
-}
+static KERNELS: Dir = include_dir!("$CARGO_MANIFEST_DIR/kernels");
 
 /// Each file under `kernels`: the path by which others include it, and its text.
-pub static FILES: &[(&str, &str)] = files![
-    "checks/goldilocks_check.wgsl",
-    "checks/permutation_check.wgsl",
-    "ggm/copy_leaves.wgsl",
-    "ggm/descendants.wgsl",
-    "ggm/suite.wgsl",
-    "merkle/climb_paths.wgsl",
-    "merkle/gather_paths.wgsl",
-    "merkle/subtrees.wgsl",
-    "merkle/suite.wgsl",
-    "merkle/suite/field.wgsl",
-    "merkle/suite/sha256.wgsl",
-    "platform.wgsl",
-    "primitive/bits.wgsl",
-    "primitive/chacha20.wgsl",
-    "primitive/circulant.wgsl",
-    "primitive/goldilocks.wgsl",
-    "primitive/keccak.wgsl",
-    "primitive/poseidon.wgsl",
-    "primitive/poseidon2.wgsl",
-    "primitive/rpo.wgsl",
-    "primitive/sha256.wgsl",
-    "primitive/sha512.wgsl",
-    "primitive/spongent.wgsl",
-    "primitive/t3.wgsl",
-    "rates/chacha20_rate.wgsl",
-    "rates/goldilocks_rate.wgsl",
-    "rates/keccak_rate.wgsl",
-    "rates/memory_rate.wgsl",
-    "rates/sha256_node_rate.wgsl",
-    "rates/sha256_rate.wgsl",
-    "rates/sha256_step_rate.wgsl",
-    "rates/sha512_rate.wgsl",
-    "rates/spongent_rate.wgsl",
-    "shape/chain.wgsl",
-    "shape/climb.wgsl",
-    "shape/expand.wgsl",
-    "shape/fold.wgsl",
-    "shape/node.wgsl",
-    "slh_dsa/address.wgsl",
-    "slh_dsa/fors_climb.wgsl",
-    "slh_dsa/fors_public.wgsl",
-    "slh_dsa/fors_trees.wgsl",
-    "slh_dsa/layout.wgsl",
-    "slh_dsa/root.wgsl",
-    "slh_dsa/suite/blocks.wgsl",
-    "slh_dsa/suite/sha2.wgsl",
-    "slh_dsa/suite/shake.wgsl",
-    "slh_dsa/wots.wgsl",
-    "slh_dsa/wots_chains.wgsl",
-    "slh_dsa/wots_finish.wgsl",
-    "slh_dsa/wots_leaves.wgsl",
-    "slh_dsa/wots_public.wgsl",
-    "slh_dsa/wots_sign.wgsl",
-    "slh_dsa/xmss_climb.wgsl",
-    "slh_dsa/xmss_trees.wgsl",
-    "stateful/build_subtrees.wgsl",
-    "stateful/climb_signatures.wgsl",
-    "stateful/hash.wgsl",
-    "stateful/row.wgsl",
-    "stateful/suite.wgsl",
-    "stateful/suite/lms.wgsl",
-    "stateful/suite/xmss.wgsl",
-    "stateful/walk_chains.wgsl",
-];
+pub static FILES: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| source_files(&KERNELS));
 
 /// The whole of `kernel` as plain WGSL.
 pub fn assemble(kernel: &Kernel) -> Result<String, DeviceError> {
-    let mut assembler = Assembler::new(FILES);
-    let own = [("THREADS", kernel.threads), ("CUT_SHORT", Plan::CUT_SHORT)];
+    let mut assembler = Assembler::new(&FILES);
+    for &(name, path) in &kernel.includes {
+        assembler.name_file(name, format!("{path}.wgsl"));
+    }
+    let own =
+        [("THREADS", kernel.threads), ("CUT_SHORT", Plan::CUT_SHORT), ("SPARSE_WARPS", Plan::SPARSE_WARPS)];
     for &(name, value) in own.iter().chain(&kernel.constants) {
         assembler.define(name, value);
     }

@@ -3,19 +3,39 @@
 //! wgpu has one queue, so the streams of a device overlap their work on the host, and take turns on the GPU.
 
 use std::ops::Range;
-use std::sync::PoisonError;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use hashgrove_core::gpu::{Buffer, BufferId, Copies, Device, DeviceError, Launch, Plan, Stream};
+use hashgrove_core::gpu::{Buffer, BufferId, Copies, DeviceError, Launch, Plan, Stream};
 
-use crate::WgpuDevice;
-use crate::bound::BoundPlan;
+use crate::kernels::Kernels;
 use crate::lane::Lane;
 use crate::staging::Staging;
 
+/// What the streams of one adapter share.
+pub struct StreamPool {
+    /// The memory of streams that have ended, which is reused because allocating is slow.
+    idle: Mutex<Vec<Lane>>,
+    /// Held for all of a chunk's submissions. Chunks that mixed theirs would end together, and leave the GPU idle.
+    submitting: Mutex<()>,
+    pub kernels: Kernels,
+}
+
+impl StreamPool {
+    pub fn new(kernels: Kernels) -> Self {
+        Self { idle: Mutex::default(), submitting: Mutex::default(), kernels }
+    }
+
+    pub fn free_idle_memory(&self) {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+}
+
 pub struct WgpuStream<'a> {
-    device: &'a WgpuDevice,
+    pool: &'a StreamPool,
     largest: Vec<Buffer>,
+    /// The most [work](Launch::work) in one submission.
+    submission_work: u64,
     /// Taken only when the stream is dropped.
     lane: Option<Lane>,
     /// The submissions that were started.
@@ -25,19 +45,20 @@ pub struct WgpuStream<'a> {
 }
 
 impl<'a> WgpuStream<'a> {
-    pub fn open(device: &'a WgpuDevice, largest: &Plan) -> Result<Self, DeviceError> {
+    pub fn open(pool: &'a StreamPool, largest: &Plan, submission_work: u64) -> Result<Self, DeviceError> {
         let idle = {
-            let mut idle = device.idle.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut idle = pool.idle.lock().unwrap_or_else(PoisonError::into_inner);
             idle.iter().rposition(|lane| lane.holds(largest)).map(|at| idle.remove(at)).or_else(|| idle.pop())
         };
         // One that does not fit is freed, so that there are never more lanes than were in use at once.
         let lane = match idle.filter(|lane| lane.holds(largest)) {
             Some(lane) => lane,
-            None => device.gpu.checked(|| Lane::new(&device.gpu.device, largest))?,
+            None => pool.kernels.gpu.checked(|| Lane::new(&pool.kernels.gpu.device, largest))?,
         };
         Ok(Self {
-            device,
+            pool,
             largest: largest.buffers.clone(),
+            submission_work,
             lane: Some(lane),
             running: None,
             is_spoilt: false,
@@ -57,15 +78,15 @@ impl<'a> WgpuStream<'a> {
     }
 
     fn encoder(&self) -> wgpu::CommandEncoder {
-        self.device.gpu.device.create_command_encoder(&Default::default())
+        self.pool.kernels.gpu.device.create_command_encoder(&Default::default())
     }
 
     /// Makes `plan` the one that [`record`](Self::record) takes launches from.
     fn bind(&mut self, plan: &Plan) -> Result<(), DeviceError> {
-        let (device, lane) = (self.device, self.lane_mut());
+        let (pool, lane) = (self.pool, self.lane_mut());
         let kept = lane.bound.take().filter(|bound| bound.plan == *plan);
         lane.bound =
-            Some(kept.map_or_else(|| device.gpu.checked(|| BoundPlan::new(device, lane, plan))?, Ok)?);
+            Some(kept.map_or_else(|| pool.kernels.gpu.checked(|| lane.bind(&pool.kernels, plan))?, Ok)?);
         Ok(())
     }
 
@@ -74,7 +95,7 @@ impl<'a> WgpuStream<'a> {
     }
 
     fn submit(&mut self, plan: &Plan, copies: Copies) -> Vec<wgpu::SubmissionIndex> {
-        let device = self.device;
+        let (pool, submission_work) = (self.pool, self.submission_work);
         let encode = |launches: Range<usize>| {
             let mut encoder = self.encoder();
             if copies == Copies::Both && launches.start == 0 {
@@ -86,10 +107,9 @@ impl<'a> WgpuStream<'a> {
             }
             encoder.finish()
         };
-        let commands =
-            Vec::from_iter(submissions(&plan.launches, device.info().limits.work).into_iter().map(encode));
-        let _turn = device.submitting.lock().unwrap_or_else(PoisonError::into_inner);
-        commands.into_iter().map(|commands| device.gpu.queue.submit([commands])).collect()
+        let commands = Vec::from_iter(submissions(&plan.launches, submission_work).into_iter().map(encode));
+        let _turn = pool.submitting.lock().unwrap_or_else(PoisonError::into_inner);
+        commands.into_iter().map(|commands| pool.kernels.gpu.queue.submit([commands])).collect()
     }
 }
 
@@ -121,7 +141,7 @@ impl Stream for WgpuStream<'_> {
     fn start(&mut self, plan: &Plan, copies: Copies) -> Result<(), DeviceError> {
         self.is_spoilt = true;
         self.bind(plan)?;
-        self.running = Some(self.device.gpu.checked(|| self.submit(plan, copies))?);
+        self.running = Some(self.pool.kernels.gpu.checked(|| self.submit(plan, copies))?);
         Ok(())
     }
 
@@ -129,7 +149,10 @@ impl Stream for WgpuStream<'_> {
         let Some(submissions) = self.running.take() else { return Ok(()) };
         // One by one, so that only a single submission has to finish in good time.
         for (index, submission) in submissions.iter().enumerate() {
-            self.device.gpu.wait(submission, || index + 1 < submissions.len() || self.lane().is_mapped())?;
+            self.pool
+                .kernels
+                .gpu
+                .wait(submission, || index + 1 < submissions.len() || self.lane().is_mapped())?;
         }
         self.is_spoilt = false;
         Ok(())
@@ -138,7 +161,7 @@ impl Stream for WgpuStream<'_> {
     /// By the host's clock, so each time includes a submission's delay.
     fn time_launches(&mut self, plan: &Plan) -> Result<Vec<Duration>, DeviceError> {
         self.bind(plan)?;
-        let gpu = &self.device.gpu;
+        let gpu = &self.pool.kernels.gpu;
         let time = |index: usize| {
             let mut encoder = self.encoder();
             let commands = gpu.checked(|| {
@@ -157,15 +180,15 @@ impl Drop for WgpuStream<'_> {
     fn drop(&mut self) {
         _ = self.wait();
         let Some(mut lane) = self.lane.take() else { return };
-        let wiped = self.device.gpu.checked(|| {
+        let wiped = self.pool.kernels.gpu.checked(|| {
             if self.largest.iter().any(|buffer| buffer.secret) {
                 let mut encoder = self.encoder();
                 lane.wipe(&self.largest, &mut encoder);
-                self.device.gpu.queue.submit([encoder.finish()]);
+                self.pool.kernels.gpu.queue.submit([encoder.finish()]);
             }
         });
         if wiped.is_ok() && !self.is_spoilt {
-            self.device.idle.lock().unwrap_or_else(PoisonError::into_inner).push(lane);
+            self.pool.idle.lock().unwrap_or_else(PoisonError::into_inner).push(lane);
         }
     }
 }
@@ -174,7 +197,7 @@ impl Drop for WgpuStream<'_> {
 mod tests {
     use std::sync::Arc;
 
-    use hashgrove_core::ceiling::memory_kernel;
+    use hashgrove_core::gpu::memory_kernel;
 
     use super::*;
 

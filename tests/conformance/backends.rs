@@ -1,16 +1,22 @@
 //! The backends under test.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use hashgrove::{Engine, EngineBuilder, unstable};
-use hashgrove_core::gpu::{Device, DeviceInfo, Features};
+use hashgrove::Engine;
+use hashgrove_core::catalogue::KNOBS;
+use hashgrove_core::gpu::{Device, DeviceInfo, Features, Settings};
 use hashgrove_cuda::CudaDevice;
+use hashgrove_runtime::{GivenDevices, KernelFolder, Options};
 use hashgrove_shaders::{Adapter, Kind, WgpuDevice};
+pub use hashgrove_tests::engines::reference;
+use hashgrove_tests::engines::{self, engine_with};
+use hashgrove_tests::faults::Faulty;
 use hashgrove_tests::host_build::HostBuild;
-pub use hashgrove_tests::is_sample_wide;
-use hashgrove_tests::like_a_card;
+use hashgrove_tests::knob_cover::Configuration;
 use hashgrove_tests::trial::Missing;
+use hashgrove_tests::{like_a_card, sample};
 
 pub const NO_KNOBS: &[&str] = &[];
 
@@ -33,6 +39,11 @@ pub struct Test {
 impl Test {
     pub fn new(name: impl Into<String>, run: impl FnOnce() -> Result<(), Missing> + Send + 'static) -> Self {
         Self { name: name.into(), run: Box::new(run) }
+    }
+
+    /// The test if it `is_in_sample`; otherwise one of its name that is listed as ignored.
+    pub fn sampled(self, is_in_sample: bool) -> Self {
+        if is_in_sample { self } else { Self::new(self.name, || Err(Missing::Time)) }
     }
 }
 
@@ -66,6 +77,42 @@ impl Backend {
         }
     }
 
+    /// Whether it runs only a sample of the slow cases this time.
+    pub fn is_sampled(self) -> bool {
+        self.is_emulated() && !sample::is_wide()
+    }
+
+    /// All of `tests`. Where only a sample runs, all but `size` of them are listed as ignored.
+    pub fn sample(self, tests: impl IntoIterator<Item = Test>, size: usize) -> Vec<Test> {
+        let tests = Vec::from_iter(tests);
+        let cases = tests.len();
+        let is_in_sample = |index| !self.is_sampled() || sample::includes(index, cases, size);
+        tests.into_iter().enumerate().map(|(index, test)| test.sampled(is_in_sample(index))).collect()
+    }
+
+    /// A test for each of the knobs' `configurations`, which has `check` try an engine on the configuration's scheme.
+    pub fn knob_tests(
+        self,
+        configurations: Vec<Configuration>,
+        sample_size: usize,
+        check: impl Fn(&Engine, &str) + Copy + Send + 'static,
+    ) -> Vec<Test> {
+        let test = |(index, Configuration { scheme, settings, .. })| {
+            Test::new(format!("knobs::{index}::{scheme}"), move || {
+                let engine = self.engine(&settings)?;
+                let outcome = catch_unwind(AssertUnwindSafe(|| check(&engine, &scheme)));
+                assert!(outcome.is_ok(), "with --knob {}", settings.join(","));
+                Ok(())
+            })
+        };
+        self.sample(configurations.into_iter().enumerate().map(test), sample_size)
+    }
+
+    /// A handle on the device that counts its chunks, and has no fault.
+    pub fn counting_device(self) -> Result<Faulty, Missing> {
+        Ok(Faulty::with_limits(self.device()?, |_| {}))
+    }
+
     /// What it offers or, if it is missing, might: its tests are listed either way.
     pub fn info(self) -> DeviceInfo {
         match self {
@@ -82,7 +129,7 @@ impl Backend {
 
     pub fn new_device(self) -> Result<Arc<dyn Device>, Missing> {
         let cache = std::env::var_os("HASHGROVE_HOME")
-            .map(|home| hashgrove::unstable::KernelFolder::store(PathBuf::from(home).join("kernels")));
+            .map(|home| KernelFolder::store(PathBuf::from(home).join("kernels")));
         Ok(match self {
             Self::Cpu => unreachable!("the CPU runs no plans"),
             Self::HostBuild => Arc::new(HostBuild::new()?),
@@ -97,11 +144,7 @@ impl Backend {
     }
 
     pub fn engine(self, knobs: &[impl AsRef<str>]) -> Result<Engine, Missing> {
-        Ok(if self == Self::Cpu {
-            reference()
-        } else {
-            builder(vec![self.device()?], knobs).build().unwrap()
-        })
+        Ok(if self == Self::Cpu { engines::cpu() } else { engine_on(vec![self.device()?], knobs) })
     }
 }
 
@@ -127,12 +170,14 @@ fn with_low_limits(mut adapter: Adapter) -> Adapter {
     adapter
 }
 
-/// Its sample is the first result of every 1,024, so that a test can put a fault inside it or outside.
-pub fn builder(devices: Vec<Arc<dyn Device>>, knobs: &[impl AsRef<str>]) -> EngineBuilder {
-    let builder = unstable::with_sample_seed(unstable::with_devices(Engine::builder(), devices), 0);
-    unstable::with_knobs(builder, knobs).unwrap()
+/// Options to run on these `devices`. The CPU's sample is the first result of every 1,024, so that a test can put a
+/// fault inside it or outside.
+pub fn options(devices: Vec<Arc<dyn Device>>, knobs: &[impl AsRef<str>]) -> Options {
+    let knobs = Settings::parse(&KNOBS, knobs).unwrap();
+    Options { given: Some(GivenDevices::Named(devices)), sample_seed: Some(0), knobs, ..Options::default() }
 }
 
-pub fn reference() -> Engine {
-    Engine::builder().backend(hashgrove::Backend::Cpu).build().unwrap()
+/// An engine with those [`options`].
+pub fn engine_on(devices: Vec<Arc<dyn Device>>, knobs: &[impl AsRef<str>]) -> Engine {
+    engine_with(options(devices, knobs))
 }

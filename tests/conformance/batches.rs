@@ -1,16 +1,17 @@
 //! Batches of every shape and under every knob, which the reference judges.
 
 use hashgrove::{Engine, ErrorKind, SignRequest, Signature, SignatureScheme, SigningKey, VerifyRequest};
-use hashgrove_core::catalogue;
-use hashgrove_core::gpu::{Batch, Plan, Settings, Target};
-use hashgrove_core::job::Job;
-use hashgrove_core::slh_dsa::jobs::{Sign, SignFors};
+use hashgrove_core::gpu::{Device, Settings};
+use hashgrove_core::job::{Job, Target};
+use hashgrove_core::slh_dsa::Scheme;
+use hashgrove_core::slh_dsa::jobs::SignFors;
 use hashgrove_core::workers::Workers;
+use hashgrove_runtime::pipeline::Batch;
 use hashgrove_tests::trial::Missing;
 use hashgrove_tests::{knob_cover, random_bytes, seeded};
 use rand::RngExt;
 
-use crate::backends::{Backend, NO_KNOBS, Test, is_sample_wide, reference, tests_of};
+use crate::backends::{Backend, NO_KNOBS, Test, reference, tests_of};
 
 pub fn tests(backend: Backend) -> Vec<Test> {
     if backend == Backend::WgpuLowLimits {
@@ -19,12 +20,16 @@ pub fn tests(backend: Backend) -> Vec<Test> {
     let mut tests =
         tests_of![backend: mixed_schemes_and_bad_requests_keep_their_places, a_change_to_any_node_is_invalid];
     if backend == Backend::Cpu {
+        let run = move |scheme| {
+            move || backend.engine(NO_KNOBS).map(|engine| matches_reference(&engine, scheme, 3))
+        };
+        let fast = SignatureScheme::all().filter(|&scheme| <&Scheme>::from(scheme).params.h_prime < 8);
+        tests.extend(fast.map(|scheme| Test::new(format!("batch_of::3::{scheme}"), run(scheme))));
         return tests;
     }
-    tests.extend(tests_of![backend: fors_alone_matches]);
-    if matches!(backend, Backend::Cuda | Backend::Wgpu) {
-        tests.extend(tests_of![backend: secrets_are_wiped_from_the_host]);
-    }
+    let fors = ["sphincs-sha256-192f-simple", "sphincs-sha256-128f-simple", "sphincs-sha256-256f-simple"]
+        .map(|name| Test::new(format!("fors_alone::{name}"), move || fors_alone_matches(backend, name)));
+    tests.extend(backend.sample(fors, 1));
 
     // Either side of a warp and a block; on a card, also of each change of default settings and of chunks.
     let mut counts = vec![1, 33];
@@ -36,22 +41,12 @@ pub fn tests(backend: Backend) -> Vec<Test> {
         tests.push(Test::new(format!("batch_of::{count}"), run));
     }
 
-    let mut configurations = knob_cover::cover(&backend.info());
-    if backend.is_emulated() && !is_sample_wide() {
-        // Each takes a quarter of a minute to compile.
-        configurations.truncate(if backend == Backend::HostBuild { 2 } else { 1 });
-    }
-    let count = if backend.is_emulated() { 3 } else { 70 };
-    for (index, configuration) in configurations.into_iter().enumerate() {
-        let (scheme, knobs) = (configuration.scheme, configuration.settings);
-        tests.push(Test::new(format!("knobs::{index}::{scheme}"), move || {
-            let engine = backend.engine(&knobs)?;
-            let run =
-                std::panic::AssertUnwindSafe(|| matches_reference(&engine, scheme.parse().unwrap(), count));
-            assert!(std::panic::catch_unwind(run).is_ok(), "with --knob {}", knobs.join(","));
-            Ok(())
-        }));
-    }
+    // Each takes an emulated backend a quarter of a minute to compile.
+    let (sample_size, count) =
+        (if backend == Backend::HostBuild { 2 } else { 1 }, if backend.is_emulated() { 3 } else { 70 });
+    let check =
+        move |engine: &Engine, scheme: &str| matches_reference(engine, scheme.parse().unwrap(), count);
+    tests.extend(backend.knob_tests(knob_cover::cover(&backend.info()), sample_size, check));
     tests
 }
 
@@ -131,33 +126,17 @@ fn a_change_to_any_node_is_invalid(backend: Backend) -> Result<(), Missing> {
     Ok(())
 }
 
-fn fors_alone_matches(backend: Backend) -> Result<(), Missing> {
-    let (device, workers) = (backend.device()?, &Workers::new(2).unwrap());
-    let names = ["sphincs-sha256-192f-simple", "sphincs-sha256-128f-simple", "sphincs-sha256-256f-simple"];
-    for &name in &names[..if backend.is_emulated() && !is_sample_wide() { 1 } else { 3 }] {
-        let job = &SignFors(catalogue::SCHEMES.iter().find(|scheme| scheme.name == name).unwrap());
-        job.with_probes(2, |items| {
-            let target =
-                Target::new(job, 2, &*device, &job.default_settings(1 << 20, device.info())).unwrap();
-            let outputs =
-                Batch { job, items, audited: &[], workers, progress: &|_| {} }.run(&[target]).unwrap();
-            assert!(outputs == [job.reference(items[0]), job.reference(items[1])]);
-        });
-    }
+fn fors_alone_matches(backend: Backend, name: &str) -> Result<(), Missing> {
+    let (device, job) = (backend.device()?, &SignFors(name.parse::<SignatureScheme>().unwrap().into()));
+    assert_job_matches(job, 2, &*device, &job.default_settings(1 << 20, device.info()));
     Ok(())
 }
 
-fn secrets_are_wiped_from_the_host(backend: Backend) -> Result<(), Missing> {
-    // A device of its own, so that the second stream gets the memory of the first.
-    let device = backend.new_device()?;
-    let target = Target::new(&Sign(&catalogue::SCHEMES[1]), 4, &*device, &Settings::default()).unwrap();
-    let mut public = target.largest.clone();
-    public.buffers[Plan::ITEMS.0].secret = false;
-
-    for (plan, left) in [(&public, 7), (&target.largest, 0)] {
-        let open = || target.device.open_stream(plan).unwrap();
-        open().input(Plan::ITEMS).unwrap().fill(7);
-        assert!(open().input(Plan::ITEMS).unwrap().iter().all(|&word| word == left));
-    }
-    Ok(())
+/// Runs the first `count` of the job's own known-answer inputs on `device`, with no check but this one.
+pub fn assert_job_matches(job: &impl Job, count: usize, device: &dyn Device, settings: &Settings) {
+    let (target, workers) = (Target::new(job, count, device, settings).unwrap(), &Workers::new(2).unwrap());
+    job.with_probes(count, |items| {
+        let outputs = Batch { job, items, audited: &[], workers, progress: &|_| {} }.run(&[target]).unwrap();
+        assert!(outputs == Vec::from_iter(items.iter().map(|item| job.reference(item))));
+    });
 }

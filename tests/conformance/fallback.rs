@@ -4,12 +4,14 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
-use hashgrove::{Engine, Event, SignRequest, unstable};
+use hashgrove::{Engine, Event, SignRequest};
 use hashgrove_core::gpu::Device;
+use hashgrove_runtime::{GivenDevices, Options};
+use hashgrove_tests::engines::{Warnings, engine_and_warnings, engine_with};
 use hashgrove_tests::faults::{Fault, Faulty};
 use hashgrove_tests::trial::Missing;
 
-use crate::backends::{Backend, NO_KNOBS, Test, builder, reference, tests_of};
+use crate::backends::{Backend, NO_KNOBS, Test, engine_on, reference, tests_of};
 use crate::batches::{failures, fastest};
 use crate::faults::assert_all_fail;
 use crate::random_faults::WORKS;
@@ -22,17 +24,14 @@ pub fn tests(backend: Backend) -> Vec<Test> {
         a_lack_of_memory_means_smaller_chunks_and_is_no_fault,
         auto_goes_on_from_a_gpu_that_is_full_or_cannot_compile,
         auto_finishes_whichever_plan_goes_wrong,
+        auto_turns_to_a_gpu_once_small_batches_add_up,
     ]
-}
-
-fn sound(backend: Backend) -> Result<Faulty, Missing> {
-    Ok(Faulty::with_limits(backend.device()?, |_| {}))
 }
 
 fn a_lack_of_memory_means_smaller_chunks_and_is_no_fault(backend: Backend) -> Result<(), Missing> {
     const TWO_SIGNATURES_BYTES: usize = 330_000;
-    let device = Arc::new(sound(backend)?);
-    let engine = builder(vec![device.clone()], NO_KNOBS).build().unwrap();
+    let device = Arc::new(backend.counting_device()?);
+    let engine = engine_on(vec![device.clone()], NO_KNOBS);
     let key = reference().generate_key(fastest()).unwrap();
     let requests = [SignRequest::new(&key, "a").deterministic(); 6];
 
@@ -46,26 +45,55 @@ fn a_lack_of_memory_means_smaller_chunks_and_is_no_fault(backend: Backend) -> Re
     Ok(())
 }
 
-/// An engine under `auto`, and its warnings. With one thread, little work is too small for a GPU.
-fn auto(first: Arc<Faulty>, second: Option<Arc<Faulty>>) -> (Engine, Arc<Mutex<Vec<String>>>) {
-    let warnings = Arc::<Mutex<Vec<String>>>::default();
-    let heard = warnings.clone();
-    let builder = Engine::builder().threads(NonZeroUsize::MIN).on_event(move |event| {
-        if let Event::Warning { summary, .. } = event {
+/// The options of `auto`. With one thread, little work is too small for a GPU.
+fn auto_options(first: Arc<Faulty>, second: Option<Arc<Faulty>>, is_started: bool) -> Options {
+    let second = second.into_iter().map(|device| device as Arc<dyn Device>).collect();
+    let given = Some(GivenDevices::Auto { first: vec![first], second, is_started });
+    Options { given, threads: Some(NonZeroUsize::MIN), ..Options::default() }
+}
+
+/// An engine under `auto` that has started its GPU, and its warnings.
+fn auto(first: Arc<Faulty>, second: Option<Arc<Faulty>>) -> (Engine, Warnings) {
+    engine_and_warnings(auto_options(first, second, true))
+}
+
+fn auto_turns_to_a_gpu_once_small_batches_add_up(backend: Backend) -> Result<(), Missing> {
+    let (device, choices) = (Arc::new(backend.counting_device()?), Arc::<Mutex<Vec<String>>>::default());
+    let heard = choices.clone();
+    let listener = Arc::new(move |event: Event| {
+        if let Event::Chose { summary, .. } = event {
             heard.lock().unwrap().push(summary.into());
         }
     });
-    let second = second.into_iter().map(|device| device as Arc<dyn Device>).collect();
-    (unstable::with_auto_devices(builder, vec![first], second).build().unwrap(), warnings)
+    let engine =
+        engine_with(Options { listener: Some(listener), ..auto_options(device.clone(), None, false) });
+    let seeds = Vec::from_iter((0..16).map(|seed| [seed; 48]));
+    let make = |engine: &Engine| {
+        Vec::from_iter(
+            engine.keys_from_seeds(fastest(), &seeds).unwrap().iter().map(|key| key.verifying_key()),
+        )
+    };
+    let (right, mut batches) = (make(&reference()), 0);
+    while device.chunks() == 0 {
+        assert!(make(&engine) == right && batches < 10_000, "batch {batches}");
+        batches += 1;
+    }
+    assert!(batches > 10, "a GPU was started for batch {batches}");
+    let choices = choices.lock().unwrap();
+    assert!(
+        matches!(&choices[..], [cpu, gpu] if cpu.contains("the CPU") && gpu.contains(&device.info().name)),
+        "{choices:?}"
+    );
+    Ok(())
 }
 
 fn auto_goes_on_from_a_gpu_that_is_full_or_cannot_compile(backend: Backend) -> Result<(), Missing> {
     let (_, sign) = WORKS[1];
-    let full = || sound(backend).inspect(|device| device.free_bytes.store(0, Ordering::Relaxed));
+    let full = || backend.counting_device().inspect(|device| device.free_bytes.store(0, Ordering::Relaxed));
     for (first, cause) in
-        [(full()?, "out of memory"), (sound(backend)?.without_compiler(), "the compiler crashed")]
+        [(full()?, "out of memory"), (backend.counting_device()?.without_compiler(), "the compiler crashed")]
     {
-        let second = Arc::new(sound(backend)?);
+        let second = Arc::new(backend.counting_device()?);
         let (engine, warnings) = auto(first.into(), Some(second.clone()));
         (0..2).for_each(|_| assert!(sign(&engine).unwrap() == sign(&reference()).unwrap()));
         let warnings = warnings.lock().unwrap();
@@ -86,7 +114,7 @@ fn auto_finishes_whichever_plan_goes_wrong(backend: Backend) -> Result<(), Missi
     let mut fallbacks = 0;
     // A kept tree's nodes are lost with their GPU.
     for (name, work) in WORKS.into_iter().filter(|(name, _)| *name != "kept_tree") {
-        let (right, counter) = (work(&reference()).unwrap(), Arc::new(sound(backend)?));
+        let (right, counter) = (work(&reference()).unwrap(), Arc::new(backend.counting_device()?));
         work(&auto(counter.clone(), None).0).unwrap();
         for run in 0..counter.chunks() {
             let fault = if run % 2 == 0 { Fault::Fail } else { Fault::FlipBit(0) };

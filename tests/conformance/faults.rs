@@ -4,10 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use hashgrove::{Check, Engine, Error, ErrorKind, SignRequest, Signature, VerifyRequest};
+use hashgrove_runtime::Options;
+use hashgrove_tests::engines::engine_with;
 use hashgrove_tests::faults::{Fault, Faulty};
 use hashgrove_tests::trial::Missing;
 
-use crate::backends::{Backend, NO_KNOBS, Test, builder, reference, tests_of};
+use crate::backends::{Backend, NO_KNOBS, Test, options, reference, tests_of};
 use crate::batches::{failures, fastest};
 
 /// The chunks after the known-answer test.
@@ -31,10 +33,10 @@ pub fn tests(backend: Backend) -> Vec<Test> {
 }
 
 pub fn engine(backend: Backend, fault: Fault, chunks: Range<usize>, check: Check) -> Result<Engine, Missing> {
-    Ok(builder(vec![Arc::new(Faulty::new(backend.device()?, fault, chunks))], NO_KNOBS)
-        .check(check)
-        .build()
-        .unwrap())
+    Ok(engine_with(Options {
+        check,
+        ..options(vec![Arc::new(Faulty::new(backend.device()?, fault, chunks))], NO_KNOBS)
+    }))
 }
 
 /// Of these, only the first is in the CPU's sample.

@@ -7,9 +7,9 @@ use hashgrove_core::gpu::Plan;
 use hashgrove_core::primitive::spongent;
 use hashgrove_tests::faults::{Fault, Faulty};
 use hashgrove_tests::trial::Missing;
-use hashgrove_tests::{knob_cover, random_bytes, seeded, vectors};
+use hashgrove_tests::{knob_cover, random_bytes, sample, seeded, vectors};
 
-use crate::backends::{Backend, NO_KNOBS, Test, builder, is_sample_wide, reference, tests_of};
+use crate::backends::{Backend, NO_KNOBS, Test, engine_on, reference, tests_of};
 use crate::batches::failures;
 use crate::faults::{FIRST_BATCH, assert_all_fail, engine};
 
@@ -50,27 +50,14 @@ pub fn tests(backend: Backend) -> Vec<Test> {
         );
     }
 
-    let mut configurations = match backend {
-        Backend::Cpu | Backend::WgpuLowLimits => Vec::new(),
-        _ => knob_cover::ggm_cover(&backend.info()),
-    };
-    if backend.is_emulated() && !is_sample_wide() {
-        configurations.truncate(1);
-    }
-    for (index, configuration) in configurations.into_iter().enumerate() {
-        let (scheme, knobs) = (configuration.scheme.parse().unwrap(), configuration.settings);
-        tests.push(Test::new(format!("knobs::{index}::{scheme}"), move || {
+    if !matches!(backend, Backend::Cpu | Backend::WgpuLowLimits) {
+        let check = |engine: &Engine, scheme: &str| {
+            let scheme = scheme.parse().unwrap();
             let seed = seed_of(scheme);
             let request = ExpandRequest::new(scheme, &seed, 14).count(3 << 12);
-            let ours = backend.engine(&knobs)?.expand(&[request]).remove(0);
-            assert!(
-                ours.as_deref().is_ok_and(|ours| *ours == leaves(&reference(), request)),
-                "{:?} with --knob {}",
-                ours.err(),
-                knobs.join(",")
-            );
-            Ok(())
-        }));
+            assert!(leaves(engine, request) == leaves(&reference(), request));
+        };
+        tests.extend(backend.knob_tests(knob_cover::ggm_cover(&backend.info()), 1, check));
     }
     tests.into_iter().map(|test| Test { name: format!("ggm::{}", test.name), ..test }).collect()
 }
@@ -114,7 +101,7 @@ fn ranges(backend: Backend, scheme: GgmScheme) -> Result<(), Missing> {
         (64, u64::MAX - 5000, 5001),
         (64, 0, 2),
     ];
-    if !backend.is_emulated() && (backend != Backend::Cpu || is_sample_wide()) {
+    if !backend.is_emulated() && (backend != Backend::Cpu || sample::is_wide()) {
         // Past a chunk, and past a window.
         cases.push((40, (1 << 39) - 3_000_001, 12_000_000));
     }
@@ -268,9 +255,7 @@ fn a_wrong_leaf_is_noticed(backend: Backend) -> Result<(), Missing> {
 
     let copies = |plan: &Plan| plan.kernels()[0].name == "ggm/copy_leaves";
     let engine =
-        builder(vec![Arc::new(Faulty::whenever(backend.device()?, Fault::FlipBit(-1), copies))], NO_KNOBS)
-            .build()
-            .unwrap();
+        engine_on(vec![Arc::new(Faulty::whenever(backend.device()?, Fault::FlipBit(-1), copies))], NO_KNOBS);
     assert_all_fail(&[engine.keep_leaves(scheme, seed, 12).unwrap().read(5, 9)], "a kept leaf");
     Ok(())
 }

@@ -7,7 +7,7 @@ use hashgrove_core::gpu::Limits;
 use hashgrove_tests::faults::Faulty;
 use hashgrove_tests::trial::Missing;
 
-use crate::backends::{Backend, NO_KNOBS, Test, builder, reference, tests_of};
+use crate::backends::{Backend, NO_KNOBS, Test, engine_on, reference, tests_of};
 use crate::batches::{fastest, matches_reference};
 
 pub fn tests(backend: Backend) -> Vec<Test> {
@@ -47,7 +47,7 @@ fn is_split(backend: Backend, lower: fn(&mut Limits)) -> Result<(), Missing> {
         "xmss.stretch=8",
         "xmss.trees=64",
     ];
-    matches_reference(&builder(vec![small.clone()], &knobs).build().unwrap(), fastest(), 9);
+    matches_reference(&engine_on(vec![small.clone()], &knobs), fastest(), 9);
     const UNSPLIT: usize = 6;
     assert!(small.chunks() > UNSPLIT, "three tests and three batches came in {} chunks", small.chunks());
     Ok(())
@@ -55,7 +55,7 @@ fn is_split(backend: Backend, lower: fn(&mut Limits)) -> Result<(), Missing> {
 
 fn an_item_that_cannot_fit_is_refused(backend: Backend) -> Result<(), Missing> {
     let tiny = Faulty::with_limits(backend.device()?, |limits| limits.memory_bytes = 100);
-    let error = builder(vec![Arc::new(tiny)], NO_KNOBS).build().unwrap().generate_key(fastest()).unwrap_err();
+    let error = engine_on(vec![Arc::new(tiny)], NO_KNOBS).generate_key(fastest()).unwrap_err();
     assert!(error.to_string().contains("a single item is past its limits"), "{error}");
     Ok(())
 }

@@ -17,6 +17,8 @@ mod top_layers;
 mod trees;
 mod tuning;
 mod vectors;
+mod winternitz;
+mod wiping;
 
 use std::process::ExitCode;
 
@@ -26,12 +28,15 @@ use crate::backends::{Backend, Test};
 
 fn main() -> ExitCode {
     tuning::serve_if_asked();
+    eprintln!("{}", hashgrove_tests::sample::describe());
     let mut trials = Vec::new();
     for backend in [Backend::Cpu, Backend::HostBuild, Backend::Cuda, Backend::Wgpu, Backend::WgpuLowLimits] {
         for Test { name, run } in [
             vectors::tests,
             batches::tests,
             top_layers::tests,
+            winternitz::tests,
+            wiping::tests,
             limits::tests,
             faults::tests,
             random_faults::tests,

@@ -7,9 +7,11 @@ use std::sync::{Arc, Mutex};
 
 use hashgrove::{
     Engine, Error, ErrorKind, ExpandRequest, Leaves, Message, ProofRequest, SignRequest,
-    StatefulVerifyRequest, TreeRequest, TreeScheme, VerifyRequest, unstable,
+    StatefulVerifyRequest, TreeRequest, TreeScheme, VerifyRequest,
 };
 use hashgrove_core::gpu::{Device, Plan};
+use hashgrove_runtime::Options;
+use hashgrove_tests::engines::{engine_with, skip_to};
 use hashgrove_tests::faults::{Fault, Faulty};
 use hashgrove_tests::host_build::{HostBuild, StageFault};
 use hashgrove_tests::trial::Missing;
@@ -17,7 +19,7 @@ use hashgrove_tests::{random_bytes, seeded};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use crate::backends::{Backend, Test, reference};
+use crate::backends::{Backend, NO_KNOBS, Test, options, reference};
 use crate::batches::fastest;
 
 /// Something that a user asks of an engine, and all that comes back.
@@ -64,7 +66,7 @@ fn stages(backend: Backend, work: Work) -> Result<Vec<BTreeMap<&'static str, Vec
 }
 
 fn with_defaults(device: Arc<dyn Device>, seed: u64) -> Engine {
-    unstable::with_sample_seed(unstable::with_devices(Engine::builder(), vec![device]), seed).build().unwrap()
+    engine_with(Options { sample_seed: Some(seed), ..options(vec![device], NO_KNOBS) })
 }
 
 fn no_fault_gets_out(backend: Backend, work: Work) -> Result<(), Missing> {
@@ -178,7 +180,7 @@ fn kept_leaves(engine: &Engine) -> Result<Vec<u8>, Error> {
 fn stateful(engine: &Engine) -> Result<Vec<u8>, Error> {
     let (mut key, _folder) =
         crate::stateful::create(engine, "hss-sha256-m32-h5-w4-h5-w4".parse()?, &[7; 48])?;
-    unstable::skip_to(&mut key, 30);
+    skip_to(engine, &mut key, 30)?;
     let signed: Vec<_> =
         engine.sign_stateful(&mut key, &[Message::from("a"); COUNT]).into_iter().collect::<Result<_, _>>()?;
     let public = key.verifying_key();

@@ -1,14 +1,16 @@
 //! Several devices share a batch, and take over from one that fails. They are all handles on the backend's one.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use hashgrove::{Check, Engine, Event, Leaves, SignRequest, TreeRequest, TreeScheme};
+use hashgrove::{Check, Engine, Leaves, SignRequest, TreeRequest, TreeScheme};
 use hashgrove_core::gpu::Device;
+use hashgrove_runtime::Options;
+use hashgrove_tests::engines::{Warnings, engine_and_warnings};
 use hashgrove_tests::faults::{Fault, Faulty};
 use hashgrove_tests::trial::Missing;
 use hashgrove_tests::{random_bytes, seeded};
 
-use crate::backends::{Backend, Test, builder, reference, tests_of};
+use crate::backends::{Backend, Test, options, reference, tests_of};
 use crate::batches::{fastest, matches_reference};
 use crate::faults::{FIRST_BATCH, assert_all_fail};
 
@@ -30,21 +32,9 @@ pub fn tests(backend: Backend) -> Vec<Test> {
     ]
 }
 
-fn sound(backend: Backend) -> Result<Faulty, Missing> {
-    Ok(Faulty::with_limits(backend.device()?, |_| {}))
-}
-
-type Warnings = Arc<Mutex<Vec<String>>>;
-
 fn engine_of(devices: &[Arc<Faulty>], check: Check) -> (Engine, Warnings) {
-    let (devices, warnings) = (devices.iter().map(|own| own.clone() as Arc<dyn Device>), Warnings::default());
-    let heard = warnings.clone();
-    let builder = builder(devices.collect(), ONE_AT_A_TIME).check(check).on_event(move |event| {
-        if let Event::Warning { summary, .. } = event {
-            heard.lock().unwrap().push(summary.into());
-        }
-    });
-    (builder.build().unwrap(), warnings)
+    let devices = devices.iter().map(|own| own.clone() as Arc<dyn Device>).collect();
+    engine_and_warnings(Options { check, ..options(devices, ONE_AT_A_TIME) })
 }
 
 fn signs_as_the_cpu_does(engine: &Engine, count: usize) {
@@ -56,7 +46,7 @@ fn signs_as_the_cpu_does(engine: &Engine, count: usize) {
 
 fn devices_share_a_batch(backend: Backend) -> Result<(), Missing> {
     const OPERATIONS: usize = 3;
-    let devices = [sound(backend)?, sound(backend)?].map(Arc::new);
+    let devices = [backend.counting_device()?, backend.counting_device()?].map(Arc::new);
     matches_reference(&engine_of(&devices, Check::Sample).0, fastest(), 8);
     let [first, second] = devices.map(|device| device.chunks() - OPERATIONS * PROBES);
     assert!(first + second == OPERATIONS * 8 && first.min(second) > 0, "{first} and {second}");
@@ -64,7 +54,7 @@ fn devices_share_a_batch(backend: Backend) -> Result<(), Missing> {
 }
 
 fn a_slow_device_is_left_out_of_a_small_batch(backend: Backend) -> Result<(), Missing> {
-    let devices = [sound(backend)?.sized(4), sound(backend)?].map(Arc::new);
+    let devices = [backend.counting_device()?.sized(4), backend.counting_device()?].map(Arc::new);
     signs_as_the_cpu_does(&engine_of(&devices, Check::Sample).0, 3);
     assert_eq!(devices.map(|device| device.chunks()), [0, PROBES + 3]);
     Ok(())
@@ -80,7 +70,8 @@ fn the_others_take_over_from_a_device_that_fails(backend: Backend) -> Result<(),
         (Fault::FlipBit(0), at_work.clone(), Check::Sample, "result"),
         (Fault::FlipBit(2000), at_work, Check::Twice, "result"),
     ] {
-        let devices = [sound(backend)?, Faulty::new(backend.device()?, fault, chunks)].map(Arc::new);
+        let devices =
+            [backend.counting_device()?, Faulty::new(backend.device()?, fault, chunks)].map(Arc::new);
         let (engine, warnings) = engine_of(&devices, check);
         signs_as_the_cpu_does(&engine, 6);
         let chunks = devices[1].chunks();
@@ -100,7 +91,7 @@ fn a_tree_is_shared_and_outlives_a_device(backend: Backend) -> Result<(), Missin
     let root =
         |engine: &Engine| engine.build_tree(TreeRequest::new(ssz, Leaves::packed(&leaves, 32))).unwrap().root;
     let failing = Faulty::new(backend.device()?, Fault::Fail, PROBES..PROBES + 1);
-    let devices = [sound(backend)?, sound(backend)?, failing].map(Arc::new);
+    let devices = [backend.counting_device()?, backend.counting_device()?, failing].map(Arc::new);
     let (engine, warnings) = engine_of(&devices, Check::Sample);
     assert_eq!((root(&engine), warnings.lock().unwrap().len()), (root(&reference()), 1));
     assert!(devices.iter().all(|device| device.chunks() > PROBES));

@@ -3,14 +3,15 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use hashgrove::unstable::keep_top_layers;
 use hashgrove::{Engine, ErrorKind, SignRequest, SignatureScheme, SigningKey};
-use hashgrove_core::catalogue::SCHEMES;
 use hashgrove_core::gpu::Plan;
+use hashgrove_core::slh_dsa::{PrivateKey, Scheme, TopLayerCache};
+use hashgrove_runtime::Options;
+use hashgrove_tests::engines::engine_with;
 use hashgrove_tests::faults::{Fault, Faulty};
 use hashgrove_tests::trial::Missing;
 
-use crate::backends::{Backend, NO_KNOBS, Test, builder, is_sample_wide, reference, tests_of};
+use crate::backends::{Backend, NO_KNOBS, Test, engine_on, reference, tests_of};
 use crate::batches::{failures, fastest};
 use crate::faults::assert_all_fail;
 
@@ -23,12 +24,12 @@ pub fn tests(backend: Backend) -> Vec<Test> {
         Backend::Cpu => tests_of![backend: a_batch_builds_them_for_its_frequent_keys],
         _ => tests_of![backend: they_are_built_twice, they_replace_what_the_device_gives],
     };
-    let is_narrow = backend.is_emulated() && !is_sample_wide();
-    for scheme in SignatureScheme::all().filter(|&scheme| !is_narrow || scheme == fastest()) {
+    for scheme in SignatureScheme::all() {
         // An `s` set's second layer is over a hundred million hashes.
-        let is_fast = SCHEMES.iter().any(|own| own.name == scheme.to_string() && own.params.h_prime <= 4);
+        let is_fast = <&Scheme>::from(scheme).params.h_prime <= 4;
         if is_fast || backend != Backend::Cpu && !backend.is_emulated() || scheme.seed_len() == 48 {
-            tests.push(Test::new(scheme.to_string(), move || signatures_match(backend, scheme)));
+            let test = Test::new(scheme.to_string(), move || signatures_match(backend, scheme));
+            tests.push(test.sampled(!backend.is_sampled() || scheme == fastest()));
         }
     }
     tests.into_iter().map(|Test { name, run }| Test { name: format!("top_layers::{name}"), run }).collect()
@@ -36,14 +37,21 @@ pub fn tests(backend: Backend) -> Vec<Test> {
 
 /// The CPU with one thread, an emulated GPU with one multiprocessor, or a real one as it is.
 fn engine(backend: Backend, knobs: &[&str]) -> Result<Engine, Missing> {
-    let builder = match backend {
-        Backend::Cpu => Engine::builder().backend(hashgrove::Backend::Cpu).threads(NonZeroUsize::MIN),
-        _ if backend.is_emulated() => {
-            builder(vec![Arc::new(Faulty::with_limits(backend.device()?, |_| {}).sized(1))], knobs)
-        }
-        _ => builder(vec![backend.device()?], knobs),
-    };
-    Ok(builder.build().unwrap())
+    Ok(match backend {
+        Backend::Cpu => engine_with(Options {
+            backend: hashgrove::Backend::Cpu,
+            threads: Some(NonZeroUsize::MIN),
+            ..Options::default()
+        }),
+        _ if backend.is_emulated() => engine_on(vec![Arc::new(backend.counting_device()?.sized(1))], knobs),
+        _ => engine_on(vec![backend.device()?], knobs),
+    })
+}
+
+/// Has `engine` cache the top layers that a `batch` of so many signatures would leave `key` with, and counts them.
+fn keep_top_layers(engine: &Engine, key: &SigningKey, batch: usize) -> Result<usize, hashgrove::Error> {
+    let (runtime, private) = (&**engine.runtime(), PrivateKey::from_bytes(&key.to_bytes()));
+    Ok(runtime.state::<TopLayerCache>().layers_for(key.scheme().into(), &private, batch, runtime)?.depth())
 }
 
 /// Each is compared with that of a new engine, which keeps nothing yet.
@@ -95,7 +103,7 @@ fn with_fault(
     is_affected: impl Fn(&Plan) -> bool + Send + Sync + 'static,
 ) -> Result<Engine, Missing> {
     let device = Faulty::whenever(backend.device()?, Fault::FlipBit(-1), is_affected).sized(1);
-    Ok(builder(vec![Arc::new(device)], NO_KNOBS).build().unwrap())
+    Ok(engine_on(vec![Arc::new(device)], NO_KNOBS))
 }
 
 fn they_are_built_twice(backend: Backend) -> Result<(), Missing> {

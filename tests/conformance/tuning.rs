@@ -5,16 +5,16 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use hashgrove::unstable::Operation;
-use hashgrove::unstable::tune::{self, Request, Vary};
 use hashgrove_core::gpu::Plan;
+use hashgrove_core::job::Operation;
+use hashgrove_measure::tune::{self, Request, Vary};
 use hashgrove_tests::faults::{Fault, Faulty};
 use hashgrove_tests::knob_cover;
 use hashgrove_tests::trial::Missing;
 use hashgrove_tuner::child::{ChildRunner, Patience};
 use hashgrove_tuner::{Event, Header, Objective, Outcome, Strategy, VERSION};
 
-use crate::backends::{Backend, NO_KNOBS, Test, builder, tests_of};
+use crate::backends::{Backend, NO_KNOBS, Test, options, tests_of};
 use crate::batches::fastest;
 
 const CHILD_BACKEND: &str = "CONFORMANCE_TUNER_CHILD";
@@ -38,13 +38,13 @@ pub fn serve_if_asked() {
     let device = Faulty::whenever(backend.device().unwrap(), Fault::FlipBit(-1), is_unpadded);
     let vary = Vary::Named(vec!["padding".into()]);
     let request = Request {
-        scheme: hashgrove::unstable::find(&fastest().to_string()).unwrap(),
+        scheme: hashgrove_core::catalogue::find(&fastest().to_string()).unwrap(),
         operation: Operation::Fors,
         size: Some(40),
         vary,
         from_present: false,
     };
-    tune::serve(builder(vec![Arc::new(device)], NO_KNOBS).build(), &request);
+    tune::serve(hashgrove_runtime::Runtime::new(options(vec![Arc::new(device)], NO_KNOBS)), &request);
     process::exit(0);
 }
 
@@ -75,7 +75,7 @@ fn a_candidate_with_wrong_bytes_cannot_win(backend: Backend) -> Result<(), Missi
 
 fn the_occupancy_model_agrees_with_the_driver(backend: Backend) -> Result<(), Missing> {
     let device = backend.device()?;
-    let multiprocessor = device.info().multiprocessor.unwrap();
+    let multiprocessor = tune::occupancy_model(device.info().multiprocessor.unwrap());
     // The knob tests compile these anyway.
     for plan in knob_cover::cover(&backend.info()).iter().flat_map(|configuration| &configuration.plans) {
         for kernel in plan.kernels() {

@@ -1,59 +1,66 @@
 //! The public vectors, which judge every backend.
 
 use hashgrove::{Engine, ErrorKind, SignRequest, SignatureScheme, SigningKey, VerifyRequest, VerifyingKey};
-use hashgrove_core::catalogue;
 use hashgrove_core::job::Job;
+use hashgrove_core::slh_dsa::Scheme;
 use hashgrove_core::slh_dsa::jobs::{Sign, Verify};
+use hashgrove_tests::sample;
 use hashgrove_tests::trial::Missing;
 use hashgrove_tests::vectors::{self, Cases, KeygenCase, SignCase, VerifyCase};
 use sha2::{Digest, Sha256};
 
-use crate::backends::{Backend, NO_KNOBS, Test, is_sample_wide};
+use crate::backends::{Backend, NO_KNOBS, Test, reference};
 
 pub fn tests(backend: Backend) -> Vec<Test> {
-    let mut tests = Vec::new();
+    let as_given = |scheme| {
+        Test::new(format!("vectors::{scheme}"), move || check(backend, &backend.engine(NO_KNOBS)?, scheme))
+    };
+    let as_a_large_batch = |scheme| {
+        let run = move || check(backend, &backend.engine(&large_batch_knobs(backend, scheme)?)?, scheme);
+        Test::new(format!("vectors_as_a_large_batch::{scheme}"), run)
+    };
+    let (mut tests, mut rotating) = (Vec::new(), Vec::new());
     for scheme in SignatureScheme::all() {
-        let [as_given, as_large_batch] = forms(backend, scheme);
-        if as_given {
-            let run = move || check(backend, &backend.engine(NO_KNOBS)?, scheme);
-            tests.push(Test::new(format!("vectors::{scheme}"), run));
-        }
-        if as_large_batch {
-            let run = move || check(backend, &backend.engine(&large_batch_knobs(backend, scheme)?)?, scheme);
-            tests.push(Test::new(format!("vectors_as_a_large_batch::{scheme}"), run));
+        let (name, is_fast) = (&*scheme.to_string(), params(scheme).h_prime < 8);
+        match backend {
+            Backend::Cpu => tests.push(as_given(scheme)),
+            Backend::WgpuLowLimits => {
+                tests.push(as_given(scheme).sampled(!backend.is_sampled() || name == "slh-dsa-shake-128f"));
+            }
+            _ if !backend.is_emulated() => tests.extend([as_given(scheme), as_a_large_batch(scheme)]),
+            // The first two arms between them have every primitive and every kernel, so they run each time.
+            _ => match (backend, name) {
+                (_, "slh-dsa-sha2-192f" | "slh-dsa-shake-128f") => tests.push(as_given(scheme)),
+                (_, "slh-dsa-sha2-128f") | (Backend::HostBuild, "slh-dsa-sha2-128s") => {
+                    tests.push(as_a_large_batch(scheme))
+                }
+                _ if is_fast => rotating.push(as_a_large_batch(scheme)),
+                // An `s` set takes the host build minutes, and differs from the rest only in its heights.
+                _ => tests.push(as_a_large_batch(scheme).sampled(!backend.is_sampled())),
+            },
         }
     }
+    tests.extend(backend.sample(rotating, 1));
     if backend == Backend::Cpu {
         tests.push(Test::new("vectors::none_is_overlooked", none_is_overlooked));
+        let scalar = |scheme| {
+            Test::new(format!("vectors_of_the_reference::{scheme}"), move || {
+                check(backend, &reference(), scheme)
+            })
+        };
+        let is_quick = |scheme| params(scheme).h_prime < 8 || sample::is_wide();
+        tests.extend(SignatureScheme::all().map(|scheme| scalar(scheme).sampled(is_quick(scheme))));
     }
     tests
 }
 
-/// Whether to run a scheme's vectors with the kernels for small batches, and with those for large ones.
-fn forms(backend: Backend, scheme: SignatureScheme) -> [bool; 2] {
-    match (backend, &*scheme.to_string()) {
-        (Backend::Cpu, _) => [true, false],
-        (Backend::WgpuLowLimits, name) => {
-            [!backend.is_emulated() || is_sample_wide() || name == "slh-dsa-shake-128f", false]
-        }
-        _ if !backend.is_emulated() => [true, true],
-        // Between them these have every primitive and every kernel.
-        (_, "slh-dsa-sha2-192f" | "slh-dsa-shake-128f") => [true, false],
-        (_, "slh-dsa-sha2-128f") | (Backend::HostBuild, "slh-dsa-sha2-128s") => [false, true],
-        // The host build takes minutes over each of the other small sets, which differ only in their heights.
-        (Backend::HostBuild, _) => [false, is_sample_wide() && params(scheme).h_prime < 8],
-        _ => [false, is_sample_wide()],
-    }
-}
-
 fn params(scheme: SignatureScheme) -> hashgrove_core::slh_dsa::Params {
-    catalogue::SCHEMES.iter().find(|own| own.name == scheme.to_string()).unwrap().params
+    <&Scheme>::from(scheme).params
 }
 
 /// A few vectors would get only the kernels for small batches, so these are the defaults for a million.
 fn large_batch_knobs(backend: Backend, scheme: SignatureScheme) -> Result<Vec<String>, Missing> {
-    let (device, scheme) =
-        (backend.device()?, catalogue::SCHEMES.iter().find(|own| own.name == scheme.to_string()).unwrap());
+    let (device, scheme) = (backend.device()?, <&Scheme>::from(scheme));
     let settings = [
         Sign(scheme).default_settings(1 << 20, device.info()),
         Verify(scheme).default_settings(1 << 20, device.info()),

@@ -64,7 +64,7 @@ impl Checks {
             });
             plan
         };
-        let width = kind.suite.permutation().expect("it is a field tree").width();
+        let width = kind.suite.permutation().expect("it is a field tree").width;
         Self {
             arithmetic: plan("checks/goldilocks_check", 2, OPERATIONS),
             permutation: plan("checks/permutation_check", width, width),

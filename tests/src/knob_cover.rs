@@ -2,19 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use hashgrove_core::catalogue::{GGM_TREES, KNOBS, SCHEMES, Scheme, TREES};
-use hashgrove_core::ggm::{self, Expand, GgmKind};
-use hashgrove_core::gpu::{DeviceInfo, Knob, Plan, SHARED_KNOBS, Settings};
+use hashgrove_core::catalogue::{self, Entry, GGM_TREES, KNOBS, SCHEMES, TREES};
+use hashgrove_core::family::JobVisitor;
+use hashgrove_core::ggm::gpu::copy_kernel;
+use hashgrove_core::gpu::{
+    DeviceInfo, Kernel, Knob, Plan, SHARED_KNOBS, Settings, memory_kernel, rate_kernels,
+};
 use hashgrove_core::job::Job;
-use hashgrove_core::merkle::{self, Climbs, Subtrees, TreeKind};
-use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, Verify};
-use hashgrove_core::{slh_dsa, stateful};
+use hashgrove_core::merkle::gpu::gather_paths;
 use rand::seq::IndexedRandom;
 
 /// A scheme, and a value for every knob that it has.
 pub struct Configuration {
     /// The scheme's name.
-    pub scheme: &'static str,
+    pub scheme: String,
     /// Each `name=value`.
     pub settings: Vec<String>,
     /// The plan of each of its jobs, for one item.
@@ -23,47 +24,27 @@ pub struct Configuration {
 
 /// For signatures on `device`, on the nine fast sets in turn.
 pub fn cover(device: &DeviceInfo) -> Vec<Configuration> {
-    let configure = |scheme: &'static Scheme, drawn: &[String]| {
-        let draft = Draft::new(scheme.name, drawn, device);
-        draft.with(&Keygen(scheme)).with(&Sign(scheme)).with(&Verify(scheme)).if_it_fits()
-    };
+    let fast = SCHEMES.iter().filter(|scheme| scheme.params.h_prime < 8).map(Entry::Signature);
     let roomy = ["fors.stretch=512", "fors.trees=1", "xmss.stretch=16", "xmss.trees=1"];
-    let fast: Vec<_> = SCHEMES.iter().filter(|scheme| scheme.params.h_prime < 8).collect();
-    draw(&fast, slh_dsa::gpu::knobs::KNOBS, &roomy, device, configure)
+    draw(&Vec::from_iter(fast), &roomy, device)
 }
 
 /// For Merkle trees on `device`, on each kind in turn.
 pub fn tree_cover(device: &DeviceInfo) -> Vec<Configuration> {
-    let configure = |kind: &'static TreeKind, drawn: &[String]| {
-        Draft::new(kind.name, drawn, device)
-            .with(&Subtrees::usual(kind))
-            .with(&Climbs::new(kind, 1))
-            .if_it_fits()
-    };
     draw(
-        &Vec::from_iter(&TREES),
-        merkle::gpu::knobs::KNOBS,
+        &Vec::from_iter(TREES.iter().map(Entry::Tree)),
         &["tree.block_levels=0", "tree.top_levels=1"],
         device,
-        configure,
     )
 }
 
 /// For GGM trees on `device`, on each kind in turn.
 pub fn ggm_cover(device: &DeviceInfo) -> Vec<Configuration> {
-    let configure = |kind: &'static GgmKind, drawn: &[String]| {
-        Draft::new(kind.name, drawn, device).with(&Expand::usual(kind)).if_it_fits()
-    };
-    draw(&Vec::from_iter(&GGM_TREES), ggm::gpu::KNOBS, &[], device, configure)
+    draw(&Vec::from_iter(GGM_TREES.iter().map(Entry::Ggm)), &[], device)
 }
 
 /// For the stateful schemes on `device`, on short trees of each function in turn.
 pub fn stateful_cover(device: &DeviceInfo) -> Vec<Configuration> {
-    use stateful::jobs::{SignOnce, Subtrees, Verify};
-    let configure = |set: &'static stateful::Set, drawn: &[String]| {
-        let draft = Draft::new(&set.name, drawn, device);
-        draft.with(&Subtrees::usual(set)).with(&SignOnce(set)).with(&Verify(set)).if_it_fits()
-    };
     let names = [
         "lms-sha256-m24-h5-w2",
         "xmssmt-sha2-20-4-192",
@@ -71,8 +52,7 @@ pub fn stateful_cover(device: &DeviceInfo) -> Vec<Configuration> {
         "lms-shake-m32-h5-w4",
         "xmssmt-shake-20-4-256",
     ];
-    let sets = names.map(|name| stateful::Scheme::named(name).expect("it is in the catalogue").set(0));
-    draw(&sets, stateful::gpu::knobs::KNOBS, &[], device, configure)
+    draw(&names.map(|name| catalogue::find(name).expect("it is in the catalogue")), &[], device)
 }
 
 /// Those of every family.
@@ -82,13 +62,9 @@ pub fn all(device: &DeviceInfo) -> impl Iterator<Item = Configuration> {
 
 /// Draws at random from a fixed seed, favouring values that have not come up yet. A value is left out if no scheme
 /// has its knob, or if a block would be too large even with the `roomy` settings.
-fn draw<S: Copy>(
-    schemes: &[S],
-    own_knobs: &[&'static Knob],
-    roomy: &[&str],
-    device: &DeviceInfo,
-    configure: impl Fn(S, &[String]) -> Option<Configuration>,
-) -> Vec<Configuration> {
+fn draw(schemes: &[Entry], roomy: &[&str], device: &DeviceInfo) -> Vec<Configuration> {
+    let own_knobs = schemes[0].family().knobs;
+    let configure = |scheme, drawn: &[String]| configure(scheme, drawn, device);
     let is_usable = |setting: &String| {
         let settings = Vec::from_iter(roomy.iter().map(|&own| own.into()).chain([setting.clone()]));
         schemes
@@ -129,32 +105,45 @@ fn draw<S: Copy>(
     cover
 }
 
-/// A configuration that is gaining its jobs.
-struct Draft<'a> {
-    scheme: &'static str,
-    device: &'a DeviceInfo,
-    overrides: Settings,
-    used: BTreeSet<String>,
-    plans: Vec<Plan>,
+/// `scheme` under the `drawn` settings, unless a block would be too large for `device`.
+fn configure(scheme: Entry, drawn: &[String], device: &DeviceInfo) -> Option<Configuration> {
+    let overrides = &Settings::parse(&KNOBS, drawn).expect("the values are the knobs' own");
+    let (settings, plans): (Vec<_>, Vec<_>) =
+        scheme.visit_every_job(Planner { device, count: 1, overrides }).into_iter().unzip();
+    let used = settings.iter().flat_map(Settings::iter).map(|(knob, value)| format!("{}={value}", knob.name));
+    let settings = Vec::from_iter(BTreeSet::from_iter(used));
+    let fits = plans.iter().all(|plan| device.limits.oversized_block(plan).is_none());
+    fits.then(|| Configuration { scheme: scheme.name(), settings, plans })
 }
 
-impl<'a> Draft<'a> {
-    fn new(scheme: &'static str, drawn: &[String], device: &'a DeviceInfo) -> Self {
-        let overrides = Settings::parse(&KNOBS, drawn).expect("the values are the knobs' own");
-        Self { scheme, device, overrides, used: BTreeSet::new(), plans: Vec::new() }
-    }
+/// Gives a job's settings for a batch of `count` on `device`, and with those its plan for one item.
+#[derive(Clone, Copy)]
+struct Planner<'a> {
+    device: &'a DeviceInfo,
+    count: usize,
+    overrides: &'a Settings,
+}
 
-    fn with(mut self, job: &impl Job) -> Self {
-        let settings = job.default_settings(1, self.device).overridden_by(&self.overrides);
-        self.used.extend(settings.iter().map(|(knob, value)| format!("{}={value}", knob.name)));
-        self.plans.push(job.plan(1, &settings));
-        self
-    }
+impl JobVisitor for Planner<'_> {
+    type Output = (Settings, Plan);
 
-    /// `None` if a block would be too large for the device.
-    fn if_it_fits(self) -> Option<Configuration> {
-        let Self { scheme, device, used, plans, .. } = self;
-        let fits = plans.iter().all(|plan| device.limits.oversized_block(plan).is_none());
-        fits.then(|| Configuration { scheme, settings: used.into_iter().collect(), plans })
+    fn visit<J: Job>(self, job: &J) -> Self::Output {
+        let settings = job.default_settings(self.count, self.device).overridden_by(self.overrides);
+        let plan = job.plan(1, &settings);
+        (settings, plan)
     }
+}
+
+/// The plan of each of the jobs of `scheme`, with the default settings of a batch of `count`.
+pub fn default_plans(scheme: Entry, count: usize, device: &DeviceInfo) -> Vec<Plan> {
+    let planner = Planner { device, count, overrides: &Settings::default() };
+    scheme.visit_every_job(planner).into_iter().map(|(_, plan)| plan).collect()
+}
+
+/// The kernels that no job's plan has: those that measure a device, and those that read what is resident on it.
+pub fn other_kernels(device: &DeviceInfo) -> Vec<Kernel> {
+    let rates = catalogue::primitives()
+        .into_iter()
+        .flat_map(|primitive| rate_kernels(primitive, &device.features, 128));
+    rates.chain([memory_kernel(), gather_paths(TREES[0].suite), copy_kernel(GGM_TREES[0].suite)]).collect()
 }

@@ -1,10 +1,12 @@
 //! What hashgrove's test suites share.
 
+pub mod engines;
 pub mod faults;
 pub mod field;
 #[expect(unsafe_code, reason = "it loads and calls compiled kernels")]
 pub mod host_build;
 pub mod knob_cover;
+pub mod sample;
 pub mod toy_card;
 pub mod trees;
 pub mod trial;
@@ -13,11 +15,6 @@ pub mod vectors;
 use hashgrove_core::gpu::{DeviceInfo, Features, Limits};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-
-/// Whether emulated backends run every set, size and knob value, which takes half an hour on two cores.
-pub fn is_sample_wide() -> bool {
-    std::env::var("HASHGROVE_SAMPLE").is_ok_and(|sample| sample == "wide")
-}
 
 /// The same generator on every run.
 pub fn seeded(seed: u64) -> ChaCha8Rng {

@@ -12,12 +12,15 @@ pub enum Missing {
     Tool(String),
     /// A real GPU. Only `HASHGROVE_REQUIRE=all` makes its absence a failure.
     Gpu(String),
+    /// The time for it: it is not in this run's [sample](crate::sample).
+    Time,
 }
 
 /// A test that fails by panicking, and is reported as ignored, with the reason, if something is missing.
 pub fn trial(name: impl Into<String>, test: impl FnOnce() -> Result<(), Missing> + Send + 'static) -> Trial {
     Trial::ignorable_test(name, || match (test(), &*std::env::var("HASHGROVE_REQUIRE").unwrap_or_default()) {
         (Ok(()), _) => Ok(Completion::Completed),
+        (Err(Missing::Time), _) => Ok(Completion::ignored_with("sampled out; HASHGROVE_SAMPLE=wide runs it")),
         (Err(Missing::Tool(reason)), "tools" | "all") | (Err(Missing::Gpu(reason)), "all") => {
             Err(reason.into())
         }

@@ -4,16 +4,13 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::process::ExitCode;
 
-use hashgrove::unstable::KernelFolder;
-use hashgrove_core::catalogue::{GGM_TREES, SCHEMES, TREES};
-use hashgrove_core::ceiling::{Primitive, memory_kernel};
-use hashgrove_core::ggm::gpu::copy_kernel;
-use hashgrove_core::gpu::{Features, Kernel};
+use hashgrove_core::catalogue::{SCHEMES, TREES};
+use hashgrove_core::gpu::{Features, Kernel, memory_kernel, rate_kernels};
 use hashgrove_core::job::Job;
-use hashgrove_core::merkle::gpu::gather_paths;
-use hashgrove_core::slh_dsa::Keep;
-use hashgrove_core::slh_dsa::jobs::{Keygen, Sign};
+use hashgrove_core::primitive::{keccak, sha256};
+use hashgrove_core::slh_dsa::jobs::Sign;
 use hashgrove_cuda::{KernelCache, Nvrtc, source};
+use hashgrove_runtime::KernelFolder;
 use hashgrove_tests::field::Checks;
 use hashgrove_tests::trial::{self, Missing, trial};
 use hashgrove_tests::{knob_cover, like_a_card, trials};
@@ -62,15 +59,9 @@ fn sample() -> Vec<(u32, Vec<Kernel>)> {
         .iter()
         .step_by(2)
         .map(|scheme| Sign(scheme).plan(1, &Sign(scheme).default_settings(1 << 20, card)));
-    let mut kernels: Vec<_> =
-        Primitive::ALL.iter().flat_map(|primitive| primitive.kernels(card, 128)).collect();
-    kernels.extend([memory_kernel(), gather_paths(TREES[0].suite), copy_kernel(GGM_TREES[0].suite)]);
+    let mut kernels = knob_cover::other_kernels(card);
     let Checks { arithmetic, permutation } = Checks::new(&TREES[3], 1, card, &Default::default());
-    let kept = Keygen(&SCHEMES[1]).with_probes(1, |keys| {
-        let job = Keep { scheme: &SCHEMES[1], key: keys[0], above: 1 };
-        job.plan(1, &job.default_settings(1, card))
-    });
-    for plan in cover.chain(tall).chain([arithmetic, permutation, kept]) {
+    for plan in cover.chain(tall).chain([arithmetic, permutation]) {
         kernels.extend(plan.kernels().into_iter().cloned());
     }
     // A kernel is kept if it is the first of its file, or of its family to have some constant's value.
@@ -105,8 +96,7 @@ fn no_operand_has_a_modifier_that_12_0_refuses() -> Result<(), Missing> {
 }
 
 fn the_callers_stack_may_be_small() -> Result<(), Missing> {
-    let (nvrtc, kernel) =
-        (nvrtc()?, Primitive::Sha256Node.kernels(&like_a_card(Features::CUDA), 128).remove(0));
+    let (nvrtc, kernel) = (nvrtc()?, rate_kernels(&sha256::COMPRESSION, &Features::CUDA, 128).remove(0));
     let caller = std::thread::Builder::new().stack_size(32 << 10).spawn(move || nvrtc.compile(&kernel, 90));
     assert!(caller.unwrap().join().unwrap().unwrap().image.starts_with(b"\x7fELF"));
     Ok(())
@@ -138,7 +128,7 @@ fn a_damaged_cache_entry_is_rebuilt() -> Result<(), Missing> {
 }
 
 fn spills_are_counted() -> Result<(), Missing> {
-    let roomy = Primitive::Keccak.kernels(&like_a_card(Features::CUDA), 128).remove(0);
+    let roomy = rate_kernels(&keccak::PERMUTATION, &Features::CUDA, 128).remove(0);
     assert_eq!(nvrtc()?.compile(&roomy, 90).unwrap().spill_bytes, Some(0));
     // The state alone is fifty words.
     let mut cramped = roomy;

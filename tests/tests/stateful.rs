@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use hashgrove::{
     Backend, Engine, Error, ErrorKind, Event, Message, SigningKey, StatefulFamily, StatefulKey,
-    StatefulKeyRequest, StatefulScheme, StatefulVerifyRequest, StatefulVerifyingKey, VerifyingKey, unstable,
+    StatefulKeyRequest, StatefulScheme, StatefulVerifyRequest, StatefulVerifyingKey, VerifyingKey,
 };
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
@@ -97,7 +97,9 @@ fn a_key_signs_to_its_last_index_and_is_then_spent_for_ever() {
 fn signatures_are_the_same_however_they_are_batched() {
     for scheme in ["hss-sha256-m24-h5-w2-h5-w1-h5-w2", "xmssmt-sha2-20-4-192"] {
         let [mut apart, mut together] = [(); 2].map(|()| Signer::new(scheme));
-        [&mut apart, &mut together].into_iter().for_each(|own| unstable::skip_to(&mut own.key, 1020));
+        [&mut apart, &mut together]
+            .into_iter()
+            .for_each(|own| own.engine.skip_indices(&mut own.key, 1020).unwrap());
         let batch = together.engine.sign_stateful(&mut together.key, &[Message::from(""); 38]);
         assert!(batch.into_iter().all(|own| own.unwrap().signature.as_ref() == apart.sign().unwrap()));
         assert!(fs::read(apart.path("key")).unwrap() == fs::read(together.path("key")).unwrap());

@@ -1,36 +1,32 @@
 //! Signatures of the stateful schemes pass to and from independent crates, also from one subtree into the next.
 
 use hashgrove::{
-    Backend, Engine, Message, StatefulFamily, StatefulKey, StatefulKeyRequest, StatefulVerifyRequest,
-    StatefulVerifyingKey, unstable,
+    Message, StatefulFamily, StatefulKey, StatefulKeyRequest, StatefulVerifyRequest, StatefulVerifyingKey,
 };
+use hashgrove_tests::engines::{cpu, skip_to};
 use hashgrove_tests::{random_bytes, seeded};
 use hbs_lms::{HssParameter, LmotsAlgorithm, LmsAlgorithm, Seed, Sha256_256};
 use tempfile::TempDir;
 use xmss::{DetachedSignature, KeyPair, XmssMtSha2_20_4_192, XmssMtShake256_20_4_256, XmssParameter};
 
-fn engine() -> Engine {
-    Engine::builder().backend(Backend::Cpu).build().unwrap()
-}
-
 fn create(scheme: &str, seed: &[u8]) -> (StatefulKey, TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("key");
     let request = StatefulKeyRequest::new(scheme.parse().unwrap(), &path).seed(seed);
-    let mut key = engine().create_stateful_key(request).unwrap();
-    hashgrove::unstable::use_own_ledger(&mut key, folder.path().join("ledger"));
+    let key = cpu().create_stateful_key(request).unwrap();
     (key, folder)
 }
 
 /// Two signatures, of which the second has that `index`.
 fn sign_up_to(key: &mut StatefulKey, index: u64) -> Vec<Vec<u8>> {
-    unstable::skip_to(key, index - 1);
-    let signed = engine().sign_stateful(key, &[Message::from("firmware"); 2]);
+    let engine = cpu();
+    skip_to(&engine, key, index - 1).unwrap();
+    let signed = engine.sign_stateful(key, &[Message::from("firmware"); 2]);
     signed.into_iter().map(|own| own.unwrap().signature.into()).collect()
 }
 
 fn accepts(key: &StatefulVerifyingKey, signature: &[u8]) -> [bool; 2] {
-    let verdicts = engine()
+    let verdicts = cpu()
         .verify_stateful(&["firmware", "other"].map(|own| StatefulVerifyRequest::new(key, own, signature)));
     [verdicts[0].is_ok(), verdicts[1].is_ok()]
 }

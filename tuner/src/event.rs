@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::occupancy::Multiprocessor;
-use crate::{Candidate, Config, Kernel, Measure, Space};
+use crate::{Candidate, Config, Kernel, Measure, Objective, Space};
 
 /// The format's version. A reader passes over fields that it does not know, so adding one needs no new version.
 pub const VERSION: u32 = 1;
@@ -52,16 +52,6 @@ impl std::fmt::Display for Strategy {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.pad(if *self == Self::Pruned { "pruned" } else { "exhaustive" })
     }
-}
-
-/// What is to be made best.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Objective {
-    /// Items a second.
-    Speed,
-    /// Items a joule.
-    Energy,
 }
 
 /// What a run is of, and how it goes about it.

@@ -119,18 +119,3 @@ impl<'a> Heatmap<'a> {
         if most > least { (merit - least) / (most - least) } else { 1.0 }
     }
 }
-
-/// The colour of a level, on the viridis scale, which colour-blind people can read.
-pub fn colour(level: f64) -> [u8; 3] {
-    const STOPS: [[f64; 3]; 5] =
-        [[68., 1., 84.], [59., 82., 139.], [33., 145., 140.], [94., 201., 98.], [253., 231., 37.]];
-    let position = level.clamp(0.0, 1.0) * (STOPS.len() - 1) as f64;
-    let below = (position as usize).min(STOPS.len() - 2);
-    let (from, to) = (STOPS[below], STOPS[below + 1]);
-    [0, 1, 2].map(|i| (from[i] + (to[i] - from[i]) * (position - below as f64)).round() as u8)
-}
-
-/// Whether black text reads better than white on that level's colour.
-pub fn is_light(level: f64) -> bool {
-    level > 0.55
-}

@@ -7,7 +7,6 @@
 
 pub mod child;
 mod event;
-pub mod figures;
 pub mod heatmap;
 pub mod occupancy;
 mod race;
@@ -19,16 +18,13 @@ mod session;
 mod space;
 mod statistics;
 mod strategy;
-pub mod svg;
 
-pub use event::{
-    End, Event, Header, Objective, Outcome, Point, Strategy, Summary, VERSION, Workload, no_check,
-};
+pub use event::{End, Event, Header, Outcome, Point, Strategy, Summary, VERSION, Workload, no_check};
 pub use race::Race;
 pub use recording::{Events, RecordingError};
 pub use replay::Replay;
 pub use run::Run;
 pub use runner::{Candidate, Effort, Failure, Inspection, Kernel, Reading, Runner};
 pub use space::{Axis, Config, Role, Space, Stage, overlaid, with_value};
-pub use statistics::Measure;
+pub use statistics::{Measure, Objective};
 pub use strategy::{TuneError, tune};

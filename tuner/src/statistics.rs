@@ -2,12 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Objective, Reading};
+use crate::Reading;
 
 /// A few samples can agree by chance, so no smaller difference is believed.
 const LEAST_NOISE: f64 = 0.003;
 /// A single sample has no spread of its own, and is taken to have this one: about that of whole jobs on an H100.
 const UNKNOWN_SPREAD: f64 = 0.005;
+
+/// What a search optimises.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Objective {
+    /// Items a second.
+    Speed,
+    /// Items a joule.
+    Energy,
+}
 
 /// A candidate's figures.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,105 +1,23 @@
-//! The commands, and the options that all of them take.
+//! The options that every command takes, and the parsers of names.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
 use clap::builder::{PossibleValue, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use hashgrove::unstable::{self, Entry, Operation, SchemeName};
-use hashgrove::{Backend, Check, Devices, Engine, EngineBuilder, Error, GgmScheme, TreeScheme};
+use clap::{Args, ValueEnum, ValueHint};
+use hashgrove::{Backend, Check, Devices, Engine, Error, GgmScheme, SchemeName, TreeScheme};
+use hashgrove_core::catalogue::{self, Entry, KNOBS};
+use hashgrove_core::gpu::Settings;
+use hashgrove_core::job::Operation;
 use hashgrove_io::input_error;
+use hashgrove_runtime::{Listener, Options, Runtime};
 
-use crate::commands::{
-    batch, bench, ggm, gui, key_indices, key_info, keygen, list, profiles, sign, tree, tune, verify, worker,
-};
 use crate::console::Console;
-
-/// Post-quantum signatures, Merkle trees and GGM trees in batches, on a GPU where there is one.
-#[derive(Parser)]
-#[command(name = "hashgrove", version, max_term_width = 100)]
-#[command(after_help = "\
-Examples:
-  hashgrove                    # the dashboard
-  hashgrove keygen slh-dsa-sha2-128f --out release.key
-  hashgrove sign --key release.key dist/
-  hashgrove verify --key release.key.pub dist/
-  hashgrove tree root bitcoin txids.txt
-
-Exit status, the highest that applies:
-  0  done, and everything checked was valid
-  1  a signature or proof is invalid
-  2  the command, a key or an input is wrong, a file cannot be read or written, or a key is spent
-  3  a device or a server is missing or failed
-
-HASHGROVE_HOME replaces the platform's folders for profiles, compiled kernels and the ledger of
-stateful keys.")]
-pub struct Arguments {
-    #[command(subcommand)]
-    pub command: Option<Command>,
-    #[command(flatten)]
-    pub global: Global,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Open the dashboard, as no command at all does
-    Gui(gui::Options),
-    /// Make a key pair
-    Keygen(keygen::Options),
-    /// Sign files and folders
-    Sign(sign::Options),
-    /// Verify the signatures of files and folders
-    Verify(verify::Options),
-    /// Look at a key file, or split or skip a stateful key's indices
-    #[command(subcommand)]
-    Key(KeyCommand),
-    /// Build a Merkle tree, prove its leaves, or verify proofs
-    #[command(subcommand)]
-    Tree(tree::Command),
-    /// Expand a seed down a GGM tree, or puncture it
-    #[command(subcommand)]
-    Ggm(ggm::Command),
-    /// Run a file of jobs, a JSON object a line
-    Batch(batch::Options),
-    /// Run jobs from a NATS queue, for `batch --nats` on any machine
-    Worker(worker::Options),
-    /// Measure speed, beside the most that the device could do
-    Bench(bench::Options),
-    /// Find the fastest kernel settings for a GPU, and keep them
-    Tune(tune::Options),
-    /// List or delete the settings that tuning has kept
-    #[command(subcommand)]
-    Profiles(profiles::Command),
-    /// List the schemes, with their operations and sizes
-    List(list::Options),
-    /// List the devices: usable, or why not and how to fix it
-    #[command(
-        after_help = "Examples:\n  hashgrove doctor\n  hashgrove doctor --backend cuda    # exits 3 unless CUDA is usable"
-    )]
-    Doctor,
-    /// Print a script that completes these commands in your shell
-    #[command(
-        after_help = "Examples:\n  source <(hashgrove completions bash)\n  hashgrove completions fish | source"
-    )]
-    Completions {
-        /// The shell
-        shell: clap_complete::Shell,
-    },
-}
-
-#[derive(Subcommand)]
-pub enum KeyCommand {
-    /// Show a key's scheme, fingerprint and signatures left
-    Info(key_info::Options),
-    /// Move some of a stateful key's indices to a new key file, for a backup or a second machine
-    Split(key_indices::Split),
-    /// Give up a stateful key's next indices
-    Skip(key_indices::Skip),
-}
 
 #[derive(Args)]
 #[command(next_help_heading = "Options for every command")]
 pub struct Global {
-    /// Where to run; auto takes a GPU when the job repays starting it
+    /// Where to run; auto takes a GPU when the job is large enough to gain by it
     #[arg(long, global = true, default_value = "auto", ignore_case = true)]
     #[arg(value_parser = Named(|| ["auto", "cuda", "wgpu", "cpu"].map(String::from).into(), str::parse::<Backend>))]
     pub backend: Backend,
@@ -137,20 +55,35 @@ enum CheckName {
 }
 
 impl Global {
+    /// An engine that tells `console` of its choices, warnings and progress.
     pub fn engine(&self, console: &Console) -> Result<Engine, Error> {
-        self.builder()?.on_event(console.listener()).build()
+        self.engine_telling(Some(Arc::new(console.listener())))
     }
 
-    pub fn builder(&self) -> Result<EngineBuilder, Error> {
+    /// An engine that tells nobody.
+    pub fn quiet_engine(&self) -> Result<Engine, Error> {
+        self.engine_telling(None)
+    }
+
+    pub fn engine_telling(&self, listener: Option<Listener>) -> Result<Engine, Error> {
+        Ok(Engine::with_runtime(self.runtime(listener)?.into(), None))
+    }
+
+    pub fn runtime(&self, listener: Option<Listener>) -> Result<Runtime, Error> {
         let check = match self.check {
             CheckName::Auto => Check::Auto,
             CheckName::Sample => Check::Sample,
             CheckName::Twice => Check::Twice,
         };
-        let builder =
-            unstable::with_knobs(Engine::builder().backend(self.backend).check(check), &self.settings)?;
-        let builder = self.threads.into_iter().fold(builder, EngineBuilder::threads);
-        Ok(self.device.clone().into_iter().fold(builder, EngineBuilder::devices))
+        Runtime::new(Options {
+            backend: self.backend,
+            devices: self.device.clone(),
+            threads: self.threads,
+            check,
+            listener,
+            knobs: Settings::parse(&KNOBS, &self.settings).map_err(input_error)?,
+            ..Options::default()
+        })
     }
 }
 
@@ -165,7 +98,8 @@ pub const TREE: Named<TreeScheme> = Named(|| TreeScheme::all().map(|s| s.to_stri
 
 pub const GGM: Named<GgmScheme> = Named(|| GgmScheme::all().map(|s| s.to_string()).collect(), str::parse);
 
-pub const ANY_SCHEME: Named<Entry> = Named(|| Entry::all().map(Entry::name).collect(), unstable::find);
+pub const ANY_SCHEME: Named<Entry> =
+    Named(|| Entry::all().map(Entry::name).collect(), |name| catalogue::find(name).map_err(input_error));
 
 pub const OPERATION: Named<Operation> = Named(operation_names, |name| {
     let known = Operation::ALL.iter().copied().find(|operation| operation.name() == name);

@@ -6,8 +6,8 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use hashgrove::unstable::ErrorReport;
 use hashgrove::{Error, ErrorKind, Event};
+use hashgrove_batch::ErrorReport;
 pub use hashgrove_core::text::{counted, one_line};
 use hashgrove_io::files;
 pub use hashgrove_io::shown;

@@ -1,6 +1,7 @@
 //! The `hashgrove` command. It parses, calls the engine and prints; the work is the library's.
 
 mod args;
+mod command_line;
 mod commands;
 mod console;
 mod inputs;
@@ -14,7 +15,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 use hashgrove_io::{is_private_pem, signals};
 
-use crate::args::{Arguments, Command, KeyCommand};
+use crate::command_line::{Arguments, Command, KeyCommand};
 use crate::console::{Console, Stop};
 
 fn main() -> ExitCode {

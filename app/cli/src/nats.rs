@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 use hashgrove::Error;
-use hashgrove::unstable::jobs::{Login, Server};
+use hashgrove_batch::{Login, Server};
 use hashgrove_io::Secret;
 use zeroize::Zeroizing;
 

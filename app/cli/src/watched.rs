@@ -5,11 +5,11 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 use std::{env, thread};
 
-use hashgrove_dashboard::{Progress, WATCHED};
 use hashgrove_io::signals::Signal;
+use hashgrove_protocol::{Progress, WATCHED};
 use serde_json::json;
 
-use crate::args::Command;
+use crate::command_line::Command;
 use crate::commands::tune;
 use crate::console::Console;
 

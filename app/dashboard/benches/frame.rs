@@ -2,7 +2,7 @@
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use egui::{Context, Event as Input, Pos2, RawInput, Rect, pos2, vec2};
-use hashgrove_dashboard::{Dashboard, Opening, Program, install_theme};
+use hashgrove_dashboard::{Dashboard, Desktop, Opening, install_theme};
 use hashgrove_tuner::{Event, Point, Run};
 use serde_json::json;
 
@@ -23,7 +23,12 @@ fn frame(criterion: &mut Criterion) {
     let context = Context::default();
     install_theme(&context);
     let pipe = Opening::Pipe(Box::new(std::io::Cursor::new(long_recording())));
-    let mut dashboard = Dashboard::new(&context, Program { path: "".into(), home: None }, pipe);
+    let desktop = Desktop {
+        program: "".into(),
+        home: None,
+        save_profile: |_, _, _| unreachable!("nothing is clicked"),
+    };
+    let mut dashboard = Dashboard::new(&context, desktop, pipe);
     let mut lay_out = || {
         let input = RawInput {
             screen_rect: Some(Rect::from_min_size(Pos2::ZERO, vec2(1920.0, 1080.0))),

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use egui::{
     Align, Button, Context, Frame, Key, KeyboardShortcut, Layout, Margin, Modifiers, Panel, RichText, Theme,
@@ -9,10 +10,10 @@ use egui::{
 };
 
 use crate::devices;
+use crate::host::{self, Host};
 use crate::runs::Feed;
 use crate::screens::{Analyse, Learn, Overview, Recordings, Run, Screen, Shared, Tab, Tune};
 use crate::theme::{self, Ink, SIDE_WIDTH};
-use crate::work::Program;
 
 /// What the window starts on.
 pub enum Opening {
@@ -35,16 +36,11 @@ pub struct Dashboard {
 
 impl Dashboard {
     /// `context` must have the [theme](crate::install_theme).
-    pub fn new(context: &Context, program: Program, opening: Opening) -> Self {
-        let (devices, runs) = (devices::survey(&program, context), Feed::shipped(context));
-        let mut shared = Shared {
-            tab: Tab::Overview,
-            program,
-            devices,
-            runs,
-            exporter: Default::default(),
-            is_presenting: false,
-        };
+    pub fn new(context: &Context, host: impl Host + 'static, opening: Opening) -> Self {
+        host::install(context, Arc::new(host));
+        let (devices, runs) = (devices::survey(context), Feed::shipped(context));
+        let mut shared =
+            Shared { tab: Tab::Overview, devices, runs, exporter: Default::default(), is_presenting: false };
         let (mut tune, mut recordings, mut learn) =
             (Tune::default(), Recordings::default(), Learn::default());
         match opening {

@@ -1,10 +1,11 @@
 //! Choosing from the catalogue, so that a new scheme appears on every screen.
 
 use egui::Ui;
-use hashgrove::unstable::{Entry, Operation};
+use hashgrove_core::catalogue::Entry;
+use hashgrove_core::job::Operation;
 
+use crate::command::CommandLine;
 use crate::widgets;
-use crate::work::CommandLine;
 
 /// The one that most people want.
 const USUAL_SCHEME: &str = "slh-dsa-sha2-128f";
@@ -25,7 +26,7 @@ impl Default for Subject {
 impl Subject {
     /// With the operation that it is chiefly for.
     pub fn named(name: &str) -> Self {
-        let scheme = hashgrove::unstable::find(name).expect("it is in the catalogue");
+        let scheme = hashgrove_core::catalogue::find(name).expect("it is in the catalogue");
         Self { scheme, operation: scheme.operations()[0] }
     }
 
@@ -62,5 +63,5 @@ pub fn items_of(operation: &str) -> &'static str {
 
 /// The scheme of this name, with any warning that goes with it.
 pub fn label_of(scheme: &str) -> String {
-    hashgrove::unstable::find(scheme).map_or_else(|_| scheme.into(), Entry::label)
+    hashgrove_core::catalogue::find(scheme).map_or_else(|_| scheme.into(), Entry::label)
 }

@@ -1,42 +1,16 @@
 //! This machine's devices, as `doctor` gives them.
 
 use egui::{Context, Ui};
-use serde::Deserialize;
+use hashgrove_protocol::Device;
 
+use crate::command::CommandLine;
 use crate::theme::Ink;
 use crate::widgets;
-use crate::work::{CommandLine, Program, Task, json_lines};
+use crate::work::{Task, json_lines, run_commands};
 
-#[derive(Deserialize)]
-pub struct Device {
-    pub backend: String,
-    #[serde(rename = "device")]
-    pub id: String,
-    pub description: String,
-    kind: Option<String>,
-    pub problem: Option<String>,
-    pub fix: Option<String>,
-}
-
-impl Device {
-    pub fn is_cpu(&self) -> bool {
-        self.backend == "cpu"
-    }
-
-    /// An adapter that is really the CPU, such as lavapipe.
-    pub fn is_software(&self) -> bool {
-        self.kind.as_deref() == Some("software")
-    }
-
-    /// Its description, without the details.
-    pub fn name(&self) -> &str {
-        self.description.split([',', '(']).next().unwrap_or_default().trim()
-    }
-
-    /// `line`, held to this device.
-    pub fn running(&self, line: CommandLine) -> CommandLine {
-        line.with([if self.is_cpu() { "--backend" } else { "--device" }, &self.id])
-    }
+/// `line`, held to `device`.
+pub fn running_on(device: &Device, line: CommandLine) -> CommandLine {
+    line.with([if device.is_cpu() { "--backend" } else { "--device" }, &device.id])
 }
 
 /// A backend has the same colour in every figure.
@@ -44,8 +18,8 @@ pub fn ink(backend: &str) -> Ink {
     Ink::Series(["cuda", "wgpu", "cpu"].iter().position(|known| *known == backend).unwrap_or(3))
 }
 
-pub fn survey(program: &Program, context: &Context) -> Task<Device> {
-    program.start(context, vec![CommandLine::new(["doctor"])], json_lines)
+pub fn survey(context: &Context) -> Task<Device> {
+    run_commands(context, vec![CommandLine::new(["doctor"])], json_lines)
 }
 
 /// Those that can be used, the likely fastest first.

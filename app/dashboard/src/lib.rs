@@ -4,9 +4,12 @@
 
 mod app;
 mod catalogue;
+mod command;
+mod desktop;
 mod devices;
 mod export;
 mod figure;
+mod host;
 mod layout;
 mod paths;
 mod run_view;
@@ -18,6 +21,8 @@ mod window;
 mod work;
 
 pub use self::app::{Dashboard, Opening};
+pub use self::command::CommandLine;
+pub use self::desktop::Desktop;
+pub use self::host::{Host, Notice, Wanted, Watcher};
 pub use self::theme::install as install_theme;
 pub use self::window::open;
-pub use self::work::{Program, Progress, WATCHED};

@@ -4,16 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 
 use egui::{Align, Layout, Ui};
-use rfd::FileDialog;
 
+use crate::host::{self, Wanted};
 use crate::widgets;
-
-#[derive(Clone, Copy)]
-pub enum Wanted {
-    File,
-    Folder,
-    NewFile,
-}
 
 /// The system's dialog, which waits for the user on a thread of its own.
 #[derive(Default)]
@@ -25,12 +18,7 @@ impl Chooser {
         if ui.add_enabled(self.0.is_none(), egui::Button::new(text)).clicked() {
             let ((sender, receiver), context) = (mpsc::channel(), ui.ctx().clone());
             std::thread::spawn(move || {
-                let dialog = FileDialog::new();
-                _ = sender.send(match wanted {
-                    Wanted::File => Vec::from_iter(dialog.pick_file()),
-                    Wanted::Folder => Vec::from_iter(dialog.pick_folder()),
-                    Wanted::NewFile => Vec::from_iter(dialog.save_file()),
-                });
+                _ = sender.send(Vec::from_iter(host::of(&context).choose(wanted)));
                 context.request_repaint();
             });
             self.0 = Some(receiver);

@@ -1,13 +1,14 @@
 //! The tuning runs that the window knows: shipped, opened, piped in or made here.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use egui::Context;
 use hashgrove_tuner::{Event, Events, Run};
 
-use crate::work::{CommandLine, Program, Reporter, Task};
+use crate::command::CommandLine;
+use crate::host;
+use crate::work::{Reporter, Task, run_commands};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
@@ -39,8 +40,9 @@ impl Feed {
     pub fn file(context: &Context, path: &Path) -> Self {
         let (name, path) =
             (path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into(), path.to_owned());
+        let host = host::of(context);
         let task = Task::spawn(context, move |reporter| {
-            let read = File::open(&path).map_err(|cause| cause.to_string());
+            let read = host.open(&path).map_err(|cause| cause.to_string());
             read.and_then(|mut file| read_events(&mut file, reporter))
                 .map_err(|cause| format!("cannot read {}: {cause}", path.display()))
         });
@@ -54,8 +56,8 @@ impl Feed {
         Self { name: "standard input".into(), origin: Origin::Pipe, run: None, task }
     }
 
-    pub fn tuning(context: &Context, program: &Program, name: String, line: CommandLine) -> Self {
-        Self { name, origin: Origin::Here, run: None, task: program.start(context, vec![line], read_events) }
+    pub fn tuning(context: &Context, name: String, line: CommandLine) -> Self {
+        Self { name, origin: Origin::Here, run: None, task: run_commands(context, vec![line], read_events) }
     }
 
     pub fn poll(&mut self, context: &Context) {

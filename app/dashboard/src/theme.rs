@@ -101,7 +101,7 @@ impl Ink {
 
 /// The heatmap's scale, from 0 to 1.
 pub fn heat(level: f64) -> Color32 {
-    let [red, green, blue] = hashgrove_tuner::heatmap::colour(level);
+    let [red, green, blue] = hashgrove_protocol::drawing::colour(level);
     Color32::from_rgb(red, green, blue)
 }
 

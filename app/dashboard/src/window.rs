@@ -4,7 +4,7 @@ use eframe::egui_wgpu::WgpuSetup;
 use eframe::wgpu::PowerPreference;
 use egui::{Theme, ViewportBuilder};
 
-use crate::{Dashboard, Opening, Program, theme};
+use crate::{Dashboard, Desktop, Opening, theme};
 
 impl eframe::App for Dashboard {
     /// A hidden window draws nothing, and its work must still be listened to.
@@ -18,7 +18,7 @@ impl eframe::App for Dashboard {
 }
 
 /// Shows the dashboard until it is closed, or says why it cannot. Its theme is the desktop's, unless one is given.
-pub fn open(program: Program, opening: Opening, is_dark: Option<bool>) -> Result<(), String> {
+pub fn open(desktop: Desktop, opening: Opening, is_dark: Option<bool>) -> Result<(), String> {
     let viewport =
         ViewportBuilder::default().with_inner_size([1360.0, 860.0]).with_min_inner_size([1024.0, 640.0]);
     let mut options =
@@ -31,7 +31,7 @@ pub fn open(program: Program, opening: Opening, is_dark: Option<bool>) -> Result
         let context = &creation.egui_ctx;
         theme::install(context);
         is_dark.into_iter().for_each(|is_dark| context.set_theme(Theme::from_dark_mode(is_dark)));
-        Ok(Box::new(Dashboard::new(context, program, opening)) as _)
+        Ok(Box::new(Dashboard::new(context, desktop, opening)) as _)
     };
     eframe::run_native("hashgrove", options, Box::new(create)).map_err(|error| match error {
         eframe::Error::WinitEventLoop(cause) => {

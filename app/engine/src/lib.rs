@@ -50,45 +50,43 @@
 //! Miden's trees, and [`Engine::verify_proofs`] checks proofs. [`Engine::keep_tree`] leaves a tree on the GPU, to answer
 //! proofs later.
 //!
+//! # Cargo features
+//!
+//! `cuda` and `wgpu` are the two GPU backends, and both are on by default. A program that only verifies a few
+//! signatures can leave them out with `default-features = false`; everything then runs on the CPU.
+//!
 //! # What is checked
 //!
 //! By default no result leaves on the word of one GPU computation. It is computed twice, on other threads and blocks,
 //! unless something else proves it. Each kernel must also give the CPU's answer before its first use, every block must
 //! report that it ran to its end, and the CPU computes a random result in 1,024 again. See [`Check`].
 
-mod device;
-mod dispatch;
 mod engine;
-mod event;
-mod folders;
 mod ggm;
-mod key_cache;
-mod keys;
+mod key_encoding;
+mod key_file;
 mod message;
-mod request;
-mod scheme;
+mod signature_bytes;
+mod slh_dsa;
 mod stateful;
 mod tree;
-#[doc(hidden)]
-pub mod unstable;
 
 pub use hashgrove_io::{Error, ErrorKind};
-pub use signature;
+pub use hashgrove_runtime::{Backend, Check, DeviceReport, Devices, Event, survey_devices};
 
-pub use self::device::{Backend, DeviceReport, Devices, survey_devices};
-pub use self::dispatch::trust::Check;
 pub use self::engine::{Engine, EngineBuilder};
-pub use self::event::Event;
 pub use self::ggm::{ExpandRequest, GgmScheme, KeptLeaves};
-pub use self::keys::{Signature, SigningKey, VerifyingKey};
+pub use self::key_file::{Key, PublicKey, SchemeName};
 pub use self::message::Message;
-pub use self::request::{SignRequest, VerifyRequest};
-pub use self::scheme::{Prehash, SignatureScheme};
+pub use self::signature_bytes::Signature;
+pub use self::slh_dsa::{Prehash, SignRequest, SignatureScheme, SigningKey, VerifyRequest, VerifyingKey};
 pub use self::stateful::{
-    StatefulFamily, StatefulKey, StatefulKeyRequest, StatefulScheme, StatefulSignature,
+    KeySummary, StatefulFamily, StatefulKey, StatefulKeyRequest, StatefulScheme, StatefulSignature,
     StatefulVerifyRequest, StatefulVerifyingKey,
 };
 pub use self::tree::{
-    Consistency, Digest, KeptTree, LeafFormat, Leaves, Proof, ProofRequest, Tree, TreeRequest, TreeScheme,
-    TreeSpec,
+    Consistency, Digest, KeptTree, LeafFormat, Leaves, Proof, ProofRequest, Prover, Tree, TreeRequest,
+    TreeScheme, TreeSpec,
 };
+
+pub use signature;

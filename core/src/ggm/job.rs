@@ -1,62 +1,10 @@
 //! Expanding seeds, as a job that any backend runs.
 
-use super::{GgmKind, gpu};
-use crate::catalogue::Operation;
-use crate::ceiling::HashCalls;
+use super::{Expand, Seeds, gpu};
+use crate::cost::HashCalls;
 use crate::gpu::{DeviceInfo, Plan, Settings, Tuning};
-use crate::job::Job;
-use crate::lanes::Lanes;
-
-/// Makes the leaves of complete subtrees. An item is the seed of one.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Expand {
-    /// Of which tree.
-    pub kind: &'static GgmKind,
-    /// Of each subtree: from 1 to [`TALL`](Self::TALL).
-    pub height: u32,
-}
-
-/// Seeds side by side, which are wiped when dropped.
-#[derive(Default, PartialEq)]
-pub struct Seeds(Box<[u8]>);
-
-impl Drop for Seeds {
-    fn drop(&mut self) {
-        crate::wipe(&mut self.0);
-    }
-}
-
-impl Seeds {
-    /// So many `bytes` of zeros.
-    pub fn zeros(bytes: usize) -> Self {
-        Self(vec![0; bytes].into())
-    }
-
-    /// A copy of these `bytes`.
-    pub fn of(bytes: &[u8]) -> Self {
-        Self(bytes.into())
-    }
-
-    /// All of them.
-    pub fn bytes(&self) -> &[u8] {
-        &self.0
-    }
-}
-
-impl Expand {
-    /// A large tree is expanded so many levels at a time.
-    pub const TALL: u32 = 12;
-
-    /// The job that is tuned and measured.
-    pub fn usual(kind: &'static GgmKind) -> Self {
-        Self { kind, height: Self::TALL }
-    }
-
-    /// The bytes of an item's leaves.
-    pub fn result_bytes(&self) -> usize {
-        self.kind.suite.seed_bytes() << self.height
-    }
-}
+use crate::job::{Job, Operation};
+use crate::simd::Simd;
 
 impl Job for Expand {
     type Item<'a> = &'a [u8];
@@ -74,10 +22,10 @@ impl Job for Expand {
         self.height == Self::TALL
     }
 
-    fn on_cpu(&self, seed: &&[u8], _: Lanes) -> Seeds {
+    fn on_cpu(&self, seed: &&[u8], _: Simd) -> Seeds {
         (0..self.height).fold(Seeds::of(seed), |parents, _| {
             let mut children = Seeds::zeros(2 * parents.bytes().len());
-            self.kind.suite.children(parents.bytes(), &mut children.0);
+            (self.kind.suite.children)(parents.bytes(), &mut children.0);
             children
         })
     }
@@ -87,13 +35,13 @@ impl Job for Expand {
     }
 
     fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&&[u8]]) -> R) -> R {
-        let length = self.kind.suite.seed_bytes();
+        let length = self.kind.suite.seed_bytes;
         let bytes: Vec<_> = (0..count * length).map(|at| (at * 167 % 251) as u8).collect();
         test(&Vec::from_iter(&Vec::from_iter(bytes.chunks(length))))
     }
 
     fn hash_calls(&self) -> HashCalls {
-        self.kind.suite.calls() * (self.units_per_item() - 1) as f64
+        (self.kind.suite.calls)() * (self.units_per_item() - 1) as f64
     }
 
     fn default_settings(&self, _: usize, device: &DeviceInfo) -> Settings {

@@ -2,12 +2,14 @@
 //!
 //! Whatever is asked of a tree comes to some complete [`Subtree`]s, whose leaves any backend makes by [`Expand`].
 
+mod expand;
+mod family;
 pub mod gpu;
 mod job;
 mod subtree;
-mod suite;
+pub mod suite;
 
-pub use self::job::{Expand, Seeds};
+pub use self::expand::{Expand, Seeds};
 pub use self::subtree::Subtree;
 pub use self::suite::{GgmKind, Suite};
 

@@ -8,7 +8,7 @@ use super::Suite;
 #[derive(Clone)]
 pub struct Subtree {
     /// How it makes children.
-    pub suite: Suite,
+    pub suite: &'static Suite,
     /// The levels below it.
     pub height: u32,
     /// Its seed, and then zeros.
@@ -17,15 +17,15 @@ pub struct Subtree {
 
 impl Subtree {
     /// `seed` must be of the suite's length.
-    pub fn new(suite: Suite, seed: &[u8], height: u32) -> Self {
+    pub fn new(suite: &'static Suite, seed: &[u8], height: u32) -> Self {
         let mut own = Self { suite, height, seed: Default::default() };
-        own.seed[..suite.seed_bytes()].copy_from_slice(seed);
+        own.seed[..suite.seed_bytes].copy_from_slice(seed);
         own
     }
 
     /// Its root.
     pub fn seed(&self) -> &[u8] {
-        &self.seed[..self.suite.seed_bytes()]
+        &self.seed[..self.suite.seed_bytes]
     }
 
     /// How many leaves it has.
@@ -35,8 +35,8 @@ impl Subtree {
 
     /// Its left and right halves. It must not be a leaf.
     pub fn halves(&self) -> [Self; 2] {
-        let (length, mut both) = (self.suite.seed_bytes(), Zeroizing::new([0; 64]));
-        self.suite.children(self.seed(), &mut both[..2 * length]);
+        let (length, mut both) = (self.suite.seed_bytes, Zeroizing::new([0; 64]));
+        (self.suite.children)(self.seed(), &mut both[..2 * length]);
         [0, length].map(|at| Self::new(self.suite, &both[at..at + length], self.height - 1))
     }
 

@@ -1,68 +1,111 @@
-//! How each kind of tree makes a seed's children.
+//! How each kind of tree makes a seed's children: child 0 on the left, and child 1 on the right.
+
+use std::hash::{Hash, Hasher};
 
 use sha3::{Digest, Sha3_256};
 
-use crate::ceiling::{HashCalls, Primitive};
-use crate::primitive::{chacha20, spongent};
+use crate::cost::HashCalls;
+use crate::gpu::{INT64, KECCAK_UNROLL, Knob};
+use crate::primitive::{chacha20, keccak, spongent};
 
-/// A named kind of GGM tree.
-#[derive(Debug, PartialEq, Eq, Hash)]
+/// A row of the catalogue.
+#[derive(Debug)]
 pub struct GgmKind {
     /// The name that users give.
     pub name: &'static str,
     /// How it makes children.
-    pub suite: Suite,
+    pub suite: &'static Suite,
 }
 
-/// A way of making child b, which is 0 on the left and 1 on the right.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Suite {
-    /// SHA3-256 of the byte b and the seed.
-    Sha3,
-    /// SPONGENT-128/128/8 of the same.
-    Spongent,
-    /// Half b of the first ChaCha20 block, with the seed as the key.
-    ChaCha20,
-}
-
-impl Suite {
+/// The descriptor of a length-doubling pseudorandom generator.
+#[derive(Debug)]
+pub struct Suite {
     /// The bytes of a seed, and so of every node.
-    pub fn seed_bytes(self) -> usize {
-        if self == Self::Spongent { spongent::DIGEST_BYTES } else { 32 }
-    }
+    pub seed_bytes: usize,
+    /// From parents side by side, fills in twice as many children.
+    pub children: fn(&[u8], &mut [u8]),
+    /// The hash calls for both children of a seed. A tree has as many such pairs as leaves, less one.
+    pub calls: fn() -> HashCalls,
+    /// Its kernel file, without the extension.
+    pub(super) file: &'static str,
+    /// The default of `ggm.levels`. A slow hash gains nothing by saving a trip to memory, and needs many threads.
+    pub(super) levels: usize,
+    /// The default of `ggm.top_levels`, and the most that `ggm.levels` defaults to in WGSL.
+    pub(super) top_levels: usize,
+    /// The knobs that only this hash has, with their defaults.
+    pub(super) knobs: &'static [(&'static Knob, usize)],
+    /// Whether a thread hashes many seeds at once, a bit of each in every word.
+    pub(super) is_bit_sliced: bool,
+}
 
-    /// Fills `children`, which is twice as long as `parents`.
-    pub fn children(self, parents: &[u8], children: &mut [u8]) {
-        let families = parents.as_chunks::<32>().0.iter().zip(children.chunks_mut(64));
-        match self {
-            Self::ChaCha20 => {
-                families.for_each(|(parent, both)| both.copy_from_slice(&chacha20::block(parent)))
-            }
-            Self::Sha3 => families.for_each(|(parent, both)| {
-                for (side, child) in (0..).zip(both.chunks_mut(32)) {
-                    child.copy_from_slice(
-                        &Sha3_256::new().chain_update([side]).chain_update(parent).finalize(),
-                    );
-                }
-            }),
-            Self::Spongent => {
-                let parents = parents.as_chunks::<{ spongent::DIGEST_BYTES }>().0.chunks(spongent::LANES / 2);
-                for (parents, children) in parents.zip(children.as_chunks_mut().0.chunks_mut(spongent::LANES))
-                {
-                    let byte =
-                        |lane: usize, at| if at == 0 { lane as u8 % 2 } else { parents[lane / 2][at - 1] };
-                    spongent::hash_each(children, 1 + spongent::DIGEST_BYTES, byte);
-                }
-            }
+/// Child b is SHA3-256 of the byte b and the seed.
+pub static SHA3: Suite = Suite {
+    seed_bytes: 32,
+    children: sha3_children,
+    calls: || HashCalls::of(&keccak::PERMUTATION, 2),
+    file: "ggm/suite/sha3",
+    levels: 2,
+    top_levels: 2,
+    knobs: &[(&KECCAK_UNROLL, 2), (&INT64, 0)],
+    is_bit_sliced: false,
+};
+
+/// Child b is SPONGENT-128/128/8 of the byte b and the seed.
+pub static SPONGENT: Suite = Suite {
+    seed_bytes: spongent::DIGEST_BYTES,
+    children: spongent_children,
+    calls: || HashCalls::of(&spongent::PERMUTATION, 2 * (2 * spongent::DIGEST_BYTES + 1)),
+    file: "ggm/suite/spongent",
+    levels: 1,
+    top_levels: 1,
+    knobs: &[],
+    is_bit_sliced: true,
+};
+
+/// Child b is half b of the first ChaCha20 block, with the seed as the key.
+pub static CHACHA20: Suite = Suite {
+    seed_bytes: 32,
+    children: chacha20_children,
+    calls: || HashCalls::of(&chacha20::BLOCK, 1),
+    file: "ggm/suite/chacha20",
+    levels: 4,
+    top_levels: 3,
+    knobs: &[],
+    is_bit_sliced: false,
+};
+
+fn sha3_children(parents: &[u8], children: &mut [u8]) {
+    for (parent, both) in parents.chunks(32).zip(children.chunks_mut(64)) {
+        for (side, child) in (0..).zip(both.chunks_mut(32)) {
+            child.copy_from_slice(&Sha3_256::new().chain_update([side]).chain_update(parent).finalize());
         }
     }
+}
 
-    /// The hashing in both children of a seed. A tree has as many such pairs as leaves, less one.
-    pub fn calls(self) -> HashCalls {
-        match self {
-            Self::Sha3 => HashCalls::of(Primitive::Keccak, 2),
-            Self::Spongent => HashCalls::of(Primitive::Spongent, 2 * (2 * spongent::DIGEST_BYTES + 1)),
-            Self::ChaCha20 => HashCalls::of(Primitive::ChaCha20, 1),
-        }
+fn spongent_children(parents: &[u8], children: &mut [u8]) {
+    let parents = parents.as_chunks::<{ spongent::DIGEST_BYTES }>().0.chunks(spongent::LANES / 2);
+    for (parents, children) in parents.zip(children.as_chunks_mut().0.chunks_mut(spongent::LANES)) {
+        let byte = |lane: usize, at| if at == 0 { lane as u8 % 2 } else { parents[lane / 2][at - 1] };
+        spongent::hash_each(children, 1 + spongent::DIGEST_BYTES, byte);
+    }
+}
+
+fn chacha20_children(parents: &[u8], children: &mut [u8]) {
+    for (parent, both) in parents.as_chunks().0.iter().zip(children.chunks_mut(64)) {
+        both.copy_from_slice(&chacha20::block(parent));
+    }
+}
+
+impl PartialEq for GgmKind {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for GgmKind {}
+
+impl Hash for GgmKind {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
     }
 }

@@ -4,18 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread;
 
-use super::{Device, DeviceError, DeviceErrorKind, Kernel};
-use crate::workers::Workers;
-
-/// Has `device` compile `kernels`, side by side.
-pub fn compile_all(device: &dyn Device, kernels: &[&Kernel], workers: &Workers) -> Result<(), DeviceError> {
-    let compiled: Result<(), _> =
-        workers.map(kernels.len(), |i| device.compile(kernels[i]).map(drop)).into_iter().collect();
-    compiled.map_err(|error| match error.kind {
-        DeviceErrorKind::Fault => error.of_kind(DeviceErrorKind::Unsupported),
-        _ => error,
-    })
-}
+use super::{DeviceError, DeviceErrorKind, Kernel};
 
 /// Compilers recurse along a kernel's chains of values, and an inlined hash can take one past the 2 MiB of Rust's threads.
 pub fn with_deep_stack<T: Send>(

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
-use super::{BufferId, Kernel, Multiprocessor, Plan};
+use super::{BufferId, Features, Kernel, Plan};
 
 /// A device is missing, failed, or gave a wrong answer.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -46,38 +46,6 @@ impl DeviceError {
     }
 }
 
-/// What only some devices offer. Each gives a knob more values than its first, or another default.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Features {
-    /// NVIDIA's assembly language.
-    pub ptx: bool,
-    /// What the WGSL kernels do in its place.
-    pub wgsl: bool,
-    /// WGSL's optional 64-bit integers.
-    pub wgsl_int64: bool,
-    /// Integer products on another pipe than rotations and logic, as NVIDIA's cards have them.
-    pub separate_multiplier: bool,
-    /// A say in register caps, inlining, unrolling and where constants are kept.
-    pub compiler_hints: bool,
-    /// Launches and chunks that run side by side.
-    pub concurrency: bool,
-    /// How many neighbouring threads are sure to share a warp, and so can exchange registers. 0 if none can.
-    pub shuffle_lanes: u32,
-}
-
-impl Features {
-    /// What every CUDA card has.
-    pub const CUDA: Self = Self {
-        ptx: true,
-        wgsl: false,
-        wgsl_int64: false,
-        separate_multiplier: true,
-        compiler_hints: true,
-        concurrency: true,
-        shuffle_lanes: 32,
-    };
-}
-
 /// What a plan must stay within.
 #[derive(Clone, Debug)]
 pub struct Limits {
@@ -114,6 +82,25 @@ impl Toolchain {
             files.iter().fold(Sha256::new(), |hash, (path, text)| hash.chain_update(path).chain_update(text));
         Self { driver, compiler, source: hex::encode(&hash.finalize()[..8]) }
     }
+}
+
+/// The resources of one multiprocessor, from which occupancy follows.
+#[derive(Clone, Copy, Debug)]
+pub struct Multiprocessor {
+    /// The most warps.
+    pub warps: u32,
+    /// The most blocks.
+    pub blocks: u32,
+    /// The size of its register file.
+    pub registers: u32,
+    /// The equal parts of that file. A warp's registers lie within one.
+    pub partitions: u32,
+    /// Its shared memory.
+    pub shared_bytes: u32,
+    /// The shared memory that the driver takes for each block.
+    pub reserved_shared_bytes: u32,
+    /// The unit in which shared memory is allocated.
+    pub shared_unit_bytes: u32,
 }
 
 /// What a device says about itself.
@@ -208,4 +195,38 @@ pub trait Stream: Send {
 
     /// Runs the launches one by one, on whatever the last run left, and gives the time of each.
     fn time_launches(&mut self, plan: &Plan) -> Result<Vec<Duration>, DeviceError>;
+}
+
+impl Plan {
+    /// Runs the plan on `stream` to its end, with its copies.
+    pub fn run(&self, stream: &mut dyn Stream) -> Result<(), DeviceError> {
+        stream.start(self, Copies::Both)?;
+        stream.wait()?;
+        self.check_receipts(stream.output(Self::RECEIPTS)?)
+    }
+
+    /// Fails unless every block of every launch reported that it ran to its end.
+    pub fn check_receipts(&self, receipts: &[u32]) -> Result<(), DeviceError> {
+        for (index, launch) in self.launches.iter().enumerate() {
+            if receipts[index] & Self::CUT_SHORT != 0 {
+                return Err(DeviceError::new(format!(
+                    "the driver cut the loops of kernel {} short",
+                    launch.kernel.name
+                )));
+            }
+            if receipts[index] == launch.blocks | Self::SPARSE_WARPS && launch.blocks < Self::SPARSE_WARPS {
+                return Err(DeviceError::new(format!(
+                    "the driver leaves gaps in the subgroups of kernel {}; run it with --knob shuffles=0",
+                    launch.kernel.name
+                )));
+            }
+            if receipts[index] != launch.blocks {
+                return Err(DeviceError::new(format!(
+                    "kernel {} stopped early: {} of {} blocks finished",
+                    launch.kernel.name, receipts[index], launch.blocks
+                )));
+            }
+        }
+        Ok(())
+    }
 }

@@ -44,7 +44,8 @@ impl Fold {
             ("FOLDS_IN_BLOCK", in_shared_memory.into()),
             ("PADDING", settings[&PADDING]),
         ];
-        Kernel { name, threads, shared_bytes: 4 * (words + settings[&PADDING] * (words / 32)), constants }
+        let shared_bytes = 4 * (words + settings[&PADDING] * (words / 32));
+        Kernel { shared_bytes, ..Kernel::new(name, threads, constants) }
     }
 
     /// The share of a running warp's lanes that have work, when a leaf costs `leaf_cost` nodes. Each level above

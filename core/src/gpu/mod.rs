@@ -1,36 +1,35 @@
-//! What every GPU backend shares: work as data, the device that runs it, and the loop that feeds the device.
+//! What every GPU backend shares: work as data, and the device that runs it.
 
 mod cache;
 mod compiled;
 mod device;
+mod features;
 mod fold;
 mod knobs;
-mod pipeline;
 mod plan;
+mod rate_kernels;
 mod rows;
 mod send;
-mod tables;
-mod target;
-pub mod timing;
+mod source;
 mod tuning;
 
 pub(crate) use self::send::send;
 pub use cache::{CacheEntry, KernelStore};
-pub use compiled::{Compiled, compile_all, with_deep_stack};
+pub use compiled::{Compiled, with_deep_stack};
 pub use device::{
-    Copies, Device, DeviceError, DeviceErrorKind, DeviceInfo, Features, KernelReport, Limits, Stream,
+    Copies, Device, DeviceError, DeviceErrorKind, DeviceInfo, KernelReport, Limits, Multiprocessor, Stream,
     Toolchain,
 };
+pub use features::Features;
 pub use fold::{Fold, WARP};
-pub use hashgrove_tuner::occupancy::Multiprocessor;
 pub(crate) use knobs::resident_blocks;
 pub use knobs::{
     CHUNK, CONSTANT_MEMORY, GRAPH, INT64, KECCAK_UNROLL, Knob, KnobError, MIXED_ADDS, PADDING, SHARED_KNOBS,
     SHUFFLES, STREAMS, Settings, TURNS,
 };
-pub use pipeline::{Batch, Blame, Shared};
 pub use plan::{Buffer, BufferId, Kernel, Launch, LaunchId, Plan, Role};
+pub use rate_kernels::{memory_kernel, rate_kernels, time_kernel};
+pub use rows::SHARED_BYTES;
 pub(crate) use rows::copy_rows;
-pub use tables::{Table, tables};
-pub use target::Target;
+pub use source::source_files;
 pub use tuning::{Group, Method, Tuning};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Copies, DeviceError, GRAPH, Settings, Stream, TURNS};
+use super::{GRAPH, Settings, TURNS};
 
 /// A kernel file, and the compile-time constants that make one program of it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -15,9 +15,16 @@ pub struct Kernel {
     pub shared_bytes: u32,
     /// Scheme parameters, layout and knobs.
     pub constants: Vec<(&'static str, u32)>,
+    /// The files that it includes by a name, as in `#include SUITE`: that name, and a path without its extension.
+    pub includes: Vec<(&'static str, &'static str)>,
 }
 
 impl Kernel {
+    /// A kernel that has no shared memory, and includes no file by a name.
+    pub fn new(name: &'static str, threads: u32, constants: Vec<(&'static str, u32)>) -> Self {
+        Self { name, threads, shared_bytes: 0, constants, includes: Vec::new() }
+    }
+
     /// The name of the function to launch.
     pub fn entry_point(&self) -> &'static str {
         self.name.rsplit_once('/').map_or(self.name, |(_, last)| last)
@@ -101,6 +108,8 @@ impl Plan {
     pub const RECEIPTS: BufferId = BufferId(0);
     /// The bit of a receipt that a thread sets if the driver ended one of its loops early.
     pub const CUT_SHORT: u32 = 1 << 31;
+    /// The bit of a receipt that a thread sets if the driver left gaps in its block's warps.
+    pub const SPARSE_WARPS: u32 = 1 << 30;
     /// A row for each item.
     pub const ITEMS: BufferId = BufferId(1);
     /// A row for each item's result.
@@ -159,31 +168,5 @@ impl Plan {
             }
         }
         kernels
-    }
-
-    /// Runs it on `stream` to its end, with its copies.
-    pub fn run(&self, stream: &mut dyn Stream) -> Result<(), DeviceError> {
-        stream.start(self, Copies::Both)?;
-        stream.wait()?;
-        self.check_receipts(stream.output(Self::RECEIPTS)?)
-    }
-
-    /// Fails unless every block of every launch reported that it ran to its end.
-    pub fn check_receipts(&self, receipts: &[u32]) -> Result<(), DeviceError> {
-        for (index, launch) in self.launches.iter().enumerate() {
-            if receipts[index] & Self::CUT_SHORT != 0 {
-                return Err(DeviceError::new(format!(
-                    "the driver cut the loops of kernel {} short",
-                    launch.kernel.name
-                )));
-            }
-            if receipts[index] != launch.blocks {
-                return Err(DeviceError::new(format!(
-                    "kernel {} stopped early: {} of {} blocks finished",
-                    launch.kernel.name, receipts[index], launch.blocks
-                )));
-            }
-        }
-        Ok(())
     }
 }

@@ -5,7 +5,7 @@
 use bytes::Bytes;
 
 /// A huge page on x86-64, and the most that results share.
-pub(crate) const SHARED_BYTES: usize = 2 << 20;
+pub const SHARED_BYTES: usize = 2 << 20;
 
 /// Copies `count` rows into memory that they then share. `edit` gets each with its number first.
 pub(crate) fn copy_rows(

@@ -2,7 +2,8 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::ggm::{Subtree, Suite};
+use crate::ggm::Subtree;
+use crate::ggm::suite::CHACHA20;
 
 /// Its levels, from the root down. A node that is not known is `None`.
 pub struct Grown(pub Vec<Vec<Option<Subtree>>>);
@@ -10,7 +11,7 @@ pub struct Grown(pub Vec<Vec<Option<Subtree>>>);
 impl Grown {
     /// The whole ChaCha20 tree whose seed is the SHA-256 of `text`.
     pub fn new(text: &str, depth: u32) -> Self {
-        let root = Subtree::new(Suite::ChaCha20, &Sha256::digest(text), depth);
+        let root = Subtree::new(&CHACHA20, &Sha256::digest(text), depth);
         Self::from_known(Some(root), depth, |_, _| None)
     }
 

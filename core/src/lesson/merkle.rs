@@ -2,7 +2,7 @@
 
 use sha2::{Digest as _, Sha256};
 
-use crate::merkle::{Digest, Suite, TreeKind};
+use crate::merkle::{Digest, LeafShape, TreeKind};
 
 /// Its levels.
 pub struct TextTree {
@@ -30,10 +30,15 @@ pub struct Link {
 /// SHA-256, so that all rows are of one length.
 pub fn leaf_of(kind: &TreeKind, text: &str) -> Vec<u8> {
     let once = Sha256::digest(text);
-    match kind.suite {
-        Suite::Rfc6962 => text.into(),
-        Suite::Bitcoin => Sha256::digest(once).into_iter().rev().collect(),
-        _ => once.chunks(4).flat_map(|word| [word, &[0; 4]].concat()).collect(),
+    match (kind.suite.leaf_shape(), kind.suite.field()) {
+        (_, Some(field)) => once
+            .as_chunks()
+            .0
+            .iter()
+            .flat_map(|&word| field.bytes_of(u64::from(u32::from_le_bytes(word)) % field.modulus))
+            .collect(),
+        (LeafShape::Bytes { .. }, None) => text.into(),
+        _ => Sha256::digest(once).into_iter().rev().collect(),
     }
 }
 

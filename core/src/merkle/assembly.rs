@@ -159,7 +159,7 @@ impl Assembly {
             );
         }
         let top = self.given.0[height as usize].first().or(risen.first());
-        let root = top.map(|node| node.1).or_else(|| kind.root_of_nothing(height));
+        let root = top.map(|node| node.1).or_else(|| kind.empty_root(height));
         Ok(Summit { root, has_twins: has_twins && kind.edge == Edge::Duplicate, nodes: self.kept })
     }
 }

@@ -1,5 +1,22 @@
 //! The ChaCha20 block function (RFC 8439 section 2.3), with the counter and the nonce zero.
 
+use std::hint::black_box;
+
+use super::descriptor::repeat;
+use super::{Primitive, Table};
+
+/// A ChaCha20 block.
+pub static BLOCK: Primitive = Primitive {
+    name: "chacha20-block",
+    cpu_seconds: 100e-9,
+    gpu_work: 0.5,
+    rate_kernel: "rates/chacha20_rate",
+    node_words: 0,
+    wgsl_variant: None,
+    tables: || vec![Table::new("CHACHA20_CONSTANTS", constants())],
+    repeat_on_cpu: || repeat([1; 32], |key| *key = black_box(block(key)).as_chunks().0[0]),
+};
+
 /// The state's first row.
 pub fn constants() -> [u32; 4] {
     bytemuck::cast::<_, [[u8; 4]; 4]>(*b"expand 32-byte k").map(u32::from_le_bytes)

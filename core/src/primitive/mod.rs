@@ -1,6 +1,8 @@
-//! The hash functions at the bottom of every scheme, and the constants that kernels are given.
+//! The hash functions at the bottom of every scheme. Each file has one function's reference, constants and descriptor.
 
 pub mod chacha20;
+mod descriptor;
+mod field;
 pub mod goldilocks;
 pub mod keccak;
 pub mod poseidon;
@@ -10,6 +12,12 @@ pub mod sha256;
 pub mod sha512;
 pub mod spongent;
 pub mod t3;
+
+pub use self::descriptor::{Primitive, Table, WgslVariant};
+pub use self::field::{Field, MAX_WIDTH, Permutation};
+
+/// A 32-byte digest, or the start of a longer one.
+pub type Digest = [u8; 32];
 
 /// Writes `parts` into zeroed `blocks` with SHA-2's padding, as the end of a message that began one block
 /// earlier, and returns the blocks that are in use.

@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
-use super::goldilocks::{P, add, circulant, multiply, power7};
+use super::field::whole_state;
+use super::goldilocks::{FIELD, P, add, circulant, multiply, power7};
+use super::{Permutation, Table};
 
 /// The first row of the matrix's circulant part.
 pub const MATRIX_ROW: [u32; 12] = [17, 15, 41, 16, 2, 28, 13, 13, 39, 18, 34, 20];
@@ -22,6 +24,24 @@ pub static ROUND_CONSTANTS: LazyLock<[[u64; 12]; 30]> = LazyLock::new(|| {
     let mut drawn = scaled.filter(|&scaled| (scaled as u64) < P).map(|scaled| (scaled >> 64) as u64);
     std::array::from_fn(|_| std::array::from_fn(|_| drawn.next().expect("it never ends")))
 });
+
+/// Its descriptor.
+pub static PERMUTATION: Permutation = Permutation {
+    field: &FIELD,
+    width: 12,
+    multiplications: 4 * (8 * 12 + 22),
+    takes_roots: false,
+    permute: |state| permute(whole_state(state)),
+    file: "primitive/poseidon",
+    constants: &[],
+    tables: || {
+        vec![
+            Table::new("POSEIDON_ROUND_CONSTANTS", deferred_constants().into_iter().flatten()),
+            Table::new("POSEIDON_BOXED_ZEROS", boxed_zeros()),
+            Table::new("POSEIDON_MATRIX_ROW", MATRIX_ROW),
+        ]
+    },
+};
 
 /// The permutation.
 pub fn permute(state: &mut [u64; 12]) {

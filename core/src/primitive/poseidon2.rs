@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
-use super::goldilocks::{P, add, inverse, multiply, power7, reduce};
+use super::field::whole_state;
+use super::goldilocks::{FIELD, P, add, inverse, multiply, power7, reduce};
+use super::{Permutation, Table};
 
 const FULL_ROUNDS: usize = 8;
 const PARTIAL_ROUNDS: usize = 22;
@@ -28,6 +30,46 @@ pub static WIDTH_8: LazyLock<Poseidon2<8>> =
 pub static WIDTH_12: LazyLock<Poseidon2<12>> = LazyLock::new(|| Poseidon2::new([
     (-2, 0), (1, 0), (2, 0), (1, 1), (3, 0), (4, 0), (-1, 1), (-3, 0), (-4, 0), (1, 2), (-1, 2), (1, 3),
 ]));
+
+/// The descriptor of width 8.
+pub static PERMUTATION_8: Permutation = Permutation {
+    field: &FIELD,
+    width: 8,
+    multiplications: 4 * (FULL_ROUNDS * 8 + PARTIAL_ROUNDS),
+    takes_roots: false,
+    permute: |state| WIDTH_8.permute(whole_state(state)),
+    file: "primitive/poseidon2",
+    constants: &[],
+    tables,
+};
+
+/// The descriptor of width 12.
+pub static PERMUTATION_12: Permutation = Permutation {
+    field: &FIELD,
+    width: 12,
+    multiplications: 4 * (FULL_ROUNDS * 12 + PARTIAL_ROUNDS),
+    takes_roots: false,
+    permute: |state| WIDTH_12.permute(whole_state(state)),
+    file: "primitive/poseidon2",
+    constants: &[],
+    tables,
+};
+
+/// Each table has the entries of width 8, and then those of width 12.
+fn tables() -> Vec<Table> {
+    let (narrow, wide) = (&*WIDTH_8, &*WIDTH_12);
+    let fractions = || narrow.diagonal_fractions.into_iter().chain(wide.diagonal_fractions);
+    let full = [narrow.full_constants.as_flattened(), wide.full_constants.as_flattened()].concat();
+    vec![
+        Table::new("POSEIDON2_FULL_CONSTANTS", full),
+        Table::new(
+            "POSEIDON2_PARTIAL_CONSTANTS",
+            [narrow.partial_constants, wide.partial_constants].concat(),
+        ),
+        Table::new("POSEIDON2_NUMERATORS", fractions().map(|(numerator, _)| numerator.cast_unsigned())),
+        Table::new("POSEIDON2_HALVINGS", fractions().map(|(_, halvings)| halvings)),
+    ]
+}
 
 impl<const WIDTH: usize> Poseidon2<WIDTH> {
     fn new(diagonal_fractions: [(i32, u32); WIDTH]) -> Self {

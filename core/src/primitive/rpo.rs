@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use shake::{ExtendableOutput, Shake256, Update, XofReader};
 
-use super::goldilocks::{P, add, circulant, power7, reduce, root7};
+use super::field::whole_state;
+use super::goldilocks::{FIELD, P, ROOT7_MULTIPLICATIONS, add, circulant, power7, reduce, root7};
+use super::{Permutation, Table};
 
 /// The first row of the circulant matrix.
 pub const MATRIX_ROW: [u32; 12] = [7, 23, 8, 26, 13, 10, 9, 7, 6, 22, 21, 8];
@@ -19,6 +21,23 @@ pub static ROUND_CONSTANTS: LazyLock<[[u64; 12]; 14]> = LazyLock::new(|| {
     };
     std::array::from_fn(|_| std::array::from_fn(&mut draw))
 });
+
+/// Its descriptor.
+pub static PERMUTATION: Permutation = Permutation {
+    field: &FIELD,
+    width: 12,
+    multiplications: 7 * 12 * (4 + ROOT7_MULTIPLICATIONS),
+    takes_roots: true,
+    permute: |state| permute(whole_state(state)),
+    file: "primitive/rpo",
+    constants: &[],
+    tables: || {
+        vec![
+            Table::new("RPO_ROUND_CONSTANTS", ROUND_CONSTANTS.into_iter().flatten()),
+            Table::new("RPO_MATRIX_ROW", MATRIX_ROW),
+        ]
+    },
+};
 
 /// The permutation.
 pub fn permute(state: &mut [u64; 12]) {

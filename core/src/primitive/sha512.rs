@@ -1,6 +1,11 @@
 //! SHA-512 (FIPS 180-4), resumed after a first block that many hashes share.
 
+use std::hint::black_box;
+
 use sha2::block_api::compress512;
+
+use super::descriptor::repeat;
+use super::{Primitive, Table, WgslVariant};
 
 /// FIPS 180-4 section 5.3.5: the fractional parts of the square roots of the first 8 primes.
 #[rustfmt::skip]
@@ -33,6 +38,23 @@ pub const ROUND_CONSTANTS: [u64; 80] = [
     0x28db77f523047d84, 0x32caab7b40c72493, 0x3c9ebe0a15c9bebc, 0x431d67c49c100d4c,
     0x4cc5d4becb3e42b6, 0x597f299cfc657e2a, 0x5fcb6fab3ad6faec, 0x6c44198c4a475817,
 ];
+
+/// A SHA-512 compression.
+pub static COMPRESSION: Primitive = Primitive {
+    name: "sha512",
+    cpu_seconds: 200e-9,
+    gpu_work: 4.0,
+    rate_kernel: "rates/sha512_rate",
+    node_words: 0,
+    wgsl_variant: Some(WgslVariant::Int64),
+    tables: || {
+        vec![
+            Table::new("SHA512_INITIAL_STATE", INITIAL_STATE),
+            Table::new("SHA512_ROUND_CONSTANTS", ROUND_CONSTANTS),
+        ]
+    },
+    repeat_on_cpu: || repeat([1; 8], |state| compress512(state, black_box(&[[1; 128]]))),
+};
 
 /// The state after one block.
 pub struct Midstate(pub [u64; 8]);

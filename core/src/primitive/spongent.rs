@@ -1,6 +1,9 @@
 //! SPONGENT-128/128/8 (Bogdanov and others, CHES 2011), bit-sliced: word i of the state holds bit i of many states.
 //! So the S-box is a circuit, and no table is indexed by a secret.
 
+use super::Primitive;
+use super::descriptor::repeat;
+
 /// The messages that are hashed side by side.
 pub const LANES: usize = 64;
 /// The bytes of a digest. Each of them, and each byte of a message, costs a permutation.
@@ -10,6 +13,18 @@ const ROUNDS: usize = 70;
 
 /// The states of all the lanes.
 pub type State = [u64; STATE_BITS];
+
+/// A Spongent permutation: one lane of a bit-sliced one.
+pub static PERMUTATION: Primitive = Primitive {
+    name: "spongent-136",
+    cpu_seconds: 100e-9,
+    gpu_work: 1.0,
+    rate_kernel: "rates/spongent_rate",
+    node_words: 0,
+    wgsl_variant: None,
+    tables: Vec::new,
+    repeat_on_cpu: || LANES * repeat([1; _], permute),
+};
 
 /// Hashes a message of `length` bytes into each of at most [`LANES`] `digests`. `byte(lane, at)` gives the messages.
 pub fn hash_each(digests: &mut [[u8; DIGEST_BYTES]], length: usize, byte: impl Fn(usize, usize) -> u8) {

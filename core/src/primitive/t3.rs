@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use shake::{ExtendableOutput, Shake256, Update, XofReader};
 
-use super::goldilocks::{P, add, inverse, multiply, power7, root7};
+use super::field::whole_state;
+use super::goldilocks::{FIELD, P, ROOT7_MULTIPLICATIONS, add, inverse, multiply, power7, root7};
+use super::{Permutation, Table};
 
 /// One of the two.
 pub struct T3 {
@@ -21,6 +23,37 @@ pub static RESCUE: LazyLock<T3> = LazyLock::new(|| T3::new("rescue-t3", true));
 
 /// The matrix has 1 / (i + j + 3) in row i and column j, which is entry i + j of these.
 pub static MATRIX_ENTRIES: LazyLock<[u64; 5]> = LazyLock::new(|| [3, 4, 5, 6, 7].map(inverse));
+
+/// The descriptor of [`POSEIDON`].
+pub static POSEIDON_PERMUTATION: Permutation = Permutation {
+    field: &FIELD,
+    width: 3,
+    multiplications: 64 * (3 * 4 + 9),
+    takes_roots: false,
+    permute: |state| POSEIDON.permute(whole_state(state)),
+    file: "primitive/t3",
+    constants: &[("RESCUE", 0)],
+    tables,
+};
+
+/// The descriptor of [`RESCUE`].
+pub static RESCUE_PERMUTATION: Permutation = Permutation {
+    field: &FIELD,
+    width: 3,
+    multiplications: 32 * 3 * (4 + ROOT7_MULTIPLICATIONS) + 64 * 9,
+    takes_roots: true,
+    permute: |state| RESCUE.permute(whole_state(state)),
+    file: "primitive/t3",
+    constants: &[("RESCUE", 1)],
+    tables,
+};
+
+fn tables() -> Vec<Table> {
+    vec![
+        Table::new("T3_ROUND_CONSTANTS", [POSEIDON.constants, RESCUE.constants].concat()),
+        Table::new("T3_MATRIX_ENTRIES", *MATRIX_ENTRIES),
+    ]
+}
 
 impl T3 {
     fn new(name: &str, is_rescue: bool) -> Self {

@@ -1,9 +1,9 @@
 //! The hash calls that each operation needs, apart from reading the message.
 
-use super::params::{LEN2, LG_W, W};
 use super::{HashFamily, Params};
-use crate::ceiling::{HashCalls, Primitive};
-use crate::primitive::{keccak::SHAKE256_RATE, sha2_blocks};
+use crate::cost::HashCalls;
+use crate::primitive::keccak::{self, SHAKE256_RATE};
+use crate::primitive::{sha2_blocks, sha256, sha512};
 
 /// One XMSS tree.
 pub fn keygen(params: &Params) -> HashCalls {
@@ -32,29 +32,22 @@ pub fn keep(params: &Params) -> HashCalls {
 
 /// On average: each chain's secret, and half of its steps.
 fn wots_signature(params: &Params) -> HashCalls {
-    step(params) * (params.chains() as f64 * f64::from(W + 1) / 2.0)
+    step(params) * (params.chains() as f64 * f64::from(params.winternitz().steps() + 2) / 2.0)
 }
 
 /// For an average message.
 pub fn verify(params: &Params) -> HashCalls {
     let path = |height| path(params, height);
     let fors = (step(params) + path(params.a)) * params.k as f64 + compress(params, params.k);
-    let layer =
-        step(params) * steps_to_verify(params) + compress(params, params.chains()) + path(params.h_prime);
+    let layer = step(params) * params.winternitz().average_steps_to_verify()
+        + compress(params, params.chains())
+        + path(params.h_prime);
     fors + layer * params.d as f64
-}
-
-/// The steps left in the chains of an average WOTS+ signature. Every digit is uniform but the checksum's first.
-fn steps_to_verify(params: &Params) -> f64 {
-    let half = f64::from(W - 1) / 2.0;
-    let average_checksum = (params.chains() - LEN2) as f64 * half;
-    let first_digit = (average_checksum / f64::from(1 << (2 * LG_W))).floor();
-    (params.chains() - 1) as f64 * half + f64::from(W - 1) - first_digit
 }
 
 /// A whole chain, with its secret.
 pub fn chain(params: &Params) -> HashCalls {
-    step(params) * f64::from(W)
+    step(params) * f64::from(params.winternitz().steps() + 1)
 }
 
 /// A WOTS+ public key.
@@ -85,18 +78,18 @@ fn tree(params: &Params, leaf: HashCalls, height: usize) -> HashCalls {
 /// F or PRF.
 fn step(params: &Params) -> HashCalls {
     let is_shake = params.family == HashFamily::Shake;
-    HashCalls::of(if is_shake { Primitive::Keccak } else { Primitive::Sha256Step(params.n) }, 1)
+    HashCalls::of(if is_shake { &keccak::PERMUTATION } else { sha256::chain_step(params.n) }, 1)
 }
 
 /// H or T, on `nodes` nodes.
 pub fn compress(params: &Params, nodes: usize) -> HashCalls {
     let bytes = nodes * params.n;
     if params.family == HashFamily::Shake {
-        HashCalls::of(Primitive::Keccak, (params.n + 32 + bytes) / SHAKE256_RATE + 1)
+        HashCalls::of(&keccak::PERMUTATION, (params.n + 32 + bytes) / SHAKE256_RATE + 1)
     } else if params.uses_sha512() {
-        HashCalls::of(Primitive::Sha512, sha2_blocks(22 + bytes, 128))
+        HashCalls::of(&sha512::COMPRESSION, sha2_blocks(22 + bytes, 128))
     } else {
-        HashCalls::of(Primitive::Sha256, sha2_blocks(22 + bytes, 64))
+        HashCalls::of(&sha256::COMPRESSION, sha2_blocks(22 + bytes, 64))
     }
 }
 

@@ -3,6 +3,7 @@
 use super::address::{KeyAddress, TreeAddress};
 use super::params::MAX_K;
 use super::{HashFamily, Params};
+use crate::winternitz::base_2b;
 
 /// The FORS key that signs a message, and the leaves that it reveals.
 #[derive(Clone)]
@@ -38,20 +39,6 @@ impl Digest {
 /// Algorithm 2, modulo 2 to the `bits`.
 fn low_bits(bytes: &[u8], bits: usize) -> u64 {
     bytes.iter().fold(0, |total, &byte| total << 8 | u64::from(byte)) & u64::MAX >> (64 - bits)
-}
-
-/// Algorithm 4: fills `digits` with `b` bits each, most significant first.
-pub(super) fn base_2b(bytes: &[u8], b: usize, digits: &mut [u32]) {
-    let (mut next, mut total, mut bits) = (0, 0, 0);
-    for digit in digits {
-        while bits < b {
-            total = total << 8 | u32::from(bytes[next]);
-            next += 1;
-            bits += 8;
-        }
-        bits -= b;
-        *digit = total >> bits & ((1 << b) - 1);
-    }
 }
 
 /// How SPHINCS+ v3.0 reads FORS indices.

@@ -3,12 +3,12 @@
 use shake::{ExtendableOutput, Shake256, Update};
 
 use super::gpu::{Work, layout};
-use super::{Digest, Params, PrivateKey, PublicKey, Signed, Value};
-use crate::catalogue::{Operation, Scheme};
-use crate::ceiling::HashCalls;
+use super::{Digest, Params, PrivateKey, PublicKey, Signed, ToSign, ToVerify, Value};
+use crate::cost::HashCalls;
 use crate::gpu::{DeviceInfo, Plan, Settings, Tuning};
-use crate::job::Job;
-use crate::lanes::Lanes;
+use crate::job::{Job, Operation};
+use crate::simd::Simd;
+use crate::slh_dsa::Scheme;
 
 /// Gives PK.root for keys of which only the seeds are set.
 pub struct Keygen(pub &'static Scheme);
@@ -21,26 +21,6 @@ pub struct SignFors(pub &'static Scheme);
 
 /// Gives the root that each signature leads to. A device is not told PK.root, so it cannot err towards "valid".
 pub struct Verify(pub &'static Scheme);
-
-/// A message that has been read, and the key to sign it with.
-pub struct ToSign<'a> {
-    /// The key.
-    pub key: &'a PrivateKey,
-    /// R, from PRF_msg.
-    pub randomizer: Value,
-    /// From H_msg.
-    pub digest: Digest,
-}
-
-/// A message that has been read, and a signature of the right length.
-pub struct ToVerify<'a> {
-    /// The key.
-    pub key: &'a PublicKey,
-    /// From H_msg.
-    pub digest: Digest,
-    /// The whole signature.
-    pub signature: &'a [u8],
-}
 
 /// The methods that follow from a job's scheme and [`Work`].
 macro_rules! planned_as {
@@ -78,8 +58,8 @@ impl Job for Keygen {
     type Output = Value;
     planned_as!(Operation::Keygen, |job| job.0, Work::Keygen);
 
-    fn on_cpu(&self, key: &PrivateKey, lanes: Lanes) -> Value {
-        super::keygen(&self.0.params, lanes, &key.seed, &key.public.seed)
+    fn on_cpu(&self, key: &PrivateKey, simd: Simd) -> Value {
+        super::keygen(&self.0.params, simd, &key.seed, &key.public.seed)
     }
 
     fn is_refusal(&self, _: &PrivateKey, _: &Value) -> bool {
@@ -104,8 +84,8 @@ impl Job for Sign {
     type Output = Signed;
     planned_as!(Operation::Sign, |job| job.0, Work::Sign);
 
-    fn on_cpu(&self, item: &ToSign, lanes: Lanes) -> Signed {
-        super::sign(&self.0.params, lanes, item.key, &item.randomizer, &item.digest)
+    fn on_cpu(&self, item: &ToSign, simd: Simd) -> Signed {
+        super::sign(&self.0.params, simd, item.key, &item.randomizer, &item.digest)
     }
 
     fn is_refusal(&self, item: &ToSign, signed: &Signed) -> bool {
@@ -131,7 +111,7 @@ impl Job for SignFors {
     type Output = Signed;
     planned_as!(Operation::Fors, |job| job.0, Work::Fors);
 
-    fn on_cpu(&self, item: &ToSign, _: Lanes) -> Signed {
+    fn on_cpu(&self, item: &ToSign, _: Simd) -> Signed {
         super::sign_fors(&self.0.params, item.key, &item.randomizer, &item.digest)
     }
 
@@ -157,8 +137,8 @@ impl Job for Verify {
     type Output = Value;
     planned_as!(Operation::Verify, |job| job.0, Work::Verify);
 
-    fn on_cpu(&self, item: &ToVerify, lanes: Lanes) -> Value {
-        super::root_from_signature(&self.0.params, lanes, &item.key.seed, &item.digest, item.signature)
+    fn on_cpu(&self, item: &ToVerify, simd: Simd) -> Value {
+        super::root_from_signature(&self.0.params, simd, &item.key.seed, &item.digest, item.signature)
     }
 
     fn is_verified_by_caller(&self) -> bool {

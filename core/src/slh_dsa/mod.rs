@@ -2,19 +2,22 @@
 //!
 //! Modules and algorithm numbers follow the standard. Signing and verifying come in two halves: reading the
 //! [`message`], which always happens on the host, and the trees, which a GPU can take over. With
-//! [`Lanes::NONE`] it is the reference; other lanes give the same bytes sooner.
+//! [`Simd::NONE`] it is the reference; SIMD gives the same bytes sooner.
 
 mod address;
 mod cost;
 mod digest;
+mod family;
 mod fors;
 pub mod gpu;
 mod hypertree;
+mod items;
 pub mod jobs;
 pub(crate) mod lesson;
 pub mod message;
 mod params;
 pub mod prehash;
+mod scheme;
 mod suite;
 mod top_layers;
 mod value;
@@ -26,11 +29,13 @@ use zeroize::{Zeroize, ZeroizeOnDrop};
 
 use self::address::TreeAddress;
 pub use self::digest::Digest;
+pub use self::items::{ToSign, ToVerify};
 pub use self::params::{HashFamily, Params, Size};
+pub use self::scheme::Scheme;
 use self::suite::{Suite, with_suite};
-pub use self::top_layers::{Keep, SignBelow, TopLayers};
+pub use self::top_layers::{Keep, SignBelow, TopLayerCache, TopLayers};
 pub use self::value::Value;
-use crate::lanes::Lanes;
+use crate::simd::Simd;
 
 /// Figure 16.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Zeroize)]
@@ -53,6 +58,13 @@ pub struct PrivateKey {
 }
 
 impl PrivateKey {
+    /// From the standard's raw bytes, which are four values of one length.
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        let [seed, prf, public_seed, root] =
+            [0, 1, 2, 3].map(|part| Value::new(&bytes[part * bytes.len() / 4..][..bytes.len() / 4]));
+        Self { seed, prf, public: PublicKey { seed: public_seed, root } }
+    }
+
     /// The `opt_rand` of a deterministic signature.
     pub fn deterministic_randomness(&self, params: &Params) -> Value {
         match params.family {
@@ -72,16 +84,16 @@ pub struct Signed {
 }
 
 /// Algorithm 18: PK.root.
-pub fn keygen(params: &Params, lanes: Lanes, secret_seed: &Value, public_seed: &Value) -> Value {
+pub fn keygen(params: &Params, simd: Simd, secret_seed: &Value, public_seed: &Value) -> Value {
     fn top_root<const N: usize>(params: &Params, suite: &impl Suite<N>, secret_seed: &Value) -> Value {
         let top = TreeAddress { layer: params.d as u32 - 1, tree: 0 };
         Value::new(&xmss::root(params, suite, &secret_seed.node(), top))
     }
-    with_suite!(params, lanes, public_seed, top_root(secret_seed))
+    with_suite!(params, simd, public_seed, top_root(secret_seed))
 }
 
 /// Algorithm 19, from line 11: R, a FORS signature on the digest, and a hypertree signature on the FORS key.
-pub fn sign(params: &Params, lanes: Lanes, key: &PrivateKey, randomizer: &Value, digest: &Digest) -> Signed {
+pub fn sign(params: &Params, simd: Simd, key: &PrivateKey, randomizer: &Value, digest: &Digest) -> Signed {
     fn sign_trees<const N: usize>(
         params: &Params,
         suite: &impl Suite<N>,
@@ -97,7 +109,7 @@ pub fn sign(params: &Params, lanes: Lanes, key: &PrivateKey, randomizer: &Value,
     let mut signature = vec![0; params.signature_bytes()];
     let (r, rest) = signature.split_at_mut(params.n);
     r.copy_from_slice(randomizer);
-    let root = with_suite!(params, lanes, &key.public.seed, sign_trees(&key.seed, digest, rest));
+    let root = with_suite!(params, simd, &key.public.seed, sign_trees(&key.seed, digest, rest));
     Signed { signature: signature.into(), root }
 }
 
@@ -114,14 +126,14 @@ pub fn sign_fors(params: &Params, key: &PrivateKey, randomizer: &Value, digest: 
         let root = Value::new(&fors::sign(params, suite, digest, &seed.node(), &mut nodes[1..]));
         Signed { signature: nodes.into_flattened().into(), root }
     }
-    with_suite!(params, Lanes::NONE, &key.public.seed, sign_forest(&key.seed, randomizer, digest))
+    with_suite!(params, Simd::NONE, &key.public.seed, sign_forest(&key.seed, randomizer, digest))
 }
 
 /// Algorithm 20, from line 14: the root that a signature of the right length leads to. The signature is valid
 /// if that is PK.root.
 pub fn root_from_signature(
     params: &Params,
-    lanes: Lanes,
+    simd: Simd,
     public_seed: &Value,
     digest: &Digest,
     signature: &[u8],
@@ -137,37 +149,32 @@ pub fn root_from_signature(
         Value::new(&hypertree::root_from_sig(params, suite, sig_ht, pk_fors, digest.key_address()))
     }
     assert_eq!(signature.len(), params.signature_bytes());
-    with_suite!(params, lanes, public_seed, climb_trees(digest, &signature[params.n..]))
+    with_suite!(params, simd, public_seed, climb_trees(digest, &signature[params.n..]))
 }
 
 #[cfg(test)]
 mod tests {
     use sha2::{Digest, Sha256};
 
-    use super::message::{HMsg, PrfMsg};
     use super::*;
 
     #[test]
     fn sha2_128f_gives_openssls_key_and_signature() {
         let params = &Params::new(HashFamily::Sha2, Size::Fast128);
         let [seed, prf, public_seed] = [0, 16, 32].map(|at| Value::new(&(at..at + 16).collect::<Vec<_>>()));
-        let root = keygen(params, Lanes::NONE, &seed, &public_seed);
+        let root = keygen(params, Simd::NONE, &seed, &public_seed);
         assert_eq!(hex::encode(&*root), "3b56e816847f000386aeec2e2bb9e1b5");
 
         let key = PrivateKey { seed, prf, public: PublicKey { seed: public_seed, root } };
-        let mut prf_msg = PrfMsg::new(params, &key.prf, &key.deterministic_randomness(params));
-        prf_msg.update(b"\0\0hello\n");
-        let randomizer = prf_msg.finish();
-        let mut h_msg = HMsg::new(params, &randomizer, &key.public);
-        h_msg.update(b"\0\0hello\n");
-        let digest = h_msg.finish();
+        let ToSign { randomizer, digest, .. } =
+            ToSign::new(params, &key, &key.deterministic_randomness(params), b"\0\0hello\n");
 
-        let signed = sign(params, Lanes::NONE, &key, &randomizer, &digest);
+        let signed = sign(params, Simd::NONE, &key, &randomizer, &digest);
         assert_eq!(
             hex::encode(Sha256::digest(&signed.signature)),
             "e34f003baf4390d655690495ac9f8106d1b55fa440e531dae54b827f4737ffb2"
         );
         assert!(signed.root == root);
-        assert!(root_from_signature(params, Lanes::NONE, &public_seed, &digest, &signed.signature) == root);
+        assert!(root_from_signature(params, Simd::NONE, &public_seed, &digest, &signed.signature) == root);
     }
 }

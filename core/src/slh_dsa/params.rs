@@ -1,15 +1,11 @@
 //! Parameter sets (FIPS 205 section 11), under the standard's names.
 
-/// The bits in a Winternitz digit, in every set.
-pub const LG_W: usize = 4;
-/// The values in a Winternitz chain.
-pub const W: u32 = 1 << LG_W;
-/// The digits of a WOTS+ checksum, in every set.
-pub const LEN2: usize = 3;
+use crate::winternitz::Winternitz;
+
 /// The largest `n`.
 pub const MAX_N: usize = 32;
-/// The largest `len`.
-pub const MAX_LEN: usize = 8 * MAX_N / LG_W + LEN2;
+/// The largest `len`, which is that of 2-bit digits.
+pub const MAX_LEN: usize = Winternitz::new(MAX_N, 2).chains();
 /// The largest `k`.
 pub const MAX_K: usize = 35;
 /// The largest `m`.
@@ -53,6 +49,8 @@ pub struct Params {
     pub a: usize,
     /// The trees of a FORS key.
     pub k: usize,
+    /// The bits in a Winternitz digit, from 2 to 5.
+    pub lg_w: u32,
 }
 
 impl Params {
@@ -66,12 +64,17 @@ impl Params {
             Size::Small256 => (32, 8, 8, 14, 22),
             Size::Fast256 => (32, 17, 4, 9, 35),
         };
-        Self { family, n, d, h_prime, a, k }
+        Self { family, n, d, h_prime, a, k, lg_w: 4 }
+    }
+
+    /// How its WOTS+ keys cut a message into digits.
+    pub const fn winternitz(&self) -> Winternitz {
+        Winternitz::new(self.n, self.lg_w)
     }
 
     /// The chains of a WOTS+ key: `len` in the standard.
     pub const fn chains(&self) -> usize {
-        8 * self.n / LG_W + LEN2
+        self.winternitz().chains()
     }
 
     /// The bits that choose a tree in the bottom layer: `h - h'`.
@@ -109,6 +112,11 @@ impl Params {
         self.chains() + self.h_prime
     }
 
+    /// The bytes of a cached XMSS tree: its nodes as a heap, and the WOTS+ signature of its root.
+    pub const fn cached_tree_bytes(&self) -> usize {
+        ((2 << self.h_prime) + self.chains()) * self.n
+    }
+
     /// The bytes of SK.seed, SK.prf and PK.seed, from which a key is made.
     pub const fn seed_bytes(&self) -> usize {
         3 * self.n
@@ -132,11 +140,14 @@ impl Params {
 
 #[cfg(test)]
 mod tests {
-    use crate::catalogue::SCHEMES;
+    use super::Size::*;
+    use super::{HashFamily, Params};
 
     #[test]
     fn derived_sizes_are_those_of_table_2() {
-        let sizes: Vec<_> = SCHEMES[..6].iter().map(|s| (s.params.m(), s.params.signature_bytes())).collect();
+        let sets = [Small128, Fast128, Small192, Fast192, Small256, Fast256]
+            .map(|size| Params::new(HashFamily::Sha2, size));
+        let sizes = sets.map(|params| (params.m(), params.signature_bytes()));
         assert_eq!(sizes, [(30, 7856), (34, 17088), (39, 16224), (42, 35664), (47, 29792), (49, 49856)]);
     }
 }

@@ -56,7 +56,7 @@ pub fn sign<const N: usize>(
     signature: &mut [[u8; N]],
 ) -> [u8; N] {
     let (wots_signature, siblings) = signature.split_at_mut(params.chains());
-    wots::sign(suite, message, secret_seed, key, wots_signature);
+    wots::sign(params, suite, message, secret_seed, key, wots_signature);
     let tree = Xmss { params, suite, secret_seed, address: key.tree };
     fold(&tree, params.h_prime, 0, Some(Path { leaf: key.key_pair, siblings }))
 }
@@ -70,6 +70,6 @@ pub fn pk_from_sig<const N: usize>(
     key: KeyAddress,
 ) -> [u8; N] {
     let (wots_signature, path) = signature.split_at(params.chains());
-    let leaf = wots::pk_from_sig(suite, wots_signature, message, key);
+    let leaf = wots::pk_from_sig(params, suite, wots_signature, message, key);
     climb(leaf, key.key_pair, path, |level, index, children| suite.h(key.tree.node(level, index), children))
 }

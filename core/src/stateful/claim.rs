@@ -2,9 +2,9 @@
 
 use super::reader::Reader;
 use super::suite::{lms, xmss};
-use super::{Family, Hasher, Node, PublicKey, Refusal, Set, Suite, winternitz};
-use crate::lanes::Lanes;
+use super::{Family, Hasher, Node, PublicKey, Refusal, Set, Suite};
 use crate::shape::climb;
+use crate::simd::Simd;
 
 /// One tree's part of a signature.
 pub struct Layer<'a> {
@@ -20,11 +20,11 @@ pub struct Layer<'a> {
 
 impl Layer<'_> {
     /// RFC 8554 algorithm 6a, RFC 8391 algorithm 13: the root of the tree, if this is its signature of `digest`.
-    pub fn root_over(&self, lanes: Lanes, digest: &Node) -> Node {
+    pub fn root_over(&self, simd: Simd, digest: &Node) -> Node {
         let Self { suite, leaf, .. } = *self;
         let nodes = |bytes: &[u8]| Vec::from_iter(bytes.chunks(suite.set.n).map(Node::new));
-        let (mut ends, digits) = (nodes(self.values), winternitz::digits(digest, suite.set.digit_bits));
-        suite.walk(lanes, leaf, &mut ends, |chain| digits[chain]..suite.set.steps());
+        let (mut ends, digits) = (nodes(self.values), suite.set.digits(digest));
+        suite.walk(simd, leaf, &mut ends, |chain| digits[chain]..suite.set.steps());
         let node = |level, index, children: &_| suite.node(level, index, children);
         climb(suite.leaf(leaf, ends), leaf, &nodes(self.path), node)
     }

@@ -2,7 +2,8 @@
 
 use super::suite::{lms, xmss};
 use super::{Function, Set};
-use crate::ceiling::{HashCalls, Primitive};
+use crate::cost::HashCalls;
+use crate::primitive::{keccak, sha256, sha512};
 
 impl Set {
     /// Whether an XMSS hash's first block is its purpose and its key alone, so that one key's hashes can share it.
@@ -17,9 +18,9 @@ impl Set {
 
     fn calls(&self, bytes: usize) -> HashCalls {
         let primitive = match self.function {
-            Function::Sha256 => Primitive::Sha256,
-            Function::Sha512 => Primitive::Sha512,
-            Function::Shake128 | Function::Shake256 => Primitive::Keccak,
+            Function::Sha256 => &sha256::COMPRESSION,
+            Function::Sha512 => &sha512::COMPRESSION,
+            Function::Shake128 | Function::Shake256 => &keccak::PERMUTATION,
         };
         HashCalls::of(primitive, self.function.blocks(bytes))
     }
@@ -31,7 +32,7 @@ impl Set {
 
     fn step_calls(&self) -> HashCalls {
         match (self.is_lms(), self.function) {
-            (true, Function::Sha256) => HashCalls::of(Primitive::Sha256Step(self.n), 1),
+            (true, Function::Sha256) => HashCalls::of(sha256::chain_step(self.n), 1),
             (true, _) => self.calls(lms::HEAD_BYTES + 1 + self.n),
             _ => {
                 self.seeded_calls(xmss::WHOLE_ADDRESS_BYTES) * 2.0 + self.calls(self.parent_bytes() - self.n)

@@ -5,31 +5,31 @@ use rayon::prelude::*;
 use super::gpu::layout::{self, Row};
 use super::gpu::{knobs, plans};
 use super::suite::{lms, xmss};
-use super::tree::InLanes;
-use super::{Climb, Layer, Node, SecretTree, Set};
-use crate::catalogue::Operation;
-use crate::ceiling::HashCalls;
+use super::tree::WithSimd;
+use super::{Climb, Layer, Node, SecretTree, Set, Subtrees};
+use crate::cost::HashCalls;
 use crate::gpu::{DeviceInfo, Plan, Settings, Tuning};
-use crate::job::Job;
-use crate::lanes::Lanes;
+use crate::job::{Job, Operation};
 use crate::shape::{Tree, fold};
+use crate::simd::Simd;
+use crate::tall_tree::TallTrees;
 
-/// Builds subtrees of [`HEIGHT`](Self::HEIGHT) from their seed.
-#[derive(Clone, Copy)]
-pub struct Subtrees {
-    /// Of which trees.
-    pub set: &'static Set,
-    /// Whether an item gives its leaves, in place of its root.
-    pub gives_leaves: bool,
-}
+impl TallTrees for &'static Set {
+    type Tree = SecretTree;
+    type Node = Node;
+    type Job = Subtrees;
+    const ITEM_HEIGHT: u32 = Subtrees::HEIGHT;
 
-impl Subtrees {
-    /// That of the shortest tree of any set.
-    pub const HEIGHT: u32 = 5;
+    fn height(self) -> u32 {
+        self.height
+    }
 
-    /// The job that makes keys, and is tuned and measured.
-    pub fn usual(set: &'static Set) -> Self {
-        Self { set, gives_leaves: false }
+    fn job(self, gives_leaves: bool) -> Subtrees {
+        Subtrees { set: self, gives_leaves }
+    }
+
+    fn parent(tree: &SecretTree, level: usize, index: u32, children: &[Node; 2]) -> Node {
+        tree.suite.node(level, index, children)
     }
 }
 
@@ -46,8 +46,8 @@ impl Job for Subtrees {
         1 << Self::HEIGHT
     }
 
-    fn on_cpu(&self, &(tree, index): &Self::Item<'_>, lanes: Lanes) -> Vec<Node> {
-        let tree = &InLanes(tree, lanes);
+    fn on_cpu(&self, &(tree, index): &Self::Item<'_>, simd: Simd) -> Vec<Node> {
+        let tree = &WithSimd(tree, simd);
         if !self.gives_leaves {
             return vec![fold(tree, Self::HEIGHT as usize, index, None)];
         }
@@ -117,8 +117,8 @@ impl Job for SignOnce {
         (&self.0.name, Operation::Sign)
     }
 
-    fn on_cpu(&self, item: &ToSign, lanes: Lanes) -> Vec<u8> {
-        item.tree.sign_once(lanes, item.leaf, &item.digest)
+    fn on_cpu(&self, item: &ToSign, simd: Simd) -> Vec<u8> {
+        item.tree.sign_once(simd, item.leaf, &item.digest)
     }
 
     fn is_verified_by_caller(&self) -> bool {
@@ -171,8 +171,8 @@ impl Job for Verify {
         (&self.0.name, Operation::Verify)
     }
 
-    fn on_cpu(&self, climb: &Climb, lanes: Lanes) -> Node {
-        climb.layers.iter().fold(climb.digest, |below, layer| layer.root_over(lanes, &below))
+    fn on_cpu(&self, climb: &Climb, simd: Simd) -> Node {
+        climb.layers.iter().fold(climb.digest, |below, layer| layer.root_over(simd, &below))
     }
 
     fn is_verified_by_caller(&self) -> bool {

@@ -7,26 +7,26 @@
 
 mod claim;
 mod cost;
+mod family;
 pub mod gpu;
 mod hash;
 pub mod jobs;
-mod levels;
 mod private_key;
 mod public_key;
 mod reader;
 mod scheme;
 mod set;
+mod subtrees;
 mod suite;
 mod tree;
-mod winternitz;
 
 pub use self::claim::{Claim, Climb, Layer};
 pub use self::hash::{Function, Hasher, Node};
-pub use self::levels::Levels;
 pub use self::private_key::{Link, PrivateKey};
 pub use self::public_key::{PublicKey, UnusableKey};
 pub use self::reader::Refusal;
 pub use self::scheme::Scheme;
 pub use self::set::{Family, SETS, Set};
+pub use self::subtrees::Subtrees;
 pub use self::suite::Suite;
 pub use self::tree::SecretTree;

@@ -3,7 +3,8 @@
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
-use super::suite::{ADDRESS_BYTES, lms, xmss};
+use super::set::ADDRESS_BYTES;
+use super::suite::{lms, xmss};
 use super::{Family, Hasher, Node, PublicKey, Scheme, SecretTree};
 
 /// The seed of all of a key's trees.

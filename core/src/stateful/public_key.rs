@@ -2,7 +2,8 @@
 
 use super::reader::Reader;
 use super::scheme::MOST_LEVELS;
-use super::suite::{ADDRESS_BYTES, lms, xmss};
+use super::set::ADDRESS_BYTES;
+use super::suite::{lms, xmss};
 use super::{Family, Node, Refusal, SETS, Scheme, Set, Suite};
 
 /// Why bytes are not a public key of the family that they were given as.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::suite::ADDRESS_BYTES;
+use super::set::ADDRESS_BYTES;
 use super::{Family, SETS, Set};
 
 /// The most levels of HSS.

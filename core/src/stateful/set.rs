@@ -2,7 +2,11 @@
 
 use std::sync::LazyLock;
 
-use super::{Function, winternitz};
+use super::Function;
+use crate::winternitz::Winternitz;
+
+/// The bytes of a tree's address: `I` in LMS, and in XMSS its layer and its number there.
+pub(super) const ADDRESS_BYTES: usize = 16;
 
 /// A way to lay out keys and signatures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -126,14 +130,25 @@ impl Set {
         self.family == Family::Lms
     }
 
+    fn winternitz(&self) -> Winternitz {
+        Winternitz::new(self.n, self.digit_bits)
+    }
+
+    /// The digit of `digest` that each chain signs.
+    pub(super) fn digits(&self, digest: &[u8]) -> Vec<u32> {
+        let mut digits = vec![0; self.chains()];
+        self.winternitz().digits(digest, &mut digits);
+        digits
+    }
+
     /// The chains of a one-time key.
     pub fn chains(&self) -> usize {
-        winternitz::chains(self.n, self.digit_bits)
+        self.winternitz().chains()
     }
 
     /// The steps of a chain.
     pub(super) fn steps(&self) -> u32 {
-        (1 << self.digit_bits) - 1
+        self.winternitz().steps()
     }
 
     /// The bytes of one tree's part in a signature: a value from each chain, and then a path.
@@ -154,6 +169,6 @@ impl Set {
 
     /// Likewise of a public key.
     pub(super) fn public_key_bytes(&self) -> usize {
-        self.type_codes.len() + self.n + if self.is_lms() { super::suite::ADDRESS_BYTES } else { self.n }
+        self.type_codes.len() + self.n + if self.is_lms() { ADDRESS_BYTES } else { self.n }
     }
 }

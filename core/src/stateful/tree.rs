@@ -2,9 +2,9 @@
 
 use zeroize::Zeroizing;
 
-use super::{Node, Suite, winternitz};
-use crate::lanes::Lanes;
+use super::{Node, Suite};
 use crate::shape::Tree;
+use crate::simd::Simd;
 
 /// A tree, and the seed of its one-time keys.
 pub struct SecretTree {
@@ -15,15 +15,15 @@ pub struct SecretTree {
 }
 
 /// A tree, and the lanes in which its chains are walked.
-pub(super) struct InLanes<'a>(pub &'a SecretTree, pub Lanes);
+pub(super) struct WithSimd<'a>(pub &'a SecretTree, pub Simd);
 
-impl Tree for InLanes<'_> {
+impl Tree for WithSimd<'_> {
     type Node = Node;
     const SERIAL_LEVELS: usize = 1;
 
     fn leaf(&self, index: u32) -> Node {
-        let Self(tree, lanes) = *self;
-        tree.suite.leaf(index, tree.chain_values(lanes, index, |_| tree.suite.set.steps()))
+        let Self(tree, simd) = *self;
+        tree.suite.leaf(index, tree.chain_values(simd, index, |_| tree.suite.set.steps()))
     }
 
     fn node(&self, level: usize, index: u32, children: &[Node; 2]) -> Node {
@@ -33,16 +33,16 @@ impl Tree for InLanes<'_> {
 
 impl SecretTree {
     /// The value at `place(chain)` in each chain of a leaf.
-    fn chain_values(&self, lanes: Lanes, leaf: u32, place: impl Fn(usize) -> u32) -> Vec<Node> {
+    fn chain_values(&self, simd: Simd, leaf: u32, place: impl Fn(usize) -> u32) -> Vec<Node> {
         let secret = |chain| self.suite.secret(&self.seed, leaf, chain);
         let mut values = Vec::from_iter((0..self.suite.set.chains()).map(secret));
-        self.suite.walk(lanes, leaf, &mut values, |chain| 0..place(chain));
+        self.suite.walk(simd, leaf, &mut values, |chain| 0..place(chain));
         values
     }
 
     /// The one-time signature of `digest` by `leaf`. That of a second digest would give the leaf's key away.
-    pub(super) fn sign_once(&self, lanes: Lanes, leaf: u32, digest: &Node) -> Vec<u8> {
-        let digits = winternitz::digits(digest, self.suite.set.digit_bits);
-        Node::concat(&self.chain_values(lanes, leaf, |chain| digits[chain]))
+    pub(super) fn sign_once(&self, simd: Simd, leaf: u32, digest: &Node) -> Vec<u8> {
+        let digits = self.suite.set.digits(digest);
+        Node::concat(&self.chain_values(simd, leaf, |chain| digits[chain]))
     }
 }

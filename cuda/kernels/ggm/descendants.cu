@@ -1,5 +1,6 @@
 // From `count` nodes to those EXPAND_LEVELS below them, which go to `below` from node `first` on.
-#include "ggm/suite.cuh"
+#include "platform.cuh"
+#include SUITE
 
 KERNEL descendants(Receipt receipt, const Node* above, Node* below, u32 count, u32 first) {
     const u32 own = thread_index() * GROUP_NODES;

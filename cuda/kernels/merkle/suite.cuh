@@ -1,8 +1,9 @@
-// The tree's suite: suite_leaf(words, count), suite_node(left, right), and reorder(node) between registers and memory.
+// The tree's suite, whose descriptor names its file. That file defines:
+//
+//   suite_leaf(words, count)  a leaf's digest, if HASHES_LEAVES
+//   suite_node(left, right)   a parent
+//   reorder(node)             between a node in registers and in memory, either way
+//   SUITE_IS_LONG             whether its code outgrows the instruction cache
 #pragma once
 #include "platform.cuh"
-#if WIDTH
-#include "merkle/suite/field.cuh"
-#else
-#include "merkle/suite/sha256.cuh"
-#endif
+#include SUITE

@@ -6,8 +6,8 @@
 @group(1) @binding(2) var<uniform> count: u32;
 
 @compute @workgroup_size(THREADS)
-fn goldilocks_check(thread: Thread) {
-    let number = thread_index(thread);
+fn goldilocks_check(thread: Thread, block: Block) {
+    let number = thread_index(thread, block);
     if number < count {
         let a = pairs[2 * number];
         let b = pairs[2 * number + 1];

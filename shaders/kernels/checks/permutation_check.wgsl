@@ -5,8 +5,8 @@
 @group(1) @binding(2) var<uniform> count: u32;
 
 @compute @workgroup_size(THREADS)
-fn permutation_check(thread: Thread) {
-    let number = thread_index(thread);
+fn permutation_check(thread: Thread, block: Block) {
+    let number = thread_index(thread, block);
     if number < count {
         var state: State;
         #for i in 0..WIDTH

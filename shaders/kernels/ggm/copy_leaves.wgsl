@@ -11,8 +11,8 @@ struct Arguments {
 @group(1) @binding(2) var<uniform> arguments: Arguments;
 
 @compute @workgroup_size(THREADS)
-fn copy_leaves(thread: Thread) {
-    let number = thread_index(thread);
+fn copy_leaves(thread: Thread, block: Block) {
+    let number = thread_index(thread, block);
     if number < arguments.count {
         copies[number] = kept[arguments.first + number];
     }

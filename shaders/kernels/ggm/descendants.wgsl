@@ -1,5 +1,5 @@
 // From `count` nodes to those EXPAND_LEVELS below them, which go to `below` from node `first` on.
-#include "ggm/suite.wgsl"
+#include SUITE
 
 struct Arguments {
     count: u32,
@@ -22,8 +22,8 @@ fn take(own: u32, index: u32, group: Group) {
 }
 
 @compute @workgroup_size(THREADS)
-fn descendants(thread: Thread) {
-    let own = thread_index(thread) * GROUP_NODES;
+fn descendants(thread: Thread, block: Block) {
+    let own = thread_index(thread, block) * GROUP_NODES;
     if own < arguments.count {
         var parents: Group;
         #for i in 0..GROUP_NODES

@@ -30,8 +30,8 @@ fn path_node(path: Path, level: u32, index: u32, left: Node, right: Node) -> Nod
 }
 
 @compute @workgroup_size(THREADS)
-fn climb_paths(thread: Thread) {
-    let number = thread_index(thread);
+fn climb_paths(thread: Thread, block: Block) {
+    let number = thread_index(thread, block);
     if number < arguments.count {
         let first_level = arguments.first_level;
         let header = number * (HEADER_WORDS / 2 + (1 + arguments.levels) * NODE_PAIRS);

@@ -12,8 +12,8 @@ struct Arguments {
 @group(1) @binding(3) var<uniform> arguments: Arguments;
 
 @compute @workgroup_size(THREADS)
-fn gather_paths(thread: Thread) {
-    let number = thread_index(thread);
+fn gather_paths(thread: Thread, block: Block) {
+    let number = thread_index(thread, block);
     if number < arguments.count {
         let height = arguments.height;
         let heap = (leaves[number] >> height) << (height + 1);

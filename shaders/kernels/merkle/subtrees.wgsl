@@ -1,6 +1,6 @@
 // FOLD_HEIGHT levels of many complete subtrees: from their leaves or, without HASHES_LEAVES, from digests.
-#define IN_STEP BITCOIN + RFC6962
 #include "merkle/suite.wgsl"
+#define IN_STEP SUITE_IS_LONG
 #include "shape/fold.wgsl"
 
 // The roots of the parts lie `depth` levels below those of the subtrees, which are of `height`.
@@ -45,7 +45,7 @@ fn tree_visit(part: Tree, level: u32, index: u32, value: Node) {
 }
 
 @compute @workgroup_size(THREADS)
-fn subtrees(thread: Thread) {
-    fold(thread, arguments.part_count);
-    sign_receipt(thread);
+fn subtrees(thread: FoldThread, block: Block) {
+    fold(thread, block, arguments.part_count);
+    sign_receipt(Thread(thread.in_block));
 }

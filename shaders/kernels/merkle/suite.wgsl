@@ -1,10 +1,10 @@
-// The tree's suite: suite_leaf(place in `rows`, words), suite_node(left, right), and reorder(node) between registers
-// and memory.
-#if WIDTH
-#include "merkle/suite/field.wgsl"
-#else
-#include "merkle/suite/sha256.wgsl"
-#endif
+// The tree's suite, whose descriptor names its file. That file defines:
+//
+//   suite_leaf(first, words)  the digest of the leaf that starts there in `rows`, if HASHES_LEAVES
+//   suite_node(left, right)   a parent
+//   reorder(node)             between a node in registers and in memory, either way
+//   SUITE_IS_LONG             whether its code outgrows the instruction cache
+#include SUITE
 
 // The kernel's input. Whatever it holds is whole pairs of words.
 @group(1) @binding(0) var<storage> rows: array<vec2u>;

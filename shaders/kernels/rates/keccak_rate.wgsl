@@ -5,8 +5,8 @@
 @group(1) @binding(1) var<uniform> calls: u32;
 
 @compute @workgroup_size(THREADS)
-fn keccak_rate(thread: Thread) {
-    let number = thread_index(thread);
+fn keccak_rate(thread: Thread, block: Block) {
+    let number = thread_index(thread, block);
     var state: KeccakState;
     #for i in 0..25
         state[i] = join_words(number * (0x1e3779b9 + i), number * 25 + i);

@@ -8,11 +8,11 @@
 @group(1) @binding(1) var<uniform> calls: u32;
 
 @compute @workgroup_size(THREADS)
-fn sha256_node_rate(thread: Thread) {
+fn sha256_node_rate(thread: Thread, block: Block) {
     var left: Node;
     var right: Node;
     #for i in 0..8
-        left[i] = thread_index(thread) * 8 + i;
+        left[i] = thread_index(thread, block) * 8 + i;
         right[i] = ~left[i];
     #endfor
     for (var call = 0u; call < calls; call++) {
@@ -20,6 +20,6 @@ fn sha256_node_rate(thread: Thread) {
         right = left;
         left = parent;
     }
-    output[thread_index(thread)] = left[0];
+    output[thread_index(thread, block)] = left[0];
     sign_receipt(thread);
 }

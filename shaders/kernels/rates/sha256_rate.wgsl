@@ -6,8 +6,8 @@
 @group(1) @binding(1) var<uniform> calls: u32;
 
 @compute @workgroup_size(THREADS)
-fn sha256_rate(thread: Thread) {
-    let number = thread_index(thread);
+fn sha256_rate(thread: Thread, block: Block) {
+    let number = thread_index(thread, block);
     var state: Sha256State;
     var block: array<u32, 16>;
     #for i in 0..16

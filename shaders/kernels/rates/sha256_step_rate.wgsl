@@ -6,8 +6,8 @@
 @group(1) @binding(1) var<uniform> calls: u32;
 
 @compute @workgroup_size(THREADS)
-fn sha256_step_rate(thread: Thread) {
-    let number = thread_index(thread);
+fn sha256_step_rate(thread: Thread, block: Block) {
+    let number = thread_index(thread, block);
     var midstate: Sha256State;
     var value: Sha256State;
     #for i in 0..8

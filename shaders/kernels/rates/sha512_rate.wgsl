@@ -5,8 +5,8 @@
 @group(1) @binding(1) var<uniform> calls: u32;
 
 @compute @workgroup_size(THREADS)
-fn sha512_rate(thread: Thread) {
-    let number = thread_index(thread);
+fn sha512_rate(thread: Thread, block: Block) {
+    let number = thread_index(thread, block);
     var state: Sha512State;
     #for i in 0..8
         state[i] = join_words(number * (0x1e3779b9 + i), number * 8 + i);

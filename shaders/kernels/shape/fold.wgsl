@@ -16,6 +16,31 @@ const FRONTIER_SLOTS = FUSION * THREADS;
 const FRONTIER_WORDS = FRONTIER_SLOTS * NODE_WORDS;
 const TREES_PER_BLOCK = FRONTIER_SLOTS / THREADS_PER_TREE;
 
+// A thread of a kernel that folds.
+struct FoldThread {
+    @builtin(local_invocation_index) in_block: u32,
+    #if SHUFFLE_LEVELS
+    @builtin(subgroup_id) warp: u32,
+    @builtin(subgroup_size) warp_size: u32,
+    @builtin(subgroup_invocation_id) lane: u32,
+    #endif
+}
+
+// The thread's place among the block's nodes. Shuffles need neighbouring places in neighbouring warp lanes, and
+// WGSL does not promise that lanes follow local_invocation_index. If a driver left gaps in its warps, some place
+// would have no thread: then the launch is marked as failed.
+fn place_in_block(thread: FoldThread) -> u32 {
+    #if SHUFFLE_LEVELS
+    let place = thread.warp * thread.warp_size + thread.lane;
+    if place >= THREADS {
+        atomicOr(&receipts[launch_number], SPARSE_WARPS);
+    }
+    return place;
+    #else
+    return thread.in_block;
+    #endif
+}
+
 fn join(tree: Tree, level: u32, index: u32, left: Node, right: Node) -> Node {
     let parent = tree_node(tree, level, index, left, right);
     tree_visit(tree, level, index, parent);
@@ -87,10 +112,10 @@ fn frontier_set(slot: u32, value: Node) {
 }
 
 // The rest of the frontier. The joins of a level go to the lowest threads, so that few warps run half empty.
-fn fold_in_block(thread: Thread, first_tree: u32, trees: u32) {
+fn fold_in_block(place: u32, first_tree: u32, trees: u32) {
     for (var up = SHUFFLE_LEVELS + 1; up <= FRONTIER_LEVELS; up++) {
         workgroupBarrier();
-        for (var slot = thread.in_block << up; slot < FRONTIER_SLOTS; slot += THREADS << up) {
+        for (var slot = place << up; slot < FRONTIER_SLOTS; slot += THREADS << up) {
             let number = first_tree + slot / THREADS_PER_TREE;
             if number < trees {
                 let left = frontier_get(slot);
@@ -104,10 +129,11 @@ fn fold_in_block(thread: Thread, first_tree: u32, trees: u32) {
 #endif
 
 // Folds forest(0) to forest(trees - 1). Every thread of the grid calls this; the grid may be of any size.
-fn fold(thread: Thread, trees: u32) {
-    for (var first = thread.block.x * TREES_PER_BLOCK; first < trees; first += thread.grid.x * TREES_PER_BLOCK) {
+fn fold(thread: FoldThread, block: Block, trees: u32) {
+    let place = place_in_block(thread);
+    for (var first = block.id.x * TREES_PER_BLOCK; first < trees; first += block.grid.x * TREES_PER_BLOCK) {
         for (var fused = 0u; fused < FUSION; fused++) {
-            let slot = fused * THREADS + thread.in_block;
+            let slot = fused * THREADS + place;
             let number = first + slot / THREADS_PER_TREE;
             let index = slot % THREADS_PER_TREE;
             let has_tree = number < trees;
@@ -121,7 +147,7 @@ fn fold(thread: Thread, trees: u32) {
             #endif
         }
         #if FOLDS_IN_BLOCK
-        fold_in_block(thread, first, trees);
+        fold_in_block(place, first, trees);
         #endif
     }
 }

@@ -19,8 +19,8 @@ fn path_node(path: Path, level: u32, index: u32, left: Node, right: Node) -> Nod
 }
 
 @compute @workgroup_size(THREADS)
-fn fors_climb(thread: Thread) {
-    let number = thread_index(thread);
+fn fors_climb(thread: Thread, block: Block) {
+    let number = thread_index(thread, block);
     if number < tree_count {
         let item = number / FORS_TREES;
         let path = Path(suite_of(item), key_of(item, 0), item, number % FORS_TREES);

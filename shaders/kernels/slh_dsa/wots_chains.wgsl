@@ -5,8 +5,8 @@
 @group(1) @binding(2) var<uniform> arguments: LayerArguments;
 
 @compute @workgroup_size(THREADS)
-fn wots_chains(thread: Thread) {
-    let number = thread_index(thread);
+fn wots_chains(thread: Thread, block: Block) {
+    let number = thread_index(thread, block);
     if number < arguments.count {
         let leaf = number / CHAINS;
         let place = tree_place(leaf / XMSS_LEAVES, arguments);

@@ -36,7 +36,7 @@ fn sort_by_digit(thread: Thread, first_item: u32, tasks: u32) {
     for (var task = thread.in_block; task < tasks; task += THREADS) {
         let digit = digit_of(first_item, task);
         var position = atomicAdd(&placed[digit], 1u);
-        #for lower in 0..15
+        #for lower in 0..CHAIN_END
             position += select(0, atomicLoad(&counts[lower]), lower < digit);
         #endfor
         order[position] = task;
@@ -46,8 +46,8 @@ fn sort_by_digit(thread: Thread, first_item: u32, tasks: u32) {
 #endif
 
 @compute @workgroup_size(THREADS)
-fn wots_finish(thread: Thread) {
-    let first_item = thread.block.x * SLOTS;
+fn wots_finish(thread: Thread, block: Block) {
+    let first_item = block.id.x * SLOTS;
     let tasks = min(arguments.item_count - first_item, SLOTS) * CHAINS;
     #if SORT
     sort_by_digit(thread, first_item, tasks);

@@ -29,8 +29,8 @@ fn source_node(leaf: Source, chain: u32) -> Node {
 }
 
 @compute @workgroup_size(THREADS)
-fn wots_leaves(thread: Thread) {
-    let number = thread_index(thread);
+fn wots_leaves(thread: Thread, block: Block) {
+    let number = thread_index(thread, block);
     if number < arguments.count {
         let place = tree_place(number / XMSS_LEAVES, arguments);
         let signer = key_of(place.item, place.layer);

@@ -11,8 +11,8 @@ alias Source = u32;
 fn source_node(leaf: Source, chain: u32) -> Node { return reorder(ends[leaf * CHAINS + chain]); }
 
 @compute @workgroup_size(THREADS)
-fn wots_public(thread: Thread) {
-    let leaf = thread_index(thread);
+fn wots_public(thread: Thread, block: Block) {
+    let leaf = thread_index(thread, block);
     if leaf < arguments.count {
         let place = tree_place(leaf / XMSS_LEAVES, arguments);
         let key = with_key_pair(key_of(place.item, place.layer), leaf % XMSS_LEAVES);

@@ -6,8 +6,8 @@
 @group(1) @binding(3) var<uniform> arguments: LayerArguments;
 
 @compute @workgroup_size(THREADS)
-fn wots_sign(thread: Thread) {
-    let number = thread_index(thread);
+fn wots_sign(thread: Thread, block: Block) {
+    let number = thread_index(thread, block);
     if number < arguments.count {
         let place = tree_place(number / CHAINS, arguments);
         let chain = number % CHAINS;

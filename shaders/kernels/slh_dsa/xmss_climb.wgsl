@@ -30,8 +30,8 @@ fn path_node(path: Path, level: u32, index: u32, left: Node, right: Node) -> Nod
 }
 
 @compute @workgroup_size(THREADS)
-fn xmss_climb(thread: Thread) {
-    let item = thread_index(thread);
+fn xmss_climb(thread: Thread, block: Block) {
+    let item = thread_index(thread, block);
     if item < arguments.item_count {
         let path = Path(suite_of(item), key_of(item, arguments.layer), item);
         let leaf = suite_t(path.suite, wots_pk(path.key), CHAINS, item);

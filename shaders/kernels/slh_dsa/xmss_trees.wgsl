@@ -39,7 +39,7 @@ fn tree_visit(tree: Tree, level: u32, index: u32, value: Node) {
 }
 
 @compute @workgroup_size(THREADS)
-fn xmss_trees(thread: Thread) {
-    fold(thread, arguments.count);
-    sign_receipt(thread);
+fn xmss_trees(thread: FoldThread, block: Block) {
+    fold(thread, block, arguments.count);
+    sign_receipt(Thread(thread.in_block));
 }

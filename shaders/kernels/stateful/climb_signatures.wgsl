@@ -23,8 +23,8 @@ fn path_node(suite: Path, level: u32, index: u32, left: Node, right: Node) -> No
 }
 
 @compute @workgroup_size(THREADS)
-fn climb_signatures(thread: Thread) {
-    let number = thread_index(thread);
+fn climb_signatures(thread: Thread, block: Block) {
+    let number = thread_index(thread, block);
     if number < arguments.count {
         let row = number * arguments.item_words + arguments.layer_at;
         let suite = suite_of(row);

@@ -1,5 +1,6 @@
 // A thread to each chain of many one-time keys. `walk` says how far: see Walk in plans.rs.
 #include "shape/chain.wgsl"
+#include "shape/winternitz.wgsl"
 #include "stateful/suite.wgsl"
 
 struct Arguments {
@@ -16,28 +17,6 @@ struct Arguments {
 @group(1) @binding(2) var<storage, read_write> ends: array<Node>;
 @group(1) @binding(3) var<uniform> arguments: Arguments;
 
-// The digit of `signed`, or of its checksum, that `chain` signs. Digits are public.
-fn digit_of(signed: Node, chain: u32, chains: u32, bits: u32) -> u32 {
-    let last = (1u << bits) - 1;
-    let at = chain * bits;
-    if at < 32 * NODE_WORDS {
-        var word = 0u;
-        #for i in 0..NODE_WORDS
-            word = select(word, signed[i], i == at / 32);
-        #endfor
-        return (word >> (32 - bits - at % 32)) & last;
-    }
-
-    var checksum = 0u;
-    for (var bit = 0u; bit < bits; bit++) {
-        let in_every_digit = (0xffffffffu / last) << bit;
-        #for i in 0..NODE_WORDS
-            checksum += countOneBits(~signed[i] & in_every_digit) << bit;
-        #endfor
-    }
-    return (checksum >> (bits * (chains - 1 - chain))) & last;
-}
-
 // A step of XMSS is too much code for the instruction cache. So every thread passes all `end` positions with the others.
 fn walk_in_step(chain: Chain, start: Node, first: u32, last: u32, end: u32) -> Node {
     var value = start;
@@ -51,9 +30,9 @@ fn walk_in_step(chain: Chain, start: Node, first: u32, last: u32, end: u32) -> N
 }
 
 @compute @workgroup_size(THREADS)
-fn walk_chains(thread: Thread) {
+fn walk_chains(thread: Thread, block: Block) {
     // Spare threads walk the last chain too, since they must come to the barriers.
-    let number = min(thread_index(thread), arguments.count - 1);
+    let number = min(thread_index(thread, block), arguments.count - 1);
     let key = number / arguments.chains;
     let chain = number % arguments.chains;
     let levels = select(0, SUBTREE_HEIGHT, arguments.walk == WHOLE);
@@ -65,11 +44,11 @@ fn walk_chains(thread: Thread) {
     var first = 0u;
     var last = end;
     if arguments.walk != WHOLE {
-        var signed = row_node(row, DIGEST_AT);
+        var signed = reorder(row_node(row, DIGEST_AT));
         if arguments.layer_at > 0 {
-            signed = reorder(roots[key]);
+            signed = roots[key];
         }
-        last = SECRET_STEPS + digit_of(signed, chain, arguments.chains, arguments.digit_bits);
+        last = SECRET_STEPS + winternitz_digit(signed, chain, arguments.chains, arguments.digit_bits);
     }
     var value: Node;
     if arguments.walk == FROM_DIGIT {
@@ -84,7 +63,7 @@ fn walk_chains(thread: Thread) {
     #else
     value = walk_in_step(Chain(suite, leaf, chain), value, first, last, end);
     #endif
-    if number == thread_index(thread) {
+    if number == thread_index(thread, block) {
         ends[number] = reorder(value);
     }
     sign_receipt(thread);

@@ -10,7 +10,7 @@ use hashgrove_tests::trial::Missing;
 use tempfile::TempDir;
 
 use super::{create, sign_at};
-use crate::backends::{Backend, NO_KNOBS, Test, builder, reference, tests_of};
+use crate::backends::{Backend, NO_KNOBS, Test, engine_on, reference, tests_of};
 use crate::faults::assert_all_fail;
 
 pub fn tests(backend: Backend) -> Vec<Test> {
@@ -32,7 +32,7 @@ fn engine(backend: Backend, is_affected: fn(&Plan) -> bool) -> Result<Engine, Mi
     let seen = AtomicUsize::new(0);
     let strikes = move |plan: &Plan| is_affected(plan) && seen.fetch_add(1, Ordering::Relaxed) == 0;
     let device = Faulty::whenever(backend.device()?, Fault::FlipBit(-1), strikes);
-    Ok(builder(vec![Arc::new(device)], NO_KNOBS).build().unwrap())
+    Ok(engine_on(vec![Arc::new(device)], NO_KNOBS))
 }
 
 fn signs_three_times(plan: &Plan) -> bool {

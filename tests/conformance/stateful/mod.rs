@@ -5,15 +5,16 @@ mod vectors;
 
 use hashgrove::{
     Engine, Error, ErrorKind, Message, StatefulKey, StatefulKeyRequest, StatefulScheme, StatefulSignature,
-    StatefulVerifyRequest, unstable,
+    StatefulVerifyRequest,
 };
+use hashgrove_tests::engines::skip_to;
 use hashgrove_tests::{knob_cover, random_bytes, seeded};
 use tempfile::TempDir;
 
-use crate::backends::{Backend, NO_KNOBS, Test, is_sample_wide, reference};
+use crate::backends::{Backend, NO_KNOBS, Test, reference};
 use crate::batches::failures;
 
-/// One for each hash of either standard. Between them they have every size of digit. The first three are the sample.
+/// One for each hash of either standard. Between them they have every size of digit. The first two are in every sample.
 const SHORT_SCHEMES: [&str; 11] = [
     "hss-sha256-m32-h5-w8-h5-w4",
     "xmssmt-sha2-20-4-256",
@@ -31,38 +32,28 @@ const SHORT_SCHEMES: [&str; 11] = [
 pub fn tests(backend: Backend) -> Vec<Test> {
     let mut tests = vectors::tests(backend);
     tests.extend(faults::tests(backend));
-    let (schemes, configurations) = match backend {
-        Backend::Cpu => (SHORT_SCHEMES.len(), 0),
-        Backend::WgpuLowLimits => (1, 0),
-        _ if is_sampled(backend) => (3, 1),
-        _ => (SHORT_SCHEMES.len(), usize::MAX),
-    };
-    for &name in &SHORT_SCHEMES[..schemes] {
-        tests.push(Test::new(format!("boundaries::{name}"), move || {
-            signs_across_boundaries(&backend.engine(NO_KNOBS)?, name.parse().unwrap());
-            Ok(())
-        }));
+    let check = |engine: &Engine, scheme: &str| signs_across_boundaries(engine, scheme.parse().unwrap());
+    let mut boundaries = Vec::from(SHORT_SCHEMES.map(|name| {
+        Test::new(format!("boundaries::{name}"), move || {
+            backend.engine(NO_KNOBS).map(|engine| check(&engine, name))
+        })
+    }));
+    let rotating = boundaries.split_off(if backend == Backend::WgpuLowLimits { 1 } else { 2 });
+    tests.extend(boundaries);
+    if backend != Backend::WgpuLowLimits {
+        tests.extend(backend.sample(rotating, 1));
     }
-    let cover = if configurations > 0 { knob_cover::stateful_cover(&backend.info()) } else { Vec::new() };
-    for (index, own) in cover.into_iter().take(configurations).enumerate() {
-        tests.push(Test::new(format!("knobs::{index}::{}", own.scheme), move || {
-            signs_across_boundaries(&backend.engine(&own.settings)?, own.scheme.parse().unwrap());
-            Ok(())
-        }));
+    if !matches!(backend, Backend::Cpu | Backend::WgpuLowLimits) {
+        tests.extend(backend.knob_tests(knob_cover::stateful_cover(&backend.info()), 1, check));
     }
     tests.into_iter().map(|test| Test { name: format!("stateful::{}", test.name), ..test }).collect()
-}
-
-fn is_sampled(backend: Backend) -> bool {
-    backend.is_emulated() && !is_sample_wide()
 }
 
 /// With the folder that holds it.
 pub fn create(engine: &Engine, scheme: StatefulScheme, seed: &[u8]) -> Result<(StatefulKey, TempDir), Error> {
     let folder = tempfile::tempdir().unwrap();
-    let mut key =
+    let key =
         engine.create_stateful_key(StatefulKeyRequest::new(scheme, &folder.path().join("key")).seed(seed))?;
-    unstable::use_own_ledger(&mut key, folder.path().join("ledger"));
     Ok((key, folder))
 }
 
@@ -72,7 +63,7 @@ fn sign_at(
     index: u64,
     messages: &[Message],
 ) -> Vec<StatefulSignature> {
-    unstable::skip_to(key, index);
+    skip_to(engine, key, index).unwrap();
     let signed: Vec<_> = engine.sign_stateful(key, messages).into_iter().map(Result::unwrap).collect();
     assert!(signed.iter().map(|own| own.index).eq(index..index + messages.len() as u64));
     signed

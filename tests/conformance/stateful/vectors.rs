@@ -2,13 +2,14 @@
 
 use hashgrove::{ErrorKind, StatefulFamily, StatefulScheme, StatefulVerifyRequest, StatefulVerifyingKey};
 use hashgrove_core::stateful::{Family, Function, PublicKey, Scheme, Set};
+use hashgrove_tests::sample;
 use hashgrove_tests::trial::Missing;
 use hashgrove_tests::vectors::{bytes, json, list};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::{create, is_sampled, sign_at};
-use crate::backends::{Backend, NO_KNOBS, Test, is_sample_wide, tests_of};
+use super::{create, sign_at};
+use crate::backends::{Backend, NO_KNOBS, Test, tests_of};
 use crate::batches::failures;
 
 pub fn tests(backend: Backend) -> Vec<Test> {
@@ -23,22 +24,22 @@ pub fn tests(backend: Backend) -> Vec<Test> {
         xmss_signatures,
         xmss_signatures_verify,
     ];
-    if !is_sampled(backend) {
-        tests.extend(tests_of![backend: lms_keys, xmss_keys]);
-    }
+    tests.extend(
+        tests_of![backend: lms_keys, xmss_keys].into_iter().map(|test| test.sampled(!backend.is_sampled())),
+    );
     tests
 }
 
 /// Each hash has kernels of its own, which take an emulated backend long to compile.
 fn has_kernels(backend: Backend, set: &Set) -> bool {
-    !is_sampled(backend) || (set.function, set.n) == (Function::Sha256, 32)
+    !backend.is_sampled() || (set.function, set.n) == (Function::Sha256, 32)
 }
 
 fn can_build(backend: Backend, scheme: StatefulScheme) -> bool {
     let set = Scheme::named(&scheme.to_string()).unwrap().set(0);
     let tallest = match backend {
-        _ if is_sampled(backend) => 5,
-        Backend::Cpu if !is_sample_wide() && set.function != Function::Sha256 => 5,
+        _ if backend.is_sampled() => 5,
+        Backend::Cpu if !sample::is_wide() && set.function != Function::Sha256 => 5,
         _ if backend.is_emulated() || backend == Backend::Cpu => 10,
         _ => u32::MAX,
     };

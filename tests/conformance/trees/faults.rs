@@ -9,7 +9,7 @@ use hashgrove_tests::trees::random_leaves;
 use hashgrove_tests::trial::Missing;
 
 use super::named;
-use crate::backends::{Backend, NO_KNOBS, Test, builder, reference, tests_of};
+use crate::backends::{Backend, NO_KNOBS, Test, engine_on, reference, tests_of};
 use crate::faults::{FIRST_BATCH, assert_all_fail, engine};
 
 pub fn tests(backend: Backend) -> Vec<Test> {
@@ -53,7 +53,7 @@ fn a_wrong_kept_path_is_noticed(backend: Backend) -> Result<(), Missing> {
     let gathers = |plan: &Plan| plan.kernels()[0].name == "merkle/gather_paths";
     let device = Faulty::whenever(backend.device()?, Fault::FlipBit(-1), gathers);
     let (engine, (bytes, length)) =
-        (builder(vec![Arc::new(device)], NO_KNOBS).build().unwrap(), random_leaves(named("ssz"), 4096, None));
+        (engine_on(vec![Arc::new(device)], NO_KNOBS), random_leaves(named("ssz"), 4096, None));
     let kept = engine.keep_tree(TreeRequest::new(named("ssz"), Leaves::packed(&bytes, length))).unwrap();
     assert_all_fail(&[kept.prove(&[5, 6])], "a kept path does not lead to its root");
     assert_eq!(build(&engine, &[]).unwrap_err().kind(), ErrorKind::Device);

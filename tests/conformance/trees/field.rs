@@ -2,7 +2,7 @@
 
 use hashgrove_core::catalogue::{KNOBS, TREES};
 use hashgrove_core::gpu::{Plan, Settings};
-use hashgrove_core::merkle::{Permutation, TreeKind};
+use hashgrove_core::merkle::TreeKind;
 use hashgrove_core::primitive::goldilocks::{INVERSE_OF_7, P, add, inverse, multiply, power};
 use hashgrove_tests::field::{Checks, EDGES, OPERATIONS, any_number};
 use hashgrove_tests::seeded;
@@ -74,9 +74,9 @@ fn arithmetic(backend: Backend, knobs: &[&str]) -> Result<(), Missing> {
 }
 
 fn vector_file(kind: &TreeKind) -> Option<&'static str> {
-    match kind.suite.permutation()? {
-        Permutation::Poseidon => Some("goldilocks/poseidon-plonky2.json"),
-        Permutation::Poseidon2Of8 | Permutation::Poseidon2Of12 => Some("goldilocks/poseidon2-plonky3.json"),
+    match kind.name {
+        "poseidon-plonky2" => Some("goldilocks/poseidon-plonky2.json"),
+        "poseidon2-plonky3" | "poseidon2-miden" => Some("goldilocks/poseidon2-plonky3.json"),
         _ => None,
     }
 }
@@ -84,11 +84,11 @@ fn vector_file(kind: &TreeKind) -> Option<&'static str> {
 /// The public vectors where there are any, each edge in every place, and random states.
 fn permutation(backend: Backend, kind: &'static TreeKind) -> Result<(), Missing> {
     let (permutation, rng) = (kind.suite.permutation().unwrap(), &mut seeded(12));
-    let width = permutation.width();
+    let width = permutation.width;
     let reference = |input: &[u64]| {
-        let mut state = std::array::from_fn(|i| input.get(i).map_or(0, |number| number % P));
-        permutation.apply(&mut state);
-        state[..width].to_vec()
+        let mut state = Vec::from_iter(input.iter().map(|number| number % P));
+        (permutation.permute)(&mut state);
+        state
     };
     let mut inputs = Vec::new();
     if let Some(file) = vector_file(kind) {

@@ -2,52 +2,49 @@
 
 use std::sync::Arc;
 
-use hashgrove::{Engine, ErrorKind, Leaves, ProofRequest, TreeRequest, TreeScheme, TreeSpec};
+use hashgrove::{Engine, ErrorKind, LeafFormat, Leaves, ProofRequest, TreeRequest, TreeScheme, TreeSpec};
 use hashgrove_tests::faults::Faulty;
 use hashgrove_tests::trees::{BOUNDARY_SIZES, random_leaves, some_of};
 use hashgrove_tests::trial::Missing;
 use hashgrove_tests::{knob_cover, seeded};
 use rand::RngExt;
+use sha2::{Digest, Sha256};
 
 use super::{assert_proofs_hold, named};
-use crate::backends::{Backend, NO_KNOBS, Test, builder, is_sample_wide, reference, tests_of};
+use crate::backends::{Backend, NO_KNOBS, Test, engine_on, reference, tests_of};
 use crate::batches::failures;
 
 pub fn tests(backend: Backend) -> Vec<Test> {
     let mut tests = tests_of![backend: a_sparse_tree_reaches_height_64, a_kept_tree_gives_the_same_proofs];
     match backend {
-        Backend::Cpu => return tests,
+        Backend::Cpu => {
+            tests.extend(tests_of![backend: a_stream_of_leaves_crosses_from_piece_to_piece]);
+            return tests;
+        }
         Backend::WgpuLowLimits => return tests_of![backend: chunks_of_any_size_join_up],
         _ => tests.extend(tests_of![backend: chunks_of_any_size_join_up, a_change_to_any_sibling_is_invalid, rows_of_any_width_are_hashed]),
     }
+    let mut rotating = Vec::new();
     for scheme in TreeScheme::all() {
-        let mut sizes = Vec::from(BOUNDARY_SIZES);
+        let test = |name, sizes: Vec<usize>| {
+            let run =
+                move || backend.engine(NO_KNOBS).map(|engine| matches_reference(&engine, scheme, &sizes));
+            Test::new(format!("{name}::{scheme}"), run)
+        };
+        let (small, mut large): (Vec<_>, Vec<_>) = BOUNDARY_SIZES.into_iter().partition(|&size| size <= 257);
         if !backend.is_emulated() {
             // Either side of the change of default settings, and of a chunk.
-            sizes.extend([540_671, 540_672 + 257, 2_162_688 - 1, 2_162_688 + 4096 + 1]);
-        } else if scheme == named("ssz") && is_sample_wide() {
+            large.extend([540_671, 540_672 + 257, 2_162_688 - 1, 2_162_688 + 4096 + 1]);
+        } else if scheme == named("ssz") {
             // Enough for its subtrees' roots to be folded on the device too.
-            sizes.push((1 << 20) + 4097);
-        } else if scheme.is_over_field() && !is_sample_wide() {
-            sizes.retain(|&size| size <= 257 || size == 4097 && scheme == named("poseidon2-miden"));
+            tests.push(test("a_million_leaves", vec![(1 << 20) + 4097]).sampled(!backend.is_sampled()));
         }
-        let run = move || backend.engine(NO_KNOBS).map(|engine| matches_reference(&engine, scheme, &sizes));
-        tests.push(Test::new(format!("sizes::{scheme}"), run));
+        tests.push(test("small_sizes", small));
+        if scheme.is_over_field() { &mut rotating } else { &mut tests }.push(test("large_sizes", large));
     }
-
-    let mut configurations = knob_cover::tree_cover(&backend.info());
-    if backend.is_emulated() && !is_sample_wide() {
-        configurations.truncate(2);
-    }
-    for (index, configuration) in configurations.into_iter().enumerate() {
-        let (scheme, knobs) = (named(configuration.scheme), configuration.settings);
-        tests.push(Test::new(format!("knobs::{index}::{scheme}"), move || {
-            let engine = backend.engine(&knobs)?;
-            let run = std::panic::AssertUnwindSafe(|| matches_reference(&engine, scheme, &[3 * 4096 + 5]));
-            assert!(std::panic::catch_unwind(run).is_ok(), "with --knob {}", knobs.join(","));
-            Ok(())
-        }));
-    }
+    tests.extend(backend.sample(rotating, 1));
+    let check = |engine: &Engine, scheme: &str| matches_reference(engine, named(scheme), &[3 * 4096 + 5]);
+    tests.extend(backend.knob_tests(knob_cover::tree_cover(&backend.info()), 2, check));
     tests
 }
 
@@ -86,7 +83,7 @@ fn chunks_of_any_size_join_up(backend: Backend) -> Result<(), Missing> {
     let device = Arc::new(Faulty::with_limits(backend.device()?, |limits| limits.memory_bytes = 1 << 20));
     // The low limits have no room for all the nodes of a tall subtree.
     let sizes: &[_] = if backend == Backend::WgpuLowLimits { &[4095; 8] } else { &[9 * 4096 + 7 * 256 + 3] };
-    matches_reference(&builder(vec![device.clone()], NO_KNOBS).build().unwrap(), named("ssz"), sizes);
+    matches_reference(&engine_on(vec![device.clone()], NO_KNOBS), named("ssz"), sizes);
     assert!(device.chunks() > 12, "they came in {} chunks", device.chunks());
     Ok(())
 }
@@ -144,5 +141,36 @@ fn a_change_to_any_sibling_is_invalid(backend: Backend) -> Result<(), Missing> {
     let requests: Vec<_> = paths.iter().map(|path| claim(INDEX, path)).chain(moved).collect();
     let failures = failures(&backend.engine(NO_KNOBS)?.verify_proofs(&requests));
     assert_eq!((failures[0], &failures[1..]), (None, &[Some(ErrorKind::Invalid); 128][..]));
+    Ok(())
+}
+
+/// A stream is read 128 MiB at a time. Leaves of 1,000 bytes do not divide that, and the proofs lie on either side.
+fn a_stream_of_leaves_crosses_from_piece_to_piece(backend: Backend) -> Result<(), Missing> {
+    const LEAF_BYTES: usize = 1000;
+    const IN_A_PIECE: usize = (128 << 20) / LEAF_BYTES;
+    let mut bytes = vec![0; (IN_A_PIECE + 9000) * LEAF_BYTES];
+    for (index, leaf) in bytes.chunks_mut(LEAF_BYTES).enumerate() {
+        leaf[..8].copy_from_slice(&(index as u64).to_le_bytes());
+    }
+    let (scheme, engine) = (named("rfc6962"), backend.engine(NO_KNOBS)?);
+    let subtree_end = IN_A_PIECE / 4096 * 4096;
+    let wanted =
+        [0, subtree_end - 1, subtree_end, IN_A_PIECE - 1, IN_A_PIECE, IN_A_PIECE + 8999].map(|at| at as u64);
+    let stream = Leaves::reader(&bytes[..], LeafFormat::Binary(LEAF_BYTES));
+    let tree = engine.build_tree(TreeRequest::new(scheme, stream).prove(&wanted)).unwrap();
+
+    // RFC 6962, section 2.1, with no pieces at all.
+    fn root(leaves: &[&[u8]]) -> [u8; 32] {
+        let hash = |parts: &[&[u8]]| parts.iter().fold(Sha256::new(), Digest::chain_update).finalize().into();
+        if let [leaf] = leaves {
+            return hash(&[&[0], leaf]);
+        }
+        let (left, right) = leaves.split_at(leaves.len().next_power_of_two() / 2);
+        hash(&[&[1], &root(left), &root(right)])
+    }
+    assert_eq!(tree.root.as_ref(), root(&Vec::from_iter(bytes.chunks(LEAF_BYTES))));
+    assert_proofs_hold(&engine, scheme.into(), &tree, |index| {
+        &bytes[index as usize * LEAF_BYTES..][..LEAF_BYTES]
+    });
     Ok(())
 }

@@ -4,7 +4,7 @@ use hashgrove_tests::toy_card::ToyCard;
 use hashgrove_tests::trial::Trial;
 use hashgrove_tests::trials;
 use hashgrove_tuner::heatmap::{Cell, Heatmap};
-use hashgrove_tuner::{End, Event, Run, Strategy, svg};
+use hashgrove_tuner::{End, Event, Run, Strategy};
 use serde_json::json;
 
 use crate::{Outcome, tune};
@@ -15,7 +15,6 @@ pub fn tests() -> Vec<Trial> {
         a_cut_recording_is_read_as_far_as_it_goes,
         what_is_no_recording_is_named,
         the_heatmap_has_the_best_of_each_cell,
-        names_stay_text_in_a_plot,
     ]
 }
 
@@ -87,19 +86,5 @@ fn the_heatmap_has_the_best_of_each_cell() -> Outcome {
     assert_eq!((panel.range.1, &panel.rows[11][0]), (peak, &Cell::Pruned("the block is too large".into())));
     // Only a stretch of 32 is within 2% of the best, and not with one tree to a block.
     assert!(panel.is_near_peak(8, 5) && !panel.is_near_peak(0, 5) && !panel.is_near_peak(8, 3));
-    Ok(())
-}
-
-fn names_stay_text_in_a_plot() -> Outcome {
-    let mut run = run(Strategy::Pruned);
-    run.header.workload.device = "<script>&\u{7}".into();
-    run.header.workload.space.stages[0].name = "</text>".into();
-    let picture = svg::draw(&run.header, &Heatmap::usual(&run));
-    assert!(
-        picture.contains("&lt;script&gt;&amp; ")
-            && picture.contains("&lt;/text&gt;")
-            && !picture.contains("<script")
-    );
-    assert!(picture.contains("class=\"near-peak\" d=\"M"));
     Ok(())
 }

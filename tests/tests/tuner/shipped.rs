@@ -2,10 +2,11 @@
 
 use std::sync::{Arc, Mutex};
 
-use hashgrove::unstable::tune::Profile;
-use hashgrove::{Engine, SignRequest, unstable};
+use hashgrove::{Engine, SignRequest};
 use hashgrove_assets::RECORDINGS;
 use hashgrove_core::gpu::{Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, Plan, Stream};
+use hashgrove_runtime::{GivenDevices, Options, Profile};
+use hashgrove_tests::engines::engine_with;
 use hashgrove_tests::trial::Trial;
 use hashgrove_tests::{like_a_card, trials};
 use hashgrove_tuner::{Header, Point, Replay, Run, Strategy};
@@ -58,7 +59,8 @@ impl Device for Listener {
 }
 
 fn a_shipped_profile_serves_its_architecture_alone() -> Outcome {
-    let profile = Profile::shipped().find(|profile| profile.op == "sign").unwrap();
+    let profile =
+        Profile::shipped().map(|profile| profile.tuned).find(|profile| profile.op == "sign").unwrap();
     let keys = Engine::new().unwrap().generate_keys(profile.scheme.parse().unwrap(), 64).unwrap();
     // So large a device would build all the layers of this batch at once, unless the profile told it otherwise.
     assert_eq!(profile.knobs["layers_at_once"], 0);
@@ -68,10 +70,11 @@ fn a_shipped_profile_serves_its_architecture_alone() -> Outcome {
             DeviceInfo { backend: "cuda", architecture: architecture.into(), multiprocessors: 4096, ..card };
         let (device, home) =
             (Arc::new(Listener { info, asked: Mutex::default() }), tempfile::tempdir().unwrap());
-        let builder = unstable::with_devices(Engine::builder().home(home.path()), vec![device.clone()]);
+        let given = Some(GivenDevices::Named(vec![device.clone()]));
+        let engine = engine_with(Options { given, home: Some(home.path().into()), ..Options::default() });
         // Under one key, so many would have its top layers built first.
         let requests = keys.iter().cycle().take(profile.size).map(|key| SignRequest::new(key, "hello"));
-        builder.build().unwrap().sign(&Vec::from_iter(requests));
+        engine.sign(&Vec::from_iter(requests));
         device.asked.lock().unwrap().iter().any(|kernel| kernel.name.ends_with("wots_sign"))
     };
     assert_eq!([&profile.architecture, "sm_80"].map(signs_apart_on), [false, true]);

@@ -1,20 +1,21 @@
 //! `hashgrove bench --ablate`.
 
-use hashgrove::Engine;
-use hashgrove::unstable::tune::tuner::figures::rate;
-use hashgrove::unstable::tune::{self, Request, Step};
+use hashgrove_core::text::rate;
+use hashgrove_measure::tune::{self, Request};
+use hashgrove_protocol::Step;
+use hashgrove_runtime::Runtime;
 use serde_json::json;
 
 use crate::console::{Console, Printer, Stop};
 
-pub fn run(engine: &Engine, request: &Request, console: &mut Console) -> Result<(), Stop> {
+pub fn run(runtime: &Runtime, request: &Request, console: &mut Console) -> Result<(), Stop> {
     super::warn_if_insecure(request.scheme, console);
     console.start_progress(
         format_args!("ablating {} {}", request.scheme.name(), request.operation.name()),
         None,
     );
     let mut printed = Ok(());
-    tune::ablate(engine, request, &mut |step| {
+    tune::ablate(runtime, request, &mut |step| {
         console.advance(&step.method);
         if printed.is_ok() {
             printed = console.print(|printer| row(&step, printer));

@@ -2,10 +2,11 @@
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
 use hashgrove::Event;
-use hashgrove::unstable::jobs::{self, Batch, Destination};
+use hashgrove_batch::{Batch, Destination};
 use hashgrove_io::files::{self, Unwritten};
 use hashgrove_io::input_error;
 
@@ -57,11 +58,11 @@ pub fn run(
     let queue = nats.server()?;
     // The bar counts jobs, and the engine counts leaves too.
     let listener = console.listener();
-    let builder = global.builder()?.on_event(move |event| match event {
+    let listener = Arc::new(move |event: Event| match event {
         Event::Computed { .. } => {}
         event => listener(event),
     });
-    let engine = builder.build()?;
+    let engine = global.engine_telling(Some(listener))?;
 
     if out.is_some() || !io::stdout().is_terminal() {
         console.start_progress("running jobs", None);
@@ -77,7 +78,7 @@ pub fn run(
     } else {
         ""
     };
-    let summary = jobs::run(
+    let summary = hashgrove_batch::run(
         engine,
         Batch { jobs, other_inputs: file_set(nats.files()), results, queue: queue.as_ref(), on_progress },
     )

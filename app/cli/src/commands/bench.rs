@@ -1,12 +1,16 @@
 //! `hashgrove bench`.
 
+use std::sync::Arc;
+
 use clap::{Args, ValueHint};
 use hashgrove::Error;
-use hashgrove::unstable::bench::{Bench, Measurement, PRIMITIVE, Workload};
-use hashgrove::unstable::tune::tuner::figures::rate;
-use hashgrove::unstable::tune::{Request, Vary};
-use hashgrove::unstable::{Entry, Operation};
+use hashgrove_core::catalogue::Entry;
+use hashgrove_core::job::Operation;
+use hashgrove_core::text::rate;
 use hashgrove_io::input_error;
+use hashgrove_measure::bench::{Bench, PRIMITIVE, Workload};
+use hashgrove_measure::tune::{Request, Vary};
+use hashgrove_protocol::Measurement;
 use indicatif::{DecimalBytes, HumanCount};
 use serde_json::json;
 
@@ -77,7 +81,7 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
     if options.ablate {
         return ablate(options, global, console);
     }
-    let mut bench = Bench::new(global.engine(console)?);
+    let mut bench = Bench::new(global.runtime(Some(Arc::new(console.listener())))?);
     let usual = [Operation::Keygen, Operation::Sign, Operation::Verify, Operation::Root, Operation::Expand]
         .map(Chosen::Operation);
     let chosen = if options.operations.is_empty() { &usual } else { &options.operations[..] };
@@ -121,7 +125,7 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
 }
 
 fn ablate(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
-    let engine = global.builder()?.build()?;
+    let runtime = global.runtime(None)?;
     for &scheme in &options.schemes {
         let usual = [Chosen::Operation(scheme.operations()[0])];
         for &chosen in if options.operations.is_empty() { &usual } else { &options.operations[..] } {
@@ -130,7 +134,7 @@ fn ablate(options: &Options, global: &Global, console: &mut Console) -> Result<(
             };
             for size in options.sizes() {
                 let request = Request { scheme, operation, size, vary: Vary::All, from_present: false };
-                super::ablate::run(&engine, &request, console)?;
+                super::ablate::run(&runtime, &request, console)?;
             }
         }
     }

@@ -1,6 +1,7 @@
 //! `hashgrove doctor`.
 
 use hashgrove::{Backend, DeviceReport, ErrorKind};
+use hashgrove_protocol::Device;
 use indicatif::HumanCount;
 use serde_json::{Map, json};
 
@@ -32,10 +33,16 @@ pub fn run(global: &Global, console: &mut Console) -> Result<(), Stop> {
                     limits.iter().map(|(name, value)| (name.clone(), json!(value))).collect();
                 printer.result(
                     format_args!("{id:8}{state:10}{}", lines.join(&format!("\n{:18}", ""))),
-                    json!({
-                        "backend": backend.to_string(), "device": id, "description": description,
-                        "api": api, "kind": kind, "limits": limits,
-                        "usable": problem.is_none(), "problem": problem, "fix": fix,
+                    json!(Device {
+                        backend: backend.to_string(),
+                        id: id.clone(),
+                        description: description.clone(),
+                        api: api.clone(),
+                        kind: kind.clone(),
+                        limits,
+                        usable: problem.is_none(),
+                        problem: problem.clone(),
+                        fix: fix.clone()
                     }),
                 )
             },

@@ -5,8 +5,8 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args, Subcommand, ValueHint};
-use hashgrove::unstable::seeds;
 use hashgrove::{Error, ExpandRequest, GgmScheme};
+use hashgrove_batch::seeds;
 use hashgrove_io::files::{self, Output, Unwritten};
 use hashgrove_io::{input_error, secret_hex};
 use indicatif::DecimalBytes;
@@ -119,7 +119,7 @@ impl Expand {
         let request = self.start.into_iter().fold(request, ExpandRequest::start);
         let request = self.count.into_iter().fold(request, ExpandRequest::count);
         let request = if self.all_nodes { request.all_nodes() } else { request };
-        let bytes = seeds::result_bytes(&request)?;
+        let bytes = request.result_bytes()?;
         let output = output(out, self.copath_file.as_ref().or(self.tree.seed_file.as_ref()))?;
         if output.is_none() && (console.json || io::stdout().is_terminal()) {
             return Err(input_error(

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use hashgrove::unstable::LESSONS;
+use hashgrove_core::lesson::NAMES as LESSONS;
 use hashgrove_io::input_error;
 
 use crate::console::Stop;
@@ -36,9 +36,9 @@ enum Theme {
 
 #[cfg(feature = "gui")]
 pub fn run(options: &Options) -> Result<(), Stop> {
-    use hashgrove_dashboard::{Opening, Program};
+    use hashgrove_dashboard::{Desktop, Opening};
 
-    let path =
+    let program =
         std::env::current_exe().map_err(|cause| input_error(format!("cannot find this program: {cause}")))?;
     let opening = match &options.run {
         None => options.lesson.clone().map_or(Opening::Overview, Opening::Lesson),
@@ -46,8 +46,9 @@ pub fn run(options: &Options) -> Result<(), Stop> {
         Some(run) => Opening::Recording(run.clone()),
     };
     let is_dark = options.theme.map(|theme| theme == Theme::Dark);
-    hashgrove_dashboard::open(Program { path, home: None }, opening, is_dark)
-        .map_err(|cause| device_error(format!("{cause}; {WITHOUT_A_WINDOW}")).into())
+    let desktop = Desktop { program, home: None, save_profile: hashgrove_measure::tune::save_profile };
+    hashgrove_dashboard::open(desktop, opening, is_dark)
+        .map_err(|cause| hashgrove_io::device_error(format!("{cause}; {WITHOUT_A_WINDOW}")).into())
 }
 
 #[cfg(not(feature = "gui"))]

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
-use hashgrove::unstable::{Key, whole_number};
-use hashgrove::{Error, StatefulKey};
+use hashgrove::{Error, Key, StatefulKey};
+use hashgrove_batch::whole_number;
 use hashgrove_io::{files, input_error};
 use serde_json::json;
 

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use hashgrove::unstable::{self, Key, PublicKey, SchemeName, whole_number};
+use hashgrove::{Key, PublicKey, SchemeName};
+use hashgrove_batch::whole_number;
 use hashgrove_io::input_error;
 use serde_json::json;
 
@@ -25,9 +26,9 @@ pub struct Options {
 
 pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
     let key = super::read_key(&options.key, options.scheme, console)?;
-    let engine = global.builder()?.build()?;
+    let engine = global.quiet_engine()?;
     if let Key::Private(key) = &key {
-        unstable::check_key(&engine, key).map_err(|error| match error.kind() {
+        engine.check_key(key).map_err(|error| match error.kind() {
             hashgrove::ErrorKind::Input => input_error(format!("{}: {error}", options.key.display())),
             _ => error,
         })?;

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-use hashgrove::unstable::{PublicKey, SchemeName, whole_number};
-use hashgrove::{SignatureScheme, StatefulFamily, StatefulKeyRequest, StatefulScheme};
+use hashgrove::{PublicKey, SchemeName, SignatureScheme, StatefulFamily, StatefulKeyRequest, StatefulScheme};
+use hashgrove_batch::whole_number;
 use hashgrove_io::{files, input_error, secret_hex};
 use serde_json::{Value, json};
 
@@ -43,8 +43,7 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
     let seed = seed.as_ref().map(|seed| &seed[..]);
     match options.scheme {
         SchemeName::Stateless(scheme) => options.stateless(scheme, seed, global, console),
-        SchemeName::Stateful(scheme) => options.stateful(scheme, seed, global, console),
-        SchemeName::Family(family) => Err(SchemeName::lacks_parameters(family).into()),
+        name => options.stateful(name.into_stateful()?, seed, global, console),
     }
 }
 

@@ -1,10 +1,10 @@
 //! `hashgrove list`.
 
 use clap::Args;
-use hashgrove::unstable::{self, Entry};
-use hashgrove::{GgmScheme, SignatureScheme, StatefulScheme, TreeScheme};
-use hashgrove_core::catalogue::INSECURE_TREES;
-use serde_json::json;
+use hashgrove_batch::whole_number;
+use hashgrove_core::catalogue::{Entry, INSECURE_TREES, KNOBS};
+use hashgrove_core::family::Fact;
+use serde_json::{Value, json};
 
 use crate::console::{Console, Printer, Stop};
 
@@ -25,91 +25,103 @@ pub fn run(options: &Options, console: &mut Console) -> Result<(), Stop> {
     }
     let entries: Vec<_> =
         if options.all || console.json { Entry::all().collect() } else { Entry::usual().collect() };
+    let mut families: Vec<Vec<Entry>> = Vec::new();
+    for entry in entries {
+        match families.iter_mut().find(|members| members[0].family().noun == entry.family().noun) {
+            Some(members) => members.push(entry),
+            None => families.push(vec![entry]),
+        }
+    }
     console.print(|printer| {
-        stateless(printer)?;
-        stateful(&entries, printer)?;
-        trees(printer)
+        for (index, members) in families.iter().enumerate() {
+            if index > 0 {
+                printer.text("")?;
+            }
+            family(members, printer)?;
+        }
+        Ok(())
     })
 }
 
-fn stateless(printer: &mut Printer) -> Result<(), Stop> {
-    printer.text(format_args!(
-        "{:28}{:>8}{:>8}{:>11}  operations",
-        "scheme", "private", "public", "signature"
-    ))?;
-    for scheme in SignatureScheme::all() {
-        let operations = operations_of(&scheme.to_string())?;
-        let (private, public, signature) =
-            (scheme.private_key_len(), scheme.public_key_len(), scheme.signature_len());
-        let note = if scheme.is_superseded() { "  (superseded)" } else { "" };
-        printer.result(
-            format_args!("{scheme:28}{private:8}{public:8}{signature:11}  {}{note}", operations.join(" ")),
-            json!({
-                "scheme": scheme.to_string(), "operations": operations, "seed_bytes": scheme.seed_len(),
-                "private_key_bytes": private, "public_key_bytes": public, "signature_bytes": signature,
-                "superseded": scheme.is_superseded(),
-            }),
-        )?;
-    }
-    printer.text("\nSizes are in bytes. The f sets sign faster; the s sets have smaller signatures, and verify faster.")
+/// A column of the table, for the schemes that have its fact.
+struct Column {
+    fact: &'static str,
+    heading: &'static str,
+    width: usize,
 }
 
-fn stateful(entries: &[Entry], printer: &mut Printer) -> Result<(), Stop> {
-    printer.text(format_args!(
-        "\n{:28}{:>8}{:>8}{:>11}  operations",
-        "stateful scheme", "signs", "public", "signature"
-    ))?;
-    for scheme in entries.iter().filter_map(|entry| entry.name().parse::<StatefulScheme>().ok()) {
-        let operations = operations_of(&scheme.to_string())?;
-        let (public, signature) = (scheme.public_key_len(), scheme.signature_len());
-        let signs = format!("2^{}", scheme.capacity().ilog2());
-        printer.result(
-            format_args!("{scheme:28}{signs:>8}{public:8}{signature:11}  {}", operations.join(" ")),
-            json!({
-                "scheme": scheme.to_string(), "operations": operations, "seed_bytes": scheme.seed_len(),
-                "public_key_bytes": public, "signature_bytes": signature, "stateful": true,
-                "signatures": unstable::whole_number(scheme.capacity()),
-            }),
-        )?;
+const COLUMNS: [Column; 6] = [
+    Column { fact: "signatures", heading: "signs", width: 8 },
+    Column { fact: "private_key_bytes", heading: "private", width: 8 },
+    Column { fact: "public_key_bytes", heading: "public", width: 8 },
+    Column { fact: "signature_bytes", heading: "signature", width: 11 },
+    Column { fact: "digest_bytes", heading: "digest", width: 8 },
+    Column { fact: "leaves", heading: "leaves", width: 10 },
+];
+/// Shown only where a scheme has no other size.
+const SEED: Column = Column { fact: "seed_bytes", heading: "seed", width: 8 };
+/// The flags that are noted at the end of a row.
+const CAUTIONS: [&str; 2] = ["superseded", "insecure"];
+
+/// Prints the table of one family's `members`.
+fn family(members: &[Entry], printer: &mut Printer) -> Result<(), Stop> {
+    let info = members[0].family();
+    let mut columns = Vec::from_iter(COLUMNS.iter().filter(|column| fact(members[0], column.fact).is_some()));
+    if columns.is_empty() {
+        columns.push(&SEED);
     }
-    printer.text(
-        "\nLMS is lms-{sha256,shake}-m{32,24}-h{5,10,15,20,25}-w{1,2,4,8}. HSS has such an h and w for each of 1 to 8 levels.\n\
-         `list --all` names every set of LMS, XMSS and XMSS^MT.",
-    )
+    let headings: String = columns.iter().map(|own| format!("{:>1$}", own.heading, own.width)).collect();
+    printer.text(format_args!("{:28}{headings}  operations", info.noun))?;
+
+    for &entry in members {
+        let operations = Vec::from_iter(entry.operations().iter().map(|operation| operation.name()));
+        let mut row = format!("{:28}", entry.name());
+        for column in &columns {
+            row += &format!("{:>1$}", fact(entry, column.fact).map_or(String::new(), in_words), column.width);
+        }
+        row += &format!("  {}", operations.join(" "));
+        for caution in CAUTIONS.into_iter().filter(|caution| fact(entry, caution) == Some(Fact::Flag(true))) {
+            row += &format!("  ({caution})");
+        }
+        let mut json = json!({"scheme": entry.name(), "operations": operations});
+        for (name, value) in entry.facts() {
+            json[name] = as_json(value);
+        }
+        printer.result(row, json)?;
+    }
+    if !info.footnote.is_empty() {
+        printer.text(format_args!("\n{}", info.footnote))?;
+    }
+    if members.iter().any(|entry| entry.is_insecure()) {
+        printer.text(format_args!("\nNote that {INSECURE_TREES}."))?;
+    }
+    Ok(())
 }
 
-fn trees(printer: &mut Printer) -> Result<(), Stop> {
-    printer.text(format_args!("\n{:28}{:>8}  {:10}operations", "tree", "digest", "leaves"))?;
-    for scheme in TreeScheme::all() {
-        let (operations, digest) = (operations_of(&scheme.to_string())?, scheme.digest_len());
-        let leaves = if scheme.is_over_field() { "elements" } else { "bytes" };
-        let note = if scheme.is_insecure() { "  (insecure)" } else { "" };
-        printer.result(
-            format_args!("{scheme:28}{digest:8}  {leaves:10}{}{note}", operations.join(" ")),
-            json!({
-                "scheme": scheme.to_string(), "operations": operations, "digest_bytes": digest, "leaves": leaves,
-                "insecure": scheme.is_insecure(),
-            }),
-        )?;
-    }
-    printer.text(format_args!("\nNote that {INSECURE_TREES}."))?;
-
-    printer.text(format_args!("\n{:28}{:>8}  operations", "GGM tree", "seed"))?;
-    GgmScheme::all().try_for_each(|scheme| {
-        let (operations, seed) = (operations_of(&scheme.to_string())?, scheme.seed_len());
-        printer.result(
-            format_args!("{scheme:28}{seed:8}  {}", operations.join(" ")),
-            json!({"scheme": scheme.to_string(), "operations": operations, "seed_bytes": seed}),
-        )
-    })
+fn fact(entry: Entry, name: &str) -> Option<Fact> {
+    entry.facts().into_iter().find(|(own, _)| *own == name).map(|(_, value)| value)
 }
 
-fn operations_of(scheme: &str) -> Result<Vec<&'static str>, Stop> {
-    Ok(unstable::find(scheme)?.operations().iter().map(|operation| operation.name()).collect())
+fn in_words(fact: Fact) -> String {
+    match fact {
+        Fact::Bytes(bytes) => bytes.to_string(),
+        Fact::Count(count) => format!("2^{}", count.ilog2()),
+        Fact::Flag(flag) => flag.to_string(),
+        Fact::Word(word) => word.into(),
+    }
+}
+
+fn as_json(fact: Fact) -> Value {
+    match fact {
+        Fact::Bytes(bytes) => bytes.into(),
+        Fact::Count(count) => whole_number(count),
+        Fact::Flag(flag) => flag.into(),
+        Fact::Word(word) => word.into(),
+    }
 }
 
 fn knobs(printer: &mut Printer) -> Result<(), Stop> {
-    unstable::knobs().iter().try_for_each(|knob| {
+    KNOBS.iter().try_for_each(|knob| {
         let values: Vec<_> = knob.values.iter().map(u32::to_string).collect();
         printer.result(
             format_args!("{:17}{}\n{:17}{}", knob.name, knob.about, "", values.join(" ")),

@@ -20,9 +20,8 @@ pub mod worker;
 
 use std::path::Path;
 
-use hashgrove::Error;
-use hashgrove::unstable::{Entry, Key, SchemeName};
-use hashgrove_core::catalogue::INSECURE_TREES;
+use hashgrove::{Error, Key, SchemeName};
+use hashgrove_core::catalogue::{Entry, INSECURE_TREES};
 
 use crate::console::Console;
 use crate::inputs::is_dash;

@@ -3,10 +3,10 @@
 use std::fs;
 
 use clap::Subcommand;
-use hashgrove::unstable::tune::Profile;
-use hashgrove::unstable::tune::tuner::figures::rate;
-use hashgrove::unstable::{self, Entry};
+use hashgrove_core::catalogue::Entry;
+use hashgrove_core::text::rate;
 use hashgrove_io::input_error;
+use hashgrove_runtime::{Folders, Profile, Tuned};
 use serde_json::json;
 
 use crate::args::ANY_SCHEME;
@@ -36,7 +36,7 @@ pub fn run(command: &Command, console: &mut Console) -> Result<(), Stop> {
 }
 
 fn list(console: &mut Console) -> Result<(), Stop> {
-    let folder = unstable::profiles_folder(None)?;
+    let folder = Folders::new(None).require_profiles()?;
     let profiles = Profile::read_all(&folder, "")?;
     if profiles.is_empty() {
         console
@@ -55,9 +55,9 @@ fn list(console: &mut Console) -> Result<(), Stop> {
                 let text = one_line(format_args!("{file}: {}", problem.map_or("", String::as_str)));
                 return printer.result(text, json!({"file": file, "problem": problem}));
             };
-            let Profile { scheme, op, size, per_second, backend, device, .. } = profile;
-            let gain = profile
-                .default_per_second
+            let Tuned { scheme, op, size, per_second, default_per_second, backend, device, .. } =
+                &profile.tuned;
+            let gain = default_per_second
                 .map_or(String::new(), |default| format!("{:+.1}%", 100.0 * (per_second / default - 1.0)));
             let text =
                 format!("{scheme:28}{op:8}{size:10}{:>12}{gain:>8}  {device} ({backend})", rate(*per_second));
@@ -69,7 +69,7 @@ fn list(console: &mut Console) -> Result<(), Stop> {
 }
 
 fn clear(scheme: Option<Entry>, console: &mut Console) -> Result<(), Stop> {
-    let folder = unstable::profiles_folder(None)?;
+    let folder = Folders::new(None).require_profiles()?;
     let mut removed = 0;
     // By name, so that damaged ones go too and anything else in the folder stays.
     for scheme in Entry::all().filter(|own| scheme.is_none_or(|scheme| scheme == *own)) {

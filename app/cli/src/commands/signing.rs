@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
-use hashgrove::unstable::{self, Key, SchemeName};
-use hashgrove::{Error, Prehash};
+use hashgrove::{Error, Key, Prehash, PublicKey, SchemeName};
+use hashgrove_batch::refuse_options;
+use hashgrove_core::slh_dsa::Scheme;
 use hashgrove_io::{decode_hex, input_error};
 
 use crate::args::{Named, SCHEME};
@@ -55,7 +56,14 @@ impl Common {
             None => self.context.clone().map(String::into_bytes),
         };
         let key = super::read_key(&self.key, self.scheme, console)?;
-        unstable::check_options(&key, context.as_deref(), self.prehash)?;
+        let has_prehash = self.prehash.is_some();
+        // Every request would fail alike, so it is said once, here.
+        match key.public() {
+            PublicKey::Stateless(public) => <&Scheme>::from(public.scheme())
+                .check_options(context.as_deref(), has_prehash, false)
+                .map_err(input_error)?,
+            _ => refuse_options(&key, [("context", context.is_some()), ("pre-hash", has_prehash)])?,
+        }
         Ok((key, context))
     }
 }
@@ -64,16 +72,4 @@ impl Common {
 pub fn batches<T>(inputs: &[T], signature_len: usize) -> impl Iterator<Item = &[T]> {
     let count = (inputs.len() * signature_len).div_ceil(BATCH_BYTES).max(1);
     inputs.chunks(inputs.len().div_ceil(count).max(1))
-}
-
-/// Runs `batch` on the good ones of `requests`, and gives each of them its result or its own error.
-pub fn run_good<R: Copy, T>(
-    requests: Vec<Result<R, Error>>,
-    batch: impl FnOnce(&[R]) -> Vec<Result<T, Error>>,
-) -> Vec<Result<T, Error>> {
-    let mut results = batch(&requests.iter().flatten().copied().collect::<Vec<_>>()).into_iter();
-    requests
-        .into_iter()
-        .map(|request| request.and_then(|_| results.next().expect("a result for each request")))
-        .collect()
 }

@@ -4,9 +4,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand, ValueHint};
-use hashgrove::unstable::jobs::proofs::{ProofFile, Trusted, Verdict};
-use hashgrove::unstable::{self, jobs, whole_number};
 use hashgrove::{Engine, Error, ErrorKind, Leaves, Tree, TreeRequest, TreeScheme, TreeSpec};
+use hashgrove_batch::proofs::{ProofFile, Trusted, Verdict};
+use hashgrove_batch::{leaf_format, whole_number};
+use hashgrove_core::catalogue::LEAF_FORMATS;
 use hashgrove_io::files::Output;
 use hashgrove_io::{decode_hex, input_error};
 use serde_json::json;
@@ -71,7 +72,7 @@ pub struct Build {
     /// The leaves, or - for standard input
     file: PathBuf,
     /// What a leaf is in the file [default: elements for a field tree, otherwise hex]
-    #[arg(long, value_parser = unstable::LEAF_FORMATS)]
+    #[arg(long, value_parser = LEAF_FORMATS)]
     format: Option<String>,
     /// The length of a leaf in the binary format
     #[arg(long, value_name = "N", value_hint = ValueHint::Other)]
@@ -121,7 +122,7 @@ pub fn run(command: &Command, global: &Global, console: &mut Console) -> Result<
 
 impl Build {
     fn start(&self, global: &Global, console: &Console) -> Result<(Leaves<'_>, Engine), Error> {
-        let format = unstable::leaf_format(self.spec.scheme, self.format.as_deref(), self.leaf_bytes)?;
+        let format = leaf_format(self.spec.scheme, self.format.as_deref(), self.leaf_bytes)?;
         let leaves = if is_dash(&self.file) {
             Leaves::reader(io::stdin(), format)
         } else {
@@ -151,7 +152,7 @@ impl Build {
     }
 
     fn print_root(&self, tree: &Tree, proofs: Option<&Path>, console: &mut Console) -> Result<(), Stop> {
-        let mut json = jobs::describe_tree(self.spec.scheme, tree);
+        let mut json = hashgrove_batch::describe_tree(self.spec.get(), tree);
         json["ok"] = true.into();
         proofs.iter().for_each(|path| json["proofs_file"] = path.to_string_lossy().into());
         console.print(|printer| printer.result(tree.root, json))

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use hashgrove::unstable::jobs;
 
 use crate::args::Global;
 use crate::console::{Console, Stop, counted};
 use crate::nats::Nats;
+
+use hashgrove_batch;
 
 #[derive(Args)]
 #[command(mut_arg("nats", |url| url.required(true)))]
@@ -32,7 +33,7 @@ pub struct Options {
 
 pub fn run(Options { keys, nats }: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
     let server = nats.server()?.expect("clap requires it");
-    let answered = jobs::serve(global.engine(console)?, &server, keys.as_deref())?;
+    let answered = hashgrove_batch::serve(global.engine(console)?, &server, keys.as_deref())?;
     console.say(format_args!("stopped after {}", counted(answered, "job")));
     Ok(())
 }

@@ -8,7 +8,8 @@ use std::path::Path;
 
 use hashgrove_io::files::{self, FileSet};
 
-pub use self::selection::{Folder, Input, Selection, Signatures, State};
+pub use self::selection::{Folder, Input, Selection, Signatures};
+pub use self::walk::State;
 
 /// Whether `path` stands for standard input or output.
 pub fn is_dash(path: &Path) -> bool {

@@ -11,7 +11,7 @@ use hashgrove_io::{input_error, shown};
 
 use super::is_dash;
 use super::location::Locations;
-use super::walk::walk;
+use super::walk::{State, walk};
 
 /// Where signatures go, or are.
 #[derive(Clone, Copy)]
@@ -46,16 +46,6 @@ pub struct Input {
     pub signature: Option<PathBuf>,
     /// For a file that was found in a folder: which of the [`Selection::folders`], and its name in the manifest.
     pub listing: Option<(usize, Name)>,
-}
-
-pub enum State {
-    Readable,
-    /// A pipe, a device or a broken link, in a folder.
-    NoFile(Error),
-    /// Nothing can be said of it, or of anything below it.
-    Unreadable(Error),
-    /// Only a manifest has it.
-    Missing,
 }
 
 impl Input {

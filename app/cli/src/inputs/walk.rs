@@ -9,10 +9,19 @@ use hashgrove::Error;
 use hashgrove_io::{input_error, shown};
 use walkdir::WalkDir;
 
-use super::State;
-
 /// A few links to folders can lead to one of them in billions of ways.
 const MAX_VISITS: usize = 1000;
+
+/// Whether an input can be read.
+pub enum State {
+    Readable,
+    /// A pipe, a device or a broken link, in a folder.
+    NoFile(Error),
+    /// Nothing can be said of it, or of anything below it.
+    Unreadable(Error),
+    /// Only a manifest has it.
+    Missing,
+}
 
 /// Each entry that is not a folder, in name order. Links are followed, as `sha256sum` follows them.
 pub fn walk(folder: &Path) -> Result<Vec<(PathBuf, State)>, Error> {

@@ -1,7 +1,7 @@
 //! The Analyse screen.
 
 use hashgrove_tests::trial::Trial;
-use hashgrove_tests::{is_sample_wide, trials};
+use hashgrove_tests::{sample, trials};
 
 use crate::Outcome;
 use crate::window::Window;
@@ -30,7 +30,7 @@ fn each_topic_is_measured() -> Outcome {
     // On lavapipe, the whole of these two takes minutes.
     for (topic, first) in [("Roofline", "keygen makes "), ("Methods", "(MARS): ")] {
         window.click(topic).click("Measure").wait_for(first);
-        if !is_sample_wide() {
+        if !sample::is_wide() {
             window.click("Stop").wait_for("Stopped before the end");
         }
         window.wait_until(is_over).sees(first).picture(&format!("analyse-{topic}"));
@@ -61,7 +61,7 @@ fn a_ggm_tree_is_measured_by_depth_and_block() -> Outcome {
         [("Batch size", "The cpu backend reaches"), ("Block size", "threads are the fastest")]
     {
         window.click(topic).click("Measure").wait_for(first);
-        if !is_sample_wide() {
+        if !sample::is_wide() {
             window.click("Stop").wait_for("Stopped before the end");
         }
         window

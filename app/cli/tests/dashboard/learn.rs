@@ -3,8 +3,8 @@
 use egui::accesskit::{Action, ActionData, ActionRequest};
 use egui::{Event, Key, Role, Theme, vec2};
 use egui_kittest::kittest::{NodeT, Queryable};
-use hashgrove::unstable::LESSONS;
 use hashgrove::{Engine, Leaves, TreeRequest};
+use hashgrove_core::lesson::NAMES as LESSONS;
 use hashgrove_dashboard::Opening;
 use hashgrove_tests::trial::{Trial, trial};
 use hashgrove_tests::trials;
@@ -35,13 +35,6 @@ fn open(lesson: &str) -> Window {
 }
 
 impl Window {
-    /// Until the picture is whole, when the window must come to rest.
-    fn unfold(&mut self) -> &mut Self {
-        let is_moving = |window: &mut Self| window.settle().harness.ctx.has_requested_repaint();
-        assert!((0..400).any(|_| !is_moving(self)), "it never rests: {:#?}", self.texts());
-        self
-    }
-
     fn slide(&mut self, name: &str, value: f64) -> &mut Self {
         let slider =
             self.harness.query_all_by_label(name).find(|node| node.accesskit_node().role() == Role::Slider);

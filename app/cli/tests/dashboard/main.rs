@@ -5,6 +5,7 @@ mod learn;
 mod overview;
 mod recordings;
 mod run;
+mod snapshots;
 mod tune;
 mod window;
 
@@ -22,6 +23,7 @@ fn main() -> ExitCode {
         run::tests(),
         recordings::tests(),
         learn::tests(),
+        snapshots::tests(),
     ];
     trial::run(suites.into_iter().flatten().collect())
 }

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use egui::{Key, Modifiers, Role, Theme, Vec2, vec2};
 use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, Node};
-use hashgrove_dashboard::{Dashboard, Opening, Program, install_theme};
+use hashgrove_dashboard::{Dashboard, Desktop, Opening, install_theme};
+use hashgrove_measure::tune::save_profile;
 use hashgrove_tests::trial::Missing;
 use tempfile::TempDir;
 
@@ -29,20 +30,17 @@ impl Window {
     }
 
     pub fn with_adapter_on(screen: &str) -> Result<Self, Missing> {
-        let is_usable = |report: &hashgrove::DeviceReport| report.id == "wgpu:0" && report.problem.is_none();
-        let has_one = hashgrove::survey_devices().iter().any(is_usable);
-        has_one
-            .then(|| Self::on(screen))
-            .ok_or(Missing::Tool("there is no wgpu adapter, not even lavapipe".into()))
+        require_adapter().map(|()| Self::on(screen))
     }
 
     pub fn open(program: &str, opening: Opening) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let program = Program { path: program.into(), home: Some(folder.path().join("home")) };
-        let mut start = Some((program, opening));
+        let desktop =
+            Desktop { program: program.into(), home: Some(folder.path().join("home")), save_profile };
+        let mut start = Some((desktop, opening));
         let frame = move |ui: &mut egui::Ui, dashboard: &mut Option<Dashboard>| {
-            if let Some((program, opening)) = start.take() {
-                *dashboard = Some(Dashboard::new(ui.ctx(), program, opening));
+            if let Some((desktop, opening)) = start.take() {
+                *dashboard = Some(Dashboard::new(ui.ctx(), desktop, opening));
             }
             if let Some(dashboard) = dashboard {
                 dashboard.poll(ui.ctx());
@@ -61,6 +59,13 @@ impl Window {
 
     pub fn settle(&mut self) -> &mut Self {
         self.harness.run_steps(3);
+        self
+    }
+
+    /// Waits until a lesson's picture is complete, when the window must come to rest.
+    pub fn unfold(&mut self) -> &mut Self {
+        let is_moving = |window: &mut Self| window.settle().harness.ctx.has_requested_repaint();
+        assert!((0..400).any(|_| !is_moving(self)), "it never rests: {:#?}", self.texts());
         self
     }
 
@@ -191,4 +196,10 @@ impl Window {
         }
         self
     }
+}
+
+pub fn require_adapter() -> Result<(), Missing> {
+    let is_usable = |report: &hashgrove::DeviceReport| report.id == "wgpu:0" && report.problem.is_none();
+    let has_one = hashgrove::survey_devices().iter().any(is_usable);
+    has_one.then_some(()).ok_or(Missing::Tool("there is no wgpu adapter, not even lavapipe".into()))
 }

@@ -1,23 +1,21 @@
 //! Saving a figure as SVG or PNG, or its data as CSV.
 
-mod raster;
+mod png;
 mod svg;
-mod table;
 
 use std::path::{Path, PathBuf};
 
 use egui::epaint::ClippedShape;
 use egui::{Button, CentralPanel, Context, Frame, Modal, RawInput, Rect, RichText, Theme, Ui, Vec2, vec2};
-use hashgrove_io::files::{FileSet, Output};
 
-pub use self::table::Table;
-use crate::figure::Figure;
-use crate::paths::{PathField, Wanted};
+use crate::figure::{Export, Figure};
+use crate::host::{self, Wanted};
+use crate::paths::PathField;
 use crate::theme::{self, Ink};
 use crate::widgets;
 use crate::work::Task;
 
-/// In points. A PNG has two pixels to each.
+/// The size of an exported figure, in points.
 const PICTURE: Vec2 = vec2(900.0, 560.0);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,19 +36,21 @@ pub struct Exporter {
     saving: Task<PathBuf>,
 }
 
-impl Exporter {
-    pub fn button(&mut self, ui: &mut Ui, figure: &Figure) {
+impl Export for Exporter {
+    fn button(&mut self, ui: &mut Ui, figure: &Figure) {
         ui.spacing_mut().button_padding.x = 4.0;
         let button = Button::new(RichText::new("Export").small().weak()).small().frame_when_inactive(false);
         if ui.add(button).accessible_name(format!("Export {}", figure.title)).clicked() {
             let words = figure.title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
             let name = words.collect::<Vec<_>>().join("-").to_lowercase() + ".svg";
             let folder = self.path.path().and_then(|last| Some(last.parent()?.to_owned()));
-            self.path.set(&folder.or(std::env::current_dir().ok()).unwrap_or_default().join(name));
+            self.path.set(&folder.or(host::of(ui.ctx()).current_folder()).unwrap_or_default().join(name));
             (self.figure, self.saving) = (Some(figure.clone()), Task::default());
         }
     }
+}
 
+impl Exporter {
     pub fn show(&mut self, context: &Context) {
         self.saving.poll(context);
         let Some(figure) = self.figure.take() else { return };
@@ -80,18 +80,16 @@ impl Exporter {
             widgets::banner(ui, Ink::Good, &format!("Saved {}", path.display()));
         } else if format.is_none() {
             widgets::banner(ui, Ink::Caution, "End the name in .svg, .png or .csv.");
-        } else if path.exists() {
+        } else if host::of(ui.ctx()).exists(&path) {
             widgets::banner(ui, Ink::Caution, "That file exists, and saving replaces it.");
         }
         ui.horizontal(|ui| {
             if let (true, Some(format)) =
                 (widgets::primary(ui, "Save", format.is_some() && !self.saving.is_running()), format)
             {
-                let (figure, theme) = (figure.clone(), ui.ctx().theme());
+                let (figure, theme, host) = (figure.clone(), ui.ctx().theme(), host::of(ui.ctx()));
                 self.saving = Task::spawn(ui.ctx(), move |reporter| {
-                    Output::named(&path, &FileSet::default())
-                        .and_then(|output| output.write(&encode(&figure, format, theme)))
-                        .map_err(|error| error.to_string())?;
+                    host.save(&path, &encode(&figure, format, theme))?;
                     reporter.item(path);
                     Ok(())
                 });
@@ -109,17 +107,18 @@ fn format_of(path: &Path) -> Option<Format> {
 }
 
 fn encode(figure: &Figure, format: Format, theme: Theme) -> Vec<u8> {
-    let context = Context::default();
+    let picture = || svg::draw(&figure.title, PICTURE, &lay_out(figure, theme));
     match format {
         Format::Csv => figure.table().to_csv(),
-        Format::Svg => svg::draw(&figure.title, PICTURE, &lay_out(figure, &context, theme)).into_bytes(),
-        Format::Png => raster::draw(&context, PICTURE, lay_out(figure, &context, theme)),
+        Format::Svg => picture().into_bytes(),
+        Format::Png => png::render(&picture()),
     }
 }
 
 /// Apart from the window, so that the picture is whole and of one size however that is scrolled or sized.
-fn lay_out(figure: &Figure, context: &Context, theme: Theme) -> Vec<ClippedShape> {
-    theme::install(context);
+fn lay_out(figure: &Figure, theme: Theme) -> Vec<ClippedShape> {
+    let context = Context::default();
+    theme::install(&context);
     context.set_theme(theme);
     let mut input =
         RawInput { screen_rect: Some(Rect::from_min_size(egui::Pos2::ZERO, PICTURE)), ..Default::default() };

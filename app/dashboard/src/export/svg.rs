@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use egui::epaint::{ClippedShape, ColorMode, TextShape};
 use egui::{Color32, FontFamily, Pos2, Shape, Stroke, Vec2};
-use hashgrove_tuner::svg::escape;
+use hashgrove_protocol::drawing::escape_xml;
 
 pub fn draw(title: &str, size: Vec2, shapes: &[ClippedShape]) -> String {
-    let (title, Vec2 { x: width, y: height }) = (escape(title), size);
+    let (title, Vec2 { x: width, y: height }) = (escape_xml(title), size);
     let mut svg = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
          viewBox=\"0 0 {width} {height}\" font-family=\"Inter, sans-serif\">\n<title>{title}</title>\n"
@@ -62,7 +62,7 @@ fn add_text(svg: &mut String, text: &TextShape) {
             start.x,
             start.y,
             row.size.x,
-            escape(&row.text())
+            escape_xml(&row.text())
         );
     }
 }

@@ -2,8 +2,8 @@
 
 use egui::{Align2, FontId, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
 
+use super::table::Table;
 use super::ticks;
-use crate::export::Table;
 use crate::theme::{self, Ink};
 
 const AXIS_HEIGHT: f32 = 32.0;

@@ -7,11 +7,12 @@ use egui::{
     Align2, Color32, EventFilter, Key, Rect, Response, Role, Sense, StrokeKind, Ui, Vec2, WidgetInfo, pos2,
     vec2,
 };
-use hashgrove_tuner::figures::rate;
-use hashgrove_tuner::heatmap::{Cell, Heatmap, is_light};
+use hashgrove_core::text::rate;
+use hashgrove_protocol::drawing::is_light;
+use hashgrove_tuner::heatmap::{Cell, Heatmap};
 
+use super::table::Table;
 use super::{key, legend};
-use crate::export::Table;
 use crate::theme::{self, Ink, NEAR_PEAK};
 
 /// For the labels: left of the cells, and below them.

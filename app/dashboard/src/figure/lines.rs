@@ -3,8 +3,8 @@
 use egui::{Rect, RichText, Stroke, Ui};
 use egui_plot::{AxisHints, GridInput, GridMark, HoverPosition, Line, LineStyle, Plot, PlotUi, Points};
 
+use super::table::Table;
 use super::{key, legend, ticks};
-use crate::export::Table;
 use crate::theme::{self, Ink};
 
 #[derive(Clone)]

@@ -3,6 +3,7 @@
 mod bars;
 mod grid;
 mod lines;
+mod table;
 mod ticks;
 
 use egui::{Label, RichText, Sides, Ui};
@@ -10,7 +11,7 @@ use egui::{Label, RichText, Sides, Ui};
 pub use self::bars::{Bar, Bars};
 pub use self::grid::{Grid, Place, Pointing};
 pub use self::lines::{Lines, Look, Scale, Series};
-use crate::export::{Exporter, Table};
+use self::table::Table;
 use crate::{layout, widgets};
 
 #[derive(Clone)]
@@ -28,9 +29,15 @@ pub enum Chart {
     Grid(Grid),
 }
 
+/// What saves a figure as a file.
+pub trait Export {
+    /// Shows the button that starts saving `figure`.
+    fn button(&mut self, ui: &mut Ui, figure: &Figure);
+}
+
 impl Figure {
     /// As a card that fills `ui`.
-    pub fn show(&self, ui: &mut Ui, exporter: &mut Exporter) {
+    pub fn show(&self, ui: &mut Ui, exporter: &mut dyn Export) {
         self.show_with(ui, exporter, |_| {});
     }
 
@@ -38,7 +45,7 @@ impl Figure {
     pub fn show_with(
         &self,
         ui: &mut Ui,
-        exporter: &mut Exporter,
+        exporter: &mut dyn Export,
         controls: impl FnOnce(&mut Ui),
     ) -> Option<Pointing> {
         layout::card(ui, |ui| {

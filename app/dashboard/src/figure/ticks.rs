@@ -1,6 +1,6 @@
 //! Where an axis is marked, and how.
 
-use hashgrove_tuner::figures::rate;
+use hashgrove_core::text::rate;
 
 /// The least of 1, 2 and 5 times a power of ten that is no less than `least`.
 pub fn step(least: f64) -> f64 {

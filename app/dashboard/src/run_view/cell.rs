@@ -1,17 +1,40 @@
 //! One cell of the heatmap: its figures, and what limits its kernel.
 
 use egui::{Label, Ui};
-use hashgrove_tuner::Kernel;
-use hashgrove_tuner::figures::rate;
-use hashgrove_tuner::heatmap::Cell;
+use hashgrove_core::text::rate;
+use hashgrove_tuner::heatmap::{Cell, Heatmap};
+use hashgrove_tuner::{Kernel, Point};
 use indicatif::BinaryBytes;
 
-use super::heatmap::Chosen;
 use super::{Moment, occupancy};
+use crate::figure::Place;
 use crate::theme::Ink;
 use crate::{layout, widgets};
 
 pub const HEIGHT: f32 = 196.0;
+
+/// A cell, with what is known of it.
+pub struct Chosen<'a> {
+    pub stage: usize,
+    /// Its two knobs, and their values.
+    pub name: String,
+    pub cell: Cell,
+    pub point: Option<&'a Point>,
+    pub peak: f64,
+}
+
+impl<'a> Chosen<'a> {
+    pub fn new(heatmap: &Heatmap<'a>, (row, column): Place) -> Self {
+        let Heatmap { x, y, .. } = heatmap;
+        Self {
+            stage: y.stage,
+            name: format!("{} {} · {} {}", x.name, x.label(column), y.name, y.label(row)),
+            cell: heatmap.rows[row][column].clone(),
+            point: heatmap.points[row][column],
+            peak: heatmap.range.1,
+        }
+    }
+}
 
 /// Returns the kernel that it shows, which is the one at `index` if the cell has that many.
 pub fn show<'a>(

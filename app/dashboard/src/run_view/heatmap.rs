@@ -1,10 +1,11 @@
 //! The heatmap, with the choice of its knobs and of a cell.
 
 use egui::Ui;
-use hashgrove_tuner::heatmap::{Cell, Heatmap};
-use hashgrove_tuner::{Axis, Point, Role, Space};
+use hashgrove_tuner::heatmap::Heatmap;
+use hashgrove_tuner::{Axis, Role, Space};
 
-use super::{Moment, cell};
+use super::Moment;
+use super::cell::{self, Chosen};
 use crate::export::Exporter;
 use crate::figure::{Chart, Grid, Place};
 use crate::{layout, widgets};
@@ -15,29 +16,6 @@ pub struct HeatmapView {
     axes: Option<[usize; 2]>,
     /// Until the user picks a cell, the peak is chosen.
     picked: Option<Place>,
-}
-
-/// A cell, with what is known of it.
-pub struct Chosen<'a> {
-    pub stage: usize,
-    /// Its two knobs, and their values.
-    pub name: String,
-    pub cell: Cell,
-    pub point: Option<&'a Point>,
-    pub peak: f64,
-}
-
-impl<'a> Chosen<'a> {
-    fn new(heatmap: &Heatmap<'a>, (row, column): Place) -> Self {
-        let Heatmap { x, y, .. } = heatmap;
-        Self {
-            stage: y.stage,
-            name: format!("{} {} · {} {}", x.name, x.label(column), y.name, y.label(row)),
-            cell: heatmap.rows[row][column].clone(),
-            point: heatmap.points[row][column],
-            peak: heatmap.range.1,
-        }
-    }
 }
 
 impl HeatmapView {

@@ -1,7 +1,7 @@
 //! How a run stands, and how it came out.
 
 use egui::{Label, RichText, Ui};
-use hashgrove_tuner::figures::rate;
+use hashgrove_core::text::rate;
 use hashgrove_tuner::{End, Outcome, Space, Summary};
 use indicatif::HumanCount;
 
@@ -102,8 +102,10 @@ pub fn show_winner(ui: &mut Ui, moment: &Moment, summary: &Summary) {
     });
     for (name, default) in &moment.header.workload.space.default {
         let Some(value) = summary.best.get(name).filter(|&value| value != default) else { continue };
-        let about =
-            hashgrove::unstable::knobs().iter().find(|knob| knob.name == name).map_or("", |knob| knob.about);
+        let about = hashgrove_core::catalogue::KNOBS
+            .iter()
+            .find(|knob| knob.name == name)
+            .map_or("", |knob| knob.about);
         let texts =
             [RichText::new(name), RichText::new(format!("{default} → {value}")), RichText::new(about).weak()];
         for (text, mut ui) in texts.into_iter().zip(layout::across(ui, 16.0, &[1.0, 0.9, 4.6])) {

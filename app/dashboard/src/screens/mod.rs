@@ -10,6 +10,7 @@ mod tune;
 use std::path::PathBuf;
 
 use egui::{Context, Ui};
+use hashgrove_protocol::Device;
 
 pub use self::analyse::Analyse;
 pub use self::learn::Learn;
@@ -17,10 +18,9 @@ pub use self::overview::Overview;
 pub use self::recordings::Recordings;
 pub use self::run::Run;
 pub use self::tune::Tune;
-use crate::devices::Device;
 use crate::export::Exporter;
 use crate::runs::Feed;
-use crate::work::{Program, Task};
+use crate::work::Task;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tab {
@@ -46,7 +46,6 @@ impl Tab {
 /// What is not one screen's own.
 pub struct Shared {
     pub tab: Tab,
-    pub program: Program,
     pub devices: Task<Device>,
     /// It only grows, so an index into it stays good.
     pub runs: Vec<Feed>,

@@ -1,15 +1,16 @@
 //! The devices, and each scheme's speed on them.
 
 use egui::{Align, Button, Context, Label, Layout, ProgressBar, RichText, Ui};
-use hashgrove::unstable::bench::Measurement;
-use hashgrove::unstable::{Entry, Operation};
-use hashgrove_tuner::figures::rate;
+use hashgrove_core::catalogue::Entry;
+use hashgrove_core::job::Operation;
+use hashgrove_core::text::rate;
+use hashgrove_protocol::{Device, Measurement};
 
 use super::{Screen, Shared, offer_recordings};
-use crate::devices::{self, Device};
+use crate::command::CommandLine;
 use crate::theme::{self, Ink};
-use crate::work::{CommandLine, Task, command_lines, json_lines, start_or_stop};
-use crate::{catalogue, layout, widgets};
+use crate::work::{Task, command_lines, json_lines, run_commands, start_or_stop};
+use crate::{catalogue, devices, layout, widgets};
 
 const BACKENDS: [(&str, &str); 3] = [("cuda", "CUDA"), ("wgpu", "wgpu"), ("cpu", "CPU")];
 const COLUMNS: [f32; 5] = [1.15, 1.0, 1.0, 1.0, 0.42];
@@ -59,7 +60,7 @@ impl Overview {
         let lines = self.lines(None, shared);
         ui.horizontal(|ui| {
             if start_or_stop(ui, "Measure all", Some(&self.task), !lines.is_empty()) {
-                self.task = shared.program.start(ui.ctx(), lines.clone(), json_lines);
+                self.task = run_commands(ui.ctx(), lines.clone(), json_lines);
             }
             if ui
                 .add_enabled(
@@ -68,7 +69,7 @@ impl Overview {
                 )
                 .clicked()
             {
-                shared.devices = devices::survey(&shared.program, ui.ctx());
+                shared.devices = devices::survey(ui.ctx());
             }
         });
         command_lines(ui, &lines);
@@ -82,7 +83,10 @@ impl Overview {
     fn lines(&self, scheme: Option<Entry>, shared: &Shared) -> Vec<CommandLine> {
         let line =
             CommandLine::new(["bench"]).with(scheme.map(Entry::name)).with(["--op", self.operation.name()]);
-        devices::one_a_backend(&shared.devices).iter().map(|device| device.running(line.clone())).collect()
+        devices::one_a_backend(&shared.devices)
+            .iter()
+            .map(|device| devices::running_on(device, line.clone()))
+            .collect()
     }
 
     fn table(&mut self, ui: &mut Ui, shared: &Shared) {
@@ -113,7 +117,7 @@ impl Overview {
                 let button = Button::new(RichText::new("Measure").small()).small();
                 let button = ui.add_enabled(!self.task.is_running() && !usable.is_empty(), button);
                 if button.accessible_name(format!("Measure {}", scheme.name())).clicked() {
-                    self.task = shared.program.start(ui.ctx(), self.lines(Some(scheme), shared), json_lines);
+                    self.task = run_commands(ui.ctx(), self.lines(Some(scheme), shared), json_lines);
                 }
             });
         }

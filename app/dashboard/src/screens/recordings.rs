@@ -7,7 +7,8 @@ use egui::{Button, Context, Frame, Key, Margin, Modifiers, Panel, Slider, Ui};
 use hashgrove_tuner::Header;
 
 use super::{Screen, Shared, Tab};
-use crate::paths::{PathField, Wanted};
+use crate::host::Wanted;
+use crate::paths::PathField;
 use crate::run_view::RunView;
 use crate::runs::{Feed, Origin};
 use crate::{layout, theme, widgets};

@@ -1,16 +1,15 @@
 //! Tuning a device, or watching one being tuned.
 
 use egui::{Button, DragValue, Ui};
-use hashgrove::unstable;
-use hashgrove::unstable::tune::Profile;
 
 use super::{Screen, Shared, Tab, offer_recordings};
 use crate::catalogue::Subject;
+use crate::command::CommandLine;
 use crate::run_view::RunView;
 use crate::runs::{Feed, Origin};
 use crate::theme::Ink;
-use crate::work::{CommandLine, command_lines, start_or_stop};
-use crate::{devices, layout, widgets};
+use crate::work::{command_lines, start_or_stop};
+use crate::{devices, host, layout, widgets};
 
 pub struct Tune {
     subject: Subject,
@@ -88,12 +87,10 @@ impl Tune {
                 ui.add_enabled(winner.is_some(), Button::new("Apply the winner").min_size(widgets::BUTTON));
             let apply = apply.on_hover_text("Keeps it as a profile, which later commands use by themselves.");
             if let (true, Some((header, summary))) = (apply.clicked(), winner) {
-                let folder = unstable::profiles_folder(shared.program.home.clone());
-                self.applied =
-                    Some(match folder.and_then(|folder| Profile::new(header, summary).save(&folder)) {
-                        Ok(path) => (Ink::Good, format!("Applied: later commands use {}", path.display())),
-                        Err(error) => (Ink::Danger, format!("Not applied: {error}")),
-                    });
+                self.applied = Some(match host::of(ui.ctx()).save_profile(header, summary) {
+                    Ok(path) => (Ink::Good, format!("Applied: later commands use {}", path.display())),
+                    Err(error) => (Ink::Danger, format!("Not applied: {error}")),
+                });
             }
         });
         let Some(line) = line else { return };
@@ -102,7 +99,7 @@ impl Tune {
         if should_start {
             let count = shared.runs.iter().filter(|feed| feed.origin == Origin::Here).count();
             let name = format!("tune {}: {}", count + 1, self.subject.scheme.name());
-            self.follow(Feed::tuning(ui.ctx(), &shared.program, name, line), shared);
+            self.follow(Feed::tuning(ui.ctx(), name, line), shared);
         }
     }
 
@@ -122,7 +119,8 @@ impl Tune {
         ui.checkbox(&mut self.from_present, "Start from what is in use").on_hover_text(
             "Otherwise the search starts from the naive kernels. This is better where compiling is slow.",
         );
-        let line = device?.running(self.subject.command("tune")).with_text("--size", self.size.trim());
+        let line =
+            devices::running_on(device?, self.subject.command("tune")).with_text("--size", self.size.trim());
         let line = line.with(["--strategy", self.strategy, "--budget", &self.budget_seconds.to_string()]);
         Some(line.with(self.from_present.then_some("--from-present")).with(["--no-save"]))
     }

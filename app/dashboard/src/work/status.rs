@@ -3,9 +3,11 @@
 use std::time::Duration;
 
 use egui::{Button, Frame, Label, ProgressBar, RichText, Ui};
+use hashgrove_protocol::Progress;
 use indicatif::HumanCount;
 
-use super::{CommandLine, Progress, Task};
+use super::Task;
+use crate::command::CommandLine;
 use crate::theme::{self, Ink, ROUNDING};
 use crate::widgets;
 

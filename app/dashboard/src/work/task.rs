@@ -6,8 +6,9 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::{Duration, Instant};
 
 use egui::Context;
+use hashgrove_protocol::Progress;
 
-use super::Progress;
+use crate::host::Notice;
 
 /// How many updates a frame takes at most, and so how far the work may run ahead of the window.
 const BACKLOG: usize = 4096;
@@ -15,11 +16,9 @@ const BACKLOG: usize = 4096;
 const FRAME_DELAY: Duration = Duration::from_millis(100);
 const MOST_MESSAGES: usize = 20;
 
-pub(super) enum Update<T> {
+enum Update<T> {
     Item(T),
-    Message(String),
-    Progress(Progress),
-    Failure(String),
+    Notice(Notice),
     Ended,
 }
 
@@ -35,7 +34,11 @@ impl<T> Reporter<T> {
         self.send(Update::Item(item));
     }
 
-    pub(super) fn send(&self, update: Update<T>) {
+    pub fn notice(&self, notice: Notice) {
+        self.send(Update::Notice(notice));
+    }
+
+    fn send(&self, update: Update<T>) {
         // A task that is gone has asked for a stop.
         _ = self.updates.send(update);
         self.context.request_repaint_after(FRAME_DELAY);
@@ -84,7 +87,7 @@ impl<T: Send + 'static> Task<T> {
         let reporter = Reporter { updates: sender, context: context.clone(), stop: task.stop.clone() };
         std::thread::spawn(move || {
             if let Err(cause) = work(&reporter) {
-                reporter.send(Update::Failure(cause));
+                reporter.notice(Notice::Failure(cause));
             }
             reporter.send(Update::Ended);
         });
@@ -100,9 +103,9 @@ impl<T> Task<T> {
         for _ in 0..BACKLOG {
             match self.updates.as_ref().and_then(|updates| updates.try_recv().ok()) {
                 Some(Update::Item(item)) => self.items.push(item),
-                Some(Update::Message(text)) => note(&mut self.messages, text),
-                Some(Update::Failure(cause)) => note(&mut self.failures, cause),
-                Some(Update::Progress(progress)) => self.progress = progress,
+                Some(Update::Notice(Notice::Message(text))) => note(&mut self.messages, text),
+                Some(Update::Notice(Notice::Failure(cause))) => note(&mut self.failures, cause),
+                Some(Update::Notice(Notice::Progress(progress))) => self.progress = progress,
                 Some(Update::Ended) => self.updates = None,
                 None => return,
             }

@@ -34,7 +34,7 @@ impl Engine {
         let mut window = Window::default();
         let finish = |window: Window, results: &mut [Result<Secret, Error>]| {
             let owners = window.owners();
-            match window.expand(&self.dispatcher) {
+            match window.expand(&*self.runtime) {
                 Err(error) => owners.into_iter().for_each(|owner| results[owner] = Err(error.clone())),
                 Ok(parts) => {
                     for Part { owner, nodes, .. } in parts {
@@ -71,7 +71,7 @@ impl Engine {
             let window = rest.as_mut()?;
             pieces.find_map(|piece| window.add(0, request.scheme, &piece)).or_else(|| rest.take())
         });
-        let mut expanded = windows.map(|window| window.expand(&self.dispatcher));
+        let mut expanded = windows.map(|window| window.expand(&*self.runtime));
         let mut hand_over = |parts: Result<Vec<Part>, Error>| {
             parts?.into_iter().flat_map(|part| part.nodes).try_for_each(|leaves| take(leaves.bytes()))
         };

@@ -6,11 +6,9 @@ use std::sync::{Mutex, PoisonError};
 use hashgrove_core::ggm::gpu::Kept;
 use hashgrove_core::ggm::{Expand, Subtree};
 use hashgrove_core::gpu::{DeviceError, DeviceErrorKind};
-use hashgrove_core::job::Job;
+use hashgrove_runtime::ResidentGpu;
 use zeroize::Zeroizing;
 
-use crate::dispatch::Place;
-use crate::dispatch::gpus::Gpu;
 use crate::{Check, Engine, Error, ExpandRequest, GgmScheme};
 
 /// No buffer has room for more, and a kernel counts nodes in 32 bits.
@@ -21,7 +19,7 @@ pub struct KeptLeaves<'e> {
     engine: &'e Engine,
     scheme: GgmScheme,
     tree: Subtree,
-    on_device: Option<(Gpu<'e>, Mutex<Kept<'e>>)>,
+    on_device: Option<(ResidentGpu<'e>, Mutex<Kept<'e>>)>,
 }
 
 impl Engine {
@@ -36,7 +34,7 @@ impl Engine {
         let tree = scheme.tree(seed.as_ref(), depth)?;
         let is_possible = (Expand::TALL..=MOST_DEPTH).contains(&depth);
         let on_device = if is_possible {
-            self.dispatcher.with_fallback(|| self.expand_on_device(scheme, &tree))?
+            self.runtime.with_fallback(|| self.expand_on_device(scheme, &tree))?
         } else {
             None
         };
@@ -47,10 +45,9 @@ impl Engine {
         &self,
         scheme: GgmScheme,
         tree: &Subtree,
-    ) -> Result<Option<(Gpu<'_>, Mutex<Kept<'_>>)>, Error> {
-        let (host, job, top) = (&self.dispatcher, Expand::usual(scheme.0), tree.height - Expand::TALL);
-        let Some(gpus) = host.choose(host.cpu_seconds(&job.hash_calls(), 1 << top)) else { return Ok(None) };
-        let (gpu, target) = gpus.proven_target(&job, 1 << top, host)?;
+    ) -> Result<Option<(ResidentGpu<'_>, Mutex<Kept<'_>>)>, Error> {
+        let (runtime, job, top) = (&*self.runtime, Expand::usual(scheme.0), tree.height - Expand::TALL);
+        let Some((gpu, target)) = runtime.resident_target(&job, 1 << top)? else { return Ok(None) };
         if !Kept::fits(&job, 1 << top, &target) {
             return Ok(None);
         }
@@ -74,11 +71,11 @@ impl KeptLeaves<'_> {
     pub fn read(&self, start: u64, count: u64) -> Result<Zeroizing<Vec<u8>>, Error> {
         let request =
             ExpandRequest::new(self.scheme, self.tree.seed(), self.tree.height).start(start).count(count);
-        let (host, bytes) = (&self.engine.dispatcher, request.result_bytes()? as usize);
+        let (runtime, bytes) = (&*self.engine.runtime, request.result_bytes()? as usize);
         let computed = || self.engine.expand(&[request]).swap_remove(0);
         let Some((gpu, kept)) = self.on_device.as_ref().filter(|_| count > 0) else { return computed() };
 
-        let fresh = (host.check != Check::Sample).then(computed).transpose()?;
+        let fresh = (runtime.check() != Check::Sample).then(computed).transpose()?;
         let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
         let read = self.read_checked(
             &mut kept,
@@ -87,7 +84,7 @@ impl KeptLeaves<'_> {
             fresh.as_ref().map(|leaves| &leaves[..]),
         );
         match read.map_err(|cause| gpu.fault(cause)) {
-            Err(_) if host.place == Place::Auto => fresh.map_or_else(computed, Ok),
+            Err(_) if runtime.is_auto() => fresh.map_or_else(computed, Ok),
             read => read,
         }
     }

@@ -72,7 +72,7 @@ impl<'a> ExpandRequest<'a> {
     }
 
     /// The bytes of the result, or what is wrong with the request.
-    pub(crate) fn result_bytes(&self) -> Result<u128, Error> {
+    pub fn result_bytes(&self) -> Result<u128, Error> {
         let leaves = self.check().map(|range| range.end - range.start)?;
         Ok(if self.all_nodes { 2 * leaves - 1 } else { leaves } * self.scheme.seed_len() as u128)
     }
@@ -81,8 +81,7 @@ impl<'a> ExpandRequest<'a> {
     fn check(&self) -> Result<Range<u128>, Error> {
         let Self { scheme, depth, seeds, .. } = *self;
         check_depth(depth)?;
-        self.punctured
-            .map_or_else(|| scheme.check_seed("the seed", seeds), |index| check_index(index, depth))?;
+        self.punctured.map_or_else(|| scheme.check_seed(seeds), |index| check_index(index, depth))?;
         if self.punctured.is_some() && seeds.len() != depth as usize * scheme.seed_len() {
             let given = match seeds.len().is_multiple_of(scheme.seed_len()) {
                 true => counted(seeds.len() / scheme.seed_len(), "seed"),

@@ -23,18 +23,22 @@ impl GgmScheme {
 
     /// The bytes of a seed, and so of a leaf.
     pub fn seed_len(self) -> usize {
-        self.0.suite.seed_bytes()
+        self.0.suite.seed_bytes
     }
 
     /// The whole tree below `seed`.
     pub(super) fn tree(self, seed: &[u8], depth: u32) -> Result<Subtree, Error> {
         check_depth(depth)?;
-        self.check_seed("the seed", seed).map(|()| Subtree::new(self.0.suite, seed, depth))
+        self.check_seed(seed).map(|()| Subtree::new(self.0.suite, seed, depth))
     }
 
-    pub(crate) fn check_seed(self, what: impl fmt::Display, seed: &[u8]) -> Result<(), Error> {
+    pub(super) fn check_seed(self, seed: &[u8]) -> Result<(), Error> {
         let wrong = || {
-            format!("{what} is {}, and a seed of {self} is {}", counted(seed.len(), "byte"), self.seed_len())
+            format!(
+                "the seed is {}, and a seed of {self} is {}",
+                counted(seed.len(), "byte"),
+                self.seed_len()
+            )
         };
         (seed.len() == self.seed_len()).then_some(()).ok_or_else(|| input_error(wrong()))
     }

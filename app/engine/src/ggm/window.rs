@@ -1,11 +1,11 @@
 //! Pieces of one tree or of many, expanded together.
 
-use std::collections::HashMap;
-
 use hashgrove_core::ggm::{Expand, Seeds};
+use hashgrove_core::job::Executor;
+use hashgrove_runtime::Runtime;
+use hashgrove_runtime::groups::in_groups;
 
 use super::request::Piece;
-use crate::dispatch::Dispatcher;
 use crate::{Error, GgmScheme};
 
 /// About the most leaves that are computed at once. A stream holds two windows, and a GPU's buffers as much again.
@@ -56,26 +56,30 @@ impl Window {
     }
 
     /// Every part's leaves, in the order in which they were added. The odd levels come first, where nodes are few.
-    pub fn expand(mut self, host: &Dispatcher) -> Result<Vec<Part>, Error> {
+    pub fn expand(mut self, runtime: &Runtime) -> Result<Vec<Part>, Error> {
         while let Some(height) = self.parts.iter().map(|part| part.height).max().filter(|&height| height > 0)
         {
-            let mut batches = HashMap::<_, Vec<_>>::new();
-            for part in self.parts.iter_mut().filter(|part| part.height == height) {
-                let job = Expand { kind: part.scheme.0, height: (height - 1) % Expand::TALL + 1 };
-                batches.entry(job).or_default().push(part);
-            }
-            for (job, parts) in batches {
-                let length = job.kind.suite.seed_bytes();
-                let seeds =
-                    parts.iter().flat_map(|part| &part.nodes).flat_map(|nodes| nodes.bytes().chunks(length));
-                let mut expanded = host.run(&job, &Vec::from_iter(&Vec::from_iter(seeds)))?.into_iter();
-                for part in parts {
-                    let count = part.nodes.iter().map(|nodes| nodes.bytes().len() / length).sum();
-                    part.nodes = expanded.by_ref().take(count).collect();
-                    part.height -= job.height;
-                }
-            }
+            let tallest = self.parts.iter_mut().filter(|part| part.height == height);
+            let job_of =
+                |part: &Part| Expand { kind: part.scheme.0, height: (height - 1) % Expand::TALL + 1 };
+            let done = in_groups(tallest.map(|part| (job_of(part), part)), |job, mut parts| {
+                vec![descend(runtime, &job, &mut parts); parts.len()]
+            });
+            done.into_iter().collect::<Result<(), _>>()?;
         }
         Ok(self.parts)
     }
+}
+
+/// Replaces the nodes of each of `parts` by their descendants, the job's height further down.
+fn descend(runtime: &Runtime, job: &Expand, parts: &mut [&mut Part]) -> Result<(), Error> {
+    let length = job.kind.suite.seed_bytes;
+    let seeds = parts.iter().flat_map(|part| &part.nodes).flat_map(|nodes| nodes.bytes().chunks(length));
+    let mut expanded = runtime.run(job, &Vec::from_iter(&Vec::from_iter(seeds)))?.into_iter();
+    for part in parts {
+        let count = part.nodes.iter().map(|nodes| nodes.bytes().len() / length).sum();
+        part.nodes = expanded.by_ref().take(count).collect();
+        part.height -= job.height;
+    }
+    Ok(())
 }

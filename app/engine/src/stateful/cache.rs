@@ -4,10 +4,10 @@
 
 use std::path::Path;
 
-use hashgrove_core::stateful::{Levels, Node, Scheme, Set, Suite};
+use hashgrove_core::stateful::{Node, Scheme, SecretTree, Set};
+use hashgrove_core::tall_tree::{Levels, TallTrees};
 use hashgrove_io::files::{self, FileSet, Ours, Output};
 
-use super::grow::crown_level;
 use crate::Error;
 
 /// With the format's version.
@@ -21,8 +21,8 @@ pub struct Cache {
 }
 
 /// A row that would be the root alone is left out.
-fn row_bytes(set: &Set) -> usize {
-    if set.height > crown_level(set) { set.n << (set.height - crown_level(set)) } else { 0 }
+fn row_bytes(set: &'static Set) -> usize {
+    if set.subtree_count() > 1 { set.n * set.subtree_count() as usize } else { 0 }
 }
 
 impl Cache {
@@ -45,15 +45,14 @@ impl Cache {
         cache
     }
 
-    /// That of the tree at `level`, if the row there is of the one with this `suite` and `root`.
-    pub fn crown(&self, level: usize, suite: &Suite, root: Node) -> Option<Levels> {
-        let row = &self.rows[level];
-        let nodes =
-            if row.is_empty() { vec![root] } else { row.chunks(suite.set.n).map(Node::new).collect() };
-        Some(Levels::fold(suite, crown_level(suite.set), 0, nodes)).filter(|crown| crown.root() == root)
+    /// The top tree of `tree`, which is at `level`, if the row there folds to its `root`.
+    pub fn crown(&self, level: usize, tree: &SecretTree, root: Node) -> Option<Levels<Node>> {
+        let (row, set) = (&self.rows[level], tree.suite.set);
+        let nodes = if row.is_empty() { vec![root] } else { row.chunks(set.n).map(Node::new).collect() };
+        Some(set.top_tree(tree, nodes)).filter(|crown| crown.root() == root)
     }
 
-    pub fn keep(&mut self, level: usize, crown: &Levels) {
+    pub fn keep(&mut self, level: usize, crown: &Levels<Node>) {
         if !self.rows[level].is_empty() {
             self.new_rows[level] = Some(Node::concat(crown.lowest_row()));
         }

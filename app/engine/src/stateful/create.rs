@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use hashgrove_core::stateful::PrivateKey;
+use hashgrove_core::tall_tree::TallTrees;
 use hashgrove_io::files::KeyPairOutput;
 use hashgrove_io::{About, fill_randomly, input_error};
 use zeroize::Zeroizing;
@@ -12,9 +13,7 @@ use zeroize::Zeroizing;
 use super::cache::Cache;
 use super::file::Header;
 use super::forest::Forest;
-use super::grow::{Grower, crown_level};
-use super::held::left_by_ledger;
-use super::ledger::Account;
+use super::ledger::{Account, left_by_ledger};
 use super::part::Part;
 use super::{StatefulKey, StatefulScheme, StatefulVerifyingKey};
 use crate::{Engine, Error};
@@ -58,7 +57,7 @@ impl<'a> StatefulKeyRequest<'a> {
     pub fn leaves(&self) -> usize {
         let scheme = self.scheme.0;
         // The tree above a lower one builds one bough again to sign it.
-        let of_lower = |level| (1 << scheme.set(level).height) + (1 << crown_level(scheme.set(level - 1)));
+        let of_lower = |level| (1 << scheme.set(level).height) + (1 << scheme.set(level - 1).cut_level());
         (1 << scheme.set(0).height) + (1..scheme.levels()).map(of_lower).sum::<usize>()
     }
 
@@ -90,13 +89,13 @@ impl Engine {
 
         // Only a seed that was given can have been used before.
         let (account, whole) = (Account::of(&private), Part::whole(private.scheme));
-        let ledger = self.ledger_folder(None).filter(|_| request.seed.is_some());
+        let ledger = self.ledger_folder().filter(|_| request.seed.is_some());
         let left =
             left_by_ledger(ledger, account, whole, 0).map_err(|error| error.about(request.path.display()))?;
 
-        let (root, state, cache) = self.dispatcher.with_fallback(|| {
-            let grower = Grower { stop: request.stop, ..Grower::new(&self.dispatcher, true) };
-            let mut forest = Forest::new(grower, &private, Cache::blank(private.scheme));
+        let (root, state, cache) = self.runtime.with_fallback(|| {
+            let mut forest = Forest::new(&*self.runtime, &private, Cache::blank(private.scheme));
+            (forest.reports_leaves, forest.cancelled) = (true, request.stop);
             forest.grow(0..=0, None)?;
             Ok((forest.root(), forest.state_before(0), forest.cache))
         })?;

@@ -1,21 +1,29 @@
 //! The trees that a run of signatures goes through, each linked to the one above it.
 
 use std::ops::{Range, RangeInclusive};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use hashgrove_core::lanes::Lanes;
+use hashgrove_core::job::{Executor, RunOptions};
+use hashgrove_core::simd::Simd;
 use hashgrove_core::stateful::jobs::{SignOnce, ToSign};
-use hashgrove_core::stateful::{Layer, Levels, Link, Node, PrivateKey, SecretTree};
+use hashgrove_core::stateful::{Layer, Link, Node, PrivateKey, SecretTree};
+use hashgrove_core::tall_tree::{Levels, TallTrees, TreeBuilder};
+use hashgrove_io::error_of_kind;
+use hashgrove_runtime::Runtime;
 
 use super::cache::Cache;
-use super::grow::{Grower, crown_level};
 use super::state::State;
-use crate::{Check, Error};
+use crate::{Error, ErrorKind};
 
 /// A tree's number in its level, and one of its leaves.
 pub type Place = (u64, u32);
 
 pub struct Forest<'a> {
-    grower: Grower<'a>,
+    runtime: &'a Runtime,
+    /// Whether the listener is told of leaves, which are not what somebody who signs is counting.
+    pub reports_leaves: bool,
+    /// Once this is set, building ends with an error.
+    pub cancelled: Option<&'a AtomicBool>,
     key: &'a PrivateKey,
     pub cache: Cache,
     /// From the top. A level's trees are neighbours, in order.
@@ -28,12 +36,12 @@ struct Grown {
     /// The top tree's has only a root.
     link: Link,
     /// That of a tree from an earlier run is fetched only if the tree is to sign.
-    crown: Option<Levels>,
+    crown: Option<Levels<Node>>,
 }
 
 impl<'a> Forest<'a> {
-    pub fn new(grower: Grower<'a>, key: &'a PrivateKey, cache: Cache) -> Self {
-        Self { grower, key, cache, levels: Vec::new() }
+    pub fn new(runtime: &'a Runtime, key: &'a PrivateKey, cache: Cache) -> Self {
+        Self { runtime, reports_leaves: false, cancelled: None, key, cache, levels: Vec::new() }
     }
 
     /// Builds and links the trees of these `indices`. Those of a key's root and state are `known`, and are never
@@ -59,8 +67,9 @@ impl<'a> Forest<'a> {
     fn build(&mut self, level: usize, numbers: Vec<u64>) -> Result<Vec<Grown>, Error> {
         let trees = Vec::from_iter(numbers.iter().map(|&number| self.key.tree(level, number)));
         // The tree above signs a lower tree's root with a one-time key, so that root must never come out otherwise.
-        let grower = if level == 0 { self.grower } else { Grower { check: Check::Twice, ..self.grower } };
-        let crowns = grower.crowns(self.key.scheme.set(level), &Vec::from_iter(&trees))?;
+        let crowns = self.with_builder(level > 0, |builder| {
+            builder.top_trees(self.key.scheme.set(level), &Vec::from_iter(&trees))
+        })?;
         let roots = Vec::from_iter(crowns.iter().map(Levels::root));
         let links = match level {
             0 => roots.into_iter().map(unsigned).collect(),
@@ -95,17 +104,25 @@ impl<'a> Forest<'a> {
             let ((number, leaf), digest) = signed[at];
             let Grown { tree, link, .. } = self.tree(level, number);
             Layer { suite: tree.suite, leaf, values: &values[at], path: &paths[at] }
-                .root_over(Lanes::NONE, &digest)
+                .root_over(Simd::NONE, &digest)
                 == link.root
         };
-        if self.grower.dispatcher.workers.map(signed.len(), is_good).contains(&false) {
-            return Err(self
-                .grower
-                .dispatcher
-                .fault("a tree's signature of the tree below it does not verify"));
+        if self.runtime.workers().map(signed.len(), is_good).contains(&false) {
+            return Err(self.runtime.fault("a tree's signature of the tree below it does not verify"));
         }
         let parts = values.into_iter().zip(paths).map(|(values, path)| [values, path].concat());
         Ok(roots.into_iter().zip(parts).map(|(root, part)| Link { root, part }).collect())
+    }
+
+    fn with_builder<T>(&self, always_twice: bool, build: impl FnOnce(TreeBuilder<Runtime>) -> T) -> T {
+        let before_batch = &|| match self.cancelled {
+            Some(flag) if flag.load(Ordering::Relaxed) => {
+                Err(error_of_kind(ErrorKind::Cancelled, "the key was not made: that was cancelled"))
+            }
+            _ => Ok(()),
+        };
+        let options = RunOptions { reports_progress: self.reports_leaves, always_twice };
+        build(TreeBuilder { executor: self.runtime, options, before_batch })
     }
 
     fn tree(&self, level: usize, number: u64) -> &Grown {
@@ -142,12 +159,12 @@ impl<'a> Forest<'a> {
             self.levels[level][0].crown = Some(self.fetch_crown(level)?);
         }
         let set = self.key.scheme.set(level);
-        let bough_of = |&(number, leaf): &Place| (number, leaf >> crown_level(set));
+        let bough_of = |&(number, leaf): &Place| (number, leaf >> set.cut_level());
         let groups = Vec::from_iter(places.chunk_by(|a, b| bough_of(a) == bough_of(b)));
         let wanted = groups.iter().map(|group| (&self.tree(level, group[0].0).tree, bough_of(&group[0]).1));
-        let boughs = self.grower.boughs(set, &Vec::from_iter(wanted))?;
+        let boughs = self.with_builder(false, |builder| builder.subtrees(set, &Vec::from_iter(wanted)))?;
 
-        let path = |&(number, leaf): &Place, bough: &Levels| {
+        let path = |&(number, leaf): &Place, bough: &Levels<Node>| {
             let crown = self.tree(level, number).crown.as_ref().expect("only the first can lack one");
             Node::concat(bough.path(leaf).chain(crown.path(leaf)))
         };
@@ -159,22 +176,19 @@ impl<'a> Forest<'a> {
     }
 
     /// That of the first tree of `level`, from the cache or else from its seed.
-    fn fetch_crown(&mut self, level: usize) -> Result<Levels, Error> {
-        let (Grown { tree, link, .. }, dispatcher) = (&self.levels[level][0], self.grower.dispatcher);
-        let from_cache =
-            dispatcher.workers.map(1, |_| self.cache.crown(level, &tree.suite, link.root)).remove(0);
+    fn fetch_crown(&mut self, level: usize) -> Result<Levels<Node>, Error> {
+        let (Grown { tree, link, .. }, runtime) = (&self.levels[level][0], self.runtime);
+        let from_cache = runtime.workers().map(1, |_| self.cache.crown(level, tree, link.root)).remove(0);
         if let Some(crown) = from_cache {
             return Ok(crown);
         }
         let height = tree.suite.set.height;
         let summary =
             &format!("the key's cache is missing or damaged: building its tree of 2^{height} leaves again");
-        dispatcher.warn(summary);
-        let crown = self.grower.crowns(tree.suite.set, &[tree])?.remove(0);
+        runtime.warn(summary);
+        let crown = self.with_builder(false, |builder| builder.top_trees(tree.suite.set, &[tree]))?.remove(0);
         if crown.root() != link.root {
-            return Err(
-                dispatcher.fault("a tree that was built again does not have the root that its key has")
-            );
+            return Err(runtime.fault("a tree that was built again does not have the root that its key has"));
         }
         if self.levels[level].len() == 1 {
             self.cache.keep(level, &crown);
@@ -187,10 +201,10 @@ impl<'a> Forest<'a> {
         let item =
             |&((number, leaf), digest): &_| ToSign { tree: &self.tree(level, number).tree, leaf, digest };
         let items = Vec::from_iter(digests.iter().map(item));
-        self.grower.dispatcher.run_counting(
+        self.runtime.run_with(
             &SignOnce(self.key.scheme.set(level)),
             &Vec::from_iter(&items),
-            false,
+            RunOptions::INTERMEDIATE,
         )
     }
 }

@@ -1,13 +1,12 @@
 //! A key file and its page of the ledger, both locked: the only way to change either.
 
 use std::ops::Range;
-use std::path::Path;
 
 use hashgrove_core::text::{counted, grouped};
 use hashgrove_io::input_error;
 
 use super::key::{Locked, StatefulKey};
-use super::ledger::{Account, Ledger};
+use super::ledger::{Account, Ledger, left_by_ledger};
 use super::part::Part;
 use super::state::{State, Stored};
 use crate::{Engine, Error};
@@ -22,14 +21,9 @@ pub(super) struct Held<'a> {
 }
 
 impl Engine {
-    /// Where the ledger of `key` is, unless the user has no folder for one.
-    pub(crate) fn ledger_folder<'a>(&'a self, key: Option<&'a StatefulKey>) -> Option<&'a Path> {
-        key.and_then(|key| key.own_ledger.as_deref()).or(self.dispatcher.folders.ledger.as_deref())
-    }
-
     /// Waits for any other signer, also of a copy, and reads what it left. It warns if the file is behind the ledger.
     pub(super) fn hold<'a>(&self, key: &'a StatefulKey) -> Result<Held<'a>, Error> {
-        let folder = self.ledger_folder(Some(key)).ok_or_else(|| {
+        let folder = self.ledger_folder().ok_or_else(|| {
             key.about(input_error(
                 "there is no folder for the ledger of used indices; set HASHGROVE_HOME to a lasting one",
             ))
@@ -52,7 +46,7 @@ impl Engine {
             let cause = format!(
                 "this file is behind the ledger, like a copy, a restored backup or a reused seed; {news}"
             );
-            self.dispatcher.warn(key.about(input_error(cause)));
+            self.runtime.warn(key.about(input_error(cause)));
         }
         Ok(held)
     }
@@ -61,23 +55,9 @@ impl Engine {
     pub fn signatures_left(&self, key: &StatefulKey) -> Result<u64, Error> {
         let (_locked, stored, part) = key.lock()?;
         let account = Account::of(&key.header.key);
-        left_by_ledger(self.ledger_folder(Some(key)), account, part, stored.state.next)
+        left_by_ledger(self.ledger_folder(), account, part, stored.state.next)
             .map_err(|error| key.about(error))
     }
-}
-
-/// How many indices a key file with this `part` and `next` index may use, by the ledger in any `folder`.
-pub(super) fn left_by_ledger(
-    folder: Option<&Path>,
-    account: Account,
-    part: Part,
-    next: u64,
-) -> Result<u64, Error> {
-    let unused = match folder {
-        Some(folder) => Ledger::read(folder, account)?.unused(part, next),
-        None => next.max(part.id.first)..part.end,
-    };
-    Ok(unused.end.saturating_sub(unused.start))
 }
 
 impl<'a> Held<'a> {
@@ -92,7 +72,7 @@ impl<'a> Held<'a> {
 
     /// The indices that neither the file nor the ledger has handed out.
     pub fn unused(&self) -> Range<u64> {
-        let unused = self.ledger.unused(self.stored_part, self.stored.state.next.max(self.key.floor));
+        let unused = self.ledger.unused(self.stored_part, self.stored.state.next);
         unused.start.min(unused.end)..unused.end
     }
 

@@ -12,8 +12,7 @@ use same_file::Handle;
 use zeroize::Zeroizing;
 
 use super::file::Header;
-use super::held::left_by_ledger;
-use super::ledger::Account;
+use super::ledger::{Account, left_by_ledger};
 use super::part::Part;
 use super::state::Stored;
 use super::{StatefulScheme, StatefulVerifyingKey};
@@ -55,14 +54,11 @@ pub struct StatefulKey {
     target: PathBuf,
     pub(super) cache_path: PathBuf,
     pub(super) header: Header,
-    /// Indices below this are passed over.
-    pub(crate) floor: u64,
-    /// For a key that signs nothing real, as in a benchmark or a test: the folder of a ledger that is not the user's.
-    pub(crate) own_ledger: Option<PathBuf>,
 }
 
-/// What a key file says, to one who is not going to sign.
+/// What the file of a stateful private key says, to one who is not going to sign.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct KeySummary {
     /// Its scheme.
     pub scheme: StatefulScheme,
@@ -93,7 +89,7 @@ impl KeySummary {
 
     /// How many more signatures it can make with `engine`, by its file and by the ledger.
     pub fn signatures_left(&self, engine: &Engine) -> Result<u64, Error> {
-        left_by_ledger(engine.ledger_folder(None), self.account, self.part, self.next)
+        left_by_ledger(engine.ledger_folder(), self.account, self.part, self.next)
     }
 }
 
@@ -109,15 +105,7 @@ impl StatefulKey {
         let header = KeySummary::decode(&contents).and_then(|_| Header::decode(&contents));
         let header = header.map_err(|error| error.about(path.display()))?;
         let target = fs::canonicalize(path).map_err(|cause| read_error(path, cause))?;
-        Ok(Self {
-            file,
-            path: path.into(),
-            cache_path: target.with_added_extension("cache"),
-            target,
-            header,
-            own_ledger: None,
-            floor: 0,
-        })
+        Ok(Self { file, path: path.into(), cache_path: target.with_added_extension("cache"), target, header })
     }
 
     /// Its scheme.
@@ -130,8 +118,8 @@ impl StatefulKey {
         StatefulVerifyingKey(self.header.public)
     }
 
-    /// The files that change when it signs.
-    pub(crate) fn files(&self) -> [&Path; 2] {
+    /// The files that change when it signs: the key's own, and its cache.
+    pub fn files(&self) -> [&Path; 2] {
         [&self.path, &self.cache_path]
     }
 
@@ -164,7 +152,7 @@ impl StatefulKey {
     }
 
     /// The error for signing once every index has been used.
-    pub(crate) fn exhausted(&self) -> Error {
+    pub(super) fn exhausted(&self) -> Error {
         let cause = "the key is spent: all of its indices have been used; make a new key";
         self.about(error_of_kind(ErrorKind::KeySpent, cause))
     }

@@ -139,6 +139,20 @@ impl Ledger {
     }
 }
 
+/// How many indices a key file with this `part` and `next` index may use, by the ledger in any `folder`.
+pub(super) fn left_by_ledger(
+    folder: Option<&Path>,
+    account: Account,
+    part: Part,
+    next: u64,
+) -> Result<u64, Error> {
+    let unused = match folder {
+        Some(folder) => Ledger::read(folder, account)?.unused(part, next),
+        None => next.max(part.id.first)..part.end,
+    };
+    Ok(unused.end.saturating_sub(unused.start))
+}
+
 fn decode_part(line: &str) -> Option<(PartId, Range<u64>)> {
     let [first, generation, next, end] = Vec::from_iter(line.split(' ')).try_into().ok()?;
     let id = PartId { first: first.parse().ok()?, generation: generation.parse().ok()? };

@@ -4,7 +4,6 @@ mod cache;
 mod create;
 mod file;
 mod forest;
-mod grow;
 mod held;
 mod key;
 mod ledger;
@@ -18,7 +17,6 @@ mod verify;
 
 pub use self::create::StatefulKeyRequest;
 pub(crate) use self::file::MIN_KEY_FILE_BYTES;
-pub(crate) use self::grow::{Grower, crown_level};
 pub use self::key::{KeySummary, StatefulKey};
 pub use self::public::StatefulVerifyingKey;
 pub use self::scheme::{StatefulFamily, StatefulScheme};

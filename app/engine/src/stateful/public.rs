@@ -1,15 +1,12 @@
 //! The public keys of the stateful schemes.
 
 use std::fmt;
-use std::path::Path;
 
 use hashgrove_core::stateful::PublicKey;
-use hashgrove_io::{About, input_error};
+use hashgrove_io::input_error;
 
 use super::StatefulFamily;
-use crate::Error;
-use crate::keys::any::{Key, SchemeName};
-use crate::keys::encode;
+use crate::{Error, key_encoding};
 
 /// A public key of LMS, HSS, XMSS or XMSS^MT. Verifying needs no state.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -21,19 +18,6 @@ impl StatefulVerifyingKey {
         PublicKey::from_bytes(family.in_core(), bytes).map(Self).map_err(input_error)
     }
 
-    /// From the contents of a key file: SubjectPublicKeyInfo as PEM or DER, raw bytes, or a private key. Raw bytes
-    /// need `family`; any other key must agree with it, if it is given.
-    pub fn decode(contents: &[u8], family: Option<StatefulFamily>) -> Result<Self, Error> {
-        Key::decode(contents, family.map(SchemeName::Family))?.public().into_stateful()
-    }
-
-    /// Reads a key file, as [`decode`](Self::decode) does its contents.
-    pub fn read(path: impl AsRef<Path>, family: Option<StatefulFamily>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let key = Key::read(path, family.map(SchemeName::Family))?;
-        key.public().into_stateful().map_err(|error| error.about(path.display()))
-    }
-
     /// The standard's raw bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.0.to_bytes()
@@ -41,7 +25,7 @@ impl StatefulVerifyingKey {
 
     /// The contents of its key file: SubjectPublicKeyInfo as PEM (RFC 9802), or for bare LMS the raw bytes.
     pub fn encode(&self) -> Vec<u8> {
-        encode::public_file(encode::stateful_algorithm(self.family()), self.to_bytes())
+        key_encoding::public_file(self.0.family.oid(), self.to_bytes())
     }
 
     /// Its family.
@@ -51,7 +35,7 @@ impl StatefulVerifyingKey {
 
     /// The SHA-256 of its SubjectPublicKeyInfo as DER, or for bare LMS of its raw bytes.
     pub fn fingerprint(&self) -> [u8; 32] {
-        encode::fingerprint(encode::stateful_algorithm(self.family()), self.to_bytes())
+        key_encoding::fingerprint(self.0.family.oid(), self.to_bytes())
     }
 }
 

@@ -1,17 +1,19 @@
 //! Signing with a stateful key: reserve the indices on disk, then sign, then verify, and only then release.
 
+use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
+use std::sync::{Mutex, PoisonError};
 
+use hashgrove_core::job::Executor;
 use hashgrove_core::stateful::{Claim, Node};
 use hashgrove_core::text::counted;
 use hashgrove_io::{input_error, invalid_error};
 
-use super::StatefulKey;
 use super::cache::Cache;
 use super::forest::Forest;
-use super::grow::Grower;
 use super::state::State;
-use crate::{Engine, Error, ErrorKind, Event, Message, Signature};
+use super::{StatefulKey, StatefulVerifyingKey};
+use crate::{Engine, Error, ErrorKind, Message, Signature};
 
 /// A key is nearly spent when it has no more than one part in this many left.
 const NEARLY_SPENT: u64 = 10;
@@ -45,6 +47,23 @@ struct ToSign<'a> {
     path: &'a [u8],
 }
 
+/// For each key, the signatures that it had left when the user was last warned.
+#[derive(Default)]
+struct LowKeyWarnings(Mutex<HashMap<StatefulVerifyingKey, u64>>);
+
+impl LowKeyWarnings {
+    /// Whether to say that `key` has so few signatures `left`: at first, and then whenever that has halved.
+    fn is_due(&self, key: StatefulVerifyingKey, left: u64) -> bool {
+        let mut warned = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let last = warned.entry(key).or_insert(u64::MAX);
+        let is_due = left <= *last / 2;
+        if is_due {
+            *last = left;
+        }
+        is_due
+    }
+}
+
 impl Engine {
     /// A signature for each message, in order and under ascending indices.
     ///
@@ -59,7 +78,7 @@ impl Engine {
     ) -> Vec<Result<StatefulSignature, Error>> {
         let opened = Vec::from_iter(messages.iter().map(|message| message.check_opens().map(|()| *message)));
         let signed = self.sign_all(key, &Vec::from_iter(opened.iter().flatten().copied()));
-        (self.dispatcher.listener)(Event::Computed { items: messages.len() });
+        self.runtime.report_progress(messages.len());
 
         let spent = key.exhausted();
         let mut signed = signed.map(Vec::into_iter);
@@ -78,12 +97,12 @@ impl Engine {
             return Ok(Vec::new());
         };
         let (private, public) = (&key.header.key, &key.header.public);
-        let digests = self.dispatcher.workers.map_short(paths.len(), Message::grain(messages.iter()), |at| {
+        let digests = self.runtime.workers().map_short(paths.len(), Message::grain(messages.iter()), |at| {
             messages[at].hash(private.message_hasher(&public.root, indices.start + at as u64))
         });
         // A second try signs the same digests, so no one-time key signs two. The paths may have been what was wrong.
         let mut first_paths = Some(paths);
-        let signatures = self.dispatcher.with_fallback(|| {
+        let signatures = self.runtime.with_fallback(|| {
             let paths = first_paths.take().map_or_else(|| forest.bottom_paths(indices.clone()), Ok)?;
             let read = digests.iter().zip(indices.clone()).zip(&paths);
             let read = read.filter_map(|((digest, index), path)| {
@@ -104,7 +123,7 @@ impl Engine {
         forest: &Forest,
         items: &[ToSign],
     ) -> Result<Vec<StatefulSignature>, Error> {
-        let (private, public, workers) = (&key.header.key, &key.header.public, &self.dispatcher.workers);
+        let (private, public, workers) = (&key.header.key, &key.header.public, &self.runtime.workers());
         let bottom = private.scheme.levels() - 1;
         let to_sign = items.iter().map(|item| (private.scheme.place(bottom, item.index), item.digest));
         let values = forest.sign_once(bottom, &Vec::from_iter(to_sign))?;
@@ -120,7 +139,7 @@ impl Engine {
         });
         match self.check_climbs(&claims).into_iter().find_map(Result::err) {
             Some(error) if error.kind() == ErrorKind::Invalid => {
-                Err(self.dispatcher.fault("a new signature does not verify, so it is not released"))
+                Err(self.runtime.fault("a new signature does not verify, so it is not released"))
             }
             Some(error) => Err(error),
             None => Ok(signatures),
@@ -135,7 +154,7 @@ impl Engine {
         if indices.is_empty() {
             return Ok(None);
         }
-        let (forest, paths) = self.dispatcher.with_fallback(|| {
+        let (forest, paths) = self.runtime.with_fallback(|| {
             let mut forest = self.forest_for(key, held.state(), indices.start..=indices.end - 1)?;
             forest.bottom_paths(indices.clone()).map(|paths| (forest, paths))
         })?;
@@ -144,11 +163,12 @@ impl Engine {
         drop(locks);
 
         let left = part.end - indices.end;
-        let is_nearly_spent = left <= (part.end - part.id.first) / NEARLY_SPENT && key.own_ledger.is_none();
-        if is_nearly_spent && self.dispatcher.is_news_of_key(key.verifying_key(), left) {
+        let is_nearly_spent =
+            left <= (part.end - part.id.first) / NEARLY_SPENT && self.scratch_ledger.is_none();
+        if is_nearly_spent && self.runtime.state::<LowKeyWarnings>().is_due(key.verifying_key(), left) {
             let warning =
                 key.about(input_error(format!("the key has {} left", counted(left as usize, "signature"))));
-            self.dispatcher.warn(warning);
+            self.runtime.warn(warning);
         }
         Ok(Some(Reserved { indices, forest, paths }))
     }
@@ -161,7 +181,7 @@ impl Engine {
         indices: RangeInclusive<u64>,
     ) -> Result<Forest<'a>, Error> {
         let cache = Cache::read(key.header.key.scheme, &key.cache_path);
-        let mut forest = Forest::new(Grower::new(&self.dispatcher, false), &key.header.key, cache);
+        let mut forest = Forest::new(&*self.runtime, &key.header.key, cache);
         forest.grow(indices, Some((key.header.public.root, state))).map(|()| forest)
     }
 
@@ -169,7 +189,7 @@ impl Engine {
     pub(super) fn save_cache(&self, key: &StatefulKey, cache: &Cache) {
         if let Err(error) = cache.save_if_changed(&key.cache_path) {
             let summary = &format!("{error}; without that cache, each signing builds the key's tree again");
-            self.dispatcher.warn(summary);
+            self.runtime.warn(summary);
         }
     }
 }

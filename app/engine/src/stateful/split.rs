@@ -58,8 +58,7 @@ impl Engine {
         })?;
         drop(locks);
 
-        let mut new = StatefulKey::open(path)?;
-        new.own_ledger.clone_from(&key.own_ledger);
+        let new = StatefulKey::open(path)?;
         // Without a cache the part builds its trees when it first signs, and says so then.
         _ = Cache::read(key.header.key.scheme, &key.cache_path).save(&new.cache_path);
         Ok(new)
@@ -72,8 +71,7 @@ impl Engine {
         let (next, part, mut state) = (held.unused().start + count, held.part(), held.state().clone());
         if next > state.next {
             // A state holds the links of the last index that was handed out.
-            let forest =
-                self.dispatcher.with_fallback(|| self.forest_for(key, &state, next - 1..=next - 1))?;
+            let forest = self.runtime.with_fallback(|| self.forest_for(key, &state, next - 1..=next - 1))?;
             state = forest.state_before(next);
             self.save_cache(key, &forest.cache);
         }

@@ -1,13 +1,13 @@
 //! Verifying the signatures of the stateful schemes.
 
-use std::collections::BTreeMap;
-
+use hashgrove_core::job::{Executor, RunOptions};
 use hashgrove_core::stateful::jobs::Verify;
 use hashgrove_core::stateful::{Claim, Climb, Refusal};
 use hashgrove_io::invalid_error;
+use hashgrove_runtime::groups::{in_groups, result_for_each};
 
 use super::StatefulVerifyingKey;
-use crate::{Engine, Error, ErrorKind, Event, Message};
+use crate::{Engine, Error, Message};
 
 /// A signature of LMS, HSS, XMSS or XMSS^MT to check.
 #[derive(Clone, Copy, Debug)]
@@ -49,34 +49,28 @@ impl Engine {
         }
         let grain = Message::grain(requests.iter().map(|request| &request.message));
         let claims =
-            self.dispatcher.workers.map_short(requests.len(), grain, |at| requests[at].read_message());
+            self.runtime.workers().map_short(requests.len(), grain, |at| requests[at].read_message());
         let verdicts = self.check_climbs(&claims);
-        (self.dispatcher.listener)(Event::Computed { items: requests.len() });
+        self.runtime.report_progress(requests.len());
         verdicts
     }
 
     /// Runs the climbs as one batch for each set. The levels of an HSS signature do not wait for each other.
     pub(super) fn check_climbs(&self, claims: &[Climbs]) -> Vec<Result<(), Error>> {
-        let mut by_set: BTreeMap<&str, (Vec<usize>, Vec<&Climb>)> = BTreeMap::new();
-        for (owner, climbs) in claims.iter().enumerate() {
-            for climb in climbs.iter().flatten() {
-                by_set.entry(&climb.set().name).or_default().extend([(owner, climb)]);
-            }
-        }
-        let mut verdicts =
-            Vec::from_iter(claims.iter().map(|own| own.as_ref().map(drop).map_err(Error::clone)));
-        for (owners, climbs) in by_set.into_values() {
-            let roots = self.dispatcher.run_counting(&Verify(climbs[0].set()), &climbs, false);
-            for (at, owner) in owners.into_iter().enumerate() {
-                let is_unchecked =
-                    verdicts[owner].as_ref().is_err_and(|own| own.kind() != ErrorKind::Invalid);
-                match &roots {
-                    Ok(roots) if roots[at] == climbs[at].root || is_unchecked => {}
-                    Ok(_) => verdicts[owner] = Err(invalid_error(Refusal::Mismatch)),
-                    Err(fault) => verdicts[owner] = Err(fault.clone()),
-                }
-            }
-        }
-        verdicts
+        let climbs = claims.iter().flatten().flatten().map(|climb| (climb.set(), climb));
+        let checks = in_groups(climbs, |set, climbs| {
+            let roots = self.runtime.run_with(&Verify(set), &climbs, RunOptions::INTERMEDIATE);
+            let reached = result_for_each(roots, climbs.len()).into_iter().zip(climbs);
+            reached.map(|(root, climb)| root.map(|root| root == climb.root)).collect()
+        });
+        let mut checks = checks.into_iter();
+        let verdict = |claim: &Climbs| {
+            let count = claim.as_ref().map_err(Error::clone)?.len();
+            let own = Vec::from_iter(checks.by_ref().take(count));
+            // A level that could not be checked outweighs one that does not match.
+            let matches = own.into_iter().collect::<Result<Vec<bool>, Error>>()?;
+            if matches.contains(&false) { Err(invalid_error(Refusal::Mismatch)) } else { Ok(()) }
+        };
+        claims.iter().map(verdict).collect()
     }
 }

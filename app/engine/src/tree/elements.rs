@@ -2,24 +2,27 @@
 
 use std::num::IntErrorKind;
 
-use super::spec::{MAX_LEAF_ELEMENTS, not_below_p};
-use super::text::{NO_HEADER, quoted, unquoted, without_0x};
+use hashgrove_core::merkle::MAX_LEAF_ELEMENTS;
+use hashgrove_core::primitive::Field;
+
+use super::cells::{NO_HEADER, quoted, unquoted, without_0x};
 
 /// A row is split at the first of these that it has.
 const SEPARATORS: [char; 4] = [';', ',', '\t', ' '];
-/// The hex digits of one element.
-const ELEMENT_DIGITS: usize = 16;
-
 const NO_GROUPING: &str = "separate elements by one kind of separator, and do not group their digits";
 
-#[derive(Default)]
 pub struct ElementParser {
+    field: &'static Field,
     /// Whether a row has started with a leading zero. Then `007` is a number of its own, and not the end of `1,007`.
     is_zero_padded: bool,
 }
 
 impl ElementParser {
-    /// Appends the elements of `row` to `leaf`, each as 8 little-endian bytes.
+    pub fn new(field: &'static Field) -> Self {
+        Self { field, is_zero_padded: false }
+    }
+
+    /// Appends the elements of `row` to `leaf`.
     pub fn parse(&mut self, row: &str, leaf: &mut Vec<u8>) -> Result<(), String> {
         let row = row.trim_start();
         let separator = SEPARATORS.into_iter().find(|&separator| row.contains(separator)).unwrap_or(' ');
@@ -35,13 +38,13 @@ impl ElementParser {
                 return Err(format!("{number:?} may be one number or two; {NO_GROUPING}"));
             }
             previous = cell;
-            match (unquoted(cell), leaf.len() / 8) {
+            match (unquoted(cell), leaf.len() / self.field.element_bytes) {
                 ("", _) if separator == ' ' && cell.is_empty() => {}
                 ("", at) => return Err(format!("element {} is empty", at + 1)),
                 (_, MAX_LEAF_ELEMENTS) => {
                     return Err(format!("a leaf has 1 to {MAX_LEAF_ELEMENTS} elements, and it has more"));
                 }
-                (word, at) => leaf.extend(element(word, at)?.to_le_bytes()),
+                (word, at) => leaf.extend(self.field.bytes_of(element(self.field, word, at)?)),
             }
         }
         Ok(())
@@ -55,11 +58,11 @@ fn is_digit_group(previous: &str, cell: &str) -> bool {
         && previous.bytes().chain(cell.bytes()).all(|byte| byte.is_ascii_digit())
 }
 
-/// `at` is its place in the row, from 0.
-fn element(word: &str, at: usize) -> Result<u64, String> {
+/// The element that `word` spells. `at` is its place in the row, from 0.
+fn element(field: &Field, word: &str, at: usize) -> Result<u64, String> {
     let (digits, radix, longest) = match without_0x(word) {
-        Some(digits) => (digits, 16, ELEMENT_DIGITS),
-        None => (word, 10, 2 * ELEMENT_DIGITS - 1),
+        Some(digits) => (digits, 16, 2 * field.element_bytes),
+        None => (word, 10, 4 * field.element_bytes - 1),
     };
     if digits.len() > longest && digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         return Err(format!(
@@ -68,10 +71,10 @@ fn element(word: &str, at: usize) -> Result<u64, String> {
             digits.len()
         ));
     }
-    u64::from_str_radix(digits, radix).map_err(|cause| {
+    let number = u64::from_str_radix(digits, radix).map_err(|cause| {
         let is_separator = |c: char| c.is_whitespace() || matches!(c, ',' | '"' | '\'' | '’' | '_');
         if *cause.kind() == IntErrorKind::PosOverflow {
-            not_below_p(at)
+            field.not_canonical(at)
         } else if word.contains(['e', 'E']) && word.parse::<f64>().is_ok() {
             format!(
                 "{} has been rounded; a spreadsheet keeps all the digits only in a column of text",
@@ -86,5 +89,6 @@ fn element(word: &str, at: usize) -> Result<u64, String> {
         } else {
             format!("{} is not a whole number, decimal or 0x; {NO_HEADER}", quoted(word))
         }
-    })
+    })?;
+    if number < field.modulus { Ok(number) } else { Err(field.not_canonical(at)) }
 }

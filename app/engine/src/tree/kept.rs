@@ -4,34 +4,33 @@ use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
 
 use hashgrove_core::gpu::{DeviceError, DeviceErrorKind};
-use hashgrove_core::job::Job;
+use hashgrove_core::job::{Executor, Job};
 use hashgrove_core::merkle::gpu::Kept;
 use hashgrove_core::merkle::{self, Climbs, Nodes, Subtrees, ToClimb, Wanted};
 use hashgrove_io::input_error;
+use hashgrove_runtime::{ResidentGpu, Runtime};
 
-use super::build::Forest;
+use super::build::TreeBatch;
 use super::leaves::{Piece, Seen};
 use super::request::Asked;
-use crate::dispatch::Dispatcher;
-use crate::dispatch::gpus::Gpu;
 use crate::{Digest, Engine, Error, Proof, Tree, TreeRequest};
 
 const TALL: u32 = Subtrees::TALL;
 
 /// A tree that answers proofs later, without its leaves. See [`Engine::keep_tree`].
 pub struct KeptTree<'e> {
-    host: &'e Dispatcher,
+    runtime: &'e Runtime,
     asked: Asked<'static>,
     tree: Tree,
     height: u32,
-    /// All that are not on the device.
+    /// The nodes that are not on the device.
     nodes: Nodes,
     on_device: Option<OnDevice<'e>>,
 }
 
 /// The tall subtrees.
 struct OnDevice<'e> {
-    gpu: Gpu<'e>,
+    gpu: ResidentGpu<'e>,
     subtrees: Mutex<Kept<'e>>,
     roots: Vec<merkle::Digest>,
 }
@@ -40,32 +39,32 @@ impl Engine {
     /// Builds a tree and keeps all its nodes: on the GPU if it is worth one and has room, and otherwise in memory.
     /// While it is built, all its leaves are in memory too. Its proofs come from [`KeptTree::prove`].
     pub fn keep_tree(&self, TreeRequest { leaves, asked }: TreeRequest) -> Result<KeptTree<'_>, Error> {
-        let (host, mut pieces) = (&self.dispatcher, Vec::new());
-        asked.check()?;
+        let (runtime, mut pieces) = (&*self.runtime, Vec::new());
+        asked.check().map_err(input_error)?;
         if !asked.proofs.is_empty() || asked.old_size.is_some() {
             return Err(input_error("a kept tree gives its proofs later, so its request asks for none"));
         }
-        let seen = leaves.read(asked.spec, &[], host, &mut |piece| {
+        let seen = leaves.read(asked.spec, &[], runtime, &mut |piece| {
             pieces.push(piece);
             Ok(())
         })?;
-        host.with_fallback(|| KeptTree::build(host, asked, &pieces, seen.size))
+        runtime.with_fallback(|| KeptTree::build(runtime, asked, &pieces, seen.size))
     }
 }
 
 impl<'e> KeptTree<'e> {
-    fn build(host: &'e Dispatcher, asked: Asked, pieces: &[Piece], size: u64) -> Result<Self, Error> {
-        let on_device = if asked.indices.is_none() { OnDevice::fold(host, pieces)? } else { None };
+    fn build(runtime: &'e Runtime, asked: Asked, pieces: &[Piece], size: u64) -> Result<Self, Error> {
+        let on_device = if asked.indices.is_none() { OnDevice::fold(runtime, pieces)? } else { None };
 
-        // The same again, with every check.
-        let mut forest = Forest::new(host);
-        forest.has_tall_nodes_elsewhere = on_device.is_some();
-        forest.plant(asked, Wanted::All, |sink| {
+        // The tree is built a second time, with every check.
+        let mut batch = TreeBatch::new(runtime);
+        batch.drops_tall_nodes = on_device.is_some();
+        batch.add(asked, Wanted::All, |sink| {
             let mut borrowed =
                 pieces.iter().map(|piece| Piece { bytes: Cow::Borrowed(&piece.bytes), ..*piece });
             borrowed.try_for_each(sink).map(|()| Seen { size, ..Seen::default() })
         });
-        let built = forest.finish(Ok).swap_remove(0)?;
+        let built = batch.finish(Ok).swap_remove(0)?;
         if let Some(OnDevice { gpu, roots, .. }) = &on_device
             && !roots
                 .iter()
@@ -75,7 +74,7 @@ impl<'e> KeptTree<'e> {
             return Err(gpu.fault(DeviceError::new("it gave two different roots for the same leaves")));
         }
         let asked = Asked { indices: asked.indices.map(|_| &[][..]), proofs: &[], ..asked };
-        Ok(Self { host, asked, tree: built.tree, height: built.height, nodes: built.nodes, on_device })
+        Ok(Self { runtime, asked, tree: built.tree, height: built.height, nodes: built.nodes, on_device })
     }
 
     /// Its root.
@@ -101,15 +100,15 @@ impl<'e> KeptTree<'e> {
     /// A proof for each index, in order. What comes from a GPU is verified first. If that GPU has failed, the
     /// nodes are lost, and the tree must be built again.
     pub fn prove(&self, indices: &[u64]) -> Result<Vec<Proof>, Error> {
-        self.asked.check_inside(indices, self.tree.size, self.height)?;
-        let scheme = self.asked.spec.scheme;
+        self.asked.check_inside(indices, self.tree.size, self.height).map_err(input_error)?;
+        let kind = self.asked.spec.kind;
         let is_on_device =
             |&index: &u64| self.on_device.as_ref().is_some_and(|own| index >> TALL < own.roots.len() as u64);
         let leaves: Vec<_> = indices.iter().copied().filter(is_on_device).collect();
         let fetched = self
             .on_device
             .as_ref()
-            .map(|own| own.paths(self.host, Climbs::new(scheme.0, TALL as usize), &leaves));
+            .map(|own| own.paths(self.runtime, Climbs::new(kind, TALL as usize), &leaves));
         let mut fetched = fetched.transpose()?.into_iter().flatten();
         let proof = |index: &u64| {
             let lower = is_on_device(index)
@@ -117,16 +116,16 @@ impl<'e> KeptTree<'e> {
                 .flatten()
                 .map(|climb| climb.path)
                 .unwrap_or_default();
-            let upper = self.nodes.path(scheme.0, *index, lower.len() as u32..self.height);
+            let upper = self.nodes.path(kind, *index, lower.len() as u32..self.height);
             let path = lower.into_iter().chain(upper).chain(self.asked.spec.length_node());
-            Proof { index: *index, path: path.map(|node| scheme.public(node)).collect() }
+            Proof { index: *index, path: path.map(|node| Digest::new(kind, node)).collect() }
         };
         Ok(indices.iter().map(proof).collect())
     }
 }
 
 impl<'e> OnDevice<'e> {
-    fn fold(host: &'e Dispatcher, pieces: &[Piece]) -> Result<Option<Self>, Error> {
+    fn fold(runtime: &'e Runtime, pieces: &[Piece]) -> Result<Option<Self>, Error> {
         let job = pieces.first().map(|piece| piece.job);
         let Some(job) = job.filter(|job| job.height == TALL && pieces.iter().all(|piece| piece.job == *job))
         else {
@@ -134,9 +133,10 @@ impl<'e> OnDevice<'e> {
         };
         let items: Vec<_> =
             pieces.iter().flat_map(|piece| piece.bytes.chunks_exact(job.item_bytes())).collect();
-        let gpus = (!items.is_empty()).then(|| host.choose(host.cpu_seconds(&job.hash_calls(), items.len())));
-        let Some(gpus) = gpus.flatten() else { return Ok(None) };
-        let (gpu, target) = gpus.proven_target(&job, items.len(), host)?;
+        if items.is_empty() {
+            return Ok(None);
+        }
+        let Some((gpu, target)) = runtime.resident_target(&job, items.len())? else { return Ok(None) };
         let kept = match Kept::fold(job, &items, &target) {
             Err(cause) if cause.kind == DeviceErrorKind::OutOfMemory => None,
             kept => kept.map_err(|cause| gpu.fault(cause))?,
@@ -144,7 +144,7 @@ impl<'e> OnDevice<'e> {
         Ok(kept.map(|(subtrees, roots)| Self { gpu, subtrees: Mutex::new(subtrees), roots }))
     }
 
-    fn paths(&self, host: &Dispatcher, job: Climbs, leaves: &[u64]) -> Result<Vec<ToClimb>, Error> {
+    fn paths(&self, runtime: &Runtime, job: Climbs, leaves: &[u64]) -> Result<Vec<ToClimb>, Error> {
         let narrow: Vec<_> = leaves.iter().map(|&leaf| leaf as u32).collect();
         let fetched = self.subtrees.lock().unwrap_or_else(PoisonError::into_inner).paths(&narrow);
         let climb = |(mut path, &leaf): (Vec<_>, &u64)| {
@@ -153,7 +153,7 @@ impl<'e> OnDevice<'e> {
         };
         let climbs: Vec<_> =
             fetched.map_err(|error| self.gpu.fault(error))?.into_iter().zip(leaves).map(climb).collect();
-        let climbed = host.run(&job, &Vec::from_iter(&climbs))?;
+        let climbed = runtime.run(&job, &Vec::from_iter(&climbs))?;
         match climbs.iter().zip(&climbed).any(|(climb, climbed)| job.is_refusal(climb, climbed)) {
             true => Err(self.gpu.fault(DeviceError::new("a kept path does not lead to its root"))),
             false => Ok(climbs),

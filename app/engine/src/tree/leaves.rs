@@ -6,13 +6,16 @@ use std::fs::File;
 use std::io::Read;
 use std::path::PathBuf;
 
-use hashgrove_core::merkle::{Subtrees, Suite};
+use hashgrove_core::job::Executor;
+use hashgrove_core::merkle::{Spec, Subtrees};
+use hashgrove_core::primitive::Field;
 use hashgrove_io::input_error;
+use hashgrove_runtime::Runtime;
 
+use super::read_error::Halt;
 use super::sniff::Sniffed;
-use super::text::{self, Halt};
-use crate::dispatch::Dispatcher;
-use crate::{Error, TreeSpec};
+use super::text;
+use crate::{Error, LeafFormat};
 
 /// About the most that is held of a stream of leaves.
 pub(super) const PIECE_BYTES: usize = 128 << 20;
@@ -22,20 +25,6 @@ const WIDEST_TALL_LEAF: usize = 2048;
 const UNEVEN_BYTES: usize = 16 << 20;
 /// The leaves that are worth waking a thread for, to check or to hash with SHA-256.
 const GRAIN: usize = 4096;
-
-/// How a file holds its leaves. Nothing is guessed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum LeafFormat {
-    /// A line of hex each, in either case, with or without `0x`. Blank lines are skipped.
-    Hex,
-    /// A line of field elements each, decimal or `0x`, between one kind of separator: commas, semicolons, tabs or spaces.
-    Elements,
-    /// A line's own bytes, without its LF or CRLF. A byte-order mark is left out, and UTF-16 is read as UTF-8.
-    Lines,
-    /// So many bytes each. A Bitcoin txid is in wire order here, and only here.
-    Binary(usize),
-}
 
 /// A tree's leaves. A txid is in display order, and a field leaf is its elements, each of 8 little-endian bytes.
 pub struct Leaves<'a>(Source<'a>);
@@ -63,7 +52,7 @@ pub(super) struct Piece<'a> {
 #[derive(Default)]
 pub(super) struct Seen {
     pub size: u64,
-    /// Those that were wanted, by position.
+    /// The leaves that were wanted, by index.
     pub leaves: BTreeMap<u64, Vec<u8>>,
 }
 
@@ -80,8 +69,8 @@ impl<'a> Leaves<'a> {
         Self::each(leaves.iter().map(|leaf| Ok(leaf.as_ref().into())))
     }
 
-    /// One by one, each fetched in its turn.
-    pub(crate) fn each(leaves: impl Iterator<Item = Result<Cow<'a, [u8]>, Error>> + 'a) -> Self {
+    /// One by one, each fetched only in its turn. The first error fails the tree.
+    pub fn each(leaves: impl Iterator<Item = Result<Cow<'a, [u8]>, Error>> + 'a) -> Self {
         Self(Source::Each(Box::new(|take| feed(leaves, take))))
     }
 
@@ -98,16 +87,16 @@ impl<'a> Leaves<'a> {
     /// Checks them, and hands them to `sink` in order. `wanted` is ascending.
     pub(super) fn read(
         self,
-        spec: TreeSpec,
+        spec: Spec,
         wanted: &[u64],
-        host: &Dispatcher,
+        runtime: &Runtime,
         sink: Sink<'_, 'a>,
     ) -> Result<Seen, Error> {
         let (bytes, digests, ends) = Default::default();
         let mut gatherer = Gatherer {
             spec,
             wanted,
-            host,
+            runtime,
             sink,
             seen: Seen::default(),
             sent: 0,
@@ -147,37 +136,40 @@ fn feed<'a>(
 }
 
 struct Gatherer<'s, 'a> {
-    spec: TreeSpec,
-    /// Those still to come.
+    spec: Spec,
+    /// The indices of the wanted leaves that have not come yet.
     wanted: &'s [u64],
-    host: &'s Dispatcher,
+    runtime: &'s Runtime,
     sink: Sink<'s, 'a>,
     seen: Seen,
-    /// The leaves in the pieces so far.
+    /// How many leaves have gone to the sink.
     sent: u64,
-    /// That of every leaf so far. `None` before the first, and for good once RFC 6962's have not all had 32 bytes.
+    /// The length that every leaf so far has had. `None` before the first, and for good after one that only the CPU hashes.
     length: Option<usize>,
     /// The leaves that wait for their piece.
     bytes: Vec<u8>,
-    /// Without a `length`: where each of those ends, and the digests of the ones before them.
+    /// Without a `length`: where each waiting leaf ends in `bytes`, and the digests of the leaves before them.
     ends: Vec<usize>,
     digests: Vec<u8>,
 }
 
 impl<'a> Gatherer<'_, 'a> {
     fn take_file(&mut self, file: impl Read, format: LeafFormat) -> Result<(), Halt> {
-        let scheme = self.spec.scheme;
-        if format == LeafFormat::Elements && !scheme.is_over_field() {
-            return Err(Halt::Other(input_error(format!("the leaves of {scheme} are bytes, not elements"))));
+        let kind = self.spec.kind;
+        if format == LeafFormat::Elements && kind.suite.field().is_none() {
+            return Err(Halt::Other(input_error(format!(
+                "the leaves of {} are bytes, not elements",
+                kind.name
+            ))));
         }
-        let is_in_wire_order = scheme.0.suite == Suite::Bitcoin && matches!(format, LeafFormat::Binary(_));
+        let is_in_wire_order = kind.suite.is_displayed_reversed() && matches!(format, LeafFormat::Binary(_));
         let file = Sniffed::new(file, format)?;
         if format == LeafFormat::Lines && file.encoding.is_some() {
-            self.host.warn(
+            self.runtime.warn(
                 "the file starts with a byte-order mark, so its leaves are its lines as UTF-8, without that",
             );
         }
-        text::read(file, format, &mut |leaf| match <[u8; 32]>::try_from(leaf) {
+        text::read(file, format, kind, &mut |leaf| match <[u8; 32]>::try_from(leaf) {
             Ok(mut txid) if is_in_wire_order => {
                 txid.reverse();
                 self.take(&txid)
@@ -191,12 +183,17 @@ impl<'a> Gatherer<'_, 'a> {
             return Err(Halt::Refused(format!("{} bytes are not whole leaves of {length}", bytes.len())));
         }
         let (spec, grains) = (self.spec, Vec::from_iter(bytes.chunks(GRAIN.saturating_mul(length))));
-        let is_bad = |i: usize| spec.scheme.0.suite.first_bad_element(grains[i]).is_some();
+        let is_canonical = |field: &Field| {
+            self.runtime
+                .workers()
+                .map_short(grains.len(), 1, |i| field.check_canonical(grains[i]).is_ok())
+                .into_iter()
+                .all(|is_ok| is_ok)
+        };
         let is_sound = bytes.get(..length).is_some_and(|first| spec.check_leaf(first).is_ok())
-            && !(spec.scheme.is_over_field()
-                && self.host.workers.map_short(grains.len(), 1, is_bad).contains(&true));
+            && spec.kind.suite.field().is_none_or(is_canonical);
         // The slow way names the place of a mistake.
-        if !is_sound || self.is_uneven(length) {
+        if !is_sound || self.spec.kind.is_cpu_leaf(length) {
             return feed(bytes.chunks(length).map(|leaf| Ok(leaf.into())), &mut |leaf| self.take(leaf));
         }
         self.seen.size = (bytes.len() / length) as u64;
@@ -206,23 +203,18 @@ impl<'a> Gatherer<'_, 'a> {
         (self.sink)(piece).map_err(Halt::Other)
     }
 
-    /// Whether such a leaf is one that only the CPU hashes.
-    fn is_uneven(&self, length: usize) -> bool {
-        self.spec.scheme.0.suite == Suite::Rfc6962 && length != 32
-    }
-
     fn take(&mut self, leaf: &[u8]) -> Result<(), Halt> {
         self.spec.check_leaf(leaf).map_err(Halt::Refused)?;
         match self.length {
             _ if self.seen.size == 0 => {
-                self.length = Some(leaf.len()).filter(|&length| !self.is_uneven(length))
+                self.length = Some(leaf.len()).filter(|&length| !self.spec.kind.is_cpu_leaf(length))
             }
-            Some(length) if self.is_uneven(leaf.len()) => {
+            Some(length) if self.spec.kind.is_cpu_leaf(leaf.len()) => {
                 (self.length, self.ends) =
                     (None, (1..=self.bytes.len() / length).map(|count| count * length).collect());
             }
             Some(length) if length != leaf.len() => {
-                let [own, others] = [leaf.len(), length].map(|bytes| self.spec.amount(bytes));
+                let [own, others] = [leaf.len(), length].map(|bytes| self.spec.kind.amount(bytes));
                 return Err(Halt::Refused(format!("it has {own}, and those before it have {others}")));
             }
             _ => {}
@@ -248,11 +240,12 @@ impl<'a> Gatherer<'_, 'a> {
     }
 
     fn hash_uneven(&mut self) {
-        let (bytes, ends, suite) = (&self.bytes, &self.ends, self.spec.scheme.0.suite);
+        let (bytes, ends, suite) = (&self.bytes, &self.ends, self.spec.kind.suite);
         let grain = (GRAIN * ends.len() / (ends.len() + bytes.len() / 64).max(1)).max(1);
         let hash = |i: usize| suite.leaf(&bytes[i.checked_sub(1).map_or(0, |before| ends[before])..ends[i]]);
         self.digests.reserve_exact(ends.len() * suite.digest_bytes());
-        self.digests.extend_from_slice(self.host.workers.map_short(ends.len(), grain, hash).as_flattened());
+        self.digests
+            .extend_from_slice(self.runtime.workers().map_short(ends.len(), grain, hash).as_flattened());
         self.bytes.clear();
         self.ends.clear();
     }
@@ -261,7 +254,7 @@ impl<'a> Gatherer<'_, 'a> {
     fn job(&self, length: Option<usize>) -> Subtrees {
         let leaf_bytes = length.filter(|_| !self.spec.takes_digests());
         let height = if leaf_bytes > Some(WIDEST_TALL_LEAF) { Subtrees::SHORT } else { Subtrees::TALL };
-        Subtrees { kind: self.spec.scheme.0, height, leaf_bytes, keeps_nodes: false }
+        Subtrees { kind: self.spec.kind, height, leaf_bytes, keeps_nodes: false }
     }
 
     fn send(&mut self) -> Result<(), Halt> {

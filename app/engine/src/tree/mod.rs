@@ -1,21 +1,27 @@
-//! Merkle trees: roots, proofs, and checking proofs.
+//! Merkle trees: roots, inclusion proofs, and verifying proofs.
 
+mod batch;
 mod build;
+mod cells;
+mod digest;
 mod elements;
+mod format;
 mod kept;
 mod leaves;
 mod prover;
+mod read_error;
 mod request;
 mod sniff;
 mod spec;
 mod text;
-mod top;
 mod verify;
+mod warning;
 
+pub use self::digest::Digest;
+pub use self::format::LeafFormat;
 pub use self::kept::KeptTree;
-pub use self::leaves::{LeafFormat, Leaves};
-#[cfg(feature = "unstable-jobs")]
-pub(crate) use self::prover::Prover;
-pub use self::request::{Consistency, Digest, Proof, Tree, TreeRequest};
+pub use self::leaves::Leaves;
+pub use self::prover::Prover;
+pub use self::request::{Consistency, Proof, Tree, TreeRequest};
 pub use self::spec::{TreeScheme, TreeSpec};
 pub use self::verify::ProofRequest;

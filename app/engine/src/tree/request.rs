@@ -1,10 +1,8 @@
 //! What is asked of a tree, and what comes back.
 
-use std::fmt;
+use hashgrove_core::merkle::{Spec, has_place};
 
-use hashgrove_core::merkle;
-
-use crate::{Leaves, TreeSpec};
+use crate::{Digest, Leaves, TreeSpec};
 
 /// A tree to build, and the proofs to take from it on the way.
 #[must_use]
@@ -13,9 +11,10 @@ pub struct TreeRequest<'a> {
     pub(super) asked: Asked<'a>,
 }
 
+/// All of a request but its leaves.
 #[derive(Clone, Copy)]
 pub(super) struct Asked<'a> {
-    pub spec: TreeSpec,
+    pub spec: Spec,
     pub indices: Option<&'a [u64]>,
     pub proofs: &'a [u64],
     pub old_size: Option<u64>,
@@ -29,7 +28,7 @@ impl<'a> TreeRequest<'a> {
         Self {
             leaves,
             asked: Asked {
-                spec: spec.into(),
+                spec: spec.into().0,
                 indices: None,
                 proofs: &[],
                 old_size: None,
@@ -52,9 +51,8 @@ impl<'a> TreeRequest<'a> {
         self
     }
 
-    /// Also holds the leaves that are proved. Only for a dense tree.
-    #[cfg(feature = "unstable-jobs")]
-    pub(crate) fn hold_leaves(mut self) -> Self {
+    /// Also holds the leaves that are proved, for [`Prover::leaf`](crate::Prover::leaf). Not with [`indices`](Self::indices).
+    pub fn hold_leaves(mut self) -> Self {
         self.asked.holds_leaves = true;
         self
     }
@@ -66,29 +64,30 @@ impl<'a> TreeRequest<'a> {
     }
 }
 
-/// A root, or a node below one. Bitcoin's are in display order, and a field tree's are its elements.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Digest {
-    pub(super) bytes: merkle::Digest,
-    pub(super) len: u8,
-}
-
-impl AsRef<[u8]> for Digest {
-    fn as_ref(&self) -> &[u8] {
-        &self.bytes[..self.len.into()]
+impl Asked<'_> {
+    /// What can be checked before any leaf is read.
+    pub fn check(&self) -> Result<(), String> {
+        self.spec.check()?;
+        if self.indices.is_some() {
+            self.spec.check_is_padded("indices")?;
+        }
+        if self.old_size.is_some() {
+            self.spec.check_has_consistency_proofs()?;
+        }
+        Ok(())
     }
-}
 
-/// In lower-case hex.
-impl fmt::Display for Digest {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(&hex::encode(self))
-    }
-}
-
-impl fmt::Debug for Digest {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Display::fmt(self, f)
+    /// Fails unless a tree of this `size` and `height` has each of `indices`.
+    pub fn check_inside(&self, indices: &[u64], size: u64, height: u32) -> Result<(), String> {
+        let has_gaps = self.spec.height.is_some() || self.indices.is_some();
+        for &index in indices {
+            if has_gaps && !has_place(height, index) {
+                return Err(format!("index {index} is outside a tree of height {height}"));
+            } else if !has_gaps && index >= size {
+                return Err(format!("index {index} is outside a tree of size {size}"));
+            }
+        }
+        Ok(())
     }
 }
 

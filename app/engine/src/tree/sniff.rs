@@ -4,7 +4,7 @@ use std::io::{Chain, Cursor, Read};
 
 use encoding_rs::Encoding;
 
-use super::text::Halt;
+use super::read_error::Halt;
 use crate::LeafFormat;
 
 const START_BYTES: u64 = 4096;

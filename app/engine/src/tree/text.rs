@@ -1,10 +1,13 @@
 //! The leaves in a file.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 
+use hashgrove_core::merkle::TreeKind;
 use hashgrove_io::files::decoded;
 
+use super::cells::{NO_HEADER, quoted, unquoted, without_0x};
 use super::elements::ElementParser;
+use super::read_error::Halt;
 use super::sniff::Sniffed;
 use crate::LeafFormat;
 
@@ -12,32 +15,10 @@ use crate::LeafFormat;
 const MAX_LEAF_BYTES: usize = 64 << 20;
 const BUFFER_BYTES: usize = 256 << 10;
 
-/// Why reading ended early.
-pub enum Halt {
-    Unreadable(io::Error),
-    /// This leaf is wrong, and here is why.
-    Refused(String),
-    /// Something else is.
-    Other(crate::Error),
-}
-
-impl From<io::Error> for Halt {
-    fn from(cause: io::Error) -> Self {
-        Self::Unreadable(cause)
-    }
-}
-
-impl Halt {
-    /// A refusal gets its place.
-    pub fn at(self, place: std::fmt::Arguments) -> Self {
-        if let Self::Refused(cause) = self { Self::Refused(format!("{place}: {cause}")) } else { self }
-    }
-}
-
 pub type Take<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), Halt>;
 
 /// Hands each leaf of `file` to `take`.
-pub fn read(file: Sniffed<impl Read>, format: LeafFormat, take: Take) -> Result<(), Halt> {
+pub fn read(file: Sniffed<impl Read>, format: LeafFormat, kind: &TreeKind, take: Take) -> Result<(), Halt> {
     let Sniffed { bytes, encoding } = file;
     match format {
         LeafFormat::Binary(length) => read_binary(bytes, length, take),
@@ -46,7 +27,8 @@ pub fn read(file: Sniffed<impl Read>, format: LeafFormat, take: Take) -> Result<
         }
         LeafFormat::Hex => read_rows(decoded(bytes), parse_hex, take),
         LeafFormat::Elements => {
-            let mut parser = ElementParser::default();
+            let field = kind.suite.field().expect("only a field tree takes elements");
+            let mut parser = ElementParser::new(field);
             read_rows(decoded(bytes), |row, leaf| parser.parse(row, leaf), take)
         }
     }
@@ -158,20 +140,4 @@ fn parse_hex(row: &str, leaf: &mut Vec<u8>) -> Result<(), String> {
         Some(other) => format!("{} is not hex: it has {other:?}; {NO_HEADER}", quoted(cell)),
         None => format!("{} has an odd number of hex digits", quoted(cell)),
     })
-}
-
-pub const NO_HEADER: &str = "a leaf file has no header row or other columns";
-
-pub fn unquoted(cell: &str) -> &str {
-    let cell = cell.trim();
-    cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(cell, str::trim)
-}
-
-pub fn without_0x(word: &str) -> Option<&str> {
-    word.strip_prefix("0x").or_else(|| word.strip_prefix("0X"))
-}
-
-/// Enough of `text` to know it by.
-pub fn quoted(text: &str) -> String {
-    text.char_indices().nth(24).map_or(format!("{text:?}"), |(end, _)| format!("{:?}…", &text[..end]))
 }

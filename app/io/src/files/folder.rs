@@ -4,15 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
+use super::identity::folder_of;
 use super::read::open_regular_with;
 use super::rule::IS_LINK;
 use super::temporary::TemporaryFile;
 use crate::{Error, write_error};
-
-/// The folder that holds `path`: `.` for a bare name.
-pub(super) fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
 
 /// Makes `root`, which the user named, and the `relative` folder below it, which no link may lead to. Fails unless
 /// files can then be created there.

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use file_id::{FileId, get_file_id};
 use same_file::Handle;
 
-use super::folder::folder_of;
 use super::read::open_regular;
 
 /// As many links as Linux follows.
@@ -97,4 +96,9 @@ fn descriptor_named(path: &Path) -> Option<u32> {
     let folder = fs::canonicalize(folder_of(path)).ok()?;
     let is_descriptor_table = folder.ends_with("fd") && (folder.starts_with("/proc") || folder == *"/dev/fd");
     is_descriptor_table.then_some(number)
+}
+
+/// The folder that holds `path`: `.` for a bare name.
+pub(super) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
-use super::folder::{folder_of, sync_folder};
+use super::folder::sync_folder;
+use super::identity::folder_of;
 use super::read::{NOT_REGULAR, open_regular_with};
 use super::rule::{IS_LINK, check_is_not_in_use};
 use super::{FileSet, Output, private};

@@ -17,15 +17,12 @@ mod secrets;
 mod streams;
 pub(crate) mod temporary;
 
-pub use self::folder::create_folder_below;
-pub use self::folder::lock_file;
+pub use self::folder::{create_folder_below, lock_file};
 pub use self::identity::{FileSet, file_behind, is_same_file, is_stdout, stdout_is_redirected_to};
-pub use self::key_pair::KeyPairOutput;
-pub use self::key_pair::{check_key_pair, public_key_path};
+pub use self::key_pair::{KeyPairOutput, check_key_pair, public_key_path};
 pub use self::output::{OpenOutput, Output, Unwritten};
 pub use self::private::is_readable_by_others;
-pub use self::read::decoded;
-pub use self::read::{check_opens, open_regular, read_in_pieces, read_regular, read_up_to};
+pub use self::read::{check_opens, decoded, open_regular, read_in_pieces, read_regular, read_up_to};
 pub use self::rule::Ours;
 pub use self::streams::{stdin, stdout};
 pub use self::temporary::TemporaryFolder;

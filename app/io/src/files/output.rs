@@ -4,8 +4,10 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::folder::{check_room, check_writable, folder_of, sync_folder};
-use super::identity::{FileSet, LinkEnd, file_behind, follow_links, is_same_file, standard_stream_at};
+use super::folder::{check_room, check_writable, sync_folder};
+use super::identity::{
+    FileSet, LinkEnd, file_behind, folder_of, follow_links, is_same_file, standard_stream_at,
+};
 use super::rule::{Approved, IS_INPUT, Ours, Replaces};
 use super::temporary::{self, TemporaryFile, Uninterrupted};
 use crate::{Error, input_error, write_error};

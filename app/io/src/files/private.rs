@@ -53,7 +53,7 @@ fn create_private(path: &Path) -> io::Result<File> {
     // Nothing is inherited from the folder, and the owner and the system have full access.
     let access_list = windows_sys::w!("D:P(A;;FA;;;OW)(A;;FA;;;SY)");
     // The canonical form of the folder lifts the limit of 260 characters.
-    let folder = std::fs::canonicalize(super::folder::folder_of(path))?;
+    let folder = std::fs::canonicalize(super::identity::folder_of(path))?;
     let full = folder.join(path.file_name().ok_or(io::ErrorKind::InvalidFilename)?);
     let name = Vec::from_iter(full.as_os_str().encode_wide().chain([0]));
 

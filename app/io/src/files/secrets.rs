@@ -3,12 +3,12 @@
 use std::fs::File;
 use std::io::{self, Read, Seek};
 
+use hashgrove_core::catalogue::{GGM_TREES, SCHEMES};
 use memchr::memmem;
 use zeroize::Zeroizing;
 
 use super::read::{decoded, read_start};
 use crate::key_format::{MAX_KEY_FILE_BYTES, has_raw_key_length, is_encoded_key};
-use hashgrove_core::catalogue::{GGM_TREES, SCHEMES};
 
 /// The fields of jobs and results that hold a key or what it is made from.
 const SECRET_FIELDS: [&[u8]; 2] = [b"\"private_key\"", b"\"seed\""];
@@ -55,7 +55,7 @@ fn is_seed_in_hex(text: &str) -> bool {
     let mut seed_lengths = SCHEMES
         .iter()
         .map(|scheme| scheme.params.seed_bytes())
-        .chain(GGM_TREES.iter().map(|kind| kind.suite.seed_bytes()))
+        .chain(GGM_TREES.iter().map(|kind| kind.suite.seed_bytes))
         .chain(LMS_SEED_BYTES);
     !is_copath
         && seed_lengths.any(|bytes| 2 * bytes == digits)

@@ -5,21 +5,22 @@ use std::sync::Arc;
 
 use super::plans::{add_launches, with_rows};
 use crate::ggm::{Expand, Seeds, Suite};
-use crate::gpu::{Buffer, BufferId, DeviceError, Kernel, Launch, Plan, Role, Stream, Target};
+use crate::gpu::{Buffer, BufferId, DeviceError, Kernel, Launch, Plan, Role, Stream};
+use crate::job::Target;
 
 const LEAVES: BufferId = BufferId(3);
 
 /// The leaves of some subtrees, and the stream that owns them. What it gives is not checked here.
 pub struct Kept<'a> {
-    suite: Suite,
+    suite: &'static Suite,
     stream: Box<dyn Stream + 'a>,
     largest: Plan,
 }
 
 /// Copies seeds from one buffer to another.
-pub fn copy_kernel(suite: Suite) -> Kernel {
-    let constants = vec![("NODE_WORDS", suite.seed_bytes() as u32 / 4)];
-    Kernel { name: "ggm/copy_leaves", threads: 256, shared_bytes: 0, constants }
+pub fn copy_kernel(suite: &'static Suite) -> Kernel {
+    let constants = vec![("NODE_WORDS", suite.seed_bytes as u32 / 4)];
+    Kernel::new("ggm/copy_leaves", 256, constants)
 }
 
 impl<'a> Kept<'a> {
@@ -30,7 +31,7 @@ impl<'a> Kept<'a> {
 
     /// Expands `seeds`, which lie side by side and must [fit](Self::fits), on the target of their job.
     pub fn expand(job: &Expand, seeds: &[u8], target: &Target<'a>) -> Result<Self, DeviceError> {
-        let (suite, length) = (job.kind.suite, job.kind.suite.seed_bytes());
+        let (suite, length) = (job.kind.suite, job.kind.suite.seed_bytes);
         let count = seeds.len() / length;
         let largest = largest_plan(job, count, target);
         let mut stream = target.device.open_stream(&largest)?;
@@ -43,12 +44,12 @@ impl<'a> Kept<'a> {
 
     /// The most leaves that one [`read`](Self::read) gives.
     pub fn leaves_a_read(&self) -> usize {
-        4 * self.largest.words(Plan::RESULTS) / self.suite.seed_bytes()
+        4 * self.largest.words(Plan::RESULTS) / self.suite.seed_bytes
     }
 
     /// Copies some to the host.
     pub fn read(&mut self, leaves: Range<usize>) -> Result<Seeds, DeviceError> {
-        let (kernel, words) = (copy_kernel(self.suite), leaves.len() * self.suite.seed_bytes() / 4);
+        let (kernel, words) = (copy_kernel(self.suite), leaves.len() * self.suite.seed_bytes / 4);
         let mut plan = Plan { launches: Vec::new(), as_graph: false, ..self.largest.clone() };
         plan.buffers[Plan::RESULTS.0].words = words;
         plan.launch(Launch {
@@ -80,6 +81,6 @@ fn largest_plan(job: &Expand, count: usize, target: &Target) -> Plan {
     let most_leaves =
         target.device.info().limits.blocks as usize * copy_kernel(job.kind.suite).threads as usize;
     let leaves = (target.chunk << job.height).min(most_leaves);
-    largest.buffers[Plan::RESULTS.0].words = leaves * job.kind.suite.seed_bytes() / 4;
+    largest.buffers[Plan::RESULTS.0].words = leaves * job.kind.suite.seed_bytes / 4;
     largest
 }

@@ -1,6 +1,6 @@
 //! The knobs of the GGM kernel: their values without tuning, and how to tune them.
 
-use crate::ggm::{Expand, Suite};
+use crate::ggm::Expand;
 use crate::gpu::{
     CHUNK, DeviceInfo, GRAPH, Group, INT64, KECCAK_UNROLL, Knob, Method, STREAMS, Settings, TURNS, Tuning,
 };
@@ -12,7 +12,7 @@ pub(super) static TOP_LEVELS: Knob =
     Knob::new("ggm.top_levels", &[1, 2, 3, 4], "the levels that each earlier launch expands");
 pub(super) static SLICES: Knob =
     Knob::new("ggm.slices", &[2, 8, 32], "the Spongent hashes that a thread makes at once, bit-sliced");
-pub(super) static THREADS: Knob = Knob::threads("ggm.threads");
+pub static THREADS: Knob = Knob::threads("ggm.threads");
 pub(super) static PTX: Knob = Knob::ptx("ggm.ptx");
 pub(super) static REGISTERS: Knob = Knob::registers("ggm.registers");
 
@@ -24,12 +24,12 @@ const CHUNK_LEAVES: usize = 32_768;
 const CHUNK_BYTES: usize = 64 << 20;
 
 pub fn defaults(job: &Expand, device: &DeviceInfo) -> Settings {
-    // A slow hash gains nothing by saving a trip to memory, and needs many threads.
-    let own: &[_] = match job.kind.suite {
-        Suite::ChaCha20 => &[(&LEVELS, if device.features.wgsl { 3 } else { 4 }), (&TOP_LEVELS, 3)],
-        Suite::Sha3 => &[(&LEVELS, 2), (&TOP_LEVELS, 2), (&KECCAK_UNROLL, 2), (&INT64, 0)],
-        Suite::Spongent => &[(&LEVELS, 1), (&TOP_LEVELS, 1), (&SLICES, 32)],
-    };
+    let suite = job.kind.suite;
+    let levels = if device.features.wgsl { suite.top_levels } else { suite.levels };
+    let mut own = [&[(&LEVELS, levels), (&TOP_LEVELS, suite.top_levels)], suite.knobs].concat();
+    if suite.is_bit_sliced {
+        own.push((&SLICES, 32));
+    }
     let chunk =
         (device.multiprocessors * CHUNK_LEAVES / job.units_per_item()).min(CHUNK_BYTES / job.result_bytes());
     let common = [

@@ -5,6 +5,5 @@ mod knobs;
 mod plans;
 
 pub use self::kept::{Kept, copy_kernel};
-pub use self::knobs::KNOBS;
-pub(super) use self::knobs::{defaults, tuning};
+pub(super) use self::knobs::{KNOBS, THREADS, defaults, tuning};
 pub(super) use self::plans::plan;

@@ -9,7 +9,7 @@ use crate::gpu::{
 };
 
 /// A thread that expanded more would pass lavapipe's limit on loops.
-const MOST_SPONGENT_LEVELS: u32 = 4;
+const MAX_BIT_SLICED_LEVELS: u32 = 4;
 
 pub fn plan(job: &Expand, count: usize, settings: &Settings) -> Plan {
     let mut plan = with_rows(job, count, count * job.result_bytes() / 4, settings);
@@ -19,7 +19,7 @@ pub fn plan(job: &Expand, count: usize, settings: &Settings) -> Plan {
 
 /// A plan without launches, for `count` seeds.
 pub(super) fn with_rows(job: &Expand, count: usize, result_words: usize, settings: &Settings) -> Plan {
-    let seeds = Buffer { role: Role::Input, words: count * job.kind.suite.seed_bytes() / 4, secret: true };
+    let seeds = Buffer { role: Role::Input, words: count * job.kind.suite.seed_bytes / 4, secret: true };
     Plan::new(seeds, Buffer { role: Role::Output, words: result_words, secret: true }).scheduled_by(settings)
 }
 
@@ -34,8 +34,7 @@ pub(super) fn add_launches(
     let suite = job.kind.suite;
     // The levels that are written, from the last up.
     let mut written = vec![job.height];
-    let mut step =
-        settings[&LEVELS].min(if suite == Suite::Spongent { MOST_SPONGENT_LEVELS } else { u32::MAX });
+    let mut step = settings[&LEVELS].min(if suite.is_bit_sliced { MAX_BIT_SLICED_LEVELS } else { u32::MAX });
     while let Some(above) =
         written.last().and_then(|level| level.checked_sub(step)).filter(|&above| above > 0)
     {
@@ -45,16 +44,12 @@ pub(super) fn add_launches(
     // The launches before the last take turns at these.
     let between = [1, 2].map(|from_last| {
         let nodes = written.get(from_last).map_or(1, |level| count << level);
-        plan.buffers.push(Buffer {
-            role: Role::Scratch,
-            words: nodes * suite.seed_bytes() / 4,
-            secret: true,
-        });
+        plan.buffers.push(Buffer { role: Role::Scratch, words: nodes * suite.seed_bytes / 4, secret: true });
         BufferId(plan.buffers.len() - 1)
     });
 
     let parents_a_thread = settings.get(&SLICES).map_or(1, |slices| slices as usize / 2);
-    let slowdown = if suite == Suite::Spongent { 16 / parents_a_thread } else { 1 };
+    let slowdown = if suite.is_bit_sliced { 16 / parents_a_thread } else { 1 };
     let (mut above, mut level, mut last) = (Plan::ITEMS, 0, None);
     for (from_last, &lower) in written.iter().enumerate().rev() {
         let (below, first) =
@@ -63,7 +58,7 @@ pub(super) fn add_launches(
         last = Some(plan.launch(Launch {
             blocks: parents.div_ceil(parents_a_thread * kernel.threads as usize) as u32,
             kernel: Arc::new(kernel),
-            work: suite.calls().work(slowdown * ((count << lower) - parents)),
+            work: (suite.calls)().work(slowdown * ((count << lower) - parents)),
             lane_use: 1000,
             buffers: vec![above, below],
             arguments: vec![parents as u32, first as u32],
@@ -73,14 +68,11 @@ pub(super) fn add_launches(
     }
 }
 
-fn kernel(suite: Suite, levels: u32, parents_a_thread: usize, settings: &Settings) -> Kernel {
+fn kernel(suite: &'static Suite, levels: u32, parents_a_thread: usize, settings: &Settings) -> Kernel {
     let threads = settings[&THREADS];
     let constants = vec![
-        ("SHA3", (suite == Suite::Sha3).into()),
-        ("SPONGENT", (suite == Suite::Spongent).into()),
-        ("CHACHA20", (suite == Suite::ChaCha20).into()),
-        ("NODE_WORDS", suite.seed_bytes() as u32 / 4),
-        ("NODE_VECTORS", suite.seed_bytes() as u32 / 16),
+        ("NODE_WORDS", suite.seed_bytes as u32 / 4),
+        ("NODE_VECTORS", suite.seed_bytes as u32 / 16),
         ("GROUP_NODES", parents_a_thread as u32),
         ("EXPAND_LEVELS", levels),
         ("PTX", settings[&PTX]),
@@ -88,5 +80,5 @@ fn kernel(suite: Suite, levels: u32, parents_a_thread: usize, settings: &Setting
         ("KECCAK_UNROLL", settings.get(&KECCAK_UNROLL).unwrap_or(1)),
         ("RESIDENT_BLOCKS", resident_blocks(settings[&REGISTERS], threads)),
     ];
-    Kernel { name: "ggm/descendants", threads, shared_bytes: 0, constants }
+    Kernel { includes: vec![("SUITE", suite.file)], ..Kernel::new("ggm/descendants", threads, constants) }
 }

@@ -2,8 +2,7 @@
 
 use super::knobs::*;
 use crate::gpu::{
-    CHUNK, CONSTANT_MEMORY, DeviceInfo, GRAPH, INT64, Knob, MIXED_ADDS, PADDING, SHUFFLES, STREAMS, Settings,
-    TURNS,
+    CHUNK, CONSTANT_MEMORY, DeviceInfo, GRAPH, Knob, PADDING, SHUFFLES, STREAMS, Settings, TURNS,
 };
 use crate::job::Job;
 use crate::merkle::{Subtrees, Suite};
@@ -21,14 +20,15 @@ pub fn for_subtrees(job: &Subtrees, count: usize, device: &DeviceInfo) -> Settin
     let is_busy = leaves >= (device.multiprocessors * BUSY) << LEVELS;
     // With no other chunk to fill the device beside a tree's small launches, those must be few.
     let runs_alone = !device.features.concurrency;
+    let suite = job.kind.suite.kernel();
     // A busy device gains from having few threads wait at barriers. A slow hash needs many threads.
-    let (stretch, block_levels, top_levels) = match (is_busy, job.kind.suite.permutation()) {
+    let (stretch, block_levels, top_levels) = match (is_busy, suite.is_slow) {
         (false, _) => (2, LEVELS - 1, LEVELS),
-        (true, None) => (16, 0, if runs_alone { LEVELS } else { 2 }),
-        (true, Some(_)) => (4, 0, 2),
+        (true, false) => (16, 0, if runs_alone { LEVELS } else { 2 }),
+        (true, true) => (4, 0, 2),
     };
     // The warps of a larger block share the fetching of more code.
-    let has_much_code = inlines(job.kind.suite) || !device.features.compiler_hints;
+    let has_much_code = suite.inlines || !device.features.compiler_hints;
     let threads = if is_busy && has_much_code { 256 } else { 128 };
     let chunk_leaves = device.multiprocessors * CHUNK_LEAVES * if runs_alone { 2 } else { 1 };
     let chunk = (chunk_leaves / job.units_per_item()).min(CHUNK_BYTES / job.item_bytes());
@@ -44,28 +44,21 @@ pub fn for_subtrees(job: &Subtrees, count: usize, device: &DeviceInfo) -> Settin
     with_common(&own, job.kind.suite, device)
 }
 
-pub fn for_climbs(suite: Suite, device: &DeviceInfo) -> Settings {
+pub fn for_climbs(suite: &dyn Suite, device: &DeviceInfo) -> Settings {
     with_common(&[(&CHUNK, device.multiprocessors * BUSY), (&THREADS, 128)], suite, device)
 }
 
-/// SHA-256 gains by knowing its padding at each place, until the places are too many. A permutation gains nothing.
-fn inlines(suite: Suite) -> bool {
-    matches!(suite, Suite::Ssz | Suite::Bitcoin)
-}
-
-fn with_common(own: &[(&'static Knob, usize)], suite: Suite, device: &DeviceInfo) -> Settings {
-    let is_field = suite.permutation().is_some();
+fn with_common(own: &[(&'static Knob, usize)], suite: &dyn Suite, device: &DeviceInfo) -> Settings {
+    let suite = suite.kernel();
     let common = [
         (&STREAMS, 4),
         (&GRAPH, 1),
         (&TURNS, 0),
         (&CONSTANT_MEMORY, 1),
         (&PTX, 1),
-        // Told that it may take so many, the compiler overlaps more multiplications.
-        (&REGISTERS, if suite.permutation().is_some_and(|own| own.width() > 3) { 96 } else { 0 }),
-        (&INLINE, inlines(suite).into()),
+        (&REGISTERS, suite.registers),
+        (&INLINE, suite.inlines.into()),
     ];
-    let all =
-        own.iter().copied().chain(common).chain([if is_field { (&INT64, 1) } else { (&MIXED_ADDS, 0) }]);
+    let all = own.iter().copied().chain(common).chain(suite.knobs);
     all.map(|(knob, value)| (knob, knob.nearest_offered(value, &device.features))).collect()
 }

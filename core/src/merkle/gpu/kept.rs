@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::kernels;
 use super::layout::{digests, heap_words, node_words};
 use super::plans::{Destination, add_passes, with_rows};
-use crate::gpu::{Buffer, BufferId, DeviceError, Launch, Plan, Role, Stream, Target};
+use crate::gpu::{Buffer, BufferId, DeviceError, Launch, Plan, Role, Stream};
+use crate::job::Target;
 use crate::merkle::{Digest, Subtrees};
 
 const HEAPS: BufferId = BufferId(3);

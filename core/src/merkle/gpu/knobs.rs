@@ -11,7 +11,7 @@ pub(super) static BLOCK_LEVELS: Knob =
     Knob::new("tree.block_levels", &[0, 1, 2, 3, 4, 5], "the levels above those that the same launch folds");
 pub(super) static TOP_LEVELS: Knob =
     Knob::new("tree.top_levels", &[1, 2, 3, 4, 6], "the levels that each later launch folds");
-pub(super) static THREADS: Knob = Knob::threads("tree.threads");
+pub(crate) static THREADS: Knob = Knob::threads("tree.threads");
 pub(super) static PTX: Knob = Knob::ptx("tree.ptx");
 pub(super) static INLINE: Knob = Knob::inline("tree.inline");
 pub(super) static REGISTERS: Knob = Knob::registers("tree.registers");

@@ -2,16 +2,14 @@
 
 use crate::merkle::{Climbed, Digest, Folded, Subtrees, Suite, ToClimb, digest_of};
 
-/// The most levels that one launch climbs. All 64 of a slow hash would pass lavapipe's limit on loops.
-pub const CLIMB_LEVELS: usize = 16;
 /// Before a path's leaf and siblings: the two words of its left siblings, its length, and one to keep nodes aligned.
 pub const CLIMB_HEADER_WORDS: usize = 4;
 
-pub fn node_words(suite: Suite) -> usize {
+pub fn node_words(suite: &dyn Suite) -> usize {
     suite.digest_bytes() / 4
 }
 
-pub fn digests(suite: Suite, words: &[u32]) -> impl Iterator<Item = Digest> {
+pub fn digests(suite: &dyn Suite, words: &[u32]) -> impl Iterator<Item = Digest> {
     bytemuck::cast_slice(words).chunks(suite.digest_bytes()).map(digest_of)
 }
 
@@ -25,7 +23,7 @@ pub fn read_folded(job: &Subtrees, row: &[u32]) -> Folded {
     Folded { root: nodes.next().expect("a row has a root"), nodes: nodes.collect() }
 }
 
-pub fn write_climb(suite: Suite, item: &ToClimb, row: &mut [u32]) {
+pub fn write_climb(suite: &dyn Suite, item: &ToClimb, row: &mut [u32]) {
     let (header, nodes) = row.split_at_mut(CLIMB_HEADER_WORDS);
     header.copy_from_slice(&[
         item.left_siblings as u32,
@@ -40,7 +38,7 @@ pub fn write_climb(suite: Suite, item: &ToClimb, row: &mut [u32]) {
 }
 
 /// The row is two nodes: the one reached, and one whose first two words are the twins.
-pub fn read_climbed(suite: Suite, row: &[u32]) -> Climbed {
+pub fn read_climbed(suite: &dyn Suite, row: &[u32]) -> Climbed {
     let (root, twins) = row.split_at(node_words(suite));
     Climbed {
         root: digest_of(bytemuck::cast_slice(root)),

@@ -5,16 +5,13 @@ use std::sync::Arc;
 
 use super::kernels;
 use super::knobs::{BLOCK_LEVELS, STRETCH, THREADS, TOP_LEVELS};
-use super::layout::{CLIMB_HEADER_WORDS, CLIMB_LEVELS, heap_words, node_words};
+use super::layout::{CLIMB_HEADER_WORDS, heap_words, node_words};
 use crate::gpu::{Buffer, BufferId, Fold, Launch, LaunchId, Plan, Role, Settings};
-use crate::merkle::{Climbs, Permutation, Subtrees};
-
-/// A thread that took seventh roots for more leaves would pass lavapipe's limit on loops.
-const MOST_STRETCH_WITH_ROOTS: u32 = 8;
+use crate::merkle::climbs::CLIMB_LEVELS;
+use crate::merkle::{Climbs, Subtrees};
 
 fn stretch(job: &Subtrees, settings: &Settings) -> u32 {
-    let takes_roots = matches!(job.kind.suite.permutation(), Some(Permutation::Rpo | Permutation::RescueT3));
-    settings[&STRETCH].min(if takes_roots { MOST_STRETCH_WITH_ROOTS } else { u32::MAX })
+    settings[&STRETCH].min(job.kind.suite.kernel().max_stretch)
 }
 
 /// For each launch of a subtree's fold, the levels whose nodes it joins.

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use super::Work;
 use super::knobs::*;
-use crate::ceiling::HashCalls;
+use crate::cost::HashCalls;
 use crate::gpu::{Fold, Kernel, Knob, Settings, resident_blocks};
-use crate::slh_dsa::params::W;
 use crate::slh_dsa::{HashFamily, Params, cost};
 
 /// Threads in a block of the kernels that are too small a share of any job to have a knob for it.
@@ -44,6 +43,9 @@ impl<'a> Kernels<'a> {
         let scheme = [
             ("NODE_WORDS", params.n / 4),
             ("CHAINS", params.chains()),
+            ("CHAIN_END", params.winternitz().steps() as usize),
+            ("LG_W", params.lg_w as usize),
+            ("DIGITS_STRADDLE_WORDS", (!params.lg_w.is_power_of_two()).into()),
             ("LAYERS", params.d),
             ("XMSS_HEIGHT", params.h_prime),
             ("FORS_HEIGHT", params.a),
@@ -121,7 +123,7 @@ impl<'a> Kernels<'a> {
     pub fn wots_finish(&self) -> Tiled {
         let [slots, sort, threads] =
             [&VERIFY_SLOTS, &VERIFY_SORT, &VERIFY_THREADS].map(|knob| self.settings[knob]);
-        let shared_bytes = sort * 4 * (2 * W + slots * self.params.chains() as u32);
+        let shared_bytes = sort * 4 * ((2 << self.params.lg_w) + slots * self.params.chains() as u32);
         let own = [("SLOTS", slots), ("SORT", sort), self.constant("PTX", &VERIFY_PTX)];
         let chains = slots * self.params.chains() as u32;
         // Unsorted, a warp's lanes wait for its longest chain, which is twice the average.
@@ -162,7 +164,7 @@ impl<'a> Kernels<'a> {
         shared_bytes: u32,
         own: &[(&'static str, u32)],
     ) -> Block {
-        Block(Kernel { name, threads, shared_bytes, constants: [&self.common, own].concat() }, per_block)
+        Block(Kernel { shared_bytes, ..Kernel::new(name, threads, [&self.common, own].concat()) }, per_block)
     }
 
     fn code_knobs(&self, threads: u32, [ptx, registers, inline]: [&Knob; 3]) -> Vec<(&'static str, u32)> {

@@ -1,16 +1,15 @@
 //! Where things are in an item's row and in its result's, in words. Kernels get these offsets as constants.
 //!
 //! Seeds and nodes keep the byte order that they have in a signature. A result is the root that was reached
-//! and, when signing, the signature after R; or it is a tree as [`TopLayers`] keeps it.
+//! and, when signing, the signature after R; or it is a tree as `TopLayers` keeps it.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::Work;
 use crate::gpu::{copy_rows, send};
-use crate::slh_dsa::jobs::ToSign;
 use crate::slh_dsa::params::MAX_K;
 use crate::slh_dsa::suite::Sha2;
-use crate::slh_dsa::{Digest, HashFamily, Params, PrivateKey, Signed, TopLayers, Value};
+use crate::slh_dsa::{Digest, HashFamily, Params, PrivateKey, Signed, ToSign, Value};
 
 /// PK.seed, or for SHA-2 the SHA-256 state after it.
 const PUBLIC_SEED_AT: usize = 0;
@@ -38,7 +37,7 @@ impl Work {
         match self {
             Self::Keygen | Self::Verify => params.n / 4,
             Self::Sign | Self::SignBelow(_) => params.signature_bytes() / 4,
-            Self::Keep(_) => TopLayers::tree_bytes(params) / 4,
+            Self::Keep(_) => params.cached_tree_bytes() / 4,
             Self::Fors => (1 + params.fors_nodes()) * params.n / 4,
         }
     }

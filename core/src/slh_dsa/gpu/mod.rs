@@ -8,7 +8,7 @@ mod plans;
 mod tuning;
 
 use super::{Params, cost};
-use crate::ceiling::HashCalls;
+use crate::cost::HashCalls;
 
 /// What a plan does.
 #[derive(Clone, Copy, PartialEq, Eq)]

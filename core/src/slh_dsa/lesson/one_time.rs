@@ -2,13 +2,12 @@
 
 use super::{N, PARAMS, seeds, suite};
 use crate::slh_dsa::address::{KeyAddress, TreeAddress};
-use crate::slh_dsa::params::W;
 use crate::slh_dsa::suite::Suite;
 
 /// Two for the message's digits, and two for the checksum's.
 pub const CHAINS: usize = 4;
 /// The values in a chain, and so the base of the digits.
-pub const LENGTH: usize = W as usize;
+pub const LENGTH: usize = 1 << PARAMS.lg_w;
 
 /// A value from each chain.
 pub type Signature = [[u8; N]; CHAINS];

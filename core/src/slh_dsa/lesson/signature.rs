@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{N, PARAMS, seeds, suite};
-use crate::lanes::Lanes;
+use crate::simd::Simd;
 use crate::slh_dsa::message::{HMsg, PrfMsg};
 use crate::slh_dsa::{self, Digest, Params, PrivateKey, PublicKey, cost, fors, hypertree, xmss};
 
@@ -54,7 +54,7 @@ impl Followed {
         let (params, [seed, prf, public_seed], prefixed) = (PARAMS, seeds(), [&[0, 0], message].concat());
         let public = PublicKey {
             seed: public_seed,
-            root: slh_dsa::keygen(&params, Lanes::best(), &seed, &public_seed),
+            root: slh_dsa::keygen(&params, Simd::best(), &seed, &public_seed),
         };
         let mut prf_msg = PrfMsg::new(&params, &prf, &public_seed);
         prf_msg.update(&prefixed);
@@ -64,7 +64,7 @@ impl Followed {
         let digest_bytes = h_msg.finish_unsplit()[..params.m()].to_vec();
         let digest = Digest::split(&params, &digest_bytes);
         let signature =
-            slh_dsa::sign(&params, Lanes::best(), &PrivateKey { seed, prf, public }, &randomizer, &digest)
+            slh_dsa::sign(&params, Simd::best(), &PrivateKey { seed, prf, public }, &randomizer, &digest)
                 .signature;
 
         let (suite, (sig_fors, sig_ht)) =

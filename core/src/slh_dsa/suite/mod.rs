@@ -1,16 +1,15 @@
 //! The hash functions that the trees and chains call (FIPS 205 section 4.1), for one public seed.
 
-mod in_lanes;
 mod sha2;
 mod shake;
+mod simd;
 
 use std::ops::Range;
 
-pub use self::in_lanes::InLanes;
 pub use self::sha2::Sha2;
 pub use self::shake::Shake;
+pub use self::simd::WithSimd;
 use super::address::{Address, KeyAddress};
-use super::params::W;
 use crate::shape;
 
 /// PRF, F, H and T on nodes of `N` bytes. PK.seed is part of the suite.
@@ -36,27 +35,27 @@ pub trait Suite<const N: usize>: Sync {
 
     /// Algorithm 5, on every chain of a key.
     fn walk_chains(&self, key: KeyAddress, values: &mut [[u8; N]], steps: impl Fn(usize) -> Range<u32>) {
-        shape::walk_chains(values, W - 1, steps, |i, step, value| self.f(key.wots_hash(i, step), value));
+        shape::walk_chains(values, steps, |i, step, value| self.f(key.wots_hash(i, step), value));
     }
 }
 
 /// Calls `$function(params, suite, ...)` with the suite and node size that `$params` asks for, in any of the `$lanes`.
 macro_rules! with_suite {
-    ($params:expr, $lanes:expr, $public_seed:expr, $function:ident($($argument:expr),*)) => {
+    ($params:expr, $simd:expr, $public_seed:expr, $function:ident($($argument:expr),*)) => {
         match $params.n {
-            16 => with_suite!(16, $params, $lanes, $public_seed, $function($($argument),*)),
-            24 => with_suite!(24, $params, $lanes, $public_seed, $function($($argument),*)),
-            _ => with_suite!(32, $params, $lanes, $public_seed, $function($($argument),*)),
+            16 => with_suite!(16, $params, $simd, $public_seed, $function($($argument),*)),
+            24 => with_suite!(24, $params, $simd, $public_seed, $function($($argument),*)),
+            _ => with_suite!(32, $params, $simd, $public_seed, $function($($argument),*)),
         }
     };
-    ($n:literal, $params:expr, $lanes:expr, $public_seed:expr, $function:ident($($argument:expr),*)) => {{
-        use $crate::slh_dsa::suite::{InLanes, Sha2, Shake};
+    ($n:literal, $params:expr, $simd:expr, $public_seed:expr, $function:ident($($argument:expr),*)) => {{
+        use $crate::slh_dsa::suite::{WithSimd, Sha2, Shake};
         let (shake, sha2) = (|| Shake($public_seed.node()), || Sha2::new($params, $public_seed));
-        match ($params.family == $crate::slh_dsa::HashFamily::Shake, $lanes.shake256, $lanes.sha256) {
+        match ($params.family == $crate::slh_dsa::HashFamily::Shake, $simd.shake256, $simd.sha256) {
             (true, None, _) => $function::<$n>($params, &shake(), $($argument),*),
-            (true, Some(lanes), _) => $function::<$n>($params, &InLanes(shake(), lanes), $($argument),*),
+            (true, Some(simd), _) => $function::<$n>($params, &WithSimd(shake(), simd), $($argument),*),
             (false, _, None) => $function::<$n>($params, &sha2(), $($argument),*),
-            (false, _, Some(lanes)) => $function::<$n>($params, &InLanes(sha2(), lanes), $($argument),*),
+            (false, _, Some(simd)) => $function::<$n>($params, &WithSimd(sha2(), simd), $($argument),*),
         }
     }};
 }

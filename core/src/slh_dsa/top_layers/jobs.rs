@@ -3,15 +3,14 @@
 use bytes::Bytes;
 
 use super::{TopLayers, trees};
-use crate::catalogue::{Operation, Scheme};
-use crate::ceiling::HashCalls;
+use crate::cost::HashCalls;
 use crate::gpu::{DeviceInfo, Plan, Settings, Tuning, copy_rows};
-use crate::job::Job;
-use crate::lanes::Lanes;
+use crate::job::{Job, Operation};
+use crate::simd::Simd;
 use crate::slh_dsa::address::TreeAddress;
 use crate::slh_dsa::gpu::{Work, layout};
-use crate::slh_dsa::jobs::{Probe, Sign, ToSign, planned_as};
-use crate::slh_dsa::{PrivateKey, Signed};
+use crate::slh_dsa::jobs::{Probe, Sign, planned_as};
+use crate::slh_dsa::{PrivateKey, Scheme, Signed, ToSign};
 
 /// Makes the trees of one layer, as [`TopLayers`] keeps them. An item is a tree's index.
 pub struct Keep<'a> {
@@ -48,8 +47,8 @@ impl Job for Keep<'_> {
         false
     }
 
-    fn on_cpu(&self, &tree: &u64, lanes: Lanes) -> Bytes {
-        trees::keep(&self.scheme.params, lanes, self.key, TreeAddress { layer: self.layer() as u32, tree })
+    fn on_cpu(&self, &tree: &u64, simd: Simd) -> Bytes {
+        trees::keep(&self.scheme.params, simd, self.key, TreeAddress { layer: self.layer() as u32, tree })
     }
 
     fn is_refusal(&self, _: &u64, _: &Bytes) -> bool {
@@ -84,9 +83,9 @@ impl Job for SignBelow<'_> {
     type Output = Signed;
     planned_as!(Operation::Sign, |job| job.scheme, Work::SignBelow(job.lowest_kept_layer()));
 
-    fn on_cpu(&self, item: &ToSign, lanes: Lanes) -> Signed {
+    fn on_cpu(&self, item: &ToSign, simd: Simd) -> Signed {
         let (params, layer) = (&self.scheme.params, self.lowest_kept_layer());
-        let mut signature = trees::sign_below(params, lanes, item.key, &item.digest, layer);
+        let mut signature = trees::sign_below(params, simd, item.key, &item.digest, layer);
         self.top.finish(params, item, &mut signature);
         Signed { signature: signature.into(), root: self.top.root(params) }
     }

@@ -1,5 +1,6 @@
 //! The top layers of one key's hypertree, which are the same in all its signatures.
 
+mod cache;
 mod jobs;
 mod trees;
 
@@ -7,10 +8,10 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
+pub use self::cache::TopLayerCache;
 pub use self::jobs::{Keep, SignBelow};
 use super::hypertree::keys_upward;
-use super::jobs::ToSign;
-use super::{Params, Value};
+use super::{Params, ToSign, Value};
 
 /// Every tree of some layers, from the top down. A tree is its nodes as a heap and then, but for the top one, the WOTS+
 /// signature of its root. Signatures publish all of that, so none of it is secret.
@@ -33,15 +34,10 @@ impl TopLayers {
         1 << (above * params.h_prime)
     }
 
-    /// The size of one.
-    pub fn tree_bytes(params: &Params) -> usize {
-        ((2 << params.h_prime) + params.chains()) * params.n
-    }
-
     /// The memory that `depth` layers take.
     pub fn bytes(params: &Params, depth: usize) -> usize {
         let trees: usize = (0..depth).map(|above| Self::trees(params, above)).sum();
-        trees * (Self::tree_bytes(params) + size_of::<Bytes>())
+        trees * (params.cached_tree_bytes() + size_of::<Bytes>())
     }
 
     /// That of the top tree, which is PK.root unless the key is damaged.

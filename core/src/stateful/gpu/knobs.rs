@@ -4,10 +4,9 @@ use crate::gpu::{
     CHUNK, CONSTANT_MEMORY, DeviceInfo, GRAPH, Group, INT64, KECCAK_UNROLL, Knob, MIXED_ADDS, Method,
     PADDING, SHUFFLES, STREAMS, Settings, TURNS, Tuning,
 };
-use crate::stateful::jobs::Subtrees;
-use crate::stateful::{Function, Set};
+use crate::stateful::{Function, Set, Subtrees};
 
-pub(super) static CHAIN_THREADS: Knob = Knob::threads("chain.threads");
+pub(crate) static CHAIN_THREADS: Knob = Knob::threads("chain.threads");
 pub(super) static CHAIN_PTX: Knob = Knob::ptx("chain.ptx");
 pub(super) static CHAIN_INLINE: Knob = Knob::inline("chain.inline");
 pub(super) static CHAIN_REGISTERS: Knob = Knob::registers("chain.registers");

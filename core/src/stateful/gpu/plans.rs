@@ -6,14 +6,13 @@ use std::sync::Arc;
 
 use super::knobs::*;
 use super::layout::{self, layer_words, node_words, row_words};
-use crate::ceiling::HashCalls;
+use crate::cost::HashCalls;
 use crate::gpu::{
     Buffer, BufferId, CONSTANT_MEMORY, Fold, INT64, KECCAK_UNROLL, Kernel, Knob, Launch, LaunchId,
     MIXED_ADDS, Plan, Role, Settings, resident_blocks,
 };
-use crate::stateful::jobs::Subtrees;
 use crate::stateful::suite::xmss;
-use crate::stateful::{Function, Set};
+use crate::stateful::{Function, Set, Subtrees};
 
 /// How much of its chain a thread walks.
 #[derive(Clone, Copy)]
@@ -62,7 +61,7 @@ pub fn verify(set: &'static Set, count: usize, settings: &Settings) -> Plan {
     for layer_at in (0..draft.item_words).step_by(layer_words(set)) {
         draft.walk(Walk::FromDigit, count, layer_at, [Plan::RESULTS, ends]);
         let (threads, constants) = (settings[&LEAF_THREADS], draft.constants([&LEAF_PTX, &LEAF_INLINE]));
-        let kernel = Kernel { name: "stateful/climb_signatures", threads, shared_bytes: 0, constants };
+        let kernel = Kernel::new("stateful/climb_signatures", threads, constants);
         let arguments = [count, set.chains(), set.height as usize, draft.item_words, layer_at];
         let calls = (set.leaf_calls() + set.node_calls() * set.height.into()) * count as f64;
         draft.launch(kernel, count, calls, [ends, Plan::RESULTS], &arguments);
@@ -98,10 +97,11 @@ impl<'a> Draft<'a> {
         constants.extend([
             ("RESIDENT_BLOCKS", resident_blocks(self.settings[&CHAIN_REGISTERS], threads)),
             ("SUBTREE_HEIGHT", Subtrees::HEIGHT),
+            ("DIGITS_STRADDLE_WORDS", 0),
             ("WHOLE", Walk::Whole as u32),
             ("FROM_DIGIT", Walk::FromDigit as u32),
         ]);
-        let kernel = Kernel { name: "stateful/walk_chains", threads, shared_bytes: 0, constants };
+        let kernel = Kernel::new("stateful/walk_chains", threads, constants);
         let count = keys * set.chains();
         let arguments =
             [count, set.chains(), set.digit_bits as usize, self.item_words, layer_at, walk as usize];

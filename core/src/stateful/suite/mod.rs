@@ -1,17 +1,15 @@
 //! How one tree calls its hash.
 
 pub(super) mod lms;
-mod lms_lanes;
+mod lms_simd;
 pub(super) mod xmss;
 
 use std::ops::Range;
 
+use super::set::ADDRESS_BYTES;
 use super::{Function, Node, Set};
-use crate::lanes::Lanes;
 use crate::shape::walk_chains;
-
-/// Of [`Suite::address`].
-pub const ADDRESS_BYTES: usize = 16;
+use crate::simd::Simd;
 
 /// What is public of one tree.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -36,18 +34,17 @@ impl Suite {
     /// Takes each chain of a leaf through its `steps`.
     pub(super) fn walk(
         &self,
-        lanes: Lanes,
+        simd: Simd,
         leaf: u32,
         values: &mut [Node],
         steps: impl Fn(usize) -> Range<u32>,
     ) {
-        if let Some(lanes) =
-            lanes.sha256.filter(|_| self.set.is_lms() && self.set.function == Function::Sha256)
+        if let Some(simd) = simd.sha256.filter(|_| self.set.is_lms() && self.set.function == Function::Sha256)
         {
-            return lms_lanes::walk(self, lanes, leaf, values, steps);
+            return lms_simd::walk(self, simd, leaf, values, steps);
         }
         let step = if self.set.is_lms() { lms::step } else { xmss::step };
-        walk_chains(values, self.set.steps(), steps, |chain, at, value| step(self, leaf, chain, at, value));
+        walk_chains(values, steps, |chain, at, value| step(self, leaf, chain, at, value));
     }
 
     /// From the ends of its chains.
@@ -55,6 +52,7 @@ impl Suite {
         if self.set.is_lms() { lms::leaf(self, index, &ends) } else { xmss::leaf(self, index, ends) }
     }
 
+    /// Node `index` of `level`, from its children.
     pub(super) fn node(&self, level: usize, index: u32, children: &[Node; 2]) -> Node {
         let node = if self.set.is_lms() { lms::node } else { xmss::node };
         node(self, level as u32, index, children)

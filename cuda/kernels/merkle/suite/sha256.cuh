@@ -3,7 +3,9 @@
 #include "primitive/sha256.cuh"
 #include "shape/node.cuh"
 
-// Between that and the bytes that users see, either way. Bitcoin's are reversed, which undoes the swap.
+constexpr bool SUITE_IS_LONG = INLINE;
+
+// Between a node in registers and the bytes that users see, either way. Bitcoin's are reversed, which undoes the swap.
 DEVICE Node reorder(const Node& value) {
     Node other;
     UNROLL for (int i = 0; i < 8; i++) other.words[i] = BITCOIN ? value.words[7 - i] : swap_bytes(value.words[i]);

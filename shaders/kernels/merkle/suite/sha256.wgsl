@@ -3,6 +3,8 @@
 #include "primitive/sha256.wgsl"
 #include "shape/node.wgsl"
 
+#define SUITE_IS_LONG BITCOIN + RFC6962
+
 // Between that and the bytes that users see, either way. Bitcoin's are reversed, which undoes the swap.
 fn reorder(value: Node) -> Node {
     var other: Node;

@@ -8,16 +8,18 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::{Args, ValueHint};
-use hashgrove::unstable::{self, whole_number};
 use hashgrove::{Engine, Error};
+use hashgrove_batch::whole_number;
+use hashgrove_core::job::Executor;
 use hashgrove_io::files::{self, Ours, Output};
 use hashgrove_io::input_error;
 use hashgrove_io::manifest::Algorithm;
+use hashgrove_runtime::groups::run_good;
 use serde_json::{Value, json};
 
 use self::plan::{Plan, PlannedFile, PlannedManifest};
 use self::signer::{Signed, Signer};
-use super::signing::{Common, batches, run_good};
+use super::signing::{Common, batches};
 use crate::args::Global;
 use crate::console::{Console, Printer, Stop, counted, one_line, shown};
 use crate::inputs::{Input, Selection, Signatures, State, is_dash};
@@ -147,7 +149,7 @@ fn sign_files<'a>(
     let messages =
         files.iter().map(|(input, output)| output.map_err(Error::clone).and_then(|_| input.message()));
     let signatures = run_good(messages.collect(), |messages| signer.sign(engine, messages));
-    let stored = unstable::in_parallel(engine, files.len(), |at| {
+    let stored = engine.runtime().workers().map(files.len(), |at| {
         let (signed, output) =
             (signatures[at].as_ref().map_err(Error::clone)?, files[at].1.map_err(Error::clone)?);
         output.write(signed.signature.as_ref()).map(|()| (output.path(), signed))

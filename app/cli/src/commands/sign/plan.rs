@@ -3,14 +3,16 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use hashgrove::{Engine, Error, StatefulKey, unstable};
+use hashgrove::{Engine, Error, ErrorKind, StatefulKey};
+use hashgrove_core::job::Executor;
+use hashgrove_core::text::{counted, grouped};
 use hashgrove_io::files::{self, FileSet, Ours, Output};
 use hashgrove_io::manifest::{self, Algorithm, Manifest};
-use hashgrove_io::{input_error, shown};
+use hashgrove_io::{error_of_kind, input_error, shown};
 
 use super::Options;
 use super::signer::Signer;
-use crate::inputs::{Folder, Input, Selection, Signatures, file_set};
+use crate::inputs::{Folder, Input, Selection, Signatures, file_set, is_dash};
 
 pub struct Plan<'a> {
     pub files: Vec<PlannedFile<'a>>,
@@ -51,11 +53,11 @@ impl<'a> Plan<'a> {
             inputs: file_set(inputs.iter().map(|input| &input.file).chain([&options.common.key])),
             signature: if options.force { Ours::Any } else { Ours::SignatureLength(signature_len) },
         };
-        let checked = unstable::in_parallel(engine, inputs.len(), |at| {
+        let checked = engine.runtime().workers().map(inputs.len(), |at| {
             let input = &inputs[at];
             let output = input
                 .message()
-                .and_then(|message| unstable::check_opens(&message))
+                .and_then(|_| if is_dash(&input.file) { Ok(()) } else { files::check_opens(&input.file) })
                 .and_then(|()| rule.output(input))?;
             let digest = input.listing.as_ref().map(|_| algorithm.digest(&input.file)).transpose()?;
             Ok((output, digest))
@@ -78,7 +80,7 @@ impl<'a> Plan<'a> {
         if let Signer::Stateful(key) = signer {
             plan.check_key_is_in_no_folder(key)?;
             plan.skip_failing_folders();
-            unstable::check_signatures_left(engine, key, plan.signature_outputs().count())?;
+            check_signatures_left(engine, key, plan.signature_outputs().count())?;
         }
         plan.prepare_folders(options)?;
         if let Signer::Stateful(_) = signer {
@@ -97,7 +99,7 @@ impl<'a> Plan<'a> {
 
     /// Signing changes a stateful key's files, so their manifest would be false at once.
     fn check_key_is_in_no_folder(&self, key: &StatefulKey) -> Result<(), Error> {
-        let own = unstable::files_of(key);
+        let own = FileSet::from_iter(key.files());
         match self
             .files
             .iter()
@@ -174,4 +176,18 @@ impl Rule<'_> {
             signature: Output::derived(&folder.manifest_signature, self.signature, &self.inputs)?,
         })
     }
+}
+
+/// Fails, with no index used, unless `key` can make so many more signatures.
+fn check_signatures_left(engine: &Engine, key: &StatefulKey, needed: usize) -> Result<(), Error> {
+    let cause = match engine.signatures_left(key)? {
+        left if left >= needed as u64 => return Ok(()),
+        0 => "the key is exhausted: it has no signatures left; make a new key".into(),
+        left => format!(
+            "the key has {} left, and this needs {}; nothing was signed",
+            counted(left as usize, "signature"),
+            grouped(needed)
+        ),
+    };
+    Err(error_of_kind(ErrorKind::KeySpent, format!("{}: {cause}", shown(key.files()[0]))))
 }

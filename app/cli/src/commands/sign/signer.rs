@@ -1,7 +1,7 @@
 //! A key of either kind, with the options that it signs under.
 
-use hashgrove::unstable::{self, Key};
-use hashgrove::{Engine, Error, Message, Prehash, SignRequest, Signature, SigningKey, StatefulKey};
+use hashgrove::{Engine, Error, Key, Message, Prehash, SignRequest, Signature, SigningKey, StatefulKey};
+use hashgrove_batch::refuse_options;
 use hashgrove_io::input_error;
 
 use super::Options;
@@ -27,7 +27,7 @@ impl Signer {
             let (prehash, is_deterministic) = (options.common.prehash, options.deterministic);
             return Ok(Self::Stateless { key, context, prehash, is_deterministic });
         }
-        unstable::refuse_options(&key, [("--deterministic", options.deterministic)])?;
+        refuse_options(&key, [("--deterministic", options.deterministic)])?;
         if is_dash(path) {
             return Err(input_error("a stateful key signs only from its own file, where its state is saved"));
         }

@@ -4,8 +4,9 @@ use std::fmt::Write;
 use std::io;
 
 use anstream::{AutoStream, ColorChoice};
-use hashgrove::unstable::tune::tuner::figures::rate;
-use hashgrove::unstable::tune::tuner::heatmap::{Cell, Heatmap, colour, is_light};
+use hashgrove_core::text::rate;
+use hashgrove_protocol::drawing::{colour, is_light};
+use hashgrove_tuner::heatmap::{Cell, Heatmap};
 
 use crate::console::one_line;
 

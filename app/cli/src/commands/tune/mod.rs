@@ -1,6 +1,7 @@
 //! `hashgrove tune`.
 
 mod heatmap;
+mod svg;
 mod view;
 
 use std::fs::File;
@@ -12,16 +13,17 @@ use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum, ValueHint};
 use hashgrove::Error;
-use hashgrove::unstable::tune::tuner::child::{ChildRunner, Patience, Refusal};
-use hashgrove::unstable::tune::tuner::heatmap::Heatmap;
-use hashgrove::unstable::tune::tuner::{
-    self, Event, Header, Objective, Replay, Run, Runner, Strategy, TuneError, svg,
-};
-use hashgrove::unstable::tune::{self, Profile, RECORDINGS, Request, Vary};
-use hashgrove::unstable::{self, Entry, Operation};
+use hashgrove_assets::RECORDINGS;
+use hashgrove_core::catalogue::Entry;
+use hashgrove_core::job::Operation;
 use hashgrove_io::files::{self, Output};
 use hashgrove_io::input_error;
 use hashgrove_io::signals::{self, Signal};
+use hashgrove_measure::tune::{self, Request, Vary};
+use hashgrove_runtime::{Folders, Profile};
+use hashgrove_tuner::child::{ChildRunner, Patience, Refusal};
+use hashgrove_tuner::heatmap::Heatmap;
+use hashgrove_tuner::{Event, Header, Objective, Replay, Run, Runner, Strategy, TuneError};
 
 use self::view::View;
 use crate::args::{ANY_SCHEME, Global, OPERATION};
@@ -125,12 +127,12 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
     let began = Instant::now();
     let Some(scheme) = options.scheme else { return options.replay(console) };
     if std::env::var_os(IS_CHILD).is_some() {
-        tune::serve(global.builder().and_then(|builder| builder.build()), &options.request(scheme));
+        tune::serve(global.runtime(None), &options.request(scheme));
         return Ok(());
     }
     let outputs = options.outputs()?;
     if !options.no_save {
-        Profile::prepare_folder(&unstable::profiles_folder(None)?)?;
+        Profile::prepare_folder(&Folders::new(None).require_profiles()?)?;
     }
     super::warn_if_insecure(scheme, console);
     signals::stop_gracefully_on(&[Signal::Interrupt], |_| STOP.store(true, Ordering::Relaxed))?;
@@ -148,13 +150,19 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
     let (mut runner, workload) = ChildRunner::start(command, patience).map_err(tune::refusal_error)?;
     let objective =
         if options.objective == ObjectiveName::Speed { Objective::Speed } else { Objective::Energy };
-    let header =
-        Header { version: tuner::VERSION, strategy, objective, budget_seconds, replayed: false, workload };
+    let header = Header {
+        version: hashgrove_tuner::VERSION,
+        strategy,
+        objective,
+        budget_seconds,
+        replayed: false,
+        workload,
+    };
     let run = options.search(&header, &mut runner, began, &outputs, console)?;
     drop(runner);
 
     if let (Some(summary), false) = (run.summary(), options.no_save) {
-        let path = Profile::new(&header, summary).save(&unstable::profiles_folder(None)?)?;
+        let path = tune::save_profile(&header, summary, None)?;
         console.say(format_args!("kept as {}", path.display()));
     }
     options.plot(&run, &outputs, console)
@@ -251,7 +259,7 @@ impl Options {
         console: &mut Console,
     ) -> Result<Run, Stop> {
         let mut view = self.view(header, outputs, console)?;
-        let tuned = tuner::tune(header, runner, (began, &STOP), &mut |event| {
+        let tuned = hashgrove_tuner::tune(header, runner, (began, &STOP), &mut |event| {
             view.show(event);
             STOP.fetch_or(view.has_failed(), Ordering::Relaxed);
         });

@@ -3,11 +3,9 @@
 use std::fs::File;
 use std::io::Write;
 
-use hashgrove::unstable::tune::tuner::figures::rate;
-use hashgrove::unstable::tune::tuner::{
-    Config, End, Event, Header, Kernel, Outcome, Point, Run, Space, Summary,
-};
+use hashgrove_core::text::rate;
 use hashgrove_io::files::Output;
+use hashgrove_tuner::{Config, End, Event, Header, Kernel, Outcome, Point, Run, Space, Summary};
 use indicatif::HumanCount;
 use serde_json::json;
 

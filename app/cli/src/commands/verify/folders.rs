@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::io::ErrorKind;
 use std::path::Path;
 
-use hashgrove::{Error, unstable};
+use hashgrove::Error;
+use hashgrove_core::job::Executor;
 use hashgrove_io::manifest::{self, Algorithm, Change, Manifest, Name};
 use hashgrove_io::{files, input_error, invalid_error, shown};
 
@@ -46,7 +47,7 @@ impl Comparison {
 
         let algorithm = Algorithm::for_hash_bytes(verifier.key.hash_len());
         let inputs = &selection.inputs;
-        let digests = unstable::in_parallel(verifier.engine, inputs.len(), |at| match &inputs[at] {
+        let digests = verifier.engine.runtime().workers().map(inputs.len(), |at| match &inputs[at] {
             Input { listing: Some(_), state: State::Readable, file, .. } => Some(algorithm.digest(file)),
             _ => None,
         });

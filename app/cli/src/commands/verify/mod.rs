@@ -8,14 +8,16 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::{Args, ValueHint};
-use hashgrove::{Error, ErrorKind, unstable};
+use hashgrove::{Error, ErrorKind};
+use hashgrove_core::job::Executor;
 use hashgrove_io::manifest::Change;
 use hashgrove_io::{files, input_error};
+use hashgrove_runtime::groups::run_good;
 use serde_json::json;
 
 use self::folders::Comparison;
 use self::verifier::Verifier;
-use super::signing::{Common, batches, run_good};
+use super::signing::{Common, batches};
 use crate::args::Global;
 use crate::console::{Console, Printer, Stop, counted, one_line, shown};
 use crate::inputs::{Input, Selection, Signatures, is_dash};
@@ -118,7 +120,7 @@ impl Options {
         comparison: &Comparison,
         verifier: &Verifier,
     ) -> Vec<Result<(), Error>> {
-        let signatures = unstable::in_parallel(verifier.engine, inputs.len(), |at| {
+        let signatures = verifier.engine.runtime().workers().map(inputs.len(), |at| {
             let input = &inputs[at];
             comparison.change(input).map_or(Ok(()), |change| Err(change.to_error()))?;
             input.message()?;

@@ -1,7 +1,6 @@
 //! A public key of either kind, with the options that it verifies under.
 
-use hashgrove::unstable::PublicKey;
-use hashgrove::{Engine, Error, Message, Prehash, StatefulVerifyRequest, VerifyRequest};
+use hashgrove::{Engine, Error, Message, Prehash, PublicKey, StatefulVerifyRequest, VerifyRequest};
 
 pub struct Verifier<'a> {
     pub engine: &'a Engine,
@@ -27,6 +26,7 @@ impl Verifier<'_> {
                 let request = |&(message, signature)| StatefulVerifyRequest::new(key, message, signature);
                 self.engine.verify_stateful(&Vec::from_iter(signed.iter().map(request)))
             }
+            _ => unreachable!("the library of this release has no other kind of key"),
         }
     }
 }

@@ -1,27 +1,23 @@
 //! Throughput against the size of a block.
 
-use hashgrove::unstable::Entry;
-use hashgrove::unstable::bench::Measurement;
-use hashgrove_tuner::figures::rate;
+use hashgrove_core::catalogue::Entry;
+use hashgrove_core::text::rate;
+use hashgrove_protocol::Measurement;
 
 use super::Finding;
 use crate::catalogue::{self, Subject};
+use crate::command::CommandLine;
 use crate::figure::{Bar, Bars, Chart, Figure};
 use crate::theme::Ink;
-use crate::work::CommandLine;
 
 /// Whether one knob sets the size of the blocks that do most of its work.
 pub fn is_offered(scheme: Entry) -> bool {
-    !matches!(scheme, Entry::Signature(_))
+    scheme.family().block_size_knob.is_some()
 }
 
 pub fn commands(subject: Subject) -> Vec<CommandLine> {
-    let family = match subject.scheme {
-        Entry::Ggm(_) => "ggm",
-        Entry::Stateful(_) => "chain",
-        _ => "tree",
-    };
-    let with = |threads| subject.command("bench").with(["--knob", &format!("{family}.threads={threads}")]);
+    let Some(knob) = subject.scheme.family().block_size_knob else { return Vec::new() };
+    let with = |threads| subject.command("bench").with(["--knob", &format!("{}={threads}", knob.name)]);
     [32, 64, 128, 256, 512].map(with).into()
 }
 

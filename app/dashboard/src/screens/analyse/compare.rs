@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use egui::{Label, RichText, Ui};
-use hashgrove_tuner::figures::rate;
+use hashgrove_core::text::rate;
 use hashgrove_tuner::{Run, Space, Summary};
 
 use crate::figure::{Chart, Figure, Lines, Look, Scale, Series};

@@ -1,7 +1,7 @@
 //! The ablation.
 
-use hashgrove::unstable::tune::{Step, Verdict};
-use hashgrove_tuner::figures::rate;
+use hashgrove_core::text::rate;
+use hashgrove_protocol::{Step, Verdict};
 
 use super::Finding;
 use crate::catalogue;

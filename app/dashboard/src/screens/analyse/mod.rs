@@ -8,15 +8,14 @@ mod sizes;
 mod time;
 
 use egui::{Context, Ui};
-use hashgrove::unstable::Entry;
-use hashgrove::unstable::bench::Measurement;
-use hashgrove::unstable::tune::Step;
+use hashgrove_protocol::{Measurement, Step};
 
 use self::compare::Compare;
 use super::{Screen, Shared, offer_recordings};
 use crate::catalogue::Subject;
+use crate::command::CommandLine;
 use crate::figure::{Chart, Figure};
-use crate::work::{CommandLine, Task, command_lines, json_lines, start_or_stop};
+use crate::work::{Task, command_lines, json_lines, run_commands, start_or_stop};
 use crate::{devices, layout, widgets};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -139,10 +138,10 @@ impl Analyse {
         ui.horizontal(|ui| {
             if let Some(bench) = self.benches.get_mut(self.topic as usize) {
                 if start_or_stop(ui, "Measure", Some(bench), is_ready) {
-                    *bench = shared.program.start(ui.ctx(), lines.clone(), json_lines);
+                    *bench = run_commands(ui.ctx(), lines.clone(), json_lines);
                 }
             } else if start_or_stop(ui, "Measure", Some(&self.ablation), is_ready) {
-                self.ablation = shared.program.start(ui.ctx(), lines.clone(), json_lines);
+                self.ablation = run_commands(ui.ctx(), lines.clone(), json_lines);
             }
         });
         command_lines(ui, &lines);
@@ -158,7 +157,7 @@ impl Analyse {
         let bench = self.subject.command("bench");
         let lines = match self.topic {
             Topic::Time => {
-                let is_tree = matches!(self.subject.scheme, Entry::Tree(_));
+                let is_tree = self.subject.scheme.family().is_merkle_tree;
                 if is_tree {
                     ui.checkbox(&mut self.has_launch_a_level, "A launch for each level");
                 }
@@ -171,10 +170,12 @@ impl Analyse {
             Topic::Blocks => blocks::commands(self.subject),
             _ => {
                 let each = devices::one_a_backend(&shared.devices).into_iter();
-                return each.map(|device| device.running(bench.clone().with(["--sweep"]))).collect();
+                return each
+                    .map(|device| devices::running_on(device, bench.clone().with(["--sweep"])))
+                    .collect();
             }
         };
         let device = devices::choose_gpu(ui, &mut self.device, &shared.devices);
-        lines.into_iter().filter_map(|line| Some(device?.running(line))).collect()
+        lines.into_iter().filter_map(|line| Some(devices::running_on(device?, line))).collect()
     }
 }

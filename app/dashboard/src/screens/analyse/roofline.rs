@@ -1,13 +1,14 @@
 //! Each operation under the device's roofs: how fast it can hash, and how fast bytes can get to it.
 
-use hashgrove::unstable::bench::Measurement;
-use hashgrove::unstable::{Entry, Operation};
-use hashgrove_tuner::figures::rate;
+use hashgrove_core::catalogue::Entry;
+use hashgrove_core::job::Operation;
+use hashgrove_core::text::rate;
+use hashgrove_protocol::Measurement;
 
 use super::Finding;
+use crate::command::CommandLine;
 use crate::figure::{Chart, Figure, Lines, Look, Scale, Series};
 use crate::theme::Ink;
-use crate::work::CommandLine;
 
 pub fn command(scheme: Entry) -> CommandLine {
     // Under one key, signing has the same place on the plot.
@@ -98,7 +99,7 @@ fn with_space(rate: String) -> String {
 
 #[cfg(test)]
 mod tests {
-    use hashgrove::unstable::bench::CopyShare;
+    use hashgrove_protocol::CopyShare;
 
     use super::*;
 

@@ -1,8 +1,8 @@
 //! Throughput against the size of a batch.
 
-use hashgrove::unstable::Operation;
-use hashgrove::unstable::bench::Measurement;
-use hashgrove_tuner::figures::rate;
+use hashgrove_core::job::Operation;
+use hashgrove_core::text::rate;
+use hashgrove_protocol::Measurement;
 
 use super::Finding;
 use crate::figure::{Chart, Figure, Lines, Look, Scale, Series};

@@ -1,7 +1,7 @@
 //! One chunk's time, by kernel and by copy; or a tree's, by level.
 
-use hashgrove::unstable::bench::{LevelShare, Measurement};
-use hashgrove_tuner::figures::rate;
+use hashgrove_core::text::rate;
+use hashgrove_protocol::{LevelShare, Measurement};
 use indicatif::DecimalBytes;
 
 use super::Finding;

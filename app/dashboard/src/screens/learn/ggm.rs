@@ -3,7 +3,8 @@
 use egui::{Align2, Ui, pos2, vec2};
 use hashgrove_core::lesson::ggm::Grown;
 
-use super::lesson::{self, Lesson, short};
+use super::controls;
+use super::lesson::{Lesson, short};
 use super::stage::{BLUE, GREEN, Look, ORANGE, Stage, rect};
 use super::tree_picture::TreePicture;
 use crate::theme::Ink;
@@ -102,7 +103,7 @@ impl Lesson for Ggm {
     }
 
     fn controls(&mut self, ui: &mut Ui, _: Scene) -> bool {
-        lesson::text(ui, "Seed", &mut self.seed) | lesson::slider(ui, "Depth", &mut self.depth, 1..=4)
+        controls::text(ui, "Seed", &mut self.seed) | controls::slider(ui, "Depth", &mut self.depth, 1..=4)
     }
 
     fn draw(&mut self, stage: &mut Stage, scene: Scene) {

@@ -3,14 +3,14 @@
 use egui::{Align2, Ui, pos2, vec2};
 use hashgrove_core::gpu::WARP;
 use hashgrove_core::lesson::lanes::Block;
-use hashgrove_tuner::figures::rate;
+use hashgrove_core::text::rate;
 use hashgrove_tuner::occupancy::tail;
 use hashgrove_tuner::{Config, Point};
 use indicatif::HumanCount;
 
-use super::RECORDING;
 use super::lesson::{self, Lesson};
 use super::stage::{BLUE, GREEN, Look, ORANGE, Stage, rect};
+use super::{RECORDING, controls};
 use crate::theme::Ink;
 use crate::widgets::counted;
 
@@ -261,8 +261,8 @@ impl Lesson for IdleLanes {
     }
 
     fn controls(&mut self, ui: &mut Ui, _: Scene) -> bool {
-        lesson::slider_among(ui, "Leaves to a thread", &mut self.stretch, &STRETCHES)
-            | lesson::slider_among(ui, "Trees to a block", &mut self.trees, &TREES)
+        controls::slider_among(ui, "Leaves to a thread", &mut self.stretch, &STRETCHES)
+            | controls::slider_among(ui, "Trees to a block", &mut self.trees, &TREES)
     }
 
     fn draw(&mut self, stage: &mut Stage, scene: Scene) {

@@ -5,7 +5,8 @@ use hashgrove_core::catalogue::TREES;
 use hashgrove_core::lesson::merkle::{Link, TextTree};
 use hashgrove_core::merkle::{Digest, Edge};
 
-use super::lesson::{self, Lesson, short};
+use super::controls;
+use super::lesson::{Lesson, short};
 use super::stage::{BLUE, GREEN, Look, ORANGE, Stage, rect};
 use super::tree_picture::TreePicture;
 use crate::theme::Ink;
@@ -284,8 +285,8 @@ impl Lesson for Merkle {
 
     fn controls(&mut self, ui: &mut Ui, scene: Scene) -> bool {
         ui.weak("Kind of tree");
-        lesson::one_of(ui, &mut self.edge, &KINDS)
-            | (scene != Scene::Twins && lesson::slider(ui, "Leaves", &mut self.count, 1..=8))
+        controls::one_of(ui, &mut self.edge, &KINDS)
+            | (scene != Scene::Twins && controls::slider(ui, "Leaves", &mut self.count, 1..=8))
     }
 
     fn draw(&mut self, stage: &mut Stage, scene: Scene) {

@@ -1,6 +1,7 @@
 //! Lessons to play with. What they show comes from `hashgrove_core::lesson` and the tuner; here it is only drawn.
 
 mod banks;
+mod controls;
 mod ggm;
 mod idle_lanes;
 mod lesson;

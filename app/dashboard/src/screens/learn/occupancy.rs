@@ -6,9 +6,9 @@ use hashgrove_tuner::Race;
 use hashgrove_tuner::occupancy::{Multiprocessor, Resource};
 use indicatif::HumanCount;
 
-use super::lesson::{self, Lesson};
+use super::lesson::Lesson;
 use super::stage::{BLUE, GREEN, Look, ORANGE, Stage, rect};
-use super::{RECORDING, banks, race};
+use super::{RECORDING, banks, controls, race};
 use crate::theme::Ink;
 use crate::widgets::counted;
 
@@ -144,7 +144,7 @@ impl Lesson for Occupancy {
             Scene::Race => ui.button("Race again").clicked(),
             Scene::Collide | Scene::Pad => {
                 ui.weak("Size of a hash");
-                lesson::one_of(
+                controls::one_of(
                     ui,
                     &mut self.node_bytes,
                     &[(16, "16 bytes"), (24, "24 bytes"), (32, "32 bytes")],
@@ -152,9 +152,9 @@ impl Lesson for Occupancy {
             }
             _ => {
                 ui.spacing_mut().slider_width = 80.0;
-                lesson::labelled(ui, "Threads", Slider::new(&mut self.threads, 32..=1024).step_by(32.0))
-                    | lesson::slider(ui, "Registers", &mut self.registers, 16..=255)
-                    | lesson::slider(ui, "Shared KiB", &mut self.shared_kib, 0..=48)
+                controls::labelled(ui, "Threads", Slider::new(&mut self.threads, 32..=1024).step_by(32.0))
+                    | controls::slider(ui, "Registers", &mut self.registers, 16..=255)
+                    | controls::slider(ui, "Shared KiB", &mut self.shared_kib, 0..=48)
             }
         }
     }

@@ -5,7 +5,8 @@ use hashgrove_core::lesson::one_time::{
     CHAINS, LENGTH, ToyKey, can_forge, checksum, digits, earliest_known, forge,
 };
 
-use super::lesson::{self, Lesson, short};
+use super::controls;
+use super::lesson::{Lesson, short};
 use super::stage::{BLUE, GREEN, Look, ORANGE, Stage, rect};
 use crate::theme::Ink;
 
@@ -43,7 +44,7 @@ fn message_slider(ui: &mut Ui, name: &str, message: &mut u8) -> bool {
         let (high, low) = text.trim_matches(['(', ')', ' ']).split_once(',')?;
         Some(f64::from(high.trim().parse::<u8>().ok()?.min(15) * 16 + low.trim().parse::<u8>().ok()?.min(15)))
     };
-    lesson::labelled(
+    controls::labelled(
         ui,
         name,
         Slider::new(message, 0..=255).custom_formatter(|own, _| named(own as u8)).custom_parser(parse),

@@ -5,7 +5,8 @@ use hashgrove_core::catalogue::SCHEMES;
 use hashgrove_core::lesson::signature::{Followed, Part, hash_counts};
 use indicatif::HumanCount;
 
-use super::lesson::{self, Lesson, short};
+use super::controls;
+use super::lesson::{Lesson, short};
 use super::stage::{BLUE, GREEN, Look, ORANGE, PINK, Stage, rect};
 use crate::theme::Ink;
 use crate::widgets::counted;
@@ -276,13 +277,13 @@ impl Lesson for SlhDsa {
     }
 
     fn controls(&mut self, ui: &mut Ui, scene: Scene) -> bool {
-        let is_retyped = scene != Scene::Compare && lesson::text(ui, "Message", &mut self.message);
+        let is_retyped = scene != Scene::Compare && controls::text(ui, "Message", &mut self.message);
         if is_retyped {
             self.followed = Followed::new(self.message.as_bytes());
         }
         is_retyped
             | (scene == Scene::Bytes
-                && lesson::slider(ui, "Byte", &mut self.byte, 0..=self.followed.signature.len() - 1))
+                && controls::slider(ui, "Byte", &mut self.byte, 0..=self.followed.signature.len() - 1))
     }
 
     fn draw(&mut self, stage: &mut Stage, scene: Scene) {

@@ -6,7 +6,7 @@ use egui::{
     Vec2, WidgetInfo, pos2, vec2,
 };
 
-use super::lesson;
+use super::controls;
 use crate::theme::{self, Ink};
 
 pub const SIZE: Vec2 = vec2(1000.0, 400.0);
@@ -178,7 +178,7 @@ impl<'a> Stage<'a> {
 
     /// A field to type in. Returns whether it changed.
     pub fn edit(&mut self, place: Rect, name: &str, text: &mut String) -> bool {
-        let field = lesson::field(text).font(FontId::proportional((15.0 * self.to_screen.scaling).round()));
+        let field = controls::field(text).font(FontId::proportional((15.0 * self.to_screen.scaling).round()));
         let mut inside = self.ui.new_child(UiBuilder::new().id_salt(name).max_rect(self.to_screen * place));
         let has_changed = inside.add(field).accessible_name(name).changed();
         self.has_changed |= has_changed;

@@ -3,60 +3,16 @@
 use std::path::PathBuf;
 
 use egui::Ui;
-use hashgrove::unstable::{self, Entry};
+use hashgrove_core::catalogue::Entry;
 use serde_json::Value;
 
+use super::action::Action;
 use super::trees::TreeForm;
 use crate::catalogue::Subject;
-use crate::paths::{Chooser, PathField, Wanted};
+use crate::command::CommandLine;
+use crate::host::Wanted;
+use crate::paths::{Chooser, PathField};
 use crate::widgets::{self, counted};
-use crate::work::CommandLine;
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Action {
-    #[default]
-    Keygen,
-    Sign,
-    Verify,
-    Root,
-    Prove,
-    VerifyProofs,
-    Batch,
-}
-
-impl Action {
-    pub const ALL: [Self; 7] =
-        [Self::Keygen, Self::Sign, Self::Verify, Self::Root, Self::Prove, Self::VerifyProofs, Self::Batch];
-
-    /// Its name, its button, and what it does.
-    pub fn words(self) -> [&'static str; 3] {
-        match self {
-            Self::Keygen => [
-                "Make a key",
-                "Make",
-                "Writes a private key, and its public key beside it. No file is replaced.",
-            ],
-            Self::Sign => [
-                "Sign files",
-                "Sign",
-                "Writes a signature for each file. A folder also gets a signed manifest of all that is in it.",
-            ],
-            Self::Verify => [
-                "Verify files",
-                "Verify",
-                "Checks each file against its signature, and a folder for any changed, missing or added file.",
-            ],
-            Self::Root => ["Find a tree's root", "Build", "Reads a file of leaves, of any size."],
-            Self::Prove => ["Prove leaves", "Prove", "Writes a proof for each of some leaves."],
-            Self::VerifyProofs => {
-                ["Verify proofs", "Verify", "Checks them against a root and a size that you trust."]
-            }
-            Self::Batch => {
-                ["Run a job file", "Run the jobs", "Reads a JSON object a line, and writes a result a line."]
-            }
-        }
-    }
-}
 
 /// The actions share their fields, so that what was just signed is ready to be verified.
 #[derive(Default)]
@@ -87,7 +43,7 @@ impl Form {
         match self.action {
             Action::Keygen => {
                 self.subject.choose_scheme(ui, Entry::signs);
-                if matches!(self.subject.scheme, Entry::Stateful(_)) {
+                if self.subject.scheme.family().is_stateful {
                     let warning = "This key counts its signatures in its file. Never copy it to another machine: `hashgrove key split` is for that.";
                     widgets::caption(ui, warning);
                 }
@@ -192,11 +148,7 @@ impl Form {
         };
         self.private_key.set(private.as_ref());
         self.public_key.set(public.as_ref());
-        let is_raw = match unstable::find(scheme) {
-            Ok(Entry::Signature(scheme)) => scheme.oid.is_none(),
-            Ok(Entry::Stateful(scheme)) => scheme.family.oid().is_none(),
-            _ => false,
-        };
+        let is_raw = hashgrove_core::catalogue::find(scheme).is_ok_and(Entry::has_raw_keys);
         self.raw_scheme = if is_raw { scheme.into() } else { String::new() };
     }
 

@@ -1,5 +1,6 @@
 //! Making keys, signing, verifying, and running job files.
 
+mod action;
 mod form;
 mod results;
 mod trees;
@@ -9,11 +10,12 @@ use std::path::PathBuf;
 use egui::{Context, Ui};
 use serde_json::Value;
 
-use self::form::{Action, Form};
+use self::action::Action;
+use self::form::Form;
 use self::results::Results;
 use super::{Screen, Shared};
-use crate::work::{Task, command_lines, json_lines, start_or_stop};
-use crate::{devices, layout, widgets};
+use crate::work::{Task, command_lines, json_lines, run_commands, start_or_stop};
+use crate::{devices, host, layout, widgets};
 
 #[derive(Default)]
 pub struct Run {
@@ -43,7 +45,7 @@ impl Screen for Run {
                 &mut self.device,
                 &[vec![automatic], devices::options(&usable)].concat(),
             );
-            if let Ok(folder) = std::env::current_dir() {
+            if let Some(folder) = host::of(ui.ctx()).current_folder() {
                 widgets::caption(ui, &format!("Relative paths start at {}", folder.display()));
             }
         });
@@ -57,11 +59,11 @@ impl Screen for Run {
                 let line = self
                     .form
                     .command()
-                    .map(|line| device.into_iter().fold(line, |line, own| own.running(line)));
+                    .map(|line| device.into_iter().fold(line, |line, own| devices::running_on(own, line)));
                 ui.add_space(2.0);
                 ui.horizontal(|ui| match (start_or_stop(ui, verb, Some(&self.task), line.is_ok()), &line) {
                     (true, Ok(line)) => {
-                        self.task = shared.program.start(ui.ctx(), vec![line.clone()], json_lines);
+                        self.task = run_commands(ui.ctx(), vec![line.clone()], json_lines);
                         (self.started, self.results) = (Some(self.form.action), Results::default());
                     }
                     (_, Err(lack)) => _ = ui.weak(format!("It still needs {lack}.")),

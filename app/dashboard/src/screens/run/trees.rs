@@ -3,14 +3,15 @@
 use std::path::Path;
 
 use egui::Ui;
-use hashgrove::unstable::{Entry, LEAF_FORMATS};
+use hashgrove_core::catalogue::LEAF_FORMATS;
 use serde_json::Value;
 
-use super::form::Action;
+use super::action::Action;
 use crate::catalogue::Subject;
-use crate::paths::{PathField, Wanted};
+use crate::command::CommandLine;
+use crate::host::Wanted;
+use crate::paths::PathField;
 use crate::widgets;
-use crate::work::CommandLine;
 
 pub struct TreeForm {
     subject: Subject,
@@ -44,7 +45,7 @@ impl TreeForm {
     pub fn show(&mut self, ui: &mut Ui, action: Action) {
         let typed = &mut self.typed;
         ui.columns_const(|[scheme, height, length]| {
-            self.subject.choose_scheme(scheme, |scheme| matches!(scheme, Entry::Tree(_)));
+            self.subject.choose_scheme(scheme, |scheme| scheme.family().is_merkle_tree);
             widgets::text_field(height, "Height", &mut typed.height, "the least that fits");
             widgets::text_field(length, "Length to mix in", &mut typed.mix_length, "none; only for ssz");
         });

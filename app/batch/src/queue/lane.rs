@@ -1,0 +1,218 @@
+//! A worker's loop over the chunks of one run: take some, compute them, send their answers.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use async_nats::RequestErrorKind;
+use async_nats::jetstream::consumer::PullConsumer;
+use async_nats::jetstream::{AckKind, Context, Message};
+use bytes::Bytes;
+use futures_util::{StreamExt, stream};
+use hashgrove::{Engine, Error};
+use hashgrove_core::job::Executor;
+use tokio::sync::{Mutex, Semaphore};
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use super::server::Server;
+use super::subjects::{CONSUMER, Run, random_id};
+use super::wire::{self, Answer, GO_ON, Note, PART_OVERHEAD, Reply};
+use super::{ACK_WAIT, CHUNK, HEARTBEAT, import};
+use crate::threads::Stage;
+
+/// One computes while the other takes or sends.
+pub const LANES: usize = 2;
+const MOST_CHUNKS: u64 = 32;
+/// A server drops a client for which it holds 64 MB, so neither end is sent nearly that much at once.
+const MOST_TAKEN_BYTES: usize = 16 << 20;
+const MOST_PART_BYTES: usize = 512 << 10;
+const SENDING: usize = 4;
+/// How long a request for chunks waits on the server, and so how long an idle worker takes to stop.
+const PULL_WAIT: Duration = Duration::from_millis(500);
+
+/// What all the lanes of a process share.
+pub struct Worker {
+    pub context: Context,
+    pub id: u64,
+    pub engine: Arc<Engine>,
+    pub keys: Option<PathBuf>,
+    pub computing: Semaphore,
+    pub threads: Stage,
+    pub answered: AtomicUsize,
+    pub server: Server,
+    /// The id of the server that was last found to keep strangers out. A server that restarts gets a new one.
+    pub vetted: Mutex<Option<String>>,
+}
+
+impl Worker {
+    /// With keys, fails unless the server that it is connected to now keeps strangers out.
+    pub async fn vet_server(&self) -> Result<(), Error> {
+        let (mut vetted, info) = (self.vetted.lock().await, self.context.client().server_info());
+        if self.keys.is_some() && vetted.as_ref() != Some(&info.server_id) {
+            self.server.check_is_closed_to_strangers(&info).await?;
+            *vetted = Some(info.server_id);
+        }
+        Ok(())
+    }
+}
+
+pub struct Lane {
+    worker: Arc<Worker>,
+    run: Run,
+}
+
+/// What comes of a note to the submitter.
+#[derive(PartialEq)]
+enum Heard {
+    GoOn,
+    /// It has an answer, has given the chunk up, or is gone.
+    Enough,
+    Nothing,
+}
+
+impl Lane {
+    /// They finish what they hold, and end, when the guard is dropped.
+    pub fn start_all(worker: &Arc<Worker>, run: Run, lanes: &mut JoinSet<Result<(), Error>>) -> DropGuard {
+        let over = CancellationToken::new();
+        for _ in 0..LANES {
+            lanes.spawn(Self { worker: worker.clone(), run }.work(over.clone()));
+        }
+        over.drop_guard()
+    }
+
+    async fn work(self, over: CancellationToken) -> Result<(), Error> {
+        let mut queue = None;
+        while !over.is_cancelled() {
+            if queue.is_none() {
+                let found = self.worker.context.get_consumer_from_stream(CONSUMER, self.run.stream());
+                queue = over.run_until_cancelled(found).await.and_then(Result::ok);
+            }
+            let chunks = match &queue {
+                Some(queue) => self.take(queue).await,
+                None => None,
+            };
+            let Some(chunks) = chunks else {
+                sleep(HEARTBEAT).await;
+                continue;
+            };
+            tokio::select! {
+                answered = self.answer_all(&chunks) => answered?,
+                () = keep_claiming(&chunks) => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Waits a while for one, and adds as many of those waiting as fill the devices. `None` if the queue is not there.
+    async fn take(&self, queue: &PullConsumer) -> Option<Vec<Message>> {
+        let mut chunks = Vec::new();
+        let more = (self.worker.engine.runtime().brief_work() / CHUNK.work).clamp(1, MOST_CHUNKS) - 1;
+        let taking = async {
+            let mut first = queue.batch().max_messages(1).expires(PULL_WAIT).messages().await.ok()?;
+            chunks.extend(first.next().await.transpose().ok()?);
+            if more > 0 && !chunks.is_empty() {
+                let others = queue.fetch().max_messages(more as usize).max_bytes(MOST_TAKEN_BYTES);
+                let mut others = others.messages().await.ok()?;
+                while let Some(Ok(chunk)) = others.next().await {
+                    chunks.push(chunk);
+                }
+            }
+            Some(())
+        };
+        let is_there = matches!(timeout(ACK_WAIT / 2, taking).await, Ok(Some(())));
+        (is_there || !chunks.is_empty()).then_some(chunks)
+    }
+
+    /// A chunk that has been delivered before may be what killed a worker. It runs with nothing beside it, so that
+    /// only its own tries are counted against it.
+    async fn answer_all(&self, chunks: &[Message]) -> Result<(), Error> {
+        let is_fresh = |chunk: &&Message| chunk.info().is_ok_and(|info| info.delivered == 1);
+        let (fresh, suspects): (Vec<_>, Vec<_>) = chunks.iter().partition(is_fresh);
+        for suspect in suspects {
+            let _alone = self.worker.computing.acquire_many(LANES as u32).await;
+            match self.tell(suspect, &Note::Retry).await {
+                Heard::GoOn => self.send_all(&[suspect], self.compute(&[suspect]).await?).await?,
+                heard => settle(suspect, heard).await,
+            }
+        }
+        if fresh.is_empty() {
+            return Ok(());
+        }
+        let turn = self.worker.computing.acquire().await;
+        let replies = self.compute(&fresh).await?;
+        drop(turn);
+        self.send_all(&fresh, replies).await
+    }
+
+    async fn compute(&self, chunks: &[&Message]) -> Result<Vec<Vec<Reply>>, Error> {
+        self.worker.vet_server().await?;
+        let (worker, payloads) =
+            (self.worker.clone(), Vec::from_iter(chunks.iter().map(|chunk| chunk.payload.clone())));
+        let replies = self
+            .worker
+            .threads
+            .run(move || import::run(&worker.engine, worker.keys.as_deref(), &payloads))
+            .await;
+        if replies.is_err() {
+            for chunk in chunks {
+                settle(chunk, Heard::Nothing).await;
+            }
+        }
+        replies
+    }
+
+    async fn send_all(&self, chunks: &[&Message], replies: Vec<Vec<Reply>>) -> Result<(), Error> {
+        let delivery = random_id()?;
+        let sends = Vec::from_iter(
+            chunks.iter().zip(replies).map(|(chunk, replies)| self.send(chunk, replies, delivery)),
+        );
+        stream::iter(sends).buffer_unordered(SENDING).count().await;
+        Ok(())
+    }
+
+    /// Each part waits for the last to be confirmed, so no worker floods the submitter.
+    async fn send(&self, chunk: &Message, replies: Vec<Reply>, delivery: u64) {
+        let Worker { context, id, engine, answered, .. } = &*self.worker;
+        answered.fetch_add(replies.len(), Ordering::Relaxed);
+        let answer =
+            Bytes::from(wire::encode(&Answer { worker: *id, devices: engine.runtime().describe(), replies }));
+        let room = context.client().max_payload().saturating_sub(PART_OVERHEAD).clamp(1, MOST_PART_BYTES);
+        let (total, mut heard) = (answer.len(), Heard::GoOn);
+        for offset in (0..total).step_by(room) {
+            let bytes = answer.slice(offset..total.min(offset + room));
+            heard = self.tell(chunk, &Note::Part { delivery, offset, total, bytes }).await;
+            if heard != Heard::GoOn {
+                break;
+            }
+        }
+        settle(chunk, heard).await;
+    }
+
+    async fn tell(&self, chunk: &Message, note: &Note) -> Heard {
+        let Some(number) = Run::chunk_number(&chunk.subject) else { return Heard::Enough };
+        match self.worker.context.client().request(self.run.result(number), wire::encode(note).into()).await {
+            Ok(word) if word.payload == GO_ON => Heard::GoOn,
+            Ok(_) => Heard::Enough,
+            Err(error) if error.kind() == RequestErrorKind::NoResponders => Heard::Enough,
+            Err(_) => Heard::Nothing,
+        }
+    }
+}
+
+/// Takes the chunk off the queue, or hands it back.
+async fn settle(chunk: &Message, heard: Heard) {
+    _ = chunk.ack_with(if heard == Heard::Enough { AckKind::Ack } else { AckKind::Nak(None) }).await;
+}
+
+/// Never ends. The server ignores a claim to a chunk that has been settled.
+async fn keep_claiming(chunks: &[Message]) {
+    loop {
+        sleep(ACK_WAIT / 5).await;
+        for chunk in chunks {
+            _ = chunk.ack_with(AckKind::Progress).await;
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Signing and verifying with the stateful schemes.
+
+use std::path::PathBuf;
+
+use hashgrove::{
+    Engine, Error, PublicKey, StatefulKey, StatefulSignature, StatefulVerifyRequest, StatefulVerifyingKey,
+};
+use hashgrove_runtime::groups::in_groups;
+
+use crate::field_bytes::{Bytes, Loaded};
+use crate::outcome::Outcome;
+use crate::task::{Cost, Effect, Runnable, Step, done};
+
+/// About the hashes that one of these jobs takes in a batch.
+const TYPICAL_WORK: u64 = 1 << 14;
+
+pub struct Sign {
+    pub path: PathBuf,
+    pub public: StatefulVerifyingKey,
+    pub message: Bytes,
+}
+
+pub struct Verify {
+    pub public: StatefulVerifyingKey,
+    pub message: Bytes,
+    pub signature: Loaded,
+}
+
+impl Runnable for Sign {
+    fn cost(&self) -> Cost {
+        Cost { bytes: PublicKey::Stateful(self.public.clone()).longest_signature(), work: TYPICAL_WORK }
+    }
+
+    fn effect(&self) -> Effect {
+        Effect::UsesIndex
+    }
+
+    /// One key may be given by several paths, and its indices still follow the order of the jobs.
+    fn run_all(engine: &Engine, jobs: Vec<Self>) -> Vec<Step> {
+        let signed = in_groups(jobs.iter().map(|job| (&job.public, job)), |_, jobs| {
+            jobs.chunk_by(|a, b| a.path == b.path).flat_map(|jobs| sign_from_one_file(engine, jobs)).collect()
+        });
+        done(signed, |signed| Outcome::signed(signed.signature, Some(signed.index)))
+    }
+}
+
+fn sign_from_one_file(engine: &Engine, jobs: &[&Sign]) -> Vec<Result<StatefulSignature, Error>> {
+    match StatefulKey::open(&jobs[0].path) {
+        Ok(mut key) => {
+            engine.sign_stateful(&mut key, &Vec::from_iter(jobs.iter().map(|job| job.message.as_message())))
+        }
+        Err(error) => vec![Err(error); jobs.len()],
+    }
+}
+
+impl Runnable for Verify {
+    fn cost(&self) -> Cost {
+        Cost { bytes: self.signature.len(), work: TYPICAL_WORK }
+    }
+
+    fn run_all(engine: &Engine, jobs: Vec<Self>) -> Vec<Step> {
+        let requests = jobs
+            .iter()
+            .map(|job| StatefulVerifyRequest::new(&job.public, job.message.as_message(), &**job.signature));
+        done(engine.verify_stateful(&Vec::from_iter(requests)), |()| Outcome::Valid)
+    }
+}

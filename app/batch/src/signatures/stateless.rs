@@ -1,0 +1,79 @@
+//! Signing and verifying with SLH-DSA and SPHINCS+.
+
+use hashgrove::{Engine, Prehash, SignRequest, SigningKey, VerifyRequest, VerifyingKey};
+use hashgrove_core::job::Job;
+use hashgrove_core::slh_dsa::jobs;
+
+use crate::field_bytes::{Bytes, Loaded};
+use crate::outcome::Outcome;
+use crate::task::{Cost, Runnable, Step, done};
+
+/// What is signed.
+pub struct What {
+    pub message: Bytes,
+    pub context: Option<Loaded>,
+    pub prehash: Option<Prehash>,
+    pub internal: bool,
+}
+
+pub struct Sign {
+    pub key: SigningKey,
+    pub what: What,
+    pub deterministic: bool,
+    pub randomness: Option<Loaded>,
+}
+
+pub struct Verify {
+    pub key: VerifyingKey,
+    pub what: What,
+    pub signature: Loaded,
+}
+
+/// Applies a [`What`]'s options to either kind of request.
+macro_rules! with_options {
+    ($request:expr, $what:expr) => {{
+        let mut request = $request;
+        if let Some(context) = &$what.context {
+            request = request.context(context);
+        }
+        if let Some(prehash) = $what.prehash {
+            request = request.prehash(prehash);
+        }
+        if $what.internal { request.internal() } else { request }
+    }};
+}
+
+impl Runnable for Sign {
+    fn cost(&self) -> Cost {
+        let scheme = self.key.scheme();
+        Cost { bytes: scheme.signature_len(), work: jobs::Sign(scheme.into()).hash_calls().work(1) }
+    }
+
+    fn run_all(engine: &Engine, jobs: Vec<Self>) -> Vec<Step> {
+        let requests = jobs.iter().map(|Self { key, what, deterministic, randomness }| {
+            let request = with_options!(SignRequest::new(key, what.message.as_message()), what);
+            match randomness {
+                Some(opt_rand) => request.randomness(opt_rand),
+                None if *deterministic => request.deterministic(),
+                None => request,
+            }
+        });
+        done(engine.sign(&Vec::from_iter(requests)), |signature| Outcome::signed(signature, None))
+    }
+}
+
+impl Runnable for Verify {
+    fn cost(&self) -> Cost {
+        Cost {
+            bytes: self.signature.len(),
+            work: jobs::Verify(self.key.scheme().into()).hash_calls().work(1),
+        }
+    }
+
+    fn run_all(engine: &Engine, jobs: Vec<Self>) -> Vec<Step> {
+        let requests = jobs.iter().map(|Self { key, what, signature }| {
+            with_options!(VerifyRequest::new(key, what.message.as_message(), &**signature), what)
+        });
+        done(engine.verify(&Vec::from_iter(requests)), |()| Outcome::Valid)
+    }
+}

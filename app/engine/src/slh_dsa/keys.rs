@@ -1,0 +1,136 @@
+//! The keys of the stateless schemes.
+
+use std::fmt;
+use std::path::Path;
+
+use hashgrove_core::slh_dsa::{PrivateKey, PublicKey, Value};
+use hashgrove_io::files::KeyPairOutput;
+use hashgrove_io::input_error;
+use zeroize::Zeroizing;
+
+use crate::{Error, SignatureScheme, key_encoding};
+
+/// A private key. It is wiped when dropped, and its `Debug` form shows only the public half.
+///
+/// ```
+/// use hashgrove::{Engine, SigningKey, VerifyingKey};
+///
+/// let folder = tempfile::tempdir()?;
+/// let key = Engine::new()?.generate_key("slh-dsa-sha2-128f".parse()?)?;
+/// key.save(folder.path().join("release.key"))?;
+///
+/// let public = VerifyingKey::read(folder.path().join("release.key.pub"), None)?;
+/// assert_eq!(public, key.verifying_key());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct SigningKey {
+    scheme: SignatureScheme,
+    /// Boxed, since moving a key out of a vector or a map would otherwise leave its bytes there unwiped.
+    pub(crate) key: Box<PrivateKey>,
+}
+
+/// A public key.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct VerifyingKey {
+    scheme: SignatureScheme,
+    pub(crate) key: PublicKey,
+}
+
+impl SigningKey {
+    /// From the standard's raw bytes: SK.seed, SK.prf, PK.seed and PK.root. A key whose parts do not belong
+    /// together is refused when it signs.
+    pub fn from_bytes(scheme: SignatureScheme, bytes: &[u8]) -> Result<Self, Error> {
+        scheme.check_length("private key", bytes, scheme.private_key_len())?;
+        let (seed, root) = bytes.split_at(scheme.seed_len());
+        Ok(Self::from_parts(scheme, seed, root))
+    }
+
+    /// The standard's raw bytes.
+    pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
+        let PrivateKey { seed, prf, public } = &*self.key;
+        Zeroizing::new([&**seed, prf, &public.seed, &public.root].concat())
+    }
+
+    /// The contents of its key file: PKCS#8 as PEM (RFC 9909), or for SPHINCS+ v3.0 the raw bytes.
+    pub fn encode(&self) -> Zeroizing<Vec<u8>> {
+        key_encoding::private_file(self.scheme.0.oid, self.to_bytes())
+    }
+
+    /// Writes the key to `path`, readable by its owner alone, and its public key to `path` with `.pub` added.
+    /// Neither file may exist yet.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        KeyPairOutput::new(path.as_ref())?.write(&self.encode(), &self.verifying_key().encode())
+    }
+
+    /// Its scheme.
+    pub fn scheme(&self) -> SignatureScheme {
+        self.scheme
+    }
+
+    /// Its public key.
+    pub fn verifying_key(&self) -> VerifyingKey {
+        VerifyingKey { scheme: self.scheme, key: self.key.public }
+    }
+
+    /// `seed` has the scheme's length.
+    pub(crate) fn from_parts(scheme: SignatureScheme, seed: &[u8], root: &[u8]) -> Self {
+        let n = scheme.0.params.n;
+        let part = |index: usize| Value::new(&seed[index * n..][..n]);
+        let public = PublicKey { seed: part(2), root: Value::new(root) };
+        Self { scheme, key: Box::new(PrivateKey { seed: part(0), prf: part(1), public }) }
+    }
+
+    /// In a time that says nothing of where two secrets differ.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        let [own, theirs] = [self, other].map(|key| key.key.seed.iter().chain(key.key.prf.iter()));
+        std::ptr::eq(self, other)
+            || (self.scheme, &self.key.public) == (other.scheme, &other.key.public)
+                && own.zip(theirs).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
+    }
+
+    pub(crate) fn damaged() -> Error {
+        input_error("the private key is damaged, or of another scheme: its seeds do not give its public key")
+    }
+}
+
+impl VerifyingKey {
+    /// From the standard's raw bytes: PK.seed and PK.root.
+    pub fn from_bytes(scheme: SignatureScheme, bytes: &[u8]) -> Result<Self, Error> {
+        scheme.check_length("public key", bytes, scheme.public_key_len())?;
+        let (seed, root) = bytes.split_at(bytes.len() / 2);
+        Ok(Self { scheme, key: PublicKey { seed: Value::new(seed), root: Value::new(root) } })
+    }
+
+    /// The standard's raw bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        [&*self.key.seed, &self.key.root].concat()
+    }
+
+    /// The contents of its key file: SubjectPublicKeyInfo as PEM (RFC 9909), or for SPHINCS+ v3.0 the raw bytes.
+    pub fn encode(&self) -> Vec<u8> {
+        key_encoding::public_file(self.scheme.0.oid, self.to_bytes())
+    }
+
+    /// Its scheme.
+    pub fn scheme(&self) -> SignatureScheme {
+        self.scheme
+    }
+
+    /// The SHA-256 of its SubjectPublicKeyInfo as DER, or for SPHINCS+ v3.0 of its raw bytes.
+    pub fn fingerprint(&self) -> [u8; 32] {
+        key_encoding::fingerprint(self.scheme.0.oid, self.to_bytes())
+    }
+}
+
+impl fmt::Debug for SigningKey {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("SigningKey").field("public", &self.verifying_key()).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for VerifyingKey {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "VerifyingKey({}, {})", self.scheme, hex::encode(self.to_bytes()))
+    }
+}

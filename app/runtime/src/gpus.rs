@@ -1,0 +1,215 @@
+//! The open GPUs: how they share a batch, and what happens to it when one fails.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use hashgrove_core::gpu::{Device, DeviceError, DeviceErrorKind, Settings};
+use hashgrove_core::job::{Job, Target};
+
+use crate::check::{Host, Inspector};
+use crate::event::Event;
+use crate::pipeline::Blame;
+use crate::profiles::Profiles;
+
+/// The GPUs that share each batch.
+pub struct Gpus {
+    devices: Vec<Arc<dyn Device>>,
+    /// One for each device. After one fault it is not used again.
+    faults: Vec<OnceLock<DeviceError>>,
+    has_been_full: Vec<AtomicBool>,
+    overrides: Settings,
+    profiles: Profiles,
+    inspector: Inspector,
+}
+
+/// A device, and the most of its memory that one batch may take.
+struct Allowance {
+    index: usize,
+    memory_bytes: usize,
+}
+
+impl Gpus {
+    pub(crate) fn new(devices: Vec<Arc<dyn Device>>, overrides: Settings, profiles: Option<PathBuf>) -> Self {
+        let faults = devices.iter().map(|_| OnceLock::new()).collect();
+        Self {
+            has_been_full: devices.iter().map(|_| AtomicBool::new(false)).collect(),
+            devices,
+            faults,
+            overrides,
+            profiles: Profiles::new(profiles),
+            inspector: Inspector::default(),
+        }
+    }
+
+    /// The devices.
+    pub fn devices(&self) -> &[Arc<dyn Device>] {
+        &self.devices
+    }
+
+    /// The devices' names, for the user.
+    pub fn describe(&self) -> String {
+        self.devices.iter().map(|device| device.info().to_string()).collect::<Vec<_>>().join(", ")
+    }
+
+    /// The multiprocessors of all the devices, which says how fast they are.
+    pub fn multiprocessors(&self) -> usize {
+        self.devices.iter().map(|device| device.info().multiprocessors).sum()
+    }
+
+    /// The knob values that the user gave.
+    pub fn overrides(&self) -> &Settings {
+        &self.overrides
+    }
+
+    /// The defaults for a batch of `count`, then a profile's values, then the user's.
+    pub fn settings(
+        &self,
+        job: &impl Job,
+        count: usize,
+        device: &dyn Device,
+        tell: &dyn Fn(Event),
+    ) -> Settings {
+        self.profiles.settings(job, count, device, tell).overridden_by(&self.overrides)
+    }
+
+    /// The first fault, if every device has had one.
+    pub(crate) fn failure(&self) -> Option<&DeviceError> {
+        self.faults[0].get().filter(|_| self.faults.iter().all(|fault| fault.get().is_some()))
+    }
+
+    /// The PCI addresses of those whose hardware may be faulty.
+    pub(crate) fn faulty_cards(&self) -> Vec<String> {
+        let is_faulty =
+            |fault: &OnceLock<DeviceError>| fault.get().is_some_and(|own| own.kind == DeviceErrorKind::Fault);
+        let faulty = self.devices.iter().zip(&self.faults).filter(|(_, fault)| is_faulty(fault));
+        faulty.filter_map(|(device, _)| device.info().pci_address.clone()).collect()
+    }
+
+    /// Records a failure, and says whether it is the first of its kind on that device. A lack of memory passes, so it is not held against a device.
+    pub(crate) fn note_failure(&self, index: usize, error: &DeviceError) -> bool {
+        match error.kind {
+            DeviceErrorKind::OutOfMemory => !self.has_been_full[index].swap(true, Ordering::Relaxed),
+            _ => self.faults[index].set(error.clone()).is_ok(),
+        }
+    }
+
+    /// Each device that has not failed, free to use all its memory. There is at least one.
+    fn trusted(&self) -> Result<Vec<Allowance>, DeviceError> {
+        let trusted = (0..self.devices.len()).filter(|&index| self.faults[index].get().is_none());
+        let trusted = Vec::from_iter(trusted.map(|index| Allowance { index, memory_bytes: usize::MAX }));
+        match self.failure() {
+            Some(fault) => Err(fault.clone().about("the GPU is not used after its earlier failure")),
+            None => Ok(trusted),
+        }
+    }
+
+    /// How a batch of `count` runs on each device that has a share in it.
+    pub fn targets(
+        &self,
+        job: &impl Job,
+        count: usize,
+        tell: &dyn Fn(Event),
+    ) -> Result<Vec<Target<'_>>, DeviceError> {
+        self.share_out(job, count, &self.trusted()?, tell).map(|(targets, _)| targets)
+    }
+
+    /// The same among these `devices`, with the index of each target's.
+    fn share_out(
+        &self,
+        job: &impl Job,
+        count: usize,
+        devices: &[Allowance],
+        tell: &dyn Fn(Event),
+    ) -> Result<(Vec<Target<'_>>, Vec<usize>), DeviceError> {
+        let speeds = Vec::from_iter(devices.iter().map(|own| self.devices[own.index].info().multiprocessors));
+        let target = |(own, share): (&Allowance, _)| Ok((self.target(job, share, own, tell)?, own.index));
+        devices.iter().zip(shares(count, &speeds)).filter(|&(_, share)| share > 0).map(target).collect()
+    }
+
+    fn target(
+        &self,
+        job: &impl Job,
+        count: usize,
+        own: &Allowance,
+        tell: &dyn Fn(Event),
+    ) -> Result<Target<'_>, DeviceError> {
+        let device = &*self.devices[own.index];
+        Target::within(job, count, device, &self.settings(job, count, device, tell), own.memory_bytes)
+    }
+
+    /// When one device fails, the others start the batch again: its earlier results may be wrong too. One that lacks
+    /// memory first tries smaller chunks.
+    pub(crate) fn run<J: Job>(
+        &self,
+        job: &J,
+        items: &[&J::Item<'_>],
+        host: Host,
+    ) -> Result<Vec<J::Output>, DeviceError> {
+        let mut devices = self.trusted()?;
+        loop {
+            let (targets, indices) = self.share_out(job, items.len(), &devices, host.tell)?;
+            let Blame { target, error } = match self.inspector.run(job, items, &targets, &indices, host) {
+                Ok(outputs) => return Ok(outputs),
+                Err(blame) => blame,
+            };
+            let (index, failed) = (indices[target], &targets[target]);
+            devices.retain(|own| own.index != index);
+            if error.kind == DeviceErrorKind::OutOfMemory {
+                failed.device.free_idle_memory();
+                let smaller = Allowance { index, memory_bytes: failed.memory_bytes() / 2 };
+                if failed.chunk > 1 && self.target(job, items.len(), &smaller, host.tell).is_ok() {
+                    devices.push(smaller);
+                    continue;
+                }
+            }
+            let is_news = self.note_failure(index, &error);
+            if devices.is_empty() {
+                return Err(error);
+            } else if is_news {
+                (host.tell)(Event::Warning {
+                    summary: &format!("{error}; its work goes to the other devices"),
+                });
+            }
+        }
+    }
+
+    /// The index of the first good device, and how `count` items run on it alone. Its kernels have been tested.
+    pub(crate) fn proven_target(
+        &self,
+        job: &impl Job,
+        count: usize,
+        host: Host,
+    ) -> Result<(usize, Target<'_>), DeviceError> {
+        let first = self.trusted()?.swap_remove(0);
+        let target = self.target(job, count, &first, host.tell)?;
+        let proved = self.inspector.prove_kernels(job, first.index, &target, host);
+        proved.inspect_err(|error| _ = self.note_failure(first.index, error))?;
+        Ok((first.index, target))
+    }
+
+    /// Stops using every device, for a fault that any of them may have made.
+    pub(crate) fn distrust_all(&self, fault: &DeviceError) {
+        self.faults.iter().for_each(|own| _ = own.set(fault.clone()));
+    }
+}
+
+/// `count` items in proportion to these `speeds`. What does not divide goes to the first of the fastest.
+fn shares(count: usize, speeds: &[usize]) -> Vec<usize> {
+    let total: usize = speeds.iter().sum();
+    let mut shares = Vec::from_iter(speeds.iter().map(|speed| count * speed / total));
+    let fastest = (0..speeds.len()).rev().max_by_key(|&index| speeds[index]).expect("there is a device");
+    shares[fastest] += count - shares.iter().sum::<usize>();
+    shares
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_slow_device_gets_nothing_of_a_small_batch() {
+        assert_eq!(
+            [1, 10, 1000].map(|count| super::shares(count, &[4, 132, 132])),
+            [[0, 1, 0], [0, 6, 4], [14, 494, 492]]
+        );
+    }
+}

@@ -1,0 +1,32 @@
+//! Runs a batch of any [`Job`](hashgrove_core::job::Job) on the best device, and checks the results. It knows no
+//! family of schemes.
+//!
+//! A [`Runtime`] finds devices, places each batch, cuts it into chunks that overlap their copies with their
+//! kernels, and falls back when a GPU fails.
+//!
+//! This crate may change in any release; programs use `hashgrove`.
+
+mod backend;
+mod check;
+mod discovery;
+mod event;
+mod folders;
+mod gpus;
+pub mod groups;
+mod options;
+pub mod pipeline;
+mod placement;
+mod profiles;
+mod runtime;
+mod sample;
+mod second_pass;
+
+pub use self::backend::{Backend, Devices};
+pub use self::check::Check;
+pub use self::discovery::{DeviceReport, survey_devices};
+pub use self::event::{Event, Listener};
+pub use self::folders::{Folders, KernelFolder};
+pub use self::gpus::Gpus;
+pub use self::options::{GivenDevices, Options};
+pub use self::profiles::{Profile, Tuned};
+pub use self::runtime::{ResidentGpu, Runtime};

@@ -1,0 +1,49 @@
+//! The kinds of work that jobs do.
+
+/// A kind of work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operation {
+    /// Making keys.
+    Keygen,
+    /// Signing, each message under its own key unless that is stateful.
+    Sign,
+    /// Signing, all messages under one key.
+    SignOneKey,
+    /// Verifying, each signature under its own key.
+    Verify,
+    /// The FORS signature and public key alone.
+    Fors,
+    /// Building a Merkle tree, or that of a stateful key.
+    Root,
+    /// Expanding a GGM tree.
+    Expand,
+}
+
+impl Operation {
+    /// Every kind.
+    pub const ALL: &[Self] =
+        &[Self::Keygen, Self::Sign, Self::SignOneKey, Self::Verify, Self::Fors, Self::Root, Self::Expand];
+
+    /// The name that users give.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Keygen => "keygen",
+            Self::Sign => "sign",
+            Self::SignOneKey => "sign-one-key",
+            Self::Verify => "verify",
+            Self::Fors => "fors",
+            Self::Root => "root",
+            Self::Expand => "expand",
+        }
+    }
+
+    /// What its rate counts, in the plural.
+    pub fn items(self) -> &'static str {
+        match self {
+            Self::Keygen => "keys",
+            Self::Sign | Self::SignOneKey | Self::Fors => "signatures",
+            Self::Verify => "verifications",
+            Self::Root | Self::Expand => "leaves",
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! The suites that are built on a permutation of field elements, of any field.
+
+use super::{Digest, LeafShape, Suite, SuiteKernel, digest_of};
+use crate::cost::HashCalls;
+use crate::gpu::INT64;
+use crate::primitive::{Field, MAX_WIDTH, Permutation};
+
+const SPONGE_DIGEST_BYTES: usize = 32;
+/// The elements of a leaf in benchmarks.
+const USUAL_LEAF_ELEMENTS: usize = 8;
+
+/// A sponge in overwrite mode, whose capacity is a digest. A node is the start of the permutation of its children.
+pub struct Sponge(pub &'static Permutation, pub Padding);
+
+/// A compression of two elements to one: the first element of the permutation of 0, left and right. A leaf is two
+/// elements, and is hashed as a node is.
+pub struct TwoToOne(pub &'static Permutation);
+
+/// What a sponge does about a leaf's length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Padding {
+    /// Nothing: a short last block leaves the rest of the state as it was. Safe only at one fixed length.
+    None,
+    /// No padding, and a leaf that fits in a digest is its own: Plonky2's `hash_or_noop`.
+    NoneOrUnhashed,
+    /// The length modulo the rate starts in the capacity, and zeros fill the last block.
+    Miden,
+}
+
+impl Sponge {
+    /// The elements that one permutation absorbs.
+    fn rate(&self) -> usize {
+        self.0.width - SPONGE_DIGEST_BYTES / self.0.field.element_bytes
+    }
+
+    fn is_own_digest(&self, leaf_bytes: usize) -> bool {
+        self.1 == Padding::NoneOrUnhashed && leaf_bytes <= SPONGE_DIGEST_BYTES
+    }
+}
+
+impl Suite for Sponge {
+    fn digest_bytes(&self) -> usize {
+        SPONGE_DIGEST_BYTES
+    }
+
+    fn leaf_shape(&self) -> LeafShape {
+        LeafShape::Row { usual_bytes: USUAL_LEAF_ELEMENTS * self.0.field.element_bytes }
+    }
+
+    fn leaf(&self, leaf: &[u8]) -> Digest {
+        if self.is_own_digest(leaf.len()) {
+            return digest_of(leaf);
+        }
+        let Self(Permutation { field, width, permute, .. }, padding) = self;
+        let (rate, state) = (self.rate(), &mut [0; MAX_WIDTH][..*width]);
+        if *padding == Padding::Miden {
+            state[rate] = (leaf.len() / field.element_bytes % rate) as u64;
+        }
+        for block in leaf.chunks(rate * field.element_bytes) {
+            if *padding == Padding::Miden {
+                state[..rate].fill(0);
+            }
+            overwrite(field, state, block);
+            permute(state);
+        }
+        squeeze(field, state, SPONGE_DIGEST_BYTES)
+    }
+
+    fn node(&self, left: &Digest, right: &Digest) -> Digest {
+        let (field, state) = (self.0.field, &mut [0; MAX_WIDTH][..self.0.width]);
+        overwrite(field, state, [*left, *right].as_flattened());
+        (self.0.permute)(state);
+        squeeze(field, state, SPONGE_DIGEST_BYTES)
+    }
+
+    fn leaf_calls(&self, bytes: usize) -> HashCalls {
+        if self.is_own_digest(bytes) {
+            return HashCalls::default();
+        }
+        calls(self.0, bytes.div_ceil(self.rate() * self.0.field.element_bytes))
+    }
+
+    fn node_calls(&self) -> HashCalls {
+        calls(self.0, 1)
+    }
+
+    /// Told that it may take 96 registers, the compiler overlaps more multiplications.
+    fn kernel(&self) -> SuiteKernel {
+        SuiteKernel { registers: 96, ..kernel(self.0, 0, self.1) }
+    }
+
+    fn permutation(&self) -> Option<&'static Permutation> {
+        Some(self.0)
+    }
+}
+
+impl Suite for TwoToOne {
+    fn digest_bytes(&self) -> usize {
+        self.0.field.element_bytes
+    }
+
+    fn leaf_shape(&self) -> LeafShape {
+        LeafShape::Fixed(2 * self.digest_bytes())
+    }
+
+    fn leaf(&self, leaf: &[u8]) -> Digest {
+        let (field, state) = (self.0.field, &mut [0; MAX_WIDTH][..self.0.width]);
+        overwrite(field, &mut state[1..], leaf);
+        (self.0.permute)(state);
+        squeeze(field, state, self.digest_bytes())
+    }
+
+    fn node(&self, left: &Digest, right: &Digest) -> Digest {
+        let (mut both, length) = (*left, self.digest_bytes());
+        both[length..2 * length].copy_from_slice(&right[..length]);
+        self.leaf(&both[..2 * length])
+    }
+
+    fn leaf_calls(&self, _: usize) -> HashCalls {
+        calls(self.0, 1)
+    }
+
+    fn node_calls(&self) -> HashCalls {
+        calls(self.0, 1)
+    }
+
+    fn kernel(&self) -> SuiteKernel {
+        kernel(self.0, 1, Padding::None)
+    }
+
+    fn permutation(&self) -> Option<&'static Permutation> {
+        Some(self.0)
+    }
+}
+
+/// Replaces the start of `state` by the elements in `bytes`.
+fn overwrite(field: &Field, state: &mut [u64], bytes: &[u8]) {
+    for (slot, element) in state.iter_mut().zip(field.elements(bytes)) {
+        *slot = element;
+    }
+}
+
+/// The first so many `bytes` of `state`.
+fn squeeze(field: &Field, state: &[u64], bytes: usize) -> Digest {
+    let mut digest = Digest::default();
+    for (slot, element) in digest[..bytes].chunks_mut(field.element_bytes).zip(state) {
+        slot.copy_from_slice(&element.to_le_bytes()[..field.element_bytes]);
+    }
+    digest
+}
+
+fn calls(permutation: &Permutation, count: usize) -> HashCalls {
+    HashCalls::of(permutation.field.multiplication, count * permutation.multiplications)
+}
+
+/// `first_input` is where in the state a leaf or a pair of children starts.
+fn kernel(permutation: &Permutation, first_input: u32, padding: Padding) -> SuiteKernel {
+    let constants = [
+        ("WIDTH", permutation.width as u32),
+        ("FIRST_INPUT", first_input),
+        ("MIDEN_PADDING", (padding == Padding::Miden).into()),
+        ("UNHASHED_SHORT_LEAVES", (padding == Padding::NoneOrUnhashed).into()),
+    ];
+    SuiteKernel {
+        includes: vec![("SUITE", permutation.field.suite_file), ("PERMUTATION", permutation.file)],
+        constants: [&constants, permutation.constants].concat(),
+        knobs: vec![(&INT64, 1)],
+        inlines: false,
+        registers: 0,
+        is_slow: true,
+        max_stretch: if permutation.takes_roots { 8 } else { u32::MAX },
+    }
+}

@@ -1,0 +1,101 @@
+//! How a tree hashes its leaves and nodes. No other code knows one hash from another.
+
+mod algebraic;
+mod sha256;
+
+pub use self::algebraic::{Padding, Sponge, TwoToOne};
+pub use self::sha256::{Bitcoin, Rfc6962, Ssz};
+use crate::cost::HashCalls;
+use crate::gpu::Knob;
+use crate::primitive::{Field, Permutation};
+
+/// A leaf's or a node's hash, as users see it. One that is shorter is followed by zeros.
+pub type Digest = [u8; 32];
+
+/// The descriptor of a Merkle tree's hash.
+pub trait Suite: Sync {
+    /// The bytes of a digest.
+    fn digest_bytes(&self) -> usize;
+
+    /// What a leaf may be.
+    fn leaf_shape(&self) -> LeafShape;
+
+    /// The digest of `leaf`, which must be of that shape.
+    fn leaf(&self, leaf: &[u8]) -> Digest;
+
+    /// The parent of two digests.
+    fn node(&self, left: &Digest, right: &Digest) -> Digest;
+
+    /// The hash calls in a leaf of so many `bytes`.
+    fn leaf_calls(&self, bytes: usize) -> HashCalls;
+
+    /// The hash calls in a node.
+    fn node_calls(&self) -> HashCalls;
+
+    /// What the Merkle kernels are compiled with.
+    fn kernel(&self) -> SuiteKernel;
+
+    /// The permutation that it is built on, if its leaves and digests are field elements.
+    fn permutation(&self) -> Option<&'static Permutation> {
+        None
+    }
+
+    /// The field of that permutation.
+    fn field(&self) -> Option<&'static Field> {
+        self.permutation().map(|permutation| permutation.field)
+    }
+
+    /// The root of a tree without leaves, if the hash's own standard defines one.
+    fn empty_root(&self) -> Option<Digest> {
+        None
+    }
+
+    /// Whether users write a digest with its bytes in the reverse of the order that binary files have.
+    fn is_displayed_reversed(&self) -> bool {
+        false
+    }
+}
+
+/// What a suite takes as a leaf.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LeafShape {
+    /// A digest, which is not hashed again.
+    Digest,
+    /// Exactly so many bytes.
+    Fixed(usize),
+    /// Any number of field elements, but as many as in the tree's other leaves.
+    Row {
+        /// The length that benchmarks use.
+        usual_bytes: usize,
+    },
+    /// Any bytes.
+    Bytes {
+        /// The one length that a GPU hashes. The CPU hashes the others.
+        gpu_bytes: usize,
+    },
+}
+
+/// A suite's part in the Merkle kernels, and in their default settings.
+pub struct SuiteKernel {
+    /// Its files: `SUITE`, and any that this one includes by a name.
+    pub includes: Vec<(&'static str, &'static str)>,
+    /// The compile-time constants that those files need.
+    pub constants: Vec<(&'static str, u32)>,
+    /// The knobs that only this hash has, with their defaults.
+    pub knobs: Vec<(&'static Knob, usize)>,
+    /// Whether it gains from a specialised copy of its hash at each call site.
+    pub inlines: bool,
+    /// The default cap on a thread's registers, or 0 for none.
+    pub registers: usize,
+    /// Whether a hash takes so long that a device needs many threads, each with few leaves.
+    pub is_slow: bool,
+    /// The most leaves that a thread can fold alone within lavapipe's limit on loops.
+    pub max_stretch: u32,
+}
+
+/// `bytes`, which are at most 32, and then zeros.
+pub fn digest_of(bytes: &[u8]) -> Digest {
+    let mut digest = Digest::default();
+    digest[..bytes.len()].copy_from_slice(bytes);
+    digest
+}

@@ -1,0 +1,48 @@
+//! From the roots of a tree's subtrees, and its loose leaves, to its own root.
+
+use super::{Assembly, Subtrees, Summit, TreeKind};
+use crate::job::{Executor, Job, RunOptions};
+
+/// A level with fewer nodes than this is not worth a trip to a GPU by itself.
+const BROAD: usize = 8192;
+/// The hashing that is worth waking a thread for.
+const GRAIN_SECONDS: f64 = 30e-6;
+
+/// How many of the job's items are worth waking a thread for.
+pub fn grain(job: &Subtrees) -> usize {
+    (GRAIN_SECONDS / job.hash_calls().typical_cpu_seconds()).ceil() as usize
+}
+
+/// Whether finishing `assembly`, with so many `loose` leaves more, may run a batch.
+pub fn may_use_gpu(assembly: &Assembly, loose: usize) -> bool {
+    assembly.breadth() + loose >= BROAD || assembly.level_to_fold(Subtrees::SHORT).is_some()
+}
+
+/// Takes `assembly` up to `height`.
+pub fn finish<E: Executor>(
+    executor: &E,
+    kind: &'static TreeKind,
+    mut assembly: Assembly,
+    height: u32,
+) -> Result<Summit, E::Error> {
+    let pairs = Subtrees::pairs(kind);
+    // Beside a GPU's time for the subtrees, the CPU's time for thousands of nodes above them would count.
+    while let Some(level) = assembly.level_to_fold(Subtrees::SHORT) {
+        assembly.fold_level(level, Subtrees::SHORT, |leaves, keeps_nodes| {
+            let job = Subtrees { height: Subtrees::SHORT, keeps_nodes, ..pairs };
+            let items = Vec::from_iter(leaves.chunks(job.item_bytes()));
+            // Nodes that are kept will be in many paths.
+            let options = if keeps_nodes { RunOptions::REUSED } else { RunOptions::INTERMEDIATE };
+            executor.run_with(&job, &Vec::from_iter(&items), options)
+        })?;
+    }
+    let is_broad = assembly.breadth() >= BROAD;
+    assembly.finish(height, |children| {
+        let items = Vec::from_iter(children.chunks(pairs.item_bytes()));
+        if is_broad && 2 * items.len() >= BROAD {
+            executor.run_with(&pairs, &Vec::from_iter(&items), RunOptions::INTERMEDIATE)
+        } else {
+            Ok(executor.workers().map_short(items.len(), grain(&pairs), |i| pairs.reference(&items[i])))
+        }
+    })
+}

@@ -1,0 +1,79 @@
+//! Prime fields and their permutations, as the trees see them.
+
+use super::{Primitive, Table};
+
+/// The most elements in any permutation's state.
+pub const MAX_WIDTH: usize = 12;
+
+/// A prime field of at most 64 bits. An element is written as its little-endian bytes, in canonical form.
+#[derive(Debug)]
+pub struct Field {
+    /// The modulus, p.
+    pub modulus: u64,
+    /// The modulus as messages show it.
+    pub modulus_text: &'static str,
+    /// The bytes of an element.
+    pub element_bytes: usize,
+    /// Elements at which carries and borrows happen, for known-answer tests.
+    pub edge_cases: &'static [u64],
+    /// A multiplication of two elements.
+    pub multiplication: &'static Primitive,
+    /// The kernel file, without its extension, that makes a Merkle suite of one of the field's permutations.
+    pub suite_file: &'static str,
+}
+
+/// A permutation of a fixed number of field elements.
+#[derive(Debug)]
+pub struct Permutation {
+    /// Its field.
+    pub field: &'static Field,
+    /// The elements in its state, at most [`MAX_WIDTH`].
+    pub width: usize,
+    /// Its multiplications of two whole elements. Those by small constants are not counted.
+    pub multiplications: usize,
+    /// Whether its S-box is a root, which takes a kernel many passes of a loop.
+    pub takes_roots: bool,
+    /// Permutes `width` canonical elements.
+    pub permute: fn(&mut [u64]),
+    /// Its kernel file, without the extension.
+    pub file: &'static str,
+    /// The compile-time constants that this file needs, besides `WIDTH`.
+    pub constants: &'static [(&'static str, u32)],
+    /// The tables that it needs.
+    pub tables: fn() -> Vec<Table>,
+}
+
+impl Field {
+    /// The numbers that `bytes` hold, canonical or not. A partial one at the end is left out.
+    #[inline]
+    pub fn elements(&self, bytes: &[u8]) -> impl Iterator<Item = u64> {
+        bytes.chunks_exact(self.element_bytes).map(|element| match element.try_into() {
+            Ok(wide) => u64::from_le_bytes(wide),
+            Err(_) => element.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte)),
+        })
+    }
+
+    /// The bytes of `element`.
+    #[inline]
+    pub fn bytes_of(&self, element: u64) -> impl Iterator<Item = u8> + use<> {
+        element.to_le_bytes().into_iter().take(self.element_bytes)
+    }
+
+    /// Fails unless every element in `bytes` is below p.
+    pub fn check_canonical(&self, bytes: &[u8]) -> Result<(), String> {
+        match self.elements(bytes).position(|element| element >= self.modulus) {
+            Some(index) => Err(self.not_canonical(index)),
+            None => Ok(()),
+        }
+    }
+
+    /// The message for an element that is not below p. `index` counts from 0.
+    pub fn not_canonical(&self, index: usize) -> String {
+        format!("element {} is not below p = {}", index + 1, self.modulus_text)
+    }
+}
+
+/// `state` as the array that a permutation of width `N` takes.
+pub(super) fn whole_state<const N: usize>(state: &mut [u64]) -> &mut [u64; N] {
+    state.try_into().expect("a permutation is given as many elements as its width")
+}
