@@ -109,13 +109,13 @@ fn unique_by_name<T>(items: impl Iterator<Item = T>, name: fn(&T) -> &'static st
 /// A scheme of any family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entry {
-    /// One of [`SCHEMES`].
+    /// SLH-DSA or SPHINCS+: one of [`SCHEMES`].
     Signature(&'static Scheme),
     /// LMS, HSS, XMSS or XMSS^MT.
     Stateful(stateful::Scheme),
-    /// One of [`TREES`].
+    /// A Merkle tree: one of [`TREES`].
     Tree(&'static TreeKind),
-    /// One of [`GGM_TREES`].
+    /// A GGM tree: one of [`GGM_TREES`].
     Ggm(&'static GgmKind),
 }
 
@@ -173,7 +173,7 @@ impl Entry {
         Err(format!("{} has no operation {}, only {}", self.name(), operation.name(), names.join(", ")))
     }
 
-    /// Whether it makes signatures.
+    /// Whether the scheme makes signatures.
     pub fn signs(self) -> bool {
         self.operations().contains(&Operation::Sign)
     }
@@ -220,7 +220,7 @@ impl Entry {
         dispatch!(self, |scheme| scheme.is_insecure())
     }
 
-    /// Its name, with a warning if it is insecure.
+    /// The scheme's name, with a warning if it is insecure.
     pub fn label(self) -> String {
         format!("{}{}", self.name(), if self.is_insecure() { " (insecure)" } else { "" })
     }
@@ -233,7 +233,7 @@ pub enum UnknownScheme {
     #[error("unknown scheme {name:?}; the nearest names are {}", nearest.join(", "))]
     #[expect(missing_docs, reason = "the message says it")]
     Near { name: String, nearest: Vec<String> },
-    /// One that starts as those of HSS do.
+    /// A name that starts like an HSS scheme's.
     #[error(
         "unknown scheme {0:?}; HSS is hss-{{sha256,shake}}-m{{32,24}} and then -h{{5,10,15,20,25}}-w{{1,2,4,8}} for \
          each of 1 to 8 levels, as in hss-sha256-m32-h10-w8-h5-w4"

@@ -50,7 +50,7 @@ pub trait Family: Copy {
     }
 }
 
-/// Something to do with a job of any type. [`Job::with_probes`] gives it sample inputs.
+/// Something to do with a job of any type. [`Job::with_known_inputs`] gives it sample inputs.
 pub trait JobVisitor {
     /// What it makes of the job.
     type Output;
@@ -92,7 +92,7 @@ pub enum Fact {
     Bytes(usize),
     /// A number of things, which is a power of two or the largest 64-bit number.
     Count(u64),
-    /// Whether it has a property.
+    /// Whether the scheme has a property.
     Flag(bool),
     /// One of a few words.
     Word(&'static str),

@@ -20,7 +20,7 @@ pub trait TallTrees: Copy + Sync {
     type Tree: Sync + 'static;
     /// A leaf's or a node's hash.
     type Node: Copy + Send + Sync;
-    /// Its item is a tree, and the index of a node of level [`ITEM_HEIGHT`](Self::ITEM_HEIGHT).
+    /// The job that builds subtrees. Its item is a tree, and a node's index at [`ITEM_HEIGHT`](Self::ITEM_HEIGHT).
     type Job: for<'a> Job<Item<'a> = (&'a Self::Tree, u32), Output = Vec<Self::Node>>;
 
     /// The levels that the job builds.
@@ -58,7 +58,7 @@ pub struct Levels<Node> {
 }
 
 impl<Node: Copy + Send + Sync> Levels<Node> {
-    /// From `nodes` of level `lowest`, which are all that lie there below node `ancestor` of a higher level.
+    /// Folds `nodes` of level `lowest`, which are all that lie there below node `ancestor` of a higher level.
     fn fold<T: TallTrees<Node = Node>>(tree: &T::Tree, lowest: u32, ancestor: u32, nodes: Vec<Node>) -> Self {
         let mut rows = vec![nodes];
         while let Some(row @ [_, _, ..]) = rows.last().map(Vec::as_slice) {

@@ -8,7 +8,7 @@ pub struct Winternitz {
 }
 
 impl Winternitz {
-    /// For digests of `n` bytes, and digits of `lg_w` bits: from 1 to 8, and a divisor of the digest's bits.
+    /// The encoding of `n`-byte digests in digits of `lg_w` bits. That is at most 8, and divides the digest's bits.
     pub const fn new(n: usize, lg_w: u32) -> Self {
         assert!(lg_w <= 8 && (8 * n).is_multiple_of(lg_w as usize));
         Self { message_digits: 8 * n / lg_w as usize, lg_w }

@@ -6,7 +6,7 @@ use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 /// How many small values are worth waking a thread to copy or compare.
 pub const SMALL_VALUES_GRAIN: usize = 2048;
 
-/// A pool of threads, which is left asleep for work too small to repay waking it.
+/// A pool of threads, which is left asleep for work too small to amortise waking it.
 pub struct Workers(ThreadPool);
 
 impl Workers {

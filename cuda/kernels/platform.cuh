@@ -53,12 +53,12 @@ DEVICE void keep_in_step(bool all_arrive) {
 #endif
 }
 
-// Every kernel's first parameter. The host refuses a chunk unless each block has signed for its work.
-struct Receipt {
+// Every kernel's first parameter. The host refuses a chunk unless every block has counted itself as finished.
+struct CompletionCounter {
     u32* finished_blocks;
 
     // Every thread calls this, last.
-    DEVICE void sign() const {
+    DEVICE void count_block() const {
         __syncthreads();
         if (threadIdx.x == 0) atomicAdd(finished_blocks, 1);
     }

@@ -12,7 +12,7 @@ pub struct KernelCache {
 }
 
 impl KernelCache {
-    /// Without a store, every kernel is compiled.
+    /// A cache of the kernels that `nvrtc` compiles. Without a `store`, it compiles every one.
     pub fn new(nvrtc: Nvrtc, architecture: u32, store: Option<Box<dyn KernelStore>>) -> Self {
         Self { nvrtc, architecture, store }
     }

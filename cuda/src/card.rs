@@ -21,21 +21,21 @@ impl fmt::Display for Version {
 /// One card.
 #[derive(Clone, Debug)]
 pub struct Card {
-    /// Its number, as in `cuda:0`.
+    /// The card's number, as in `cuda:0`.
     pub ordinal: usize,
     /// NVIDIA's name for it.
     pub name: String,
-    /// Its compute capability, as 90 for 9.0.
+    /// The card's compute capability, as 90 for 9.0.
     pub architecture: u32,
     /// How many multiprocessors it has.
     pub multiprocessors: usize,
     /// What each has.
     pub multiprocessor: Multiprocessor,
-    /// Where it is on the PCI bus.
+    /// The card's address on the PCI bus.
     pub pci_address: String,
     /// Whether its compute mode admits one process at most. Only CUDA enforces that.
     pub is_exclusive: bool,
-    /// All of its memory.
+    /// All of the card's memory.
     pub memory_bytes: usize,
     /// The release of CUDA that its driver supports.
     pub driver: Version,

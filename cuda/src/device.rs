@@ -11,7 +11,7 @@ use crate::stream::{CudaStream, StreamPool};
 use crate::{Card, KernelCache, Nvrtc, source};
 
 /// More would not be faster, and as much again is pinned on the host.
-const MOST_MEMORY_BYTES: usize = 2 << 30;
+const MAX_MEMORY_BYTES: usize = 2 << 30;
 
 /// An NVIDIA card.
 pub struct CudaDevice {
@@ -23,7 +23,7 @@ impl CudaDevice {
     /// Opens `card`, with the compiler that [`Card::compiler`] gave. Kernels are cached in `store`.
     pub fn open(card: &Card, nvrtc: Nvrtc, store: Option<Box<dyn KernelStore>>) -> Result<Self, DeviceError> {
         let context = Context::new(card)?;
-        let memory_bytes = MOST_MEMORY_BYTES.min(context.free_bytes()? / 2);
+        let memory_bytes = MAX_MEMORY_BYTES.min(context.free_bytes()? / 2);
         let info = DeviceInfo {
             backend: "cuda",
             ordinal: card.ordinal,
@@ -62,7 +62,7 @@ impl Device for CudaDevice {
         self.streams.kernels.function(kernel)?.report(kernel.threads)
     }
 
-    /// Without loading it, which may wait for the kernels that are running.
+    /// Compiles without loading, since loading may wait for the kernels that are running.
     fn compile_ahead(&self, kernel: &Kernel) {
         _ = self.streams.kernels.machine_code(kernel);
     }

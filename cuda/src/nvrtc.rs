@@ -17,7 +17,7 @@ const WITH_OWN_CACHE: Version = Version { major: 12, minor: 9 };
 /// The loaded library.
 #[derive(Clone, Debug)]
 pub struct Nvrtc {
-    /// Its release.
+    /// The library's release.
     pub version: Version,
     /// The compute capabilities that it compiles for, as 90 for 9.0.
     pub architectures: Vec<u32>,

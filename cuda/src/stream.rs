@@ -14,12 +14,12 @@ use crate::kernels::Kernels;
 /// Where each buffer starts: a multiple of 256 bytes, like memory from the driver.
 const ALIGNMENT_WORDS: usize = 64;
 /// Enough for two jobs in turn, each with a full chunk and a shorter last one.
-const GRAPHS_KEPT: usize = 4;
+const CACHED_GRAPHS: usize = 4;
 
 /// What the streams of one card share.
 pub struct StreamPool {
     /// The memory of streams that have ended. It is reused because pinning is slow, and dropped before the kernels.
-    idle: Mutex<Vec<Lane>>,
+    idle: Mutex<Vec<BufferSet>>,
     /// The ends of the launches of the latest plans that take turns, the oldest first.
     last_turns: Mutex<Vec<Event>>,
     pub kernels: Kernels,
@@ -36,7 +36,7 @@ impl StreamPool {
 }
 
 /// What outlives a stream, for the next one to use.
-struct Lane {
+struct BufferSet {
     graphs: VecDeque<(Layout, Plan, Graph)>,
     queue: Queue,
 }
@@ -85,49 +85,50 @@ pub struct CudaStream<'a> {
     layout: Layout,
     secrets: Vec<Range<usize>>,
     /// Taken only when the stream is dropped.
-    lane: Option<Lane>,
+    buffer_set: Option<BufferSet>,
 }
 
 impl<'a> CudaStream<'a> {
     pub fn open(pool: &'a StreamPool, largest: &Plan) -> Result<Self, DeviceError> {
         let layout = Layout::new(&largest.buffers);
-        let large_enough = |lane: &Lane| lane.queue.holds(layout.host_words, layout.device_words);
+        let large_enough =
+            |buffer_set: &BufferSet| buffer_set.queue.holds(layout.host_words, layout.device_words);
         let idle = {
             let mut idle = pool.idle.lock().unwrap_or_else(PoisonError::into_inner);
             idle.iter().rposition(large_enough).map(|at| idle.remove(at)).or_else(|| idle.pop())
         };
-        // One that is too small is freed, so that there are never more lanes than were in use at once.
-        let lane = match idle.filter(large_enough) {
-            Some(lane) => lane,
-            None => Lane {
+        // One that is too small is freed, so that there are never more buffer sets than were in use at once.
+        let buffer_set = match idle.filter(large_enough) {
+            Some(buffer_set) => buffer_set,
+            None => BufferSet {
                 graphs: VecDeque::new(),
                 queue: Queue::new(&pool.kernels.context, layout.host_words, layout.device_words)?,
             },
         };
         let secret_places = layout.places.iter().zip(&largest.buffers).filter(|(_, buffer)| buffer.secret);
         let secrets = secret_places.map(|(place, _)| place.clone()).collect();
-        Ok(Self { pool, layout, secrets, lane: Some(lane) })
+        Ok(Self { pool, layout, secrets, buffer_set: Some(buffer_set) })
     }
 
-    fn parts(&mut self) -> (&Layout, &mut Lane) {
-        (&self.layout, self.lane.as_mut().expect("the stream is open"))
+    fn parts(&mut self) -> (&Layout, &mut BufferSet) {
+        (&self.layout, self.buffer_set.as_mut().expect("the stream is open"))
     }
 
     fn host_words(&mut self, buffer: BufferId) -> &mut [u32] {
-        let (layout, lane) = self.parts();
-        &mut lane.queue.host()[layout.places[buffer.0].clone()]
+        let (layout, buffer_set) = self.parts();
+        &mut buffer_set.queue.host()[layout.places[buffer.0].clone()]
     }
 }
 
 fn calls(pool: &StreamPool, layout: &Layout, queue: &Queue, plan: &Plan) -> Result<Vec<Call>, DeviceError> {
     let address = |buffer: &BufferId| queue.address_of(&layout.places[buffer.0]);
     let call = |(index, launch): (u64, &Launch)| {
-        let receipt = address(&Plan::RECEIPTS) + 4 * index;
+        let counter = address(&Plan::COUNTERS) + 4 * index;
         Ok(Call {
             function: pool.kernels.function(&launch.kernel)?,
             blocks: launch.blocks,
             threads: launch.kernel.threads,
-            addresses: [receipt].into_iter().chain(launch.buffers.iter().map(address)).collect(),
+            addresses: [counter].into_iter().chain(launch.buffers.iter().map(address)).collect(),
             numbers: launch.arguments.clone(),
             after: launch.after.iter().map(|earlier| earlier.0).collect(),
         })
@@ -135,7 +136,7 @@ fn calls(pool: &StreamPool, layout: &Layout, queue: &Queue, plan: &Plan) -> Resu
     (0..).zip(&plan.launches).map(call).collect()
 }
 
-impl Lane {
+impl BufferSet {
     fn launch_in_turn(&mut self, pool: &StreamPool, layout: &Layout, plan: &Plan) -> Result<(), DeviceError> {
         if plan.turns == 0 {
             return self.launch(pool, layout, plan);
@@ -154,8 +155,8 @@ impl Lane {
                 .iter()
                 .try_for_each(|call| self.queue.launch(call));
         }
-        let kept = self.graphs.iter().position(|kept| kept.0 == *layout && kept.1 == *plan);
-        let mut entry = match kept.and_then(|at| self.graphs.remove(at)) {
+        let cached = self.graphs.iter().position(|cached| cached.0 == *layout && cached.1 == *plan);
+        let mut entry = match cached.and_then(|at| self.graphs.remove(at)) {
             Some(entry) => entry,
             None => (
                 layout.clone(),
@@ -165,7 +166,7 @@ impl Lane {
         };
         self.queue.launch_graph(&mut entry.2)?;
         self.graphs.push_front(entry);
-        self.graphs.truncate(GRAPHS_KEPT);
+        self.graphs.truncate(CACHED_GRAPHS);
         Ok(())
     }
 }
@@ -181,15 +182,15 @@ impl Stream for CudaStream<'_> {
 
     fn start(&mut self, plan: &Plan, copies: Copies) -> Result<(), DeviceError> {
         let pool = self.pool;
-        let (layout, lane) = self.parts();
+        let (layout, buffer_set) = self.parts();
         assert!(layout.holds(plan), "the stream was opened for a smaller plan");
         if copies == Copies::Neither {
-            return lane.launch_in_turn(pool, layout, plan);
+            return buffer_set.launch_in_turn(pool, layout, plan);
         }
-        layout.used(plan, Role::Input).try_for_each(|words| lane.queue.upload(&words))?;
-        layout.used(plan, Role::Output).try_for_each(|words| lane.queue.zero(&words))?;
-        lane.launch_in_turn(pool, layout, plan)?;
-        layout.used(plan, Role::Output).try_for_each(|words| lane.queue.download(&words))
+        layout.used(plan, Role::Input).try_for_each(|words| buffer_set.queue.upload(&words))?;
+        layout.used(plan, Role::Output).try_for_each(|words| buffer_set.queue.zero(&words))?;
+        buffer_set.launch_in_turn(pool, layout, plan)?;
+        layout.used(plan, Role::Output).try_for_each(|words| buffer_set.queue.download(&words))
     }
 
     fn wait(&mut self) -> Result<(), DeviceError> {
@@ -198,22 +199,22 @@ impl Stream for CudaStream<'_> {
 
     fn time_launches(&mut self, plan: &Plan) -> Result<Vec<Duration>, DeviceError> {
         let pool = self.pool;
-        let (layout, lane) = self.parts();
+        let (layout, buffer_set) = self.parts();
         assert!(layout.holds(plan), "the stream was opened for a smaller plan");
-        lane.queue.time(&calls(pool, layout, &lane.queue, plan)?)
+        buffer_set.queue.time(&calls(pool, layout, &buffer_set.queue, plan)?)
     }
 }
 
 impl Drop for CudaStream<'_> {
     fn drop(&mut self) {
-        let Some(mut lane) = self.lane.take() else { return };
+        let Some(mut buffer_set) = self.buffer_set.take() else { return };
         for secret in &self.secrets {
             if secret.start < self.layout.host_words {
-                wipe(&mut lane.queue.host()[secret.clone()]);
+                wipe(&mut buffer_set.queue.host()[secret.clone()]);
             }
             // This fails only when the context has, and then nothing can reach the card's memory.
-            _ = lane.queue.zero(secret);
+            _ = buffer_set.queue.zero(secret);
         }
-        self.pool.idle.lock().unwrap_or_else(PoisonError::into_inner).push(lane);
+        self.pool.idle.lock().unwrap_or_else(PoisonError::into_inner).push(buffer_set);
     }
 }

@@ -10,7 +10,7 @@ struct Constants {
     two: u32,
 }
 
-@group(0) @binding(0) var<storage, read_write> receipts: array<atomic<u32>>;
+@group(0) @binding(0) var<storage, read_write> counters: array<atomic<u32>>;
 @group(0) @binding(1) var<uniform> constants: Constants;
 @group(0) @binding(2) var<uniform> launch_number: u32;
 
@@ -18,15 +18,15 @@ struct Thread {
     @builtin(local_invocation_index) in_block: u32,
 }
 
-// What all the threads of a block have in common. It is a struct of its own, because Tint takes a whole struct
+// A block's place in the grid. It is a struct of its own, because Tint takes a whole struct
 // for non-uniform if one member is, and then refuses a barrier in any loop that depends on it.
-struct Block {
-    @builtin(workgroup_id) id: vec3u,
-    @builtin(num_workgroups) grid: vec3u,
+struct Grid {
+    @builtin(workgroup_id) block: vec3u,
+    @builtin(num_workgroups) size: vec3u,
 }
 
-fn thread_index(thread: Thread, block: Block) -> u32 {
-    return block.id.x * THREADS + thread.in_block;
+fn thread_index(thread: Thread, grid: Grid) -> u32 {
+    return grid.block.x * THREADS + thread.in_block;
 }
 
 // Warps that run the same instructions at the same time share the fetching of them, which counts in a loop that
@@ -35,20 +35,20 @@ fn keep_in_step() {
     workgroupBarrier();
 }
 
-// Every thread calls this, last. The host refuses a chunk unless each block has signed for its work.
+// Every thread calls this, last. The host refuses a chunk unless every block has counted itself as finished.
 //
 // Once a thread has looped 65,535 times, lavapipe leaves every loop after one pass, and says nothing. One more
 // loop shows whether that has happened.
-fn sign_receipt(thread: Thread) {
+fn count_finished_block(thread: Thread) {
     var passes = 0u;
     while passes < constants.two {
         passes++;
     }
     if passes != constants.two {
-        atomicOr(&receipts[launch_number], CUT_SHORT);
+        atomicOr(&counters[launch_number], CUT_SHORT);
     }
     workgroupBarrier();
     if thread.in_block == 0 {
-        atomicAdd(&receipts[launch_number], 1u);
+        atomicAdd(&counters[launch_number], 1u);
     }
 }

@@ -1,6 +1,6 @@
-//! A plan's launches, bound to a lane's buffers.
+//! A plan's launches, bound to a buffer set's buffers.
 //!
-//! Binding a launch takes the host longer than a small one takes the GPU, so a lane keeps the last plan's.
+//! Binding a launch takes the host longer than a small one takes the GPU, so a buffer set keeps the last plan's.
 
 use std::num::NonZeroU64;
 use std::ops::Range;
@@ -14,7 +14,7 @@ pub const NUMBERS_BYTES: u64 = 256;
 
 pub struct BoundPlan {
     pub plan: Plan,
-    /// For each launch, with the groups of `platform.wgsl` and of its own kernel.
+    /// Each launch's pipeline, with the bind groups of `platform.wgsl` and of its own kernel.
     pipelines: Vec<(wgpu::ComputePipeline, [wgpu::BindGroup; 2])>,
 }
 
@@ -34,7 +34,7 @@ impl BoundPlan {
         let bind = |(index, launch): (u64, &Launch)| {
             let pipeline = kernels.pipeline(&launch.kernel)?;
             let platform = vec![
-                buffer(&Plan::RECEIPTS),
+                buffer(&Plan::COUNTERS),
                 kernels.constants.as_entire_buffer_binding(),
                 numbers(2 * index),
             ];

@@ -46,12 +46,12 @@ impl WgpuDevice {
         const LONG_ENOUGH: Duration = Duration::from_millis(4);
         const CALLS: u32 = 128;
         let kernel = rate_kernels(&sha256::COMPRESSION, &self.info.features, 128).remove(0);
-        let most_threads =
+        let max_threads =
             (128 * self.info.limits.blocks as usize).min(self.info.limits.buffer_bytes / 512 * 128);
-        let mut threads = 512.min(most_threads);
+        let mut threads = 512.min(max_threads);
         loop {
             let time = time_kernel(self, kernel.clone(), threads, threads, CALLS)?;
-            if time >= LONG_ENOUGH || 4 * threads > most_threads {
+            if time >= LONG_ENOUGH || 4 * threads > max_threads {
                 return Ok(threads as f64 * f64::from(CALLS) / time.as_secs_f64());
             }
             threads *= 4;
@@ -59,7 +59,7 @@ impl WgpuDevice {
     }
 }
 
-/// All but its speed.
+/// Everything about `adapter` but its speed, which is measured later.
 fn describe(adapter: &Adapter) -> DeviceInfo {
     // No API tells how much memory is free. This much fills any GPU, and the host holds another copy of most.
     let memory_bytes = if adapter.kind == Kind::Discrete { 1 << 30 } else { 256 << 20 };

@@ -5,10 +5,10 @@
 
 mod assembler;
 mod bound;
+mod buffer_set;
 mod device;
 mod gpu;
 mod kernels;
-mod lane;
 mod pipeline;
 pub mod source;
 mod staging;

@@ -12,10 +12,10 @@ pub fn compile(
 ) -> Result<wgpu::ComputePipeline, DeviceError> {
     let text = source::assemble(kernel)?;
     let entry = store.and_then(|store| cache_entry(&gpu.device, store, kernel, &text));
-    let kept = entry.as_ref().and_then(CacheEntry::read);
+    let cached = entry.as_ref().and_then(CacheEntry::read);
 
     let compiled = gpu.checked(|| {
-        let cache = entry.as_ref().map(|_| pipeline_cache(&gpu.device, kept.as_deref()));
+        let cache = entry.as_ref().map(|_| pipeline_cache(&gpu.device, cached.as_deref()));
         let (label, source) = (Some(kernel.name), wgpu::ShaderSource::Wgsl(text.into()));
         let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label,
@@ -32,7 +32,7 @@ pub fn compile(
     });
     let (pipeline, code) =
         compiled.map_err(|cause| cause.about(format_args!("compiling {}", kernel.name)))?;
-    if let (Some(entry), Some(code)) = (entry, code.filter(|code| kept.as_ref() != Some(code))) {
+    if let (Some(entry), Some(code)) = (entry, code.filter(|code| cached.as_ref() != Some(code))) {
         entry.write(&code);
     }
     Ok(pipeline)

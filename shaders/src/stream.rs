@@ -8,14 +8,14 @@ use std::time::{Duration, Instant};
 
 use hashgrove_core::gpu::{Buffer, BufferId, Copies, DeviceError, Launch, Plan, Stream};
 
+use crate::buffer_set::BufferSet;
 use crate::kernels::Kernels;
-use crate::lane::Lane;
 use crate::staging::Staging;
 
 /// What the streams of one adapter share.
 pub struct StreamPool {
     /// The memory of streams that have ended, which is reused because allocating is slow.
-    idle: Mutex<Vec<Lane>>,
+    idle: Mutex<Vec<BufferSet>>,
     /// Held for all of a chunk's submissions. Chunks that mixed theirs would end together, and leave the GPU idle.
     submitting: Mutex<()>,
     pub kernels: Kernels,
@@ -37,10 +37,10 @@ pub struct WgpuStream<'a> {
     /// The most [work](Launch::work) in one submission.
     submission_work: u64,
     /// Taken only when the stream is dropped.
-    lane: Option<Lane>,
+    buffer_set: Option<BufferSet>,
     /// The submissions that were started.
     running: Option<Vec<wgpu::SubmissionIndex>>,
-    /// Whether a run went wrong, and left the lane's buffers in any state.
+    /// Whether a run went wrong, and left the buffer set's buffers in any state.
     is_spoilt: bool,
 }
 
@@ -48,33 +48,36 @@ impl<'a> WgpuStream<'a> {
     pub fn open(pool: &'a StreamPool, largest: &Plan, submission_work: u64) -> Result<Self, DeviceError> {
         let idle = {
             let mut idle = pool.idle.lock().unwrap_or_else(PoisonError::into_inner);
-            idle.iter().rposition(|lane| lane.holds(largest)).map(|at| idle.remove(at)).or_else(|| idle.pop())
+            idle.iter()
+                .rposition(|buffer_set| buffer_set.holds(largest))
+                .map(|at| idle.remove(at))
+                .or_else(|| idle.pop())
         };
-        // One that does not fit is freed, so that there are never more lanes than were in use at once.
-        let lane = match idle.filter(|lane| lane.holds(largest)) {
-            Some(lane) => lane,
-            None => pool.kernels.gpu.checked(|| Lane::new(&pool.kernels.gpu.device, largest))?,
+        // One that does not fit is freed, so that there are never more buffer sets than were in use at once.
+        let buffer_set = match idle.filter(|buffer_set| buffer_set.holds(largest)) {
+            Some(buffer_set) => buffer_set,
+            None => pool.kernels.gpu.checked(|| BufferSet::new(&pool.kernels.gpu.device, largest))?,
         };
         Ok(Self {
             pool,
             largest: largest.buffers.clone(),
             submission_work,
-            lane: Some(lane),
+            buffer_set: Some(buffer_set),
             running: None,
             is_spoilt: false,
         })
     }
 
-    fn lane(&self) -> &Lane {
-        self.lane.as_ref().expect("the stream is open")
+    fn buffer_set(&self) -> &BufferSet {
+        self.buffer_set.as_ref().expect("the stream is open")
     }
 
-    fn lane_mut(&mut self) -> &mut Lane {
-        self.lane.as_mut().expect("the stream is open")
+    fn buffer_set_mut(&mut self) -> &mut BufferSet {
+        self.buffer_set.as_mut().expect("the stream is open")
     }
 
     fn staging(&mut self, buffer: BufferId) -> &mut Staging {
-        self.lane_mut().slots[buffer.0].staging.as_mut().expect("it is an input or an output")
+        self.buffer_set_mut().slots[buffer.0].staging.as_mut().expect("it is an input or an output")
     }
 
     fn encoder(&self) -> wgpu::CommandEncoder {
@@ -83,15 +86,16 @@ impl<'a> WgpuStream<'a> {
 
     /// Makes `plan` the one that [`record`](Self::record) takes launches from.
     fn bind(&mut self, plan: &Plan) -> Result<(), DeviceError> {
-        let (pool, lane) = (self.pool, self.lane_mut());
-        let kept = lane.bound.take().filter(|bound| bound.plan == *plan);
-        lane.bound =
-            Some(kept.map_or_else(|| pool.kernels.gpu.checked(|| lane.bind(&pool.kernels, plan))?, Ok)?);
+        let (pool, buffer_set) = (self.pool, self.buffer_set_mut());
+        let cached = buffer_set.bound.take().filter(|bound| bound.plan == *plan);
+        buffer_set.bound = Some(
+            cached.map_or_else(|| pool.kernels.gpu.checked(|| buffer_set.bind(&pool.kernels, plan))?, Ok)?,
+        );
         Ok(())
     }
 
     fn record(&self, launches: Range<usize>, encoder: &mut wgpu::CommandEncoder) {
-        self.lane().bound.as_ref().expect("a plan was bound").record(launches, encoder);
+        self.buffer_set().bound.as_ref().expect("a plan was bound").record(launches, encoder);
     }
 
     fn submit(&mut self, plan: &Plan, copies: Copies) -> Vec<wgpu::SubmissionIndex> {
@@ -99,11 +103,11 @@ impl<'a> WgpuStream<'a> {
         let encode = |launches: Range<usize>| {
             let mut encoder = self.encoder();
             if copies == Copies::Both && launches.start == 0 {
-                self.lane_mut().upload(&plan.buffers, &mut encoder);
+                self.buffer_set_mut().upload(&plan.buffers, &mut encoder);
             }
             self.record(launches.clone(), &mut encoder);
             if copies == Copies::Both && launches.end == plan.launches.len() {
-                self.lane_mut().download(&plan.buffers, &mut encoder);
+                self.buffer_set_mut().download(&plan.buffers, &mut encoder);
             }
             encoder.finish()
         };
@@ -113,12 +117,12 @@ impl<'a> WgpuStream<'a> {
     }
 }
 
-/// Cuts `launches` into runs of at most `most_work`, or of one launch. There is always a run, for the copies.
-fn submissions(launches: &[Launch], most_work: u64) -> Vec<Range<usize>> {
+/// Cuts `launches` into runs of at most `max_work`, or of one launch. There is always a run, for the copies.
+fn submissions(launches: &[Launch], max_work: u64) -> Vec<Range<usize>> {
     let (mut runs, mut first, mut work) = (Vec::new(), 0, 0u64);
     for (index, launch) in launches.iter().enumerate() {
         work = work.saturating_add(launch.work);
-        if work > most_work && index > first {
+        if work > max_work && index > first {
             runs.push(first..index);
             (first, work) = (index, launch.work);
         }
@@ -152,13 +156,13 @@ impl Stream for WgpuStream<'_> {
             self.pool
                 .kernels
                 .gpu
-                .wait(submission, || index + 1 < submissions.len() || self.lane().is_mapped())?;
+                .wait(submission, || index + 1 < submissions.len() || self.buffer_set().is_mapped())?;
         }
         self.is_spoilt = false;
         Ok(())
     }
 
-    /// By the host's clock, so each time includes a submission's delay.
+    /// Times by the host's clock, so each time includes a submission's delay.
     fn time_launches(&mut self, plan: &Plan) -> Result<Vec<Duration>, DeviceError> {
         self.bind(plan)?;
         let gpu = &self.pool.kernels.gpu;
@@ -179,16 +183,16 @@ impl Stream for WgpuStream<'_> {
 impl Drop for WgpuStream<'_> {
     fn drop(&mut self) {
         _ = self.wait();
-        let Some(mut lane) = self.lane.take() else { return };
+        let Some(mut buffer_set) = self.buffer_set.take() else { return };
         let wiped = self.pool.kernels.gpu.checked(|| {
             if self.largest.iter().any(|buffer| buffer.secret) {
                 let mut encoder = self.encoder();
-                lane.wipe(&self.largest, &mut encoder);
+                buffer_set.wipe(&self.largest, &mut encoder);
                 self.pool.kernels.gpu.queue.submit([encoder.finish()]);
             }
         });
         if wiped.is_ok() && !self.is_spoilt {
-            self.pool.idle.lock().unwrap_or_else(PoisonError::into_inner).push(lane);
+            self.pool.idle.lock().unwrap_or_else(PoisonError::into_inner).push(buffer_set);
         }
     }
 }

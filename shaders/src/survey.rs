@@ -5,17 +5,17 @@ use std::fmt;
 /// A GPU as one API sees it. A test may lower what it offers before opening it.
 #[derive(Clone, Debug)]
 pub struct Adapter {
-    /// Its number, as in `wgpu:0`.
+    /// The adapter's number, as in `wgpu:0`.
     pub ordinal: usize,
     /// What sort of device it is.
     pub kind: Kind,
-    /// Its name, API and driver.
+    /// The adapter's name, API and driver.
     pub info: wgpu::AdapterInfo,
     /// The optional features that hashgrove can use.
     pub features: wgpu::Features,
-    /// Its limits.
+    /// The adapter's limits.
     pub limits: wgpu::Limits,
-    /// Its SHA-256 compressions a second, which no API tells. If not given, it is measured on opening.
+    /// The adapter's SHA-256 compressions a second, which no API tells. If not given, it is measured on opening.
     pub hash_rate: Option<f64>,
     pub(crate) handle: wgpu::Adapter,
 }
@@ -55,7 +55,7 @@ impl Adapter {
         }
     }
 
-    /// Its driver's name and version, as far as the API tells.
+    /// The name and version of the adapter's driver, as far as the API tells.
     pub fn driver(&self) -> String {
         format!("{} {}", self.info.driver, self.info.driver_info).trim().into()
     }

@@ -89,11 +89,11 @@ fn mixed_schemes_and_bad_requests_keep_their_places(backend: Backend) -> Result<
     let engine = backend.engine(NO_KNOBS)?;
     let [a, b] = ["slh-dsa-sha2-128f", "sphincs-sha256-128f-simple"]
         .map(|name| engine.generate_key(name.parse().unwrap()).unwrap());
-    let mut damaged = a.to_bytes();
-    damaged[3] ^= 1;
-    let damaged = SigningKey::from_bytes(a.scheme(), &damaged).unwrap();
+    let mut corrupt = a.to_bytes();
+    corrupt[3] ^= 1;
+    let corrupt = SigningKey::from_bytes(a.scheme(), &corrupt).unwrap();
 
-    let requests = [(&a, "one"), (&b, "two"), (&damaged, "three"), (&a, ""), (&b, "five")];
+    let requests = [(&a, "one"), (&b, "two"), (&corrupt, "three"), (&a, ""), (&b, "five")];
     let mut requests: Vec<_> =
         requests.iter().map(|&(key, text)| SignRequest::new(key, text).deterministic()).collect();
     requests.insert(1, SignRequest::new(&a, "too much context").context(&[0; 256]));
@@ -101,7 +101,7 @@ fn mixed_schemes_and_bad_requests_keep_their_places(backend: Backend) -> Result<
 
     let bad = Some(ErrorKind::Input);
     assert_eq!(failures(&results), [None, bad, None, bad, None, None]);
-    assert!(results[3].as_ref().unwrap_err().to_string().contains("damaged"));
+    assert!(results[3].as_ref().unwrap_err().to_string().contains("corrupt"));
     for (result, request) in results.into_iter().zip(requests) {
         assert_eq!(result.ok(), reference().sign(&[request]).remove(0).ok());
     }
@@ -135,7 +135,7 @@ fn fors_alone_matches(backend: Backend, name: &str) -> Result<(), Missing> {
 /// Runs the first `count` of the job's own known-answer inputs on `device`, with no check but this one.
 pub fn assert_job_matches(job: &impl Job, count: usize, device: &dyn Device, settings: &Settings) {
     let (target, workers) = (Target::new(job, count, device, settings).unwrap(), &Workers::new(2).unwrap());
-    job.with_probes(count, |items| {
+    job.with_known_inputs(count, |items| {
         let outputs = Batch { job, items, audited: &[], workers, progress: &|_| {} }.run(&[target]).unwrap();
         assert!(outputs == Vec::from_iter(items.iter().map(|item| job.reference(item))));
     });

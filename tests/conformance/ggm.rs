@@ -256,6 +256,6 @@ fn a_wrong_leaf_is_noticed(backend: Backend) -> Result<(), Missing> {
     let copies = |plan: &Plan| plan.kernels()[0].name == "ggm/copy_leaves";
     let engine =
         engine_on(vec![Arc::new(Faulty::whenever(backend.device()?, Fault::FlipBit(-1), copies))], NO_KNOBS);
-    assert_all_fail(&[engine.keep_leaves(scheme, seed, 12).unwrap().read(5, 9)], "a kept leaf");
+    assert_all_fail(&[engine.keep_leaves(scheme, seed, 12).unwrap().read(5, 9)], "a device-resident leaf");
     Ok(())
 }

@@ -17,7 +17,7 @@ use crate::faults::{FIRST_BATCH, assert_all_fail};
 /// A chunk is an item, so every device has its turn.
 const ONE_AT_A_TIME: &[&str] = &["chunk=1", "streams=1"];
 /// The chunks of a known-answer test, with those knobs.
-const PROBES: usize = 2;
+const TEST_CHUNKS: usize = 2;
 
 pub fn tests(backend: Backend) -> Vec<Test> {
     if matches!(backend, Backend::Cpu | Backend::WgpuLowLimits) {
@@ -48,7 +48,7 @@ fn devices_share_a_batch(backend: Backend) -> Result<(), Missing> {
     const OPERATIONS: usize = 3;
     let devices = [backend.counting_device()?, backend.counting_device()?].map(Arc::new);
     matches_reference(&engine_of(&devices, Check::Sample).0, fastest(), 8);
-    let [first, second] = devices.map(|device| device.chunks() - OPERATIONS * PROBES);
+    let [first, second] = devices.map(|device| device.chunks() - OPERATIONS * TEST_CHUNKS);
     assert!(first + second == OPERATIONS * 8 && first.min(second) > 0, "{first} and {second}");
     Ok(())
 }
@@ -56,12 +56,12 @@ fn devices_share_a_batch(backend: Backend) -> Result<(), Missing> {
 fn a_slow_device_is_left_out_of_a_small_batch(backend: Backend) -> Result<(), Missing> {
     let devices = [backend.counting_device()?.sized(4), backend.counting_device()?].map(Arc::new);
     signs_as_the_cpu_does(&engine_of(&devices, Check::Sample).0, 3);
-    assert_eq!(devices.map(|device| device.chunks()), [0, PROBES + 3]);
+    assert_eq!(devices.map(|device| device.chunks()), [0, TEST_CHUNKS + 3]);
     Ok(())
 }
 
 fn the_others_take_over_from_a_device_that_fails(backend: Backend) -> Result<(), Missing> {
-    let at_work = PROBES..PROBES + 1;
+    let at_work = TEST_CHUNKS..TEST_CHUNKS + 1;
     for (fault, chunks, check, cause) in [
         (Fault::FlipBit(0), FIRST_BATCH, Check::Sample, "known-answer test"),
         (Fault::Fail, at_work.clone(), Check::Sample, "the device was lost"),
@@ -90,11 +90,11 @@ fn a_tree_is_shared_and_outlives_a_device(backend: Backend) -> Result<(), Missin
     let (ssz, leaves): (TreeScheme, _) = ("ssz".parse().unwrap(), random_bytes(&mut seeded(10), 32 << 16));
     let root =
         |engine: &Engine| engine.build_tree(TreeRequest::new(ssz, Leaves::packed(&leaves, 32))).unwrap().root;
-    let failing = Faulty::new(backend.device()?, Fault::Fail, PROBES..PROBES + 1);
+    let failing = Faulty::new(backend.device()?, Fault::Fail, TEST_CHUNKS..TEST_CHUNKS + 1);
     let devices = [backend.counting_device()?, backend.counting_device()?, failing].map(Arc::new);
     let (engine, warnings) = engine_of(&devices, Check::Sample);
     assert_eq!((root(&engine), warnings.lock().unwrap().len()), (root(&reference()), 1));
-    assert!(devices.iter().all(|device| device.chunks() > PROBES));
+    assert!(devices.iter().all(|device| device.chunks() > TEST_CHUNKS));
     Ok(())
 }
 

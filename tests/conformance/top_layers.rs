@@ -1,4 +1,4 @@
-//! A key whose top layers are kept gives the same signatures.
+//! A key whose top layers are cached gives the same signatures.
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use crate::backends::{Backend, NO_KNOBS, Test, engine_on, reference, tests_of};
 use crate::batches::{failures, fastest};
 use crate::faults::assert_all_fail;
 
-/// Signatures that repay three layers of the fastest set on a device of one multiprocessor.
+/// Signatures that amortise three layers of the fastest set on a device of one multiprocessor.
 const THREE_LAYERS: usize = 700;
 
 pub fn tests(backend: Backend) -> Vec<Test> {
@@ -49,7 +49,7 @@ fn engine(backend: Backend, knobs: &[&str]) -> Result<Engine, Missing> {
 }
 
 /// Has `engine` cache the top layers that a `batch` of so many signatures would leave `key` with, and counts them.
-fn keep_top_layers(engine: &Engine, key: &SigningKey, batch: usize) -> Result<usize, hashgrove::Error> {
+fn cache_top_layers(engine: &Engine, key: &SigningKey, batch: usize) -> Result<usize, hashgrove::Error> {
     let (runtime, private) = (&**engine.runtime(), PrivateKey::from_bytes(&key.to_bytes()));
     Ok(runtime.state::<TopLayerCache>().layers_for(key.scheme().into(), &private, batch, runtime)?.depth())
 }
@@ -76,7 +76,7 @@ fn signatures_match(backend: Backend, scheme: SignatureScheme) -> Result<(), Mis
     };
     for knobs in ways {
         let engine = engine(backend, knobs)?;
-        assert!(keep_top_layers(&engine, &key, batch).unwrap() > 0);
+        assert!(cache_top_layers(&engine, &key, batch).unwrap() > 0);
         assert_eq!(assert_signs_as_usual(&engine, &[&key], count), vec![None; count]);
     }
     Ok(())
@@ -86,15 +86,15 @@ fn a_batch_builds_them_for_its_frequent_keys(backend: Backend) -> Result<(), Mis
     let engine = engine(backend, NO_KNOBS)?;
     let [first, second] = [(); 2].map(|()| reference().generate_key(fastest()).unwrap());
     // It has the first one's public key.
-    let mut damaged = first.to_bytes();
-    damaged[3] ^= 1;
-    let damaged = SigningKey::from_bytes(fastest(), &damaged).unwrap();
+    let mut corrupt = first.to_bytes();
+    corrupt[3] ^= 1;
+    let corrupt = SigningKey::from_bytes(fastest(), &corrupt).unwrap();
 
     let failures =
-        assert_signs_as_usual(&engine, &[&first, &damaged, &first.clone(), &second, &damaged], 100);
+        assert_signs_as_usual(&engine, &[&first, &corrupt, &first.clone(), &second, &corrupt], 100);
     let bad = Some(ErrorKind::Input);
     assert_eq!(failures, [None, bad, None, None, bad].repeat(20));
-    assert_eq!([&first, &damaged, &second].map(|key| keep_top_layers(&engine, key, 0).unwrap()), [2, 2, 0]);
+    assert_eq!([&first, &corrupt, &second].map(|key| cache_top_layers(&engine, key, 0).unwrap()), [2, 2, 0]);
     Ok(())
 }
 
@@ -117,14 +117,14 @@ fn they_are_built_twice(backend: Backend) -> Result<(), Missing> {
         strikes
     })?;
     let key = reference().generate_key(fastest()).unwrap();
-    assert_all_fail(&[keep_top_layers(&engine, &key, THREE_LAYERS)], "two different results");
+    assert_all_fail(&[cache_top_layers(&engine, &key, THREE_LAYERS)], "two different results");
     Ok(())
 }
 
 fn they_replace_what_the_device_gives(backend: Backend) -> Result<(), Missing> {
     let engine = with_fault(backend, |plan| plan.launches[0].kernel.name.ends_with("fors_trees"))?;
     let key = reference().generate_key(fastest()).unwrap();
-    assert_eq!(keep_top_layers(&engine, &key, THREE_LAYERS).unwrap(), 3);
+    assert_eq!(cache_top_layers(&engine, &key, THREE_LAYERS).unwrap(), 3);
     assert_eq!(assert_signs_as_usual(&engine, &[&key], 2), [None; 2]);
     Ok(())
 }

@@ -1,31 +1,30 @@
 //! SLH-DSA with digits of other sizes than FIPS 205's four bits, on the Winternitz code that LMS and XMSS use too.
 
-use hashgrove_core::catalogue::SCHEMES;
 use hashgrove_core::gpu::Settings;
 use hashgrove_core::job::Job;
 use hashgrove_core::simd::Simd;
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, Verify};
-use hashgrove_core::slh_dsa::{Params, Scheme};
+use hashgrove_core::slh_dsa::{HashFamily, Params, Scheme, Size};
 use hashgrove_tests::trial::Missing;
 
 use crate::backends::{Backend, Test};
 use crate::batches::assert_job_matches;
 
-/// Each size of digit, with the chains that FIPS 205's equations 5.2 to 5.4 give it for 16-byte nodes.
-const SIZES: [(u32, usize); 2] = [(2, 68), (3, 46)];
+/// Each size of digit, with a size of node that it divides, and the chains that FIPS 205's equations 5.2 to 5.4 give.
+const SIZES: [(u32, Size, usize); 2] = [(2, Size::Fast128, 68), (3, Size::Fast192, 67)];
 
 pub fn tests(backend: Backend) -> Vec<Test> {
     if backend == Backend::WgpuLowLimits {
         return Vec::new();
     }
-    let test = |(lg_w, chains)| {
-        Test::new(format!("winternitz::lg_w_{lg_w}"), move || matches(backend, lg_w, chains))
+    let test = |(lg_w, size, chains)| {
+        Test::new(format!("winternitz::lg_w_{lg_w}"), move || matches(backend, lg_w, size, chains))
     };
     backend.sample(SIZES.map(test), 1)
 }
 
-fn matches(backend: Backend, lg_w: u32, chains: usize) -> Result<(), Missing> {
-    let params = Params { lg_w, d: 3, ..SCHEMES[1].params };
+fn matches(backend: Backend, lg_w: u32, size: Size, chains: usize) -> Result<(), Missing> {
+    let params = Params { lg_w, d: 3, ..Params::new(HashFamily::Sha2, size) };
     assert_eq!(params.chains(), chains);
     let scheme = &*Box::leak(Box::new(Scheme { name: "other digits", params, oid: None }));
     check(backend, &Keygen(scheme))?;
@@ -36,7 +35,7 @@ fn matches(backend: Backend, lg_w: u32, chains: usize) -> Result<(), Missing> {
 /// With the kernels for a small batch and for a large one, or on the CPU with SIMD.
 fn check(backend: Backend, job: &impl Job) -> Result<(), Missing> {
     if backend == Backend::Cpu {
-        job.with_probes(3, |items| {
+        job.with_known_inputs(3, |items| {
             assert!(items.iter().all(|item| job.on_cpu(item, Simd::best()) == job.reference(item)))
         });
         return Ok(());

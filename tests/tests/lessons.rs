@@ -5,7 +5,7 @@ use hashgrove::{
     TreeScheme,
 };
 use hashgrove_core::catalogue::TREES;
-use hashgrove_core::lesson::ggm::Grown;
+use hashgrove_core::lesson::ggm::Expanded;
 use hashgrove_core::lesson::merkle::{TextTree, leaf_of};
 use hashgrove_core::lesson::one_time::{self, CHAINS, ToyKey};
 use hashgrove_core::lesson::signature::{Followed, Part};
@@ -126,7 +126,7 @@ fn the_followed_signature_is_the_engines() {
 #[test]
 fn ggm_nodes_are_the_engines() {
     let (engine, scheme) = (engine(), "ggm-chacha20".parse().unwrap());
-    let flat = |tree: &Grown| -> Vec<u8> {
+    let flat = |tree: &Expanded| -> Vec<u8> {
         tree.0
             .iter()
             .flatten()
@@ -134,7 +134,7 @@ fn ggm_nodes_are_the_engines() {
             .collect()
     };
     for (text, depth) in texts().iter().zip((1..=4).cycle()) {
-        let tree = Grown::new(text, depth);
+        let tree = Expanded::new(text, depth);
         let all_nodes =
             |request: ExpandRequest| engine.expand(&[request.all_nodes()]).remove(0).unwrap().to_vec();
         let seed = tree.seed(0, 0).unwrap();

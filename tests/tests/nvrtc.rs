@@ -20,7 +20,7 @@ const ARCHITECTURES: [u32; 5] = [75, 86, 89, 90, 120];
 fn main() -> ExitCode {
     let mut tests = trials![
         the_sample_has_every_kernel_file,
-        a_damaged_cache_entry_is_rebuilt,
+        a_corrupt_cache_entry_is_rebuilt,
         a_compile_error_is_reported,
         spills_are_counted,
         the_callers_stack_may_be_small,
@@ -102,7 +102,7 @@ fn the_callers_stack_may_be_small() -> Result<(), Missing> {
     Ok(())
 }
 
-fn a_damaged_cache_entry_is_rebuilt() -> Result<(), Missing> {
+fn a_corrupt_cache_entry_is_rebuilt() -> Result<(), Missing> {
     let folder = tempfile::tempdir().unwrap();
     let cache = KernelCache::new(nvrtc()?, 90, Some(KernelFolder::store(folder.path())));
     let code = cache.machine_code(&memory_kernel()).unwrap();
@@ -111,12 +111,16 @@ fn a_damaged_cache_entry_is_rebuilt() -> Result<(), Missing> {
 
     let written = fs::metadata(&entry).unwrap().modified().unwrap();
     assert_eq!(cache.machine_code(&memory_kernel()).unwrap(), code);
-    assert_eq!(fs::metadata(&entry).unwrap().modified().unwrap(), written, "a whole entry is used as it is");
+    assert_eq!(
+        fs::metadata(&entry).unwrap().modified().unwrap(),
+        written,
+        "an intact entry is used as it is"
+    );
 
     let mut flipped = whole.clone();
     flipped[whole.len() / 2] ^= 1;
-    for damaged in [&flipped[..], &whole[..whole.len() - 1], &whole[..5], &[]] {
-        fs::write(&entry, damaged).unwrap();
+    for corrupt in [&flipped[..], &whole[..whole.len() - 1], &whole[..5], &[]] {
+        fs::write(&entry, corrupt).unwrap();
         assert_eq!(cache.machine_code(&memory_kernel()).unwrap(), code);
         assert_eq!(fs::read(&entry).unwrap(), whole);
     }

@@ -10,11 +10,11 @@ use hashgrove_core::simd::Simd;
 use hashgrove_core::{slh_dsa, stateful};
 use hashgrove_tests::trial::{self, trial};
 
-/// The probes' chains have every length, so lanes are full, part full and empty.
+/// The known-answer inputs' chains have every length, so lanes are full, part full and empty.
 fn compare<J: Job>(job: J, simd: Simd) {
-    job.with_probes(2, |probes| {
+    job.with_known_inputs(2, |inputs| {
         assert!(
-            probes.iter().all(|probe| job.on_cpu(probe, simd) == job.reference(probe)),
+            inputs.iter().all(|input| job.on_cpu(input, simd) == job.reference(input)),
             "{:?}",
             job.identity()
         );

@@ -73,7 +73,7 @@ fn assert_says<T>(result: Result<T, Error>, cause: &str) {
 }
 
 #[test]
-fn a_key_signs_to_its_last_index_and_is_then_spent_for_ever() {
+fn a_key_signs_to_its_last_index_and_is_then_exhausted_for_ever() {
     let mut signer = Signer::new("lms-sha256-m24-h5-w4");
     let (message, missing) = (Message::from("a"), Message::file("no such file"));
     assert_eq!(
@@ -144,8 +144,8 @@ fn a_split_that_stops_after_any_write_leaves_no_index_in_two_files() {
             assert_eq!(signer.key.signatures_left().unwrap(), if length < 12_288 + 52 { 1024 } else { 1000 });
         }
     }
-    for damaged in [12_290, 16_390] {
-        fs::write(&path, [&after[..damaged], &[0xff], &after[damaged + 1..]].concat()).unwrap();
+    for corrupt in [12_290, 16_390] {
+        fs::write(&path, [&after[..corrupt], &[0xff], &after[corrupt + 1..]].concat()).unwrap();
         assert_eq!(signer.key.signatures_left().unwrap(), 1000);
     }
     fs::write(&path, &after[..before.len()]).unwrap();
@@ -153,15 +153,15 @@ fn a_split_that_stops_after_any_write_leaves_no_index_in_two_files() {
 }
 
 #[test]
-fn a_damaged_cache_is_rebuilt() {
+fn a_corrupt_cache_is_rebuilt() {
     let (mut signer, other) = (Signer::new("lms-sha256-m24-h10-w2"), Signer::new("lms-sha256-m24-h10-w1"));
     let (path, whole) = (signer.path("key.cache"), fs::read(signer.path("key.cache")).unwrap());
     let flipped = |at: usize| [&whole[..at], &[whole[at] ^ 1], &whole[at + 1..]].concat();
     let foreign = fs::read(other.path("key.cache")).unwrap();
-    for damaged in
+    for corrupt in
         [Vec::new(), whole[..whole.len() - 1].into(), whole[..5].into(), flipped(whole.len() - 1), foreign]
     {
-        fs::write(&path, damaged).unwrap();
+        fs::write(&path, corrupt).unwrap();
         let signature = signer.sign().unwrap();
         assert_eq!((signer.refusal(&signature), signer.warnings().len()), (String::new(), 1));
         assert!(fs::read(&path).unwrap() == whole);
@@ -180,7 +180,7 @@ fn a_damaged_cache_is_rebuilt() {
 }
 
 #[test]
-fn a_key_whose_state_is_damaged_is_refused_and_left_alone() {
+fn a_key_whose_state_is_corrupt_is_refused_and_left_alone() {
     let mut signer = Signer::new("lms-sha256-m24-h5-w4");
     signer.sign().unwrap();
     let (path, whole) = (signer.path("key"), fs::read(signer.path("key")).unwrap());

@@ -73,12 +73,12 @@ fn say(answer: &impl Serialize) {
     _ = writeln!(io::stdout(), "\n{PREFIX}{line}");
 }
 
-/// When the parent stops waiting.
+/// How long the parent waits for its child.
 #[derive(Clone, Copy)]
 pub struct Patience<'a> {
-    /// For starting, compiling, and the first timing. Longer counts as a hang.
+    /// The wait for starting, compiling, and the first timing. Longer counts as a hang.
     pub at_first: Duration,
-    /// For a later timing; or four times as long as the slowest so far, if that is more.
+    /// The wait for a later timing; or four times as long as the slowest so far, if that is more.
     pub later: Duration,
     /// The end of the budget.
     pub deadline: Option<Instant>,

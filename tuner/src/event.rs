@@ -20,7 +20,7 @@ pub enum Event {
     Finalist(Point),
     /// Something that the user should know.
     Note {
-        /// In words.
+        /// The remark, in words.
         text: String,
     },
     /// Last, unless the run was cut off.
@@ -28,7 +28,7 @@ pub enum Event {
 }
 
 impl Event {
-    /// When it happened, if it says.
+    /// When the event happened, if it carries a time.
     pub fn seconds(&self) -> Option<f64> {
         match self {
             Self::Point(point) | Self::Finalist(point) => Some(point.seconds),
@@ -42,7 +42,7 @@ impl Event {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Strategy {
-    /// By the model and by climbing.
+    /// A search that is pruned by the model, and climbs from the best so far.
     Pruned,
     /// Every combination in each stage.
     Exhaustive,
@@ -104,7 +104,7 @@ pub struct Workload {
     pub has_power_meter: bool,
     /// The knobs that do not vary.
     pub fixed: Config,
-    /// Those that do.
+    /// The knobs that vary.
     pub space: Space,
     /// What the user should know before trusting the figures.
     pub warnings: Vec<String>,
@@ -118,15 +118,15 @@ pub fn no_check() -> String {
 /// One candidate.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Point {
-    /// When, from the start of the run.
+    /// When the point was tried, from the start of the run.
     pub seconds: f64,
-    /// Which.
+    /// The settings that were tried.
     #[serde(flatten)]
     pub candidate: Candidate,
     /// What came of it.
     #[serde(flatten)]
     pub outcome: Outcome,
-    /// Its stage's kernels, as far as they became known. The one with the most work is first.
+    /// The stage's kernels, as far as they became known. The one with the most work is first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub kernels: Vec<Kernel>,
 }
@@ -135,27 +135,27 @@ pub struct Point {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "outcome", rename_all = "snake_case")]
 pub enum Outcome {
-    /// Its output was right, and it was timed.
+    /// The candidate's output was right, and it was timed.
     Measured(Measure),
-    /// It would run exactly as another does.
+    /// The candidate would run exactly as another does.
     Same {
-        /// The other.
+        /// The settings that run the same.
         same_as: Config,
     },
-    /// It was not run.
+    /// The candidate was not run.
     Pruned {
         /// Why not.
         reason: String,
     },
-    /// It did not compile, gave wrong bytes, faulted or hung.
+    /// The candidate did not compile, gave wrong bytes, faulted or hung.
     Failed {
-        /// Which.
+        /// What went wrong.
         reason: String,
     },
 }
 
 impl Point {
-    /// Its figures, if it was timed.
+    /// The point's figures, if it was timed.
     pub fn measure(&self) -> Option<Measure> {
         if let Outcome::Measured(measure) = self.outcome { Some(measure) } else { None }
     }
@@ -180,7 +180,7 @@ pub struct Summary {
     pub best: Config,
     /// The whole job's rate with those.
     pub per_second: f64,
-    /// Its rate untuned, unless that could not be measured.
+    /// The rate with the default settings, unless that could not be measured.
     pub default_per_second: Option<f64>,
     /// The winner's energy for an item, where it was measured.
     pub joules_per_item: Option<f64>,

@@ -8,9 +8,9 @@ pub const NEAR_PEAK: f64 = 0.98;
 /// The best that is known for two values, whatever the other knobs were. Later kinds outrank earlier ones.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell {
-    /// No point has them.
+    /// No point has the cell's two values.
     Untried,
-    /// None was run, for this reason among others.
+    /// None of the cell's points was run, for this reason among others.
     Pruned(String),
     /// All that were run failed, for this reason among others.
     Failed(String),
@@ -42,7 +42,7 @@ impl<'a> Heatmap<'a> {
         Some(Self::of(&run.header, run.points(), x, y)).filter(|heatmap| heatmap.peak().is_some())
     }
 
-    /// The same for some of a run's points, however few.
+    /// The heatmap of some of a run's points, however few.
     pub fn of(header: &'a Header, all: impl Iterator<Item = &'a Point>, x: &'a Axis, y: &'a Axis) -> Self {
         let objective = header.objective;
         let rank = |point: &Point| match &point.outcome {

@@ -13,11 +13,11 @@ pub struct Multiprocessor {
     pub warps: u32,
     /// The most blocks.
     pub blocks: u32,
-    /// Its registers.
+    /// The multiprocessor's registers.
     pub registers: u32,
     /// The equal parts that those are in. A warp's lie within one.
     pub partitions: u32,
-    /// Its shared memory.
+    /// The multiprocessor's shared memory.
     pub shared_bytes: u32,
     /// What each block takes of that for the driver.
     pub reserved_shared_bytes: u32,
@@ -50,16 +50,16 @@ impl std::fmt::Display for Resource {
 /// A kernel's theoretical occupancy.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Occupancy {
-    /// Its blocks on a multiprocessor.
+    /// The kernel's blocks that fit on a multiprocessor.
     pub blocks: u32,
-    /// Their warps, as a share of the most there can be.
+    /// The resident blocks' warps, as a fraction of the most that there can be.
     pub share: f64,
     /// What leaves no room for another block.
     pub limited_by: Resource,
 }
 
 impl Multiprocessor {
-    /// For blocks of `threads`, with `registers` in each thread. 0 registers set no limit.
+    /// The occupancy of blocks of `threads`, with `registers` in each thread. 0 registers set no limit.
     pub fn occupancy(&self, threads: u32, registers: u32, shared_bytes: u32) -> Occupancy {
         let limits = self.limits(threads, registers, shared_bytes).into_iter();
         let (blocks, limited_by) = limits.min_by_key(|limit| limit.0).expect("there are four");

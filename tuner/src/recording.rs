@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use crate::{Event, Header, Measure, Space, VERSION};
 
-const MOST_LINE_BYTES: u64 = 1 << 20;
-const MOST_BYTES: u64 = 1 << 30;
+const MAX_LINE_BYTES: u64 = 1 << 20;
+const MAX_BYTES: u64 = 1 << 30;
 
 /// Why a recording cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -20,8 +20,8 @@ pub enum RecordingError {
     NotARecording,
     #[error("it is a recording of version {0}, and this hashgrove reads version {VERSION}; update hashgrove")]
     Newer(u64),
-    #[error("line {0} is damaged: {1}")]
-    Damaged(usize, String),
+    #[error("line {0} is corrupt: {1}")]
+    Corrupt(usize, String),
     #[error("the run failed: {0}")]
     RunFailed(String),
     #[error("it is too large: a recording may take 1 GiB, and a line of one 1 MiB")]
@@ -42,7 +42,7 @@ impl<R: Read> Events<R> {
     pub fn new(recording: R) -> Self {
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(recording);
         Self {
-            text: BufReader::new(text).take(MOST_BYTES + 1),
+            text: BufReader::new(text).take(MAX_BYTES + 1),
             line_number: 0,
             space: None,
             has_failed: false,
@@ -54,26 +54,26 @@ impl<R: Read> Events<R> {
         while line.trim_ascii().is_empty() {
             line.clear();
             self.line_number += 1;
-            let length = self.text.by_ref().take(MOST_LINE_BYTES + 1).read_until(b'\n', &mut line)? as u64;
-            if self.space.is_none() && (length == 0 || length > MOST_LINE_BYTES) {
+            let length = self.text.by_ref().take(MAX_LINE_BYTES + 1).read_until(b'\n', &mut line)? as u64;
+            if self.space.is_none() && (length == 0 || length > MAX_LINE_BYTES) {
                 return Err(RecordingError::NotARecording);
-            } else if length > MOST_LINE_BYTES || self.text.limit() == 0 {
+            } else if length > MAX_LINE_BYTES || self.text.limit() == 0 {
                 return Err(RecordingError::TooLarge);
             } else if length == 0 {
                 return Ok(None);
             }
         }
         let (text, number) = (line.trim_ascii(), self.line_number);
-        let damaged = |cause: String| RecordingError::Damaged(number, cause.replace("line 1 ", ""));
+        let corrupt = |cause: String| RecordingError::Corrupt(number, cause.replace("line 1 ", ""));
         let event = match &self.space {
-            None => read_header(text, damaged).map(|header| {
+            None => read_header(text, corrupt).map(|header| {
                 self.space = Some(header.workload.space.clone());
                 Event::Started(Box::new(header))
             }),
             Some(space) => match serde_json::from_slice(text) {
-                Ok(event) => flaw(&event, space).map_or(Ok(event), |flaw| Err(damaged(flaw.into()))),
+                Ok(event) => flaw(&event, space).map_or(Ok(event), |flaw| Err(corrupt(flaw.into()))),
                 Err(_) if !line.ends_with(b"\n") => return Ok(None),
-                Err(cause) => Err(damaged(cause.to_string())),
+                Err(cause) => Err(corrupt(cause.to_string())),
             },
         };
         event.map(Some).map_err(|error| reported_failure(text).unwrap_or(error))
@@ -109,7 +109,7 @@ fn reported_failure(line: &[u8]) -> Option<RecordingError> {
 }
 
 /// The version is read alone first, since a later one may differ in everything else.
-fn read_header(line: &[u8], damaged: impl Fn(String) -> RecordingError) -> Result<Header, RecordingError> {
+fn read_header(line: &[u8], corrupt: impl Fn(String) -> RecordingError) -> Result<Header, RecordingError> {
     #[derive(Deserialize)]
     struct Opening {
         event: String,
@@ -120,6 +120,6 @@ fn read_header(line: &[u8], damaged: impl Fn(String) -> RecordingError) -> Resul
     if version > VERSION.into() {
         return Err(RecordingError::Newer(version));
     }
-    let header: Header = serde_json::from_slice(line).map_err(|cause| damaged(cause.to_string()))?;
-    header.workload.space.flaw().map_or(Ok(header), |flaw| Err(damaged(flaw)))
+    let header: Header = serde_json::from_slice(line).map_err(|cause| corrupt(cause.to_string()))?;
+    header.workload.space.flaw().map_or(Ok(header), |flaw| Err(corrupt(flaw)))
 }

@@ -17,7 +17,7 @@ pub struct Candidate {
 /// One of a candidate's kernels. What is optional comes from the compiler, where it tells.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Kernel {
-    /// Its name.
+    /// The kernel's name.
     pub name: String,
     /// Threads in a block.
     pub threads: u32,
@@ -33,7 +33,7 @@ pub struct Kernel {
     /// What a thread's code stores to memory for want of registers.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spill_bytes: Option<u32>,
-    /// Its theoretical occupancy.
+    /// The kernel's theoretical occupancy.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub occupancy: Option<Occupancy>,
 }
@@ -41,11 +41,11 @@ pub struct Kernel {
 /// What is known of a candidate without compiling it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Inspection {
-    /// It can run. These are its stage's kernels, the one with the most work first.
+    /// The candidate can run. These are its stage's kernels, the one with the most work first.
     Fits(Vec<Kernel>),
-    /// It would run exactly as this simpler configuration does.
+    /// The candidate would run exactly as this simpler configuration does.
     SameAs(Config),
-    /// It cannot run, for this reason.
+    /// The candidate cannot run, for this reason.
     Unfit(String),
 }
 

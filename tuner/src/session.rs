@@ -13,8 +13,8 @@ use crate::{
 /// A candidate whose first sample is below this share of its stage's best gets no more.
 const PROMISING: f64 = 0.95;
 /// A few spilled words may lie outside the hot loop. A kernel that spills more than this is not run.
-const MOST_SPILL_BYTES: u32 = 256;
-/// What a score loses for a launch that is all tail, and for spilling [`MOST_SPILL_BYTES`]. These only order near
+const MAX_SPILL_BYTES: u32 = 256;
+/// What a score loses for a launch that is all tail, and for spilling [`MAX_SPILL_BYTES`]. These only order near
 /// ties: the measurement has paid for both already, but at other batch sizes they cost more.
 const TAIL_PENALTY: f64 = 0.01;
 const SPILL_PENALTY: f64 = 0.01;
@@ -27,7 +27,7 @@ const AHEAD: usize = 48;
 pub(crate) const ENERGY_SECONDS: f64 = 1.4;
 
 /// The search cannot go on.
-pub(crate) struct Halt(pub End);
+pub(crate) struct ReadError(pub End);
 
 pub(crate) struct Session<'a> {
     pub header: &'a Header,
@@ -47,25 +47,25 @@ impl Session<'_> {
         self.began.elapsed().as_secs_f64()
     }
 
-    pub fn check_clock(&self) -> Result<(), Halt> {
+    pub fn check_clock(&self) -> Result<(), ReadError> {
         if self.stop.load(Ordering::Relaxed) {
-            Err(Halt(End::Interrupted))
+            Err(ReadError(End::Interrupted))
         } else if self.header.budget_seconds.is_some_and(|budget| self.seconds() > self.allowance * budget) {
-            Err(Halt(End::Budget))
+            Err(ReadError(End::Budget))
         } else {
             Ok(())
         }
     }
 
     /// Sorts a runner's answer into a value, this candidate's failure, or the end of the search.
-    pub fn answer<T>(&mut self, answer: Result<T, Failure>) -> Result<Result<T, String>, Halt> {
+    pub fn answer<T>(&mut self, answer: Result<T, Failure>) -> Result<Result<T, String>, ReadError> {
         match answer {
             Ok(value) => Ok(Ok(value)),
             Err(Failure::Candidate(reason)) => Ok(Err(reason)),
-            Err(Failure::Stopped) => self.check_clock().and(Err(Halt(End::Budget))),
+            Err(Failure::Stopped) => self.check_clock().and(Err(ReadError(End::Budget))),
             Err(Failure::Runner(text)) => {
                 (self.tell)(Event::Note { text });
-                Err(Halt(End::Interrupted))
+                Err(ReadError(End::Interrupted))
             }
         }
     }
@@ -84,7 +84,7 @@ impl Session<'_> {
     }
 
     /// The untried candidate that stands for this one, with its kernels. What has none is recorded.
-    pub fn inspect(&mut self, candidate: &Candidate) -> Result<Option<(Candidate, Vec<Kernel>)>, Halt> {
+    pub fn inspect(&mut self, candidate: &Candidate) -> Result<Option<(Candidate, Vec<Kernel>)>, ReadError> {
         if self.points.contains_key(candidate) {
             return Ok(None);
         }
@@ -103,7 +103,7 @@ impl Session<'_> {
     }
 
     /// Settles each of `candidates` that is not settled yet.
-    pub fn try_all(&mut self, candidates: impl IntoIterator<Item = Candidate>) -> Result<(), Halt> {
+    pub fn try_all(&mut self, candidates: impl IntoIterator<Item = Candidate>) -> Result<(), ReadError> {
         let mut waiting = Vec::new();
         for candidate in candidates {
             waiting.extend(self.inspect(&candidate)?.map(|(candidate, _)| candidate));
@@ -116,7 +116,7 @@ impl Session<'_> {
         waiting.iter().try_for_each(|candidate| self.try_one(candidate))
     }
 
-    fn try_one(&mut self, candidate: &Candidate) -> Result<(), Halt> {
+    fn try_one(&mut self, candidate: &Candidate) -> Result<(), ReadError> {
         if self.points.contains_key(candidate) {
             return Ok(());
         }
@@ -130,12 +130,12 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn time(&mut self, candidate: &Candidate, kernels: &[Kernel]) -> Result<Outcome, Halt> {
+    fn time(&mut self, candidate: &Candidate, kernels: &[Kernel]) -> Result<Outcome, ReadError> {
         let space = &self.header.workload.space;
         let is_yardstick = [&space.present, &space.default, &space.start].contains(&&candidate.knobs);
         let may_prune = self.header.strategy == Strategy::Pruned && !is_yardstick;
         if let Some(kernel) =
-            kernels.iter().find(|kernel| may_prune && kernel.spill_bytes > Some(MOST_SPILL_BYTES))
+            kernels.iter().find(|kernel| may_prune && kernel.spill_bytes > Some(MAX_SPILL_BYTES))
         {
             let reason = format!("{} spills {} bytes", kernel.name, kernel.spill_bytes.unwrap_or_default());
             return Ok(Outcome::Pruned { reason });
@@ -173,7 +173,7 @@ impl Session<'_> {
             let multiprocessors = self.header.workload.multiprocessors.max(1);
             let at_once = u64::from(resident).saturating_mul(multiprocessors as u64);
             let idle = (1.0 - f64::from(kernel.blocks) / multiprocessors as f64).max(0.0);
-            let spills = f64::from(kernel.spill_bytes.unwrap_or(0)) / f64::from(MOST_SPILL_BYTES);
+            let spills = f64::from(kernel.spill_bytes.unwrap_or(0)) / f64::from(MAX_SPILL_BYTES);
             // The whole job is timed as it will run, so nothing is hidden there.
             let hidden_idle = if stage == Space::WHOLE { 0.0 } else { idle };
             TAIL_PENALTY * tail(kernel.blocks, at_once)

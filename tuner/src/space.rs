@@ -8,15 +8,15 @@ use serde::{Deserialize, Serialize};
 pub type Config = BTreeMap<String, u32>;
 
 /// Far above any workload's, and few enough to list.
-pub(crate) const MOST_COMBINATIONS: u64 = 1 << 20;
-const MOST_AXES: usize = 64;
-const MOST_VALUES: usize = 128;
+pub(crate) const MAX_COMBINATIONS: u64 = 1 << 20;
+const MAX_AXES: usize = 64;
+const MAX_VALUES: usize = 128;
 
 /// How an axis is searched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
-    /// With its stage's other such axes it sets the shape of a block, which the model can judge.
+    /// Together with its stage's other shape axes, the knob sets the shape of a block, which the model can judge.
     Shape,
     /// The size of a launch. The rate rises with it and then levels off.
     Grid,
@@ -29,7 +29,7 @@ pub enum Role {
 pub struct Axis {
     /// The knob's name.
     pub name: String,
-    /// Its values, from the least of what it stands for to the most.
+    /// The knob's values, from the least of what it stands for to the most.
     pub values: Vec<u32>,
     /// How it is searched.
     pub role: Role,
@@ -86,14 +86,14 @@ impl Space {
         count_combinations(&self.axes)
     }
 
-    /// What is wrong with it, if it came from a damaged recording.
+    /// What is wrong with it, if it came from a corrupt recording.
     pub(crate) fn flaw(&self) -> Option<String> {
-        if self.stages.is_empty() || self.stages.len().max(self.axes.len()) > MOST_AXES {
-            return Some(format!("a space has 1 to {MOST_AXES} stages, and at most as many knobs"));
+        if self.stages.is_empty() || self.stages.len().max(self.axes.len()) > MAX_AXES {
+            return Some(format!("a space has 1 to {MAX_AXES} stages, and at most as many knobs"));
         }
         let is_sound = |axis: &&Axis| {
             let configs = [&self.start, &self.present, &self.default];
-            (1..=MOST_VALUES).contains(&axis.values.len())
+            (1..=MAX_VALUES).contains(&axis.values.len())
                 && axis.stage < self.stages.len()
                 && configs.iter().all(|config| config.contains_key(&axis.name))
         };

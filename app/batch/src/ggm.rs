@@ -14,9 +14,9 @@ use crate::task::{Cost, FileJob, ONE_EACH, Runnable, Step, Task};
 use crate::values::{flag, list, named, number, path, secret_bytes, typed};
 
 pub const OPS: [&str; 2] = ["expand", "puncture"];
-/// In hex, that is as long as a line of jobs may be.
+/// The most leaves, in bytes, that a result holds itself. In hex, that is as long as a line of jobs may be.
 const MAX_INLINE_BYTES: u128 = 32 << 20;
-/// One for each level of the deepest tree.
+/// A co-path has a seed for each level, and the deepest tree has this many.
 const MAX_COPATH_SEEDS: usize = 64;
 
 /// `S` is its seed, or its co-path.
@@ -118,7 +118,7 @@ impl GgmJob<Loaded> {
     }
 }
 
-/// For the jobs whose seeds go into their results.
+/// Runs the GGM jobs whose seeds go into their results, and not into a file.
 impl Runnable for GgmJob<Loaded> {
     fn cost(&self) -> Cost {
         let bytes = self.request().and_then(|request| request.result_bytes().ok()).unwrap_or(0) as usize;

@@ -18,7 +18,7 @@ use crate::lines::Line;
 const FORMAT: &str = "hashgrove-resume";
 const VERSION: u32 = 1;
 const MAX_RECORD_BYTES: u64 = 4096;
-/// So that a run of any size starts at once. The rest of a file is compared as far as it was run.
+/// How much of a job file is hashed before a run starts. The rest is compared as far as it was run.
 const HASHED_AHEAD_BYTES: u64 = 64 << 20;
 
 /// Some jobs, as a sum to which each adds its share, so that they can be hashed in any order.
@@ -69,8 +69,8 @@ pub struct Past {
     /// The lines of the jobs that may have written their files.
     pub making: HashSet<usize>,
     pub is_finished: bool,
-    /// Without any torn record.
-    whole_bytes: u64,
+    /// The journal's length without any torn record at its end.
+    intact_bytes: u64,
 }
 
 impl Seen {
@@ -139,12 +139,12 @@ impl Journal {
         }
 
         let mut past =
-            Past { jobs_file: header.jobs_file, whole_bytes: line.len() as u64, ..Past::default() };
+            Past { jobs_file: header.jobs_file, intact_bytes: line.len() as u64, ..Past::default() };
         let rank = |seen: &Seen| (seen.jobs == answered, seen.jobs);
         while next_line(&mut line)? {
             let record = serde_json::from_slice(&line)
-                .map_err(|_| refuse("it is damaged; delete it and the results to start again"))?;
-            past.whole_bytes += line.len() as u64;
+                .map_err(|_| refuse("it is corrupt; delete it and the results to start again"))?;
+            past.intact_bytes += line.len() as u64;
             past.is_finished = matches!(record, Record::Finished);
             match record {
                 Record::Read(seen) if seen.jobs >= answered => {
@@ -159,14 +159,14 @@ impl Journal {
 
     /// Keeps only the whole records of that `past`.
     pub fn cut_to(&mut self, past: &Past) -> io::Result<()> {
-        cut(&mut self.file, past.whole_bytes)
+        cut(&mut self.file, past.intact_bytes)
     }
 
     pub fn begin(&mut self, jobs_file: Option<JobsFile>) -> io::Result<()> {
         self.append(&Header { format: FORMAT.into(), version: VERSION, jobs_file })
     }
 
-    /// It is on the disk when this returns.
+    /// Appends `record`, which is on the disk when this returns.
     pub fn note(&mut self, record: Record) -> io::Result<()> {
         self.append(&record)
     }

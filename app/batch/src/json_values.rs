@@ -10,7 +10,7 @@ const MAX_VALUE_BYTES: usize = 130 << 20;
 
 /// The text of an object. Where something else was found, it is a little of that.
 pub struct ValueText {
-    /// Where it starts, counted from 1.
+    /// The line on which the value starts, counted from 1.
     pub line: usize,
     pub text: Vec<u8>,
 }

@@ -57,7 +57,7 @@ use self::writer::Writer;
 
 /// A file of jobs to run.
 pub struct Batch<'a> {
-    /// Without one, standard input.
+    /// The file of jobs, or `None` for standard input.
     pub jobs: Option<&'a Path>,
     /// What else the run reads, and so no output may replace.
     pub other_inputs: FileSet,

@@ -50,7 +50,7 @@ pub fn unreadable(path: Option<&Path>, cause: io::Error) -> Error {
 }
 
 impl Lines {
-    /// Without a `path`, those of standard input.
+    /// Opens the lines of the file at `path`, or else of standard input.
     pub fn open(path: Option<&Path>) -> Result<Self, Error> {
         Ok(Self {
             path: path.map(Path::to_owned),

@@ -46,7 +46,7 @@ pub enum Outcome {
 /// What one thread turns into text at a time.
 pub enum Piece {
     Answers(Vec<Answer>),
-    /// These proofs of an answer that has too many for one piece.
+    /// A range of the proofs of an answer that has too many for one piece.
     Proofs(Arc<Answer>, Range<usize>),
 }
 
@@ -66,7 +66,7 @@ impl Outcome {
 impl<T> Tagged<T> {}
 
 impl Answer {
-    /// At least the length of its line, unless that is a root's or an error's.
+    /// An upper bound on the length of the result's line, unless it is a root's or an error's.
     fn text_bytes(&self) -> usize {
         const PUNCTUATION: usize = 128;
         let in_hex = match &self.state {
@@ -80,7 +80,7 @@ impl Answer {
         PUNCTUATION + self.id.as_ref().map_or(0, |id| id.get().len()) + 2 * in_hex
     }
 
-    /// Any error that it has, with the job's place.
+    /// `error`, with the line and id of its job.
     pub fn placed(&self, error: &Error) -> Error {
         error.clone().about(format_args!("line {}", self.line))
     }
@@ -160,7 +160,7 @@ impl Text {
         members.fold(self, |text, (name, value)| text.field(name).json(value))
     }
 
-    /// That `range` of them, with what comes before the first proof and after the last.
+    /// Writes a `range` of the `proofs`, with the text that comes before the first proof and after the last.
     fn proofs(&mut self, proofs: &Proofs, range: Range<usize>) -> &mut Self {
         if range.start == 0 {
             self.members(&proofs.tree()).field("proofs").push("[");

@@ -35,12 +35,12 @@ const WINDOW_JOBS: usize = 16_384;
 const WINDOW_BYTES: usize = 512 << 20;
 /// One window starts on the GPU while the last of another drains from it.
 const COMPUTING: usize = 2;
-/// Those two, and one that is being written.
+/// The windows in flight on this machine: those that are computing, and one that is being written.
 const LOCAL_SLOTS: u32 = 3;
 /// With a queue, a window takes a slot for each so many bytes, and 1 GiB is in flight.
 const QUEUE_SLOT_BYTES: usize = 256 << 10;
 const QUEUE_SLOTS: u32 = 4096;
-const MOST_BLOCKS_AHEAD: usize = 8;
+const MAX_BLOCKS_AHEAD: usize = 8;
 /// How long after a stop a window may still wait for a worker or for the engine.
 const GRACE: Duration = Duration::from_secs(5);
 
@@ -98,7 +98,7 @@ pub async fn run(
 
     let (computing, threads) = (Semaphore::new(COMPUTING), Stage::new(COMPUTING));
     let means = Arc::new(Means { engine: engine.clone(), queue, computing, threads, stop: stop.clone() });
-    let ahead = engine.runtime().workers().threads().min(MOST_BLOCKS_AHEAD);
+    let ahead = engine.runtime().workers().threads().min(MAX_BLOCKS_AHEAD);
     let blocks = parsed_blocks(lines, seen.is_some(), ahead);
     let gatherer = Gatherer::new(means, seen.unwrap_or_default(), guard, flights);
     let read = tokio::select! {

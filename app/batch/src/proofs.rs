@@ -87,7 +87,7 @@ pub struct Trusted {
 
 /// What became of one proof.
 pub struct Verdict {
-    /// Where it starts, counted from 1.
+    /// The line on which the proof starts, counted from 1.
     pub line: usize,
     /// The leaf's, if the proof could be read.
     pub index: Option<u64>,

@@ -24,9 +24,9 @@ const MAX_READ_AHEAD_BYTES: usize = 64 << 20;
 pub enum Destination<'a> {
     /// To standard output.
     Stdout,
-    /// In place of any file there.
+    /// To this file, in place of any that is there.
     Replace(&'a Path),
-    /// After those that an earlier run of the same jobs wrote there.
+    /// To this file, after the results that an earlier run of the same jobs wrote there.
     Resume(&'a Path),
 }
 
@@ -91,7 +91,7 @@ impl Results {
         let open_journal = || Journal::open(journal_path.clone(), guard.inputs());
         // No journal is made until the results are known to be writable, so that a refusal leaves nothing behind.
         let journal = journal_path.symlink_metadata().is_ok().then(open_journal).transpose()?;
-        let (summary, whole_bytes) =
+        let (summary, intact_bytes) =
             if resumes && journal.is_some() { results.read()? } else { Default::default() };
         let past = journal.as_ref().map(|journal| journal.read(summary.jobs)).transpose()?.flatten();
 
@@ -108,7 +108,7 @@ impl Results {
 
                 let mut file = Output::reopen_log(&results.path, guard.inputs())?;
                 journal.cut_to(&past)?;
-                cut(&mut file, whole_bytes)?;
+                cut(&mut file, intact_bytes)?;
                 Ok((Self::File { file, journal, making: past.making }, Start { summary, seen: Some(seen) }))
             }
             (_, Some(past)) if !resumes && !past.is_finished && results.has_text() => {

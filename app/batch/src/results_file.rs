@@ -17,9 +17,9 @@ use crate::wiped::WipedReader;
 const MAX_HELD_BYTES: usize = 1 << 20;
 
 pub struct ResultsFile<'a> {
-    /// As the user gave it.
+    /// The path as the user gave it.
     pub name: &'a Path,
-    /// Where any link leads.
+    /// The path with its links followed.
     pub path: PathBuf,
 }
 
@@ -47,7 +47,7 @@ impl<'a> ResultsFile<'a> {
 
     /// How its jobs went, and its length without any torn last line.
     pub fn read(&self) -> Result<(Summary, u64), Error> {
-        let (mut summary, mut whole_bytes) = (Summary::default(), 0);
+        let (mut summary, mut intact_bytes) = (Summary::default(), 0);
         if !self.has_text() {
             return Ok((summary, 0));
         }
@@ -61,10 +61,10 @@ impl<'a> ResultsFile<'a> {
                 summary.count_failure(failure.kind(), || failure);
             }
             (summary.jobs, summary.earlier) = (number, number);
-            whole_bytes = reader.position;
+            intact_bytes = reader.position;
         }
         if reader.fill_buf().map_err(unreadable)?.is_empty() {
-            return Ok((summary, whole_bytes));
+            return Ok((summary, intact_bytes));
         }
         let (number, good) = (summary.jobs + 1, counted(summary.jobs, "line"));
         Err(cannot_resume(self.name, format!("its line {number} is no result; cut the file after {good}")))
@@ -82,9 +82,9 @@ fn next_result(reader: &mut WipedReader<impl Read>) -> io::Result<Option<Written
             Err(cause) if cause.is_io() => return Err(cause.into()),
             written => written.ok(),
         };
-    let is_whole = reader.fill_buf()?.starts_with(b"\n");
+    let is_complete = reader.fill_buf()?.starts_with(b"\n");
     reader.skip_until(b'\n')?;
-    Ok(written.filter(|_| is_whole))
+    Ok(written.filter(|_| is_complete))
 }
 
 pub fn cannot_resume(results: &Path, cause: impl std::fmt::Display) -> Error {

@@ -14,7 +14,7 @@ pub fn write(engine: &Engine, request: ExpandRequest, sink: &mut dyn Write) -> R
     sink.flush().map_err(Unwritten::Writing)
 }
 
-/// The same to `output`, unless its disk has no room.
+/// Streams the leaves to `output`, unless its disk has no room.
 pub fn write_file(engine: &Engine, request: ExpandRequest, output: &Output) -> Result<(), Unwritten> {
     output.check_room(request.result_bytes()?)?;
     let mut file = output.open()?;

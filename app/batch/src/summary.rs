@@ -24,7 +24,7 @@ pub struct Summary {
     /// What ended the run before the jobs did.
     pub stopped_by: Option<Signal>,
     pub(super) elapsed: Duration,
-    /// This machine's.
+    /// The devices of this machine that ran jobs.
     pub(super) devices: String,
     /// Each one's devices, and how many jobs it answered.
     pub(super) workers: Vec<(String, usize)>,

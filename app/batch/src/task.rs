@@ -12,7 +12,7 @@ use crate::outcome::Outcome;
 pub struct Cost {
     /// The bytes of their inputs and results.
     pub bytes: usize,
-    /// Their hashing, in SHA-256 compressions.
+    /// The jobs' hashing, in SHA-256 compressions.
     pub work: u64,
 }
 
@@ -79,7 +79,7 @@ impl Task {
         Self { cost: job.cost(), effect: job.effect(), job: Box::new(job), run_alike }
     }
 
-    /// For a job that does nothing until its turn among the results.
+    /// The task of a `job` that does nothing until its turn among the results.
     pub fn writing(job: impl FileJob + 'static) -> Self {
         Self::new::<Box<dyn FileJob>>(Box::new(job))
     }

@@ -12,7 +12,7 @@ use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
-/// They only pass messages. Parsing, hashing and files have threads of their own.
+/// The threads that only pass messages. Parsing, hashing and files have threads of their own.
 const MESSAGE_THREADS: usize = 2;
 /// A process should not exit under a GPU that is still at work for it.
 const ABANDONED_WORK_WAIT: Duration = Duration::from_secs(5);

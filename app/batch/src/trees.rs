@@ -25,7 +25,7 @@ pub const VERIFY_PROOF_FIELDS: &[&str] =
 const MAX_DIGEST_FILE_BYTES: usize = 64 << 10;
 /// The most that one job proves. The nodes of their paths are held until they are written.
 const MAX_PROOFS: usize = 1 << 20;
-/// The same in a sparse tree, whose paths share hardly any nodes.
+/// The most proofs from one sparse tree, whose paths share hardly any nodes.
 const MAX_SPARSE_PROOFS: usize = 1 << 17;
 /// The most leaves of a sparse tree, which is built in memory.
 const MAX_SPARSE_LEAVES: usize = 1 << 21;

@@ -17,7 +17,7 @@ use crate::threads::{Stage, Stop};
 
 const PIECES_AHEAD: usize = 8;
 
-/// It blocks, so it needs a thread of its own.
+/// Writes results in order. It blocks, so it needs a thread of its own.
 pub struct Writer {
     engine: Arc<Engine>,
     results: Results,

@@ -21,7 +21,7 @@ Examples:
 Exit status, the highest that applies:
   0  done, and everything checked was valid
   1  a signature or proof is invalid
-  2  the command, a key or an input is wrong, a file cannot be read or written, or a key is spent
+  2  the command, a key or an input is wrong, a file cannot be read or written, or a key is exhausted
   3  a device or a server is missing or failed
 
 HASHGROVE_HOME replaces the platform's folders for profiles, compiled kernels and the ledger of
@@ -58,9 +58,9 @@ pub enum Command {
     Worker(worker::Options),
     /// Measure speed, beside the most that the device could do
     Bench(bench::Options),
-    /// Find the fastest kernel settings for a GPU, and keep them
+    /// Find the fastest kernel settings for a GPU, and save them
     Tune(tune::Options),
-    /// List or delete the settings that tuning has kept
+    /// List or delete the settings that tuning has saved
     #[command(subcommand)]
     Profiles(profiles::Command),
     /// List the schemes, with their operations and sizes

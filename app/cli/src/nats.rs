@@ -65,7 +65,7 @@ impl Nats {
         Ok(Some(server))
     }
 
-    /// From a file, or else as it is `in_url`, or else from the environment.
+    /// The login from a file, or else as it is `in_url`, or else from the environment.
     fn login(&self, in_url: Option<Login>) -> Result<Option<Login>, Error> {
         let read =
             |path| read_text(path, Secret::Credential).map(|text| Zeroizing::new(text.trim().to_owned()));

@@ -15,7 +15,7 @@ const MAX_FILE_BYTES: usize = 64 << 10;
 
 type Seed = Zeroizing<Vec<u8>>;
 
-/// From `--seed` or `--seed-file`, if either was given.
+/// Reads the seed of `--seed` or `--seed-file`, if either was given.
 pub fn read_seed(hex: Option<&str>, file: Option<&Path>) -> Result<Option<Seed>, Error> {
     let joined = |text: Zeroizing<String>| {
         let mut digits = Zeroizing::new(String::with_capacity(text.len()));

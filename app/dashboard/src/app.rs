@@ -30,7 +30,7 @@ pub enum Opening {
 /// All that the window holds. Dropping it stops its child processes.
 pub struct Dashboard {
     shared: Shared,
-    /// In the order of [`Tab::ALL`].
+    /// The screens, in the order of [`Tab::ALL`].
     screens: [Box<dyn Screen>; 6],
 }
 

@@ -24,7 +24,7 @@ impl Default for Subject {
 }
 
 impl Subject {
-    /// With the operation that it is chiefly for.
+    /// The scheme of that `name`, with the operation that it is chiefly for.
     pub fn named(name: &str) -> Self {
         let scheme = hashgrove_core::catalogue::find(name).expect("it is in the catalogue");
         Self { scheme, operation: scheme.operations()[0] }

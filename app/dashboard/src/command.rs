@@ -23,7 +23,7 @@ impl CommandLine {
         self
     }
 
-    /// With an option whose value the user typed, unless that is empty.
+    /// Adds an option whose value the user typed, unless that is empty.
     pub(crate) fn with_text(self, option: &str, text: &str) -> Self {
         match text {
             "" => self,
@@ -32,7 +32,7 @@ impl CommandLine {
         }
     }
 
-    /// With a path that cannot be taken for an option, or for standard input.
+    /// Adds a path, in a form that cannot be taken for an option or for standard input.
     pub(crate) fn with_path(self, path: &Path) -> Self {
         let is_dashed = path.as_os_str().as_encoded_bytes().starts_with(b"-");
         self.with([if is_dashed { Path::new(".").join(path) } else { path.into() }])
@@ -43,7 +43,7 @@ impl CommandLine {
     }
 }
 
-/// As a POSIX shell takes it.
+/// The command, quoted for a POSIX shell.
 impl fmt::Display for CommandLine {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let words: Vec<_> = self.0.iter().map(|word| word.to_string_lossy()).collect();

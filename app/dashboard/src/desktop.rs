@@ -19,7 +19,7 @@ use crate::host::{Host, Notice, Wanted, Watcher};
 /// How long a command has to stop by itself.
 const GRACE: Duration = Duration::from_secs(5);
 
-/// This machine.
+/// The machine that the native window runs on.
 pub struct Desktop {
     /// The `hashgrove` binary that does the work.
     pub program: PathBuf,

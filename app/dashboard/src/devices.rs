@@ -22,7 +22,7 @@ pub fn survey(context: &Context) -> Task<Device> {
     run_commands(context, vec![CommandLine::new(["doctor"])], json_lines)
 }
 
-/// Those that can be used, the likely fastest first.
+/// The devices that can be used, the likely fastest first.
 pub fn usable(survey: &Task<Device>) -> Vec<&Device> {
     let mut devices: Vec<_> = survey.items.iter().filter(|device| device.problem.is_none()).collect();
     devices.sort_by_key(|device| device.is_software());
@@ -38,7 +38,7 @@ pub fn one_a_backend(survey: &Task<Device>) -> Vec<&Device> {
     all.iter().copied().filter(is_first).collect()
 }
 
-/// For a list to choose from.
+/// Each device's id and label, for a list to choose from.
 pub fn options(devices: &[&Device]) -> Vec<(String, String)> {
     devices.iter().map(|device| (device.id.clone(), format!("{} · {}", device.id, device.name()))).collect()
 }

@@ -32,7 +32,7 @@ pub fn rest_of(ui: &Ui, room: f32) -> f32 {
     room - (ui.cursor().top() - ui.max_rect().top())
 }
 
-/// As wide as it can be, and as tall as its contents.
+/// A card that is as wide as it can be, and as tall as its contents.
 pub fn card<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
     let palette = theme::palette(ui);
     let frame = Frame::new().fill(palette.surface).stroke(Stroke::new(1.0, palette.line));

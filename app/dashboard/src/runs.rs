@@ -23,7 +23,7 @@ pub enum Origin {
 pub struct Feed {
     pub name: String,
     pub origin: Origin,
-    /// From its first event on.
+    /// The run, once its first event has arrived.
     pub run: Option<Run>,
     pub task: Task<Event>,
 }

@@ -28,7 +28,7 @@ pub struct Palette {
     pub on_accent: Color32,
     pub caution: Color32,
     pub danger: Color32,
-    /// After Okabe and Ito, whose hues colour-blind people can tell apart.
+    /// The colours of data series: Okabe and Ito's, whose hues colour-blind people can tell apart.
     series: [Color32; 4],
 }
 

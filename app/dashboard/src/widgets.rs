@@ -91,7 +91,7 @@ pub fn primary(ui: &mut Ui, text: &str, is_enabled: bool) -> bool {
     button.clicked()
 }
 
-/// One of a list, across the side panel, with any `detail` below its name.
+/// A list's entry, across the side panel, with any `detail` below its name.
 pub fn entry(ui: &mut Ui, is_chosen: bool, name: &str, detail: Option<&str>) -> Response {
     let height = if detail.is_some() { 40.0 } else { 26.0 };
     let button = ui.add(Button::selectable(is_chosen, "").min_size(vec2(ui.available_width(), height)));
@@ -127,7 +127,7 @@ pub fn named(ui: &mut Ui, name: &str, field: impl FnOnce(&mut Ui) -> Response) {
     });
 }
 
-/// One of `options`, under its name.
+/// A drop-down list that sets `value` to one of `options`, under the caption `name`.
 pub fn choice<T: PartialEq + Clone>(ui: &mut Ui, name: &str, value: &mut T, options: &[(T, String)]) {
     named(ui, name, |ui| drop_down(ui, name, ui.available_width(), value, options));
 }

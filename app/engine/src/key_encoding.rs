@@ -39,7 +39,7 @@ fn public_der(algorithm: Algorithm, raw: &[u8]) -> Option<Vec<u8>> {
     )
 }
 
-/// In constant time, and into room of the right size, so that no copy is left behind.
+/// Encodes `der` as PEM: in constant time, and into a buffer of the right size, so that no copy is left behind.
 fn armour(label: &str, der: Vec<u8>) -> Vec<u8> {
     let der = Zeroizing::new(der);
     let mut text = vec![0; pem_rfc7468::encoded_len(label, LineEnding::LF, &der).expect(SHORT)];

@@ -10,8 +10,8 @@ use hashgrove_io::{files, read_error};
 
 use crate::Error;
 
-/// A message up to this long is read once and kept, which makes both of signing's passes see the same bytes.
-const KEPT_BYTES: u64 = 256 << 10;
+/// A message up to this long is read once into memory, which makes both of signing's passes see the same bytes.
+const IN_MEMORY_BYTES: u64 = 256 << 10;
 const PIECE_BYTES: usize = 64 << 10;
 /// How many messages of up to so many bytes are worth waking a thread for.
 const SHORT_GRAIN: usize = 64;
@@ -42,12 +42,12 @@ impl<'a> Message<'a> {
         Self(Source::File(path.as_ref()))
     }
 
-    /// All of standard input.
+    /// The message that is all of standard input.
     pub fn stdin() -> Self {
         Self(Source::Stdin)
     }
 
-    /// How many of these `messages` a thread should hash at a time. Very many repay the threads whatever they are, and
+    /// How many of these `messages` a thread should hash at a time. Very many amortise the threads whatever they are, and
     /// are not looked at.
     pub(crate) fn grain<'m>(mut messages: impl ExactSizeIterator<Item = &'m Self>) -> usize
     where
@@ -84,10 +84,10 @@ impl<'a> Message<'a> {
         let contents = match self.0 {
             Source::Bytes(bytes) => Ok(Contents::Lent(bytes)),
             Source::File(path) => File::open(path).and_then(|file| match file.metadata()? {
-                about if about.is_file() && about.len() > KEPT_BYTES => Ok(Contents::OnDisk(file)),
-                _ => keep_or_spool(file),
+                about if about.is_file() && about.len() > IN_MEMORY_BYTES => Ok(Contents::OnDisk(file)),
+                _ => hold_or_spool(file),
             }),
-            Source::Stdin => keep_or_spool(io::stdin().lock()),
+            Source::Stdin => hold_or_spool(io::stdin().lock()),
         };
         Ok(Rereadable { message: *self, contents: contents.map_err(|cause| self.failed(cause))? })
     }
@@ -104,7 +104,7 @@ pub(crate) struct Rereadable<'a> {
 
 enum Contents<'a> {
     Lent(&'a [u8]),
-    Kept(Vec<u8>),
+    InMemory(Vec<u8>),
     OnDisk(File),
 }
 
@@ -117,7 +117,7 @@ impl Rereadable<'_> {
     pub fn read(&mut self, mut sink: impl FnMut(&[u8])) -> Result<(), Error> {
         match &mut self.contents {
             Contents::Lent(bytes) => sink(bytes),
-            Contents::Kept(bytes) => sink(bytes),
+            Contents::InMemory(bytes) => sink(bytes),
             Contents::OnDisk(file) => {
                 file.rewind()
                     .and_then(|()| files::read_in_pieces(file, sink))
@@ -128,10 +128,10 @@ impl Rereadable<'_> {
     }
 }
 
-fn keep_or_spool(mut reader: impl Read) -> io::Result<Contents<'static>> {
+fn hold_or_spool(mut reader: impl Read) -> io::Result<Contents<'static>> {
     let mut start = Vec::with_capacity(PIECE_BYTES);
-    if reader.by_ref().take(KEPT_BYTES + 1).read_to_end(&mut start)? as u64 <= KEPT_BYTES {
-        return Ok(Contents::Kept(start));
+    if reader.by_ref().take(IN_MEMORY_BYTES + 1).read_to_end(&mut start)? as u64 <= IN_MEMORY_BYTES {
+        return Ok(Contents::InMemory(start));
     }
     let spooled = tempfile::tempfile()
         .and_then(|mut spool| io::copy(&mut start.chain(reader), &mut spool).map(|_| spool));

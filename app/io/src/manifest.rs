@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256, Sha512};
 
 use crate::{Error, files, input_error, invalid_error, read_error, shown};
 
-/// Its name, at the top of the folder that gets the signatures.
+/// The manifest's name, at the top of the folder that gets the signatures.
 pub const FILE_NAME: &str = "hashgrove.manifest";
 /// How a manifest of any version starts. The version and a line end follow.
 pub const HEADER: &[u8] = b"# hashgrove manifest ";
@@ -19,9 +19,9 @@ pub const MAX_BYTES: usize = 1 << 30;
 /// The hash of a manifest's files.
 #[derive(Clone, Copy)]
 pub enum Algorithm {
-    /// For keys of 128-bit security.
+    /// SHA-256, for keys of 128-bit security.
     Sha256,
-    /// For all others, whose signatures would otherwise be no stronger than a collision in SHA-256.
+    /// SHA-512, for all other keys, whose signatures would otherwise be no stronger than a collision in SHA-256.
     Sha512,
 }
 
@@ -72,7 +72,7 @@ impl Name {
         return String::from_utf8_lossy(&self.0).split('/').collect();
     }
 
-    /// With the three characters that `sha256sum` escapes.
+    /// The name, with the three characters escaped that `sha256sum` escapes.
     fn escaped(&self) -> Vec<u8> {
         let mut escaped = Vec::with_capacity(self.0.len());
         for &byte in &self.0 {
@@ -99,22 +99,22 @@ impl Name {
     }
 }
 
-/// Each file's digest.
+/// The digest of each file in a folder, by name.
 #[derive(Default, Debug, PartialEq)]
 pub struct Manifest(BTreeMap<Name, Vec<u8>>);
 
 /// How a file differs from what was signed.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
-    /// Its contents differ.
+    /// The file's contents differ from those that were signed.
     Changed,
-    /// Its contents are those that were signed under this other name.
+    /// The file's contents are those that were signed under this other name.
     Swapped(Name),
-    /// It was signed, and is gone.
+    /// The file was signed, and is gone.
     Missing,
-    /// It was signed under this name, which is gone.
+    /// The file was signed under this other name, which is gone.
     Renamed(Name),
-    /// It was not signed.
+    /// The file was not signed.
     Added,
 }
 
@@ -151,7 +151,7 @@ impl FromIterator<(Name, Vec<u8>)> for Manifest {
 }
 
 impl Manifest {
-    /// Its files, in order.
+    /// The names of the listed files, in order.
     pub fn names(&self) -> impl Iterator<Item = &Name> {
         self.0.keys()
     }
@@ -179,7 +179,7 @@ impl Manifest {
         Ok(text)
     }
 
-    /// From the contents of a file whose signature is valid.
+    /// Decodes the contents of a manifest whose signature is valid.
     pub fn decode(text: &[u8], algorithm: Algorithm) -> Result<Self, Error> {
         let Some(rest) = text.strip_prefix(HEADER) else {
             return Err(invalid_error("it is some other signed file, and no manifest"));

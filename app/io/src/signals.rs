@@ -15,7 +15,7 @@ pub enum Signal {
 }
 
 impl Signal {
-    /// As a shell reports a process that it has ended.
+    /// The exit status that a shell reports for a process that this signal ended.
     pub fn exit_status(self) -> u8 {
         128 + self as u8
     }

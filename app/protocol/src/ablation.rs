@@ -24,8 +24,9 @@ pub struct Step {
     pub knobs: Config,
     /// The rate with it.
     pub per_second: Option<f64>,
-    /// That rate over the one without it, less 1. For `default`, over the naive one.
-    pub worth: Option<f64>,
+    /// The speed-up: the rate over the one without the method, less 1. For `default`, over the naive one.
+    #[serde(rename = "worth")]
+    pub speed_up: Option<f64>,
     /// What became of it.
     #[serde(flatten)]
     pub verdict: Verdict,
@@ -35,15 +36,15 @@ pub struct Step {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "verdict", content = "reason", rename_all = "snake_case")]
 pub enum Verdict {
-    /// It is there to compare with.
+    /// The step is there to compare with.
     Baseline,
-    /// It gained, and stays on.
+    /// The method gained, and stays on.
     Gain,
-    /// It made no difference beyond the noise, and stays on.
+    /// The method made no difference beyond the noise, and stays on.
     Tie,
-    /// It lost, and is turned off again.
+    /// The method lost, and is turned off again.
     Loss,
-    /// It cannot run here, for this reason.
+    /// The method cannot run here, for this reason.
     Skipped(String),
 }
 
@@ -51,7 +52,7 @@ impl Step {
     /// What became of it, where its figures do not say.
     pub fn remark(&self) -> &str {
         match &self.verdict {
-            Verdict::Baseline if self.worth.is_some() => "over naive",
+            Verdict::Baseline if self.speed_up.is_some() => "over naive",
             Verdict::Baseline | Verdict::Gain => "",
             Verdict::Tie => "within the noise",
             Verdict::Loss => "turned off again",

@@ -18,7 +18,7 @@ pub struct Device {
     pub kind: Option<String>,
     /// A wgpu adapter's limits, by name.
     pub limits: serde_json::Map<String, serde_json::Value>,
-    /// Whether it gave the right answer with a kernel.
+    /// Whether the device gave the right answer with a kernel.
     pub usable: bool,
     /// Why it cannot be used.
     pub problem: Option<String>,
@@ -27,7 +27,7 @@ pub struct Device {
 }
 
 impl Device {
-    /// Whether it is the CPU backend.
+    /// Whether this is the CPU backend.
     pub fn is_cpu(&self) -> bool {
         self.backend == "cpu"
     }
@@ -37,7 +37,7 @@ impl Device {
         self.kind.as_deref() == Some("software")
     }
 
-    /// Its description, without the details.
+    /// The device's description, without its details.
     pub fn name(&self) -> &str {
         self.description.split([',', '(']).next().unwrap_or_default().trim()
     }

@@ -19,9 +19,9 @@ pub struct Measurement {
     pub check: String,
     /// Items a second from host memory to host memory, with that check: the median run.
     pub per_second: f64,
-    /// The same without copies or checks. On the CPU there are none to leave out.
+    /// Items a second on data that is resident on the device: without copies or checks.
     pub resident_per_second: f64,
-    /// The same if every hash call ran at its register-only rate.
+    /// Items a second if every hash call ran at its register-only rate.
     pub ceiling_per_second: f64,
     /// The hash calls that an item cannot do without.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -32,13 +32,13 @@ pub struct Measurement {
     /// The settings used, on a GPU.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub knobs: Option<String>,
-    /// Each kernel's part, if that was asked for.
+    /// The time of each kernel, with `--by-kernel`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub kernels: Vec<KernelShare>,
-    /// With them, the copies' parts.
+    /// The time of each copy, with `--by-kernel`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub copies: Vec<CopyShare>,
-    /// With them, for a tree, its levels' parts.
+    /// The time of each of a tree's levels, with `--by-kernel`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub levels: Vec<LevelShare>,
 }
@@ -52,12 +52,12 @@ pub struct LevelShare {
     pub to: u32,
     /// Whether it is the top, above the subtrees of leaves.
     pub is_top: bool,
-    /// With the device to itself.
+    /// The time for those levels, with the device to itself.
     pub seconds: f64,
 }
 
 impl LevelShare {
-    /// In words.
+    /// The levels in words, such as `levels 3 to 5`.
     pub fn name(&self) -> String {
         let Self { from, to, .. } = *self;
         let levels =

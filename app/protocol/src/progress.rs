@@ -13,7 +13,7 @@ pub struct Progress {
     pub doing: String,
     /// The steps so far.
     pub done: u64,
-    /// All of them, or 0 if that is not known.
+    /// The number of steps in all, or 0 if that is not known.
     pub total: u64,
     /// The last step, or what it is waiting for.
     pub note: String,

@@ -22,7 +22,7 @@ const REFUSAL_BUDGET_CALLS: f64 = 2e6;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Check {
-    /// Only that sample, as for comparing speed with programs that check nothing. A transient fault can then give a
+    /// Only the CPU's sample, to compare speed with programs that check nothing. A transient fault can then give a
     /// wrong root, or an SLH-DSA signature that verifies and yet leaks part of the key.
     Sample,
     /// Every result is computed twice and compared, on the CPU too.
@@ -32,7 +32,7 @@ pub enum Check {
     Auto,
 }
 
-/// Its name, as `--check` takes it.
+/// The check's name, as `--check` takes it.
 impl fmt::Display for Check {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(match self {
@@ -118,7 +118,7 @@ impl Inspector {
         (host.tell)(Event::Preparing { kernels: new.len() });
         compile_all(target.device, &new, host.workers).map_err(|error| error.about(target.device.info()))?;
 
-        job.with_probes(2, |items| {
+        job.with_known_inputs(2, |items| {
             let same_kernels = Target::new(job, items.len(), target.device, &target.settings)?;
             let audited = &Vec::from_iter(0..items.len());
             Batch { job, items, audited, workers: host.workers, progress: &|_| {} }.run(&[same_kernels])
@@ -132,7 +132,7 @@ impl Inspector {
     }
 }
 
-/// A fault looks just like an invalid signature or a damaged key. So the CPU confirms the first few of those,
+/// A fault looks just like an invalid signature or a corrupt key. So the CPU confirms the first few of those,
 /// and the devices must repeat the rest.
 fn confirm_refusals<J: Job>(
     batch: &Batch<J>,

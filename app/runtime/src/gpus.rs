@@ -15,7 +15,7 @@ use crate::profiles::Profiles;
 /// The GPUs that share each batch.
 pub struct Gpus {
     devices: Vec<Arc<dyn Device>>,
-    /// One for each device. After one fault it is not used again.
+    /// Each device's first fault, after which it is not used again.
     faults: Vec<OnceLock<DeviceError>>,
     has_been_full: Vec<AtomicBool>,
     overrides: Settings,
@@ -114,7 +114,7 @@ impl Gpus {
         self.share_out(job, count, &self.trusted()?, tell).map(|(targets, _)| targets)
     }
 
-    /// The same among these `devices`, with the index of each target's.
+    /// Divides a batch of `count` among these `devices`. Returns the targets, and the index of each one's device.
     fn share_out(
         &self,
         job: &impl Job,

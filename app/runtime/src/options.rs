@@ -41,7 +41,7 @@ pub enum GivenDevices {
     Named(Vec<Arc<dyn Device>>),
     /// `auto` finds these when it first wants a GPU.
     Auto {
-        /// Its first choice.
+        /// The GPUs that `auto` tries first.
         first: Vec<Arc<dyn Device>>,
         /// What it falls back on before the CPU, if anything.
         second: Vec<Arc<dyn Device>>,

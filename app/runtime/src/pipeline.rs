@@ -62,7 +62,7 @@ impl Blame {
 
 /// A batch's results, and which target gave each.
 pub struct Shared<T> {
-    /// One for each item.
+    /// The output of each item.
     pub outputs: Vec<T>,
     /// The items of each chunk, with the place of its target.
     chunks: Vec<(Range<usize>, usize)>,
@@ -107,8 +107,8 @@ impl<J: Job> Batch<'_, '_, J> {
             }
         };
         // Each stream is dealt its first chunk, so that no target's part depends on which thread starts first.
-        let most_streams = targets.iter().map(|target| target.streams).max().unwrap_or(0);
-        let places = (0..most_streams)
+        let max_streams = targets.iter().map(|target| target.streams).max().unwrap_or(0);
+        let places = (0..max_streams)
             .flat_map(|stream| (0..targets.len()).filter(move |&place| stream < targets[place].streams));
         let deal = |place: usize| Some((place, turns.take(targets[place].chunk)?));
         let streams = Vec::from_iter(places.map_while(deal)).into_iter();
@@ -152,7 +152,7 @@ impl<J: Job> Batch<'_, '_, J> {
         let audited = &self.audited[from..to];
         let expected = workers.map(audited.len(), |i| job.reference(self.items[audited[i]]));
         stream.wait()?;
-        plan.check_receipts(stream.output(Plan::RECEIPTS)?)?;
+        plan.check_completion(stream.output(Plan::COUNTERS)?)?;
 
         gather(job, items, plan, stream.output(Plan::RESULTS)?, workers, outputs);
         if audited.iter().zip(&expected).any(|(i, expected)| outputs[i - first] != *expected) {

@@ -119,8 +119,8 @@ impl Placement {
     /// The GPUs, for work that makes sense only on one.
     pub fn require_gpus(&self) -> Result<&Gpus, Error> {
         self.choose(f64::INFINITY).ok_or_else(|| match self.first_choice.get() {
-            Some(Err(problem)) => problem.clone().about("this takes a GPU"),
-            _ => input_error("this takes a GPU: the cpu backend has no knobs"),
+            Some(Err(problem)) => problem.clone().about("this requires a GPU"),
+            _ => input_error("this requires a GPU: the cpu backend has no knobs"),
         })
     }
 
@@ -232,7 +232,7 @@ impl Placement {
         }
     }
 
-    /// Only CUDA has a second choice of GPUs.
+    /// Opens the GPUs to fall back on from the `failed` ones. Only CUDA has any.
     fn open_second_choice(&self, failed: &Gpus) -> Option<Gpus> {
         if !failed.devices().iter().any(|device| device.info().backend == "cuda") {
             return None;

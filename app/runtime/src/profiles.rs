@@ -108,7 +108,7 @@ impl Profile {
         Self::parse(&encoding_rs::UTF_8.decode(&bytes).0)
     }
 
-    /// Those that travel with the program.
+    /// The profiles that are built into the program.
     pub fn shipped() -> impl Iterator<Item = Self> {
         hashgrove_assets::PROFILES.iter().map(|text| Self::parse(text).expect("a test reads each of them"))
     }
@@ -119,13 +119,13 @@ impl Profile {
             format: String,
             version: u64,
         }
-        let damaged = |cause| format!("it is damaged: {cause}");
-        match serde_json::from_str(text).map_err(damaged)? {
+        let corrupt = |cause| format!("it is corrupt: {cause}");
+        match serde_json::from_str(text).map_err(corrupt)? {
             Label { format, .. } if format != FORMAT => Err("it is not a profile".into()),
             Label { version, .. } if version > VERSION.into() => {
                 Err(format!("it is of version {version}, and this hashgrove reads version {VERSION}"))
             }
-            _ => serde_json::from_str(text).map_err(damaged),
+            _ => serde_json::from_str(text).map_err(corrupt),
         }
     }
 }
@@ -136,7 +136,7 @@ impl Tuned {
         self.scheme == scheme && self.op == operation.name()
     }
 
-    /// Its size, in the job's items.
+    /// The batch that the settings were tuned for, in the job's items.
     fn items(&self, job: &impl Job) -> usize {
         self.size / job.units_per_item()
     }
@@ -145,7 +145,7 @@ impl Tuned {
         self.backend == device.backend && self.device == device.name
     }
 
-    /// Its settings, if they were tuned for this very job and toolchain, and can run.
+    /// The tuned settings, if they are for this very job and toolchain, and can run.
     fn settings(&self, job: &impl Job, device: &dyn Device) -> Result<Settings, String> {
         let now = &device.info().toolchain;
         if !self.is_of(job) {
@@ -165,7 +165,7 @@ impl Tuned {
 
     fn runnable_settings(&self, job: &impl Job, device: &dyn Device) -> Result<Settings, String> {
         let settings =
-            Settings::from_names(&KNOBS, &self.knobs).map_err(|error| format!("it is damaged: {error}"))?;
+            Settings::from_names(&KNOBS, &self.knobs).map_err(|error| format!("it is corrupt: {error}"))?;
         Target::new(job, self.items(job), device, &settings)
             .map(|_| settings)
             .map_err(|error| error.to_string())
@@ -189,7 +189,7 @@ fn shipped(job: &impl Job, device: &dyn Device) -> Vec<Usable> {
 /// The profiles in a folder and then the shipped ones, each read and judged once.
 pub(crate) struct Profiles {
     folder: Option<PathBuf>,
-    /// By device and job.
+    /// The usable profiles, by device and job.
     usable: Mutex<HashMap<(String, String), Vec<Usable>>>,
 }
 

@@ -77,7 +77,7 @@ impl Runtime {
         self.check
     }
 
-    /// Where it keeps its files.
+    /// The folders of profiles, compiled kernels and the ledger.
     pub fn folders(&self) -> &Folders {
         &self.folders
     }

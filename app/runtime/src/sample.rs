@@ -18,7 +18,7 @@ pub(crate) struct Sampler {
 }
 
 impl Sampler {
-    /// Without a `seed`, it takes one from the system. The seed 0 draws the first of every run, for tests to rely on.
+    /// A sampler whose `seed` is by default random. The seed 0 draws the first of every run, for tests to rely on.
     pub fn new(seed: Option<u64>) -> Self {
         Self { seed: seed.unwrap_or_else(|| RandomState::new().hash_one(())), counts: Mutex::default() }
     }
@@ -39,7 +39,7 @@ impl Sampler {
         drawn.into_iter().map(|item| (item - batch.start) as usize).collect()
     }
 
-    /// The same item for the same `items`, so that it does not matter how batches cut a window.
+    /// Draws one of `items`: always the same one, so that it does not matter how batches cut a window.
     fn draw_from(&self, items: Range<u64>) -> u64 {
         let scrambled = BuildHasherDefault::<DefaultHasher>::default().hash_one(&items) | 1;
         let fraction = u128::from(self.seed.wrapping_mul(scrambled));

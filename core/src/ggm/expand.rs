@@ -22,7 +22,7 @@ impl Drop for Seeds {
 }
 
 impl Seeds {
-    /// So many `bytes` of zeros.
+    /// Seeds that are all zeros, `bytes` long in all.
     pub fn zeros(bytes: usize) -> Self {
         Self(vec![0; bytes].into())
     }

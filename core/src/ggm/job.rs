@@ -34,7 +34,7 @@ impl Job for Expand {
         false
     }
 
-    fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&&[u8]]) -> R) -> R {
+    fn with_known_inputs<R>(&self, count: usize, test: impl FnOnce(&[&&[u8]]) -> R) -> R {
         let length = self.kind.suite.seed_bytes;
         let bytes: Vec<_> = (0..count * length).map(|at| (at * 167 % 251) as u8).collect();
         test(&Vec::from_iter(&Vec::from_iter(bytes.chunks(length))))

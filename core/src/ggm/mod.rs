@@ -14,4 +14,4 @@ pub use self::subtree::Subtree;
 pub use self::suite::{GgmKind, Suite};
 
 /// The greatest depth of a tree.
-pub const MOST_DEPTH: u32 = 64;
+pub const MAX_DEPTH: u32 = 64;

@@ -11,7 +11,7 @@ pub struct Subtree {
     pub suite: &'static Suite,
     /// The levels below it.
     pub height: u32,
-    /// Its seed, and then zeros.
+    /// The subtree's seed, padded with zeros.
     seed: Zeroizing<[u8; 32]>,
 }
 
@@ -23,7 +23,7 @@ impl Subtree {
         own
     }
 
-    /// Its root.
+    /// The seed at the subtree's root.
     pub fn seed(&self) -> &[u8] {
         &self.seed[..self.suite.seed_bytes]
     }
@@ -33,7 +33,7 @@ impl Subtree {
         1 << self.height
     }
 
-    /// Its left and right halves. It must not be a leaf.
+    /// The subtree's left and right halves. It must not be a leaf.
     pub fn halves(&self) -> [Self; 2] {
         let (length, mut both) = (self.suite.seed_bytes, Zeroizing::new([0; 64]));
         (self.suite.children)(self.seed(), &mut both[..2 * length]);

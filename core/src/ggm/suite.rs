@@ -26,7 +26,7 @@ pub struct Suite {
     pub children: fn(&[u8], &mut [u8]),
     /// The hash calls for both children of a seed. A tree has as many such pairs as leaves, less one.
     pub calls: fn() -> HashCalls,
-    /// Its kernel file, without the extension.
+    /// The suite's kernel file, without the extension.
     pub(super) file: &'static str,
     /// The default of `ggm.levels`. A slow hash gains nothing by saving a trip to memory, and needs many threads.
     pub(super) levels: usize,

@@ -1,7 +1,7 @@
 //! Compiled kernels that outlive the process.
 //!
 //! An entry is named by a hash of all that went into it. It holds a checksum of that name and the code, then
-//! the code; so a damaged or misplaced entry is compiled again, and never reaches a driver.
+//! the code; so a corrupt or misplaced entry is compiled again, and never reaches a driver.
 
 use sha2::{Digest, Sha256};
 

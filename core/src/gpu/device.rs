@@ -21,11 +21,11 @@ pub struct DeviceError {
 pub enum DeviceErrorKind {
     /// The hardware may be faulty.
     Fault,
-    /// It has too little free memory now. Less work, or the same work later, may fit.
+    /// The device has too little free memory now. Less work, or the same work later, may fit.
     OutOfMemory,
     /// Another process has it to itself.
     Reserved,
-    /// This API cannot compile or launch the work for it. Another may.
+    /// This API cannot compile or launch the work for the device. Another may.
     Unsupported,
 }
 
@@ -95,7 +95,7 @@ pub struct Multiprocessor {
     pub registers: u32,
     /// The equal parts of that file. A warp's registers lie within one.
     pub partitions: u32,
-    /// Its shared memory.
+    /// The shared memory of one block.
     pub shared_bytes: u32,
     /// The shared memory that the driver takes for each block.
     pub reserved_shared_bytes: u32,
@@ -108,9 +108,9 @@ pub struct Multiprocessor {
 pub struct DeviceInfo {
     /// The API that drives it, such as `cuda`.
     pub backend: &'static str,
-    /// Its number within that API.
+    /// The device's number within its API.
     pub ordinal: usize,
-    /// Its maker's name for it.
+    /// The maker's name for the device.
     pub name: String,
     /// What it has in common with the devices that run kernels alike: `sm_90`, or where that is not known its name.
     pub architecture: String,
@@ -151,7 +151,7 @@ pub struct KernelReport {
 
 /// Something that runs plans.
 pub trait Device: Send + Sync {
-    /// Its name and limits.
+    /// The device's name and limits.
     fn info(&self) -> &DeviceInfo;
 
     /// Compiles `kernel`, unless that was done before. Several threads may compile at once.
@@ -202,28 +202,28 @@ impl Plan {
     pub fn run(&self, stream: &mut dyn Stream) -> Result<(), DeviceError> {
         stream.start(self, Copies::Both)?;
         stream.wait()?;
-        self.check_receipts(stream.output(Self::RECEIPTS)?)
+        self.check_completion(stream.output(Self::COUNTERS)?)
     }
 
     /// Fails unless every block of every launch reported that it ran to its end.
-    pub fn check_receipts(&self, receipts: &[u32]) -> Result<(), DeviceError> {
+    pub fn check_completion(&self, counters: &[u32]) -> Result<(), DeviceError> {
         for (index, launch) in self.launches.iter().enumerate() {
-            if receipts[index] & Self::CUT_SHORT != 0 {
+            if counters[index] & Self::CUT_SHORT != 0 {
                 return Err(DeviceError::new(format!(
                     "the driver cut the loops of kernel {} short",
                     launch.kernel.name
                 )));
             }
-            if receipts[index] == launch.blocks | Self::SPARSE_WARPS && launch.blocks < Self::SPARSE_WARPS {
+            if counters[index] == launch.blocks | Self::SPARSE_WARPS && launch.blocks < Self::SPARSE_WARPS {
                 return Err(DeviceError::new(format!(
                     "the driver leaves gaps in the subgroups of kernel {}; run it with --knob shuffles=0",
                     launch.kernel.name
                 )));
             }
-            if receipts[index] != launch.blocks {
+            if counters[index] != launch.blocks {
                 return Err(DeviceError::new(format!(
                     "kernel {} stopped early: {} of {} blocks finished",
-                    launch.kernel.name, receipts[index], launch.blocks
+                    launch.kernel.name, counters[index], launch.blocks
                 )));
             }
         }

@@ -65,7 +65,7 @@ impl Knob {
         self.values.iter().copied().rfind(|&value| value as usize <= limit).unwrap_or(self.values[0])
     }
 
-    /// The same, among those that a device with `features` can run.
+    /// The knob's value that is nearest to `limit`, among those that a device with `features` can run.
     pub(crate) fn nearest_offered(&self, limit: usize, features: &Features) -> u32 {
         self.at_most(limit.min((self.most)(features) as usize))
     }
@@ -89,7 +89,7 @@ pub static TURNS: Knob =
     Knob::new("turns", &[0, 1, 2], "chunks take turns on the device, so many at a time; 0 is all at once")
         .up_to(|has| if has.concurrency { u32::MAX } else { 0 });
 
-/// Where tables are kept.
+/// Whether tables are in constant memory.
 pub static CONSTANT_MEMORY: Knob =
     Knob::switch("constant_memory", "round constants in constant memory, not global").up_to(Knob::with_hints);
 /// Whether a fold's shared memory is padded.
@@ -130,7 +130,7 @@ pub static SHARED_KNOBS: &[&Knob] = &[
 
 /// What a kernel is told of a cap on its registers: the blocks of `threads` that must fit on a multiprocessor.
 pub(crate) fn resident_blocks(registers: u32, threads: u32) -> u32 {
-    /// The same on every card that CUDA 12 supports.
+    /// The registers of a multiprocessor, on every card that CUDA 12 supports.
     const MULTIPROCESSOR_REGISTERS: u32 = 65_536;
     MULTIPROCESSOR_REGISTERS.checked_div(registers * threads).unwrap_or(0)
 }
@@ -189,12 +189,12 @@ impl Settings {
         self
     }
 
-    /// Those of `knobs` that it has.
+    /// These settings, for only those `knobs`.
     pub fn only(&self, knobs: &[&'static Knob]) -> Self {
         knobs.iter().filter_map(|&knob| Some((knob, self.get(knob)?))).collect()
     }
 
-    /// Those that a device with `features` has a choice in.
+    /// The settings of the knobs in which a device with `features` has a choice.
     pub fn chosen_on(&self, features: &Features) -> Self {
         self.iter().filter(|(knob, _)| knob.offered(features).len() > 1).collect()
     }

@@ -40,23 +40,23 @@ pub enum Role {
     Output,
     /// Never leaves the device, and starts out holding anything.
     Scratch,
-    /// The same, and keeps from one run on a stream to the next what was written to it.
+    /// Only the device has the buffer, and its contents last from one run on a stream to the next.
     Resident,
 }
 
 /// Memory that a plan needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Buffer {
-    /// Where its contents come from and go to.
+    /// Where the buffer's contents come from and go to.
     pub role: Role,
-    /// Its size in 32-bit words.
+    /// The buffer's size in 32-bit words.
     pub words: usize,
     /// Whether it is wiped, on host and device, after use.
     pub secret: bool,
 }
 
 impl Buffer {
-    /// Its size in bytes.
+    /// The buffer's size in bytes.
     pub fn bytes(&self) -> usize {
         4 * self.words
     }
@@ -70,7 +70,7 @@ pub struct BufferId(pub usize);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LaunchId(pub usize);
 
-/// One run of a kernel, whose parameters are the launch's receipt, then `buffers`, then `arguments`.
+/// One run of a kernel, whose parameters are the launch's completion counter, then `buffers`, then `arguments`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Launch {
     /// What runs.
@@ -92,9 +92,9 @@ pub struct Launch {
 /// Everything that a device needs to run one chunk.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
-    /// [`RECEIPTS`](Self::RECEIPTS), [`ITEMS`](Self::ITEMS), [`RESULTS`](Self::RESULTS), then the job's own.
+    /// [`COUNTERS`](Self::COUNTERS), [`ITEMS`](Self::ITEMS), [`RESULTS`](Self::RESULTS), then the job's own.
     pub buffers: Vec<Buffer>,
-    /// In an order in which they could run one by one.
+    /// The launches, in an order in which they could run one by one.
     pub launches: Vec<Launch>,
     /// Whether to submit the launches as a graph, which lets independent ones run side by side.
     pub as_graph: bool,
@@ -104,11 +104,11 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// A word for each launch, to which each of its blocks adds 1 on reaching its end.
-    pub const RECEIPTS: BufferId = BufferId(0);
-    /// The bit of a receipt that a thread sets if the driver ended one of its loops early.
+    /// The completion counters: a word for each launch, to which each of its blocks adds 1 on reaching its end.
+    pub const COUNTERS: BufferId = BufferId(0);
+    /// The bit of a completion counter that a thread sets if the driver ended one of its loops early.
     pub const CUT_SHORT: u32 = 1 << 31;
-    /// The bit of a receipt that a thread sets if the driver left gaps in its block's warps.
+    /// The bit of a completion counter that a thread sets if the driver left gaps in its block's warps.
     pub const SPARSE_WARPS: u32 = 1 << 30;
     /// A row for each item.
     pub const ITEMS: BufferId = BufferId(1);
@@ -117,8 +117,8 @@ impl Plan {
 
     /// A plan without launches.
     pub fn new(items: Buffer, results: Buffer) -> Self {
-        let receipts = Buffer { role: Role::Output, words: 0, secret: false };
-        Self { buffers: vec![receipts, items, results], launches: Vec::new(), as_graph: false, turns: 0 }
+        let counters = Buffer { role: Role::Output, words: 0, secret: false };
+        Self { buffers: vec![counters, items, results], launches: Vec::new(), as_graph: false, turns: 0 }
     }
 
     /// The same plan, to be started as the knobs of every job say.
@@ -135,7 +135,7 @@ impl Plan {
     /// Adds a launch.
     pub fn launch(&mut self, launch: Launch) -> LaunchId {
         self.launches.push(launch);
-        self.buffers[Self::RECEIPTS.0].words = self.launches.len();
+        self.buffers[Self::COUNTERS.0].words = self.launches.len();
         LaunchId(self.launches.len() - 1)
     }
 

@@ -2,13 +2,13 @@
 
 use super::{Knob, Settings};
 
-/// How to search a job's knobs, and how to show what each is worth.
+/// How to search a job's knobs, and how to show each one's speed-up.
 pub struct Tuning {
     /// Every method turned off: a thread to a leaf, a tree to a block, one stream.
     pub naive: Settings,
     /// The whole job, and then parts of it that can be tuned apart. A knob is in one of them at most.
     pub groups: Vec<Group>,
-    /// In the order in which an ablation turns them on.
+    /// The methods, in the order in which an ablation turns them on.
     pub methods: Vec<Method>,
 }
 

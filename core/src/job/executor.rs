@@ -42,10 +42,10 @@ pub struct RunOptions {
 }
 
 impl RunOptions {
-    /// For items that the user asked for.
+    /// The options for items that the user asked for.
     pub const REQUESTED: Self = Self { reports_progress: true, always_twice: false };
-    /// For steps towards those.
+    /// The options for intermediate steps, which report no progress.
     pub const INTERMEDIATE: Self = Self { reports_progress: false, always_twice: false };
-    /// For steps on each of which many results will rest.
+    /// The options for intermediate steps on each of which many results will rest.
     pub const REUSED: Self = Self { reports_progress: false, always_twice: true };
 }

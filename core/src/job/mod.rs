@@ -50,7 +50,7 @@ pub trait Job: Sync {
     }
 
     /// Lends `test` `count` fixed items, to try a device on before it is trusted.
-    fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&Self::Item<'_>]) -> R) -> R;
+    fn with_known_inputs<R>(&self, count: usize, test: impl FnOnce(&[&Self::Item<'_>]) -> R) -> R;
 
     /// The hashing that one item cannot do without.
     fn hash_calls(&self) -> HashCalls;

@@ -109,7 +109,7 @@ impl Limits {
         let mut kernels = plan.launches.iter().map(|launch| &launch.kernel);
         kernels.find(|k| k.threads > self.threads || k.shared_bytes > self.shared_bytes).map(|kernel| {
             format!(
-                "a block of {} takes {} threads and {} bytes of shared memory, and the limits are {} and {}",
+                "a block of {} requires {} threads and {} bytes of shared memory, and the limits are {} and {}",
                 kernel.name, kernel.threads, kernel.shared_bytes, self.threads, self.shared_bytes
             )
         })

@@ -5,10 +5,10 @@ use sha2::{Digest, Sha256};
 use crate::ggm::Subtree;
 use crate::ggm::suite::CHACHA20;
 
-/// Its levels, from the root down. A node that is not known is `None`.
-pub struct Grown(pub Vec<Vec<Option<Subtree>>>);
+/// An expanded tree's levels, from the root down. A node that is not known is `None`.
+pub struct Expanded(pub Vec<Vec<Option<Subtree>>>);
 
-impl Grown {
+impl Expanded {
     /// The whole ChaCha20 tree whose seed is the SHA-256 of `text`.
     pub fn new(text: &str, depth: u32) -> Self {
         let root = Subtree::new(&CHACHA20, &Sha256::digest(text), depth);

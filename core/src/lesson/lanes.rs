@@ -9,7 +9,7 @@ const HASHES_IN_A_LEAF: u32 = 2;
 
 /// A block's shape, and what follows from it.
 pub struct Block {
-    /// Its threads.
+    /// The block's threads.
     pub threads: u32,
     /// First each thread works alone. Every later phase is a level, and starts with a barrier.
     pub phases: Vec<Phase>,
@@ -21,7 +21,7 @@ pub struct Block {
 
 /// A time in which the same threads are busy.
 pub struct Phase {
-    /// They are the block's first.
+    /// How many threads have work. They are the block's first.
     pub busy_threads: u32,
     /// What each of them computes.
     pub hashes: u32,

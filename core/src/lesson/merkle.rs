@@ -4,11 +4,11 @@ use sha2::{Digest as _, Sha256};
 
 use crate::merkle::{Digest, LeafShape, TreeKind};
 
-/// Its levels.
+/// A tree over leaves of text, with all its levels.
 pub struct TextTree {
-    /// Its kind.
+    /// The kind of tree.
     pub kind: &'static TreeKind,
-    /// From the leaves' digests up to the root.
+    /// The levels, from the leaves' digests up to the root.
     pub levels: Vec<Vec<Digest>>,
 }
 
@@ -22,7 +22,7 @@ pub struct Link {
     pub own: Digest,
     /// What the proof says is beside that.
     pub sibling: Digest,
-    /// Their hash.
+    /// The hash of the two children.
     pub parent: Digest,
 }
 
@@ -63,7 +63,7 @@ impl TextTree {
         self.levels.len() - 1
     }
 
-    /// Its top.
+    /// The tree's root.
     pub fn root(&self) -> Digest {
         self.levels[self.height()][0]
     }

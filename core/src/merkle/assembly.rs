@@ -1,20 +1,20 @@
 //! From scattered nodes to a root, level by level: the top of a tree, its ragged edge, and all of a sparse one.
 
-use super::{Digest, Edge, Folded, MOST_HEIGHT, TreeKind};
+use super::{Digest, Edge, Folded, MAX_HEIGHT, TreeKind};
 
 /// A node's index within its level, and its digest.
 type Placed = (u64, Digest);
 
 /// The leaves whose paths will be asked for.
 pub enum Wanted {
-    /// Any.
+    /// Every leaf.
     All,
-    /// These, ascending.
+    /// The leaves at these indices, which ascend.
     Only(Vec<u64>),
 }
 
 impl Wanted {
-    /// Whether any lies below node `index` of `level`.
+    /// Whether a wanted leaf lies below node `index` of `level`.
     pub fn is_below(&self, level: u32, index: u64) -> bool {
         let Self::Only(leaves) = self else { return true };
         leaves.binary_search_by_key(&index, |leaf| leaf.unbounded_shr(level)).is_ok()
@@ -26,7 +26,7 @@ pub struct Nodes(Vec<Vec<Placed>>);
 
 impl Default for Nodes {
     fn default() -> Self {
-        Self(vec![Vec::new(); MOST_HEIGHT as usize + 1])
+        Self(vec![Vec::new(); MAX_HEIGHT as usize + 1])
     }
 }
 
@@ -55,19 +55,19 @@ impl Nodes {
 pub struct Assembly {
     kind: &'static TreeKind,
     wanted: Wanted,
-    /// Those that have no parent yet.
+    /// The nodes that have no parent yet.
     given: Nodes,
-    /// Those that a wanted path needs.
+    /// The nodes that a wanted authentication path needs.
     kept: Nodes,
-    has_twins: bool,
+    has_duplicate_siblings: bool,
 }
 
 /// A finished tree.
-pub struct Summit {
-    /// Its root, unless it has no leaves and its kind has no such tree.
+pub struct Finished {
+    /// The root, unless there are no leaves and the kind has no empty tree.
     pub root: Option<Digest>,
     /// Whether its edge duplicates, and two real siblings among the given nodes or above them are equal.
-    pub has_twins: bool,
+    pub has_duplicate_siblings: bool,
     /// The nodes of the wanted paths.
     pub nodes: Nodes,
 }
@@ -75,7 +75,7 @@ pub struct Summit {
 impl Assembly {
     /// A tree with no nodes yet.
     pub fn new(kind: &'static TreeKind, wanted: Wanted) -> Self {
-        Self { kind, wanted, given: Nodes::default(), kept: Nodes::default(), has_twins: false }
+        Self { kind, wanted, given: Nodes::default(), kept: Nodes::default(), has_duplicate_siblings: false }
     }
 
     /// The leaves whose paths will be asked for.
@@ -104,7 +104,7 @@ impl Assembly {
     /// The lowest level that has 2<sup>`height`</sup> roots of subtrees or more, from its start.
     pub fn level_to_fold(&self, height: u32) -> Option<u32> {
         let is_full = |nodes: &[Placed]| nodes.len() >> height > 0 && nodes[0].0 == 0;
-        (1..=MOST_HEIGHT).find(|&level| is_full(&self.given.0[level as usize]))
+        (1..=MAX_HEIGHT).find(|&level| is_full(&self.given.0[level as usize]))
     }
 
     /// Replaces those by the subtrees of that `height` over them. `subtrees` makes these from their leaves' bytes, with
@@ -119,7 +119,8 @@ impl Assembly {
         let count = nodes.len() >> height;
         let mut leaves = Vec::with_capacity((count << height) * length);
         nodes.drain(..count << height).for_each(|node| leaves.extend_from_slice(&node.1[..length]));
-        self.has_twins |= self.kind.edge == Edge::Duplicate && leaves.chunks(length << height).any(has_twins);
+        self.has_duplicate_siblings |=
+            self.kind.edge == Edge::Duplicate && leaves.chunks(length << height).any(has_duplicate_siblings);
         let is_wanted = (0..count as u64).any(|index| self.wanted.is_below(level + height, index));
         for (index, subtree) in (0..).zip(subtrees(&leaves, is_wanted)?) {
             self.add(level + height, index, &subtree);
@@ -132,8 +133,9 @@ impl Assembly {
         mut self,
         height: u32,
         parents: impl Fn(&[u8]) -> Result<Vec<Folded>, E>,
-    ) -> Result<Summit, E> {
-        let (kind, mut risen, mut has_twins) = (self.kind, Vec::new(), self.has_twins);
+    ) -> Result<Finished, E> {
+        let (kind, mut risen, mut has_duplicate_siblings) =
+            (self.kind, Vec::new(), self.has_duplicate_siblings);
         for level in 0..height {
             let mut nodes = std::mem::take(&mut self.given.0[level as usize]);
             nodes.append(&mut risen);
@@ -142,7 +144,7 @@ impl Assembly {
             let (mut indices, mut children, mut promoted) = (Vec::new(), Vec::new(), None);
             for family in nodes.chunk_by(|a, b| a.0 / 2 == b.0 / 2) {
                 let (index, own) = family[0];
-                has_twins |= family.get(1).is_some_and(|sibling| sibling.1 == own);
+                has_duplicate_siblings |= family.get(1).is_some_and(|sibling| sibling.1 == own);
                 match family.get(1).map(|sibling| sibling.1).or_else(|| kind.stand_in(level, || own)) {
                     Some(sibling) => {
                         let pair = if index % 2 == 0 { [own, sibling] } else { [sibling, own] };
@@ -160,13 +162,17 @@ impl Assembly {
         }
         let top = self.given.0[height as usize].first().or(risen.first());
         let root = top.map(|node| node.1).or_else(|| kind.empty_root(height));
-        Ok(Summit { root, has_twins: has_twins && kind.edge == Edge::Duplicate, nodes: self.kept })
+        Ok(Finished {
+            root,
+            has_duplicate_siblings: has_duplicate_siblings && kind.edge == Edge::Duplicate,
+            nodes: self.kept,
+        })
     }
 }
 
 /// Whether two siblings are equal in the complete subtree over these 32-byte leaves. That needs no hashing: equal
 /// nodes have equal leaves.
-pub fn has_twins(leaves: &[u8]) -> bool {
+pub fn has_duplicate_siblings(leaves: &[u8]) -> bool {
     let widths =
         std::iter::successors(Some(32), |width| Some(2 * width)).take_while(|&width| width < leaves.len());
     widths.into_iter().any(|width| leaves.chunks(2 * width).any(|pair| pair[..width] == pair[width..]))

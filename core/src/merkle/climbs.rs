@@ -15,7 +15,7 @@ pub struct Climbs {
 
 /// A leaf's digest and its path.
 pub struct ToClimb {
-    /// Where the climb starts.
+    /// The leaf digest from which the climb starts.
     pub leaf: Digest,
     /// The siblings, from the leaf up.
     pub path: Vec<Digest>,
@@ -27,13 +27,13 @@ pub struct ToClimb {
     pub mixed_length: Option<u64>,
 }
 
-/// Where a climb ended.
+/// The result of a climb from a leaf along its authentication path.
 #[derive(Default, PartialEq)]
 pub struct Climbed {
     /// What it reached.
     pub root: Digest,
     /// A bit for each sibling that equalled the node beside it.
-    pub twins: u64,
+    pub duplicates: u64,
 }
 
 impl Climbs {

@@ -56,8 +56,8 @@ impl Job for Subtrees {
         false
     }
 
-    fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&&[u8]]) -> R) -> R {
-        let bytes = probe_bytes(self.kind, count * self.item_bytes());
+    fn with_known_inputs<R>(&self, count: usize, test: impl FnOnce(&[&&[u8]]) -> R) -> R {
+        let bytes = known_bytes(self.kind, count * self.item_bytes());
         test(&Vec::from_iter(&Vec::from_iter(bytes.chunks(self.item_bytes()))))
     }
 
@@ -101,13 +101,13 @@ impl Job for Climbs {
 
     fn on_cpu(&self, item: &ToClimb, _: Simd) -> Climbed {
         item.path.iter().enumerate().fold(
-            Climbed { root: item.leaf, twins: 0 },
-            |Climbed { root, twins }, (step, sibling)| {
+            Climbed { root: item.leaf, duplicates: 0 },
+            |Climbed { root, duplicates }, (step, sibling)| {
                 let [left, right] =
                     if item.left_siblings >> step & 1 == 1 { [sibling, &root] } else { [&root, sibling] };
                 Climbed {
                     root: self.kind.suite.node(left, right),
-                    twins: twins | u64::from(left == right) << step,
+                    duplicates: duplicates | u64::from(left == right) << step,
                 }
             },
         )
@@ -123,9 +123,9 @@ impl Job for Climbs {
             != item.root
     }
 
-    fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&ToClimb]) -> R) -> R {
+    fn with_known_inputs<R>(&self, count: usize, test: impl FnOnce(&[&ToClimb]) -> R) -> R {
         let (suite, each) = (self.kind.suite, self.levels * self.kind.suite.digest_bytes());
-        let probe = |(number, bytes): (usize, &[u8])| {
+        let input = |(number, bytes): (usize, &[u8])| {
             let path: Vec<_> = bytes.chunks(suite.digest_bytes()).skip(number % 3).map(digest_of).collect();
             ToClimb {
                 leaf: path[0],
@@ -136,7 +136,7 @@ impl Job for Climbs {
             }
         };
         test(&Vec::from_iter(&Vec::from_iter(
-            probe_bytes(self.kind, count * each).chunks(each).enumerate().map(probe),
+            known_bytes(self.kind, count * each).chunks(each).enumerate().map(input),
         )))
     }
 
@@ -166,7 +166,7 @@ impl Job for Climbs {
 }
 
 /// Fixed bytes that `kind` takes as leaves or digests. In a field, a quarter of the elements are edge cases.
-fn probe_bytes(kind: &TreeKind, length: usize) -> Vec<u8> {
+fn known_bytes(kind: &TreeKind, length: usize) -> Vec<u8> {
     let mut rng = ChaCha8Rng::seed_from_u64(6962);
     let drawn = std::iter::repeat_with(|| rng.next_u64());
     let Some(field) = kind.suite.field() else {

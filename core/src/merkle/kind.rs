@@ -4,18 +4,18 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
-use super::{Digest, LeafShape, MOST_HEIGHT, Suite, digest_of};
+use super::{Digest, LeafShape, MAX_HEIGHT, Suite, digest_of};
 
 /// What becomes of a node that has no right sibling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Edge {
-    /// It is its own parent.
+    /// A node with no sibling moves up unchanged.
     Promote,
-    /// It pairs with itself.
+    /// A node with no sibling is paired with itself.
     Duplicate,
-    /// It pairs with the all-zero digest.
+    /// A node with no sibling is paired with the all-zero digest.
     Zero,
-    /// It pairs with the root over as many all-zero leaf digests. Only such a tree can be given a height.
+    /// A node with no sibling is paired with the root over all-zero leaf digests. Only such a tree takes a height.
     Pad,
 }
 
@@ -27,7 +27,7 @@ pub struct TreeKind {
     pub suite: &'static dyn Suite,
     /// What it does with a node that has no right sibling.
     pub edge: Edge,
-    /// Whether it has RFC 6962's consistency proofs.
+    /// Whether the tree has RFC 6962's consistency proofs.
     pub has_consistency_proofs: bool,
     /// Whether a list's length can be mixed into its root, as in SSZ.
     pub mixes_in_length: bool,
@@ -101,7 +101,7 @@ impl TreeKind {
         let roots = self.zero_roots.get_or_init(|| {
             let upwards =
                 std::iter::successors(Some(Digest::default()), |below| Some(self.suite.node(below, below)));
-            upwards.take(MOST_HEIGHT as usize + 1).collect()
+            upwards.take(MAX_HEIGHT as usize + 1).collect()
         });
         roots[level as usize]
     }
@@ -120,7 +120,7 @@ impl TreeKind {
     }
 }
 
-/// Each exists once, in the catalogue.
+/// Kinds are compared by identity, since each exists once, in the catalogue.
 impl PartialEq for TreeKind {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)

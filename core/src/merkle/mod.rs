@@ -16,7 +16,7 @@ mod subtrees;
 pub mod suite;
 pub mod top;
 
-pub use self::assembly::{Assembly, Nodes, Summit, Wanted, has_twins};
+pub use self::assembly::{Assembly, Finished, Nodes, Wanted, has_duplicate_siblings};
 pub use self::climbs::{Climbed, Climbs, ToClimb};
 pub use self::kind::{Edge, TreeKind};
 pub use self::route::Route;
@@ -25,7 +25,7 @@ pub use self::subtrees::{Folded, Subtrees};
 pub use self::suite::{Digest, LeafShape, Suite, digest_of};
 
 /// The greatest height of a tree.
-pub const MOST_HEIGHT: u32 = 64;
+pub const MAX_HEIGHT: u32 = 64;
 
 /// The least height that has room for `size` leaves.
 pub fn height_for(size: u64) -> u32 {

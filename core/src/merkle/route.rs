@@ -4,15 +4,15 @@ use super::{Digest, Edge, TreeKind, has_place, height_for};
 
 /// The way from a leaf to the root. Bit i of each mask is for entry i of the path.
 pub struct Route {
-    /// Where the sibling is on the left.
+    /// A bit for each step at which the sibling is on the left.
     pub left_siblings: u64,
     /// Where the node pairs with itself. Nowhere else may a Bitcoin path have a sibling that equals the node: that
     /// would prove a leaf past the list's end (CVE-2012-2459).
-    pub twins: u64,
+    pub duplicates: u64,
 }
 
 impl Route {
-    /// For leaf `index` of `size`, or why `path` cannot be its path. In a tree with a stated `height`, the leaves may
+    /// The route of leaf `index` of `size`, or why `path` cannot be its path. With a stated `height`, the leaves may
     /// lie anywhere.
     pub fn new(
         kind: &TreeKind,
@@ -32,13 +32,13 @@ impl Route {
             None if index >= size => return Err(format!("index {index} is outside a tree of size {size}")),
             None => size - 1,
         };
-        let (mut route, mut length, mut is_edge_right) = (Self { left_siblings: 0, twins: 0 }, 0, true);
+        let (mut route, mut length, mut is_edge_right) = (Self { left_siblings: 0, duplicates: 0 }, 0, true);
         for level in 0..height.unwrap_or(height_for(size)) {
             let has_sibling = index >> level ^ 1 <= last >> level;
             match kind.edge {
                 _ if has_sibling => route.left_siblings |= (index >> level & 1) << length,
                 Edge::Promote => continue,
-                Edge::Duplicate => route.twins |= 1 << length,
+                Edge::Duplicate => route.duplicates |= 1 << length,
                 Edge::Zero | Edge::Pad => {
                     is_edge_right &= path.get(length).copied() == kind.stand_in(level, Digest::default)
                 }

@@ -1,6 +1,6 @@
 //! A kind of tree with its options, and the rules that its leaves must meet.
 
-use super::{Digest, Edge, LeafShape, MOST_HEIGHT, TreeKind, digest_of};
+use super::{Digest, Edge, LeafShape, MAX_HEIGHT, TreeKind, digest_of};
 use crate::text::counted;
 
 /// The most field elements in a leaf.
@@ -20,7 +20,7 @@ pub struct Spec {
 }
 
 impl Spec {
-    /// With no option.
+    /// A tree of that `kind`, with no option set.
     pub fn new(kind: &'static TreeKind) -> Self {
         Self { kind, hashed: false, height: None, mix_length: None }
     }
@@ -28,8 +28,8 @@ impl Spec {
     /// Fails if the kind lacks one of the options.
     pub fn check(self) -> Result<(), String> {
         match (self.height, self.mix_length) {
-            (Some(height), _) if height > MOST_HEIGHT => {
-                Err(format!("a height is at most {MOST_HEIGHT}, not {height}"))
+            (Some(height), _) if height > MAX_HEIGHT => {
+                Err(format!("a height is at most {MAX_HEIGHT}, not {height}"))
             }
             (_, Some(_)) if !self.kind.mixes_in_length => {
                 Err(format!("{} mixes in no length; ssz does", self.kind.name))
@@ -77,7 +77,10 @@ impl Spec {
         let kind = self.kind;
         let element_bytes = kind.suite.field().map_or(1, |field| field.element_bytes);
         if !bytes.is_multiple_of(element_bytes) {
-            return Err(format!("it has {}, and an element takes {element_bytes}", counted(bytes, "byte")));
+            return Err(format!(
+                "it has {}, and an element requires {element_bytes}",
+                counted(bytes, "byte")
+            ));
         }
         let check_is = |what: &str, needed: usize| match bytes == needed {
             true => Ok(()),

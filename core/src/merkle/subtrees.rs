@@ -19,9 +19,9 @@ pub struct Subtrees {
 /// A complete subtree.
 #[derive(Default, PartialEq)]
 pub struct Folded {
-    /// Its root.
+    /// The subtree's root.
     pub root: Digest,
-    /// If they were wanted, all the nodes below that: level by level, from the top.
+    /// All the nodes below the root, if they were wanted: level by level, from the top.
     pub nodes: Vec<Digest>,
 }
 

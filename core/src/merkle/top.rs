@@ -1,6 +1,6 @@
-//! From the roots of a tree's subtrees, and its loose leaves, to its own root.
+//! From the roots of a tree's subtrees, and its remaining leaves, to its own root.
 
-use super::{Assembly, Subtrees, Summit, TreeKind};
+use super::{Assembly, Finished, Subtrees, TreeKind};
 use crate::job::{Executor, Job, RunOptions};
 
 /// A level with fewer nodes than this is not worth a trip to a GPU by itself.
@@ -13,9 +13,9 @@ pub fn grain(job: &Subtrees) -> usize {
     (GRAIN_SECONDS / job.hash_calls().typical_cpu_seconds()).ceil() as usize
 }
 
-/// Whether finishing `assembly`, with so many `loose` leaves more, may run a batch.
-pub fn may_use_gpu(assembly: &Assembly, loose: usize) -> bool {
-    assembly.breadth() + loose >= BROAD || assembly.level_to_fold(Subtrees::SHORT).is_some()
+/// Whether finishing `assembly`, with so many `remaining` leaves more, may run a batch.
+pub fn may_use_gpu(assembly: &Assembly, remaining: usize) -> bool {
+    assembly.breadth() + remaining >= BROAD || assembly.level_to_fold(Subtrees::SHORT).is_some()
 }
 
 /// Takes `assembly` up to `height`.
@@ -24,7 +24,7 @@ pub fn finish<E: Executor>(
     kind: &'static TreeKind,
     mut assembly: Assembly,
     height: u32,
-) -> Result<Summit, E::Error> {
+) -> Result<Finished, E::Error> {
     let pairs = Subtrees::pairs(kind);
     // Beside a GPU's time for the subtrees, the CPU's time for thousands of nodes above them would count.
     while let Some(level) = assembly.level_to_fold(Subtrees::SHORT) {

@@ -6,7 +6,7 @@ use std::hint::black_box;
 /// A kind of hash call, in which costs and ceilings are counted.
 #[derive(Debug)]
 pub struct Primitive {
-    /// Its name in reports.
+    /// The primitive's name in reports.
     pub name: &'static str,
     /// Roughly what a call takes on one core of a recent CPU: enough to tell a small job from a large one.
     pub cpu_seconds: f64,
@@ -14,7 +14,7 @@ pub struct Primitive {
     pub gpu_work: f64,
     /// The kernel that makes nothing but such calls, in registers.
     pub rate_kernel: &'static str,
-    /// That kernel's `NODE_WORDS`, or 0 if it has no use for one.
+    /// The rate kernel's `NODE_WORDS`, or 0 if it has no use for one.
     pub node_words: u32,
     /// The second way of making a call in WGSL, if there is one.
     pub wgsl_variant: Option<WgslVariant>,
@@ -27,9 +27,9 @@ pub struct Primitive {
 /// A second way to write a primitive in WGSL, which is faster on some devices.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum WgslVariant {
-    /// With native 64-bit integers, in place of pairs of words.
+    /// The variant with native 64-bit integers, in place of pairs of words.
     Int64,
-    /// With some additions done by the multiplier.
+    /// The variant in which the multiplier does some of the additions.
     MixedAdds,
 }
 
@@ -37,7 +37,7 @@ pub enum WgslVariant {
 pub struct Table {
     /// The name that kernels know it by.
     pub name: &'static str,
-    /// Its entries.
+    /// The table's entries.
     pub values: Vec<u64>,
 }
 

@@ -25,17 +25,17 @@ pub struct Field {
 /// A permutation of a fixed number of field elements.
 #[derive(Debug)]
 pub struct Permutation {
-    /// Its field.
+    /// The field that the state's elements are in.
     pub field: &'static Field,
     /// The elements in its state, at most [`MAX_WIDTH`].
     pub width: usize,
-    /// Its multiplications of two whole elements. Those by small constants are not counted.
+    /// The multiplications of two full elements in one permutation. Those by small constants are not counted.
     pub multiplications: usize,
     /// Whether its S-box is a root, which takes a kernel many passes of a loop.
     pub takes_roots: bool,
     /// Permutes `width` canonical elements.
     pub permute: fn(&mut [u64]),
-    /// Its kernel file, without the extension.
+    /// The permutation's kernel file, without the extension.
     pub file: &'static str,
     /// The compile-time constants that this file needs, besides `WIDTH`.
     pub constants: &'static [(&'static str, u32)],

@@ -37,7 +37,7 @@ pub static MULTIPLICATION: Primitive = Primitive {
 /// What 2^64 is congruent to. 2^96 is congruent to −1.
 const EPSILON: u64 = 0xffff_ffff;
 
-/// Any 128-bit number, modulo p.
+/// Reduces any 128-bit number modulo p.
 #[inline(always)]
 pub fn reduce(x: u128) -> u64 {
     let (low, middle, top) = (x as u64, (x >> 64) as u64 & EPSILON, (x >> 96) as u64);
@@ -48,13 +48,13 @@ pub fn reduce(x: u128) -> u64 {
     sum.min(sum.wrapping_sub(P))
 }
 
-/// Of any two 64-bit numbers.
+/// The sum of any two 64-bit numbers, modulo p.
 #[inline(always)]
 pub fn add(a: u64, b: u64) -> u64 {
     reduce(u128::from(a) + u128::from(b))
 }
 
-/// Of any two 64-bit numbers.
+/// The product of any two 64-bit numbers, modulo p.
 #[inline(always)]
 pub fn multiply(a: u64, b: u64) -> u64 {
     reduce(u128::from(a) * u128::from(b))

@@ -14,7 +14,7 @@ use super::{Permutation, Table};
 pub const MATRIX_ROW: [u32; 12] = [17, 15, 41, 16, 2, 28, 13, 13, 39, 18, 34, 20];
 /// What the matrix has besides, in its first corner.
 const MATRIX_CORNER: u64 = 8;
-/// Of 30 rounds, those in which only element 0 goes through the S-box.
+/// The rounds, of 30, in which only element 0 goes through the S-box.
 const PARTIAL_ROUNDS: Range<usize> = 4..26;
 
 /// Plonky2 drew them from this generator, as `gen_range(0..P)` of rand 0.8 does.
@@ -25,7 +25,7 @@ pub static ROUND_CONSTANTS: LazyLock<[[u64; 12]; 30]> = LazyLock::new(|| {
     std::array::from_fn(|_| std::array::from_fn(|_| drawn.next().expect("it never ends")))
 });
 
-/// Its descriptor.
+/// The descriptor of Plonky2's Poseidon.
 pub static PERMUTATION: Permutation = Permutation {
     field: &FIELD,
     width: 12,

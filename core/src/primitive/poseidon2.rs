@@ -14,7 +14,7 @@ const BLOCK_MATRIX: [[u128; 4]; 4] = [[2, 3, 1, 1], [1, 2, 3, 1], [1, 1, 2, 3], 
 pub struct Poseidon2<const WIDTH: usize> {
     /// The first four come before the partial rounds.
     pub full_constants: [[u64; WIDTH]; FULL_ROUNDS],
-    /// For element 0.
+    /// The constant that each partial round adds to element 0.
     pub partial_constants: [u64; PARTIAL_ROUNDS],
     /// The inner matrix is all ones, plus this diagonal. Each entry is a numerator and a power of two to divide by.
     pub diagonal_fractions: [(i32, u32); WIDTH],
@@ -25,7 +25,7 @@ pub struct Poseidon2<const WIDTH: usize> {
 pub static WIDTH_8: LazyLock<Poseidon2<8>> =
     LazyLock::new(|| Poseidon2::new([(-2, 0), (1, 0), (2, 0), (1, 1), (3, 0), (-1, 1), (-3, 0), (-4, 0)]));
 
-/// Its `default_goldilocks_poseidon2_12`, which Miden uses.
+/// Plonky3's `default_goldilocks_poseidon2_12`, which Miden uses.
 #[rustfmt::skip]
 pub static WIDTH_12: LazyLock<Poseidon2<12>> = LazyLock::new(|| Poseidon2::new([
     (-2, 0), (1, 0), (2, 0), (1, 1), (3, 0), (4, 0), (-1, 1), (-3, 0), (-4, 0), (1, 2), (-1, 2), (1, 3),

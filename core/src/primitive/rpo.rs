@@ -11,7 +11,7 @@ use super::{Permutation, Table};
 /// The first row of the circulant matrix.
 pub const MATRIX_ROW: [u32; 12] = [7, 23, 8, 26, 13, 10, 9, 7, 6, 22, 21, 8];
 
-/// For each half of the 7 rounds, by the paper's section 2.2: nine bytes of SHAKE256 each.
+/// The constants of each half of the 7 rounds, by the paper's section 2.2: nine bytes of SHAKE256 each.
 pub static ROUND_CONSTANTS: LazyLock<[[u64; 12]; 14]> = LazyLock::new(|| {
     let mut stream = Shake256::default().chain(format!("RPO({P},12,4,128)")).finalize_xof();
     let mut draw = |_| {
@@ -22,7 +22,7 @@ pub static ROUND_CONSTANTS: LazyLock<[[u64; 12]; 14]> = LazyLock::new(|| {
     std::array::from_fn(|_| std::array::from_fn(&mut draw))
 });
 
-/// Its descriptor.
+/// The descriptor of Rescue-Prime Optimized.
 pub static PERMUTATION: Permutation = Permutation {
     field: &FIELD,
     width: 12,

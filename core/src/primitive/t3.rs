@@ -8,9 +8,9 @@ use super::field::whole_state;
 use super::goldilocks::{FIELD, P, ROOT7_MULTIPLICATIONS, add, inverse, multiply, power7, root7};
 use super::{Permutation, Table};
 
-/// One of the two.
+/// The constants of one of the two teaching permutations.
 pub struct T3 {
-    /// For element 0, in each round.
+    /// The constant that each round adds to element 0.
     pub constants: [u64; 64],
     /// Whether even rounds take the seventh root.
     is_rescue: bool,

@@ -1,17 +1,17 @@
-//! Hash chains in lanes.
+//! Hash chains in SIMD lanes.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
 use crate::primitive::Digest;
 
-/// Those of one key. A step hashes one block, in which the value follows a byte that counts the steps.
+/// The hash chains of one key. A step hashes one block, in which the value follows a byte that counts the steps.
 pub trait Chains {
     /// A value along one.
     type Node;
     /// What a step hashes.
     type Block: Copy + AsMut<[u8]>;
-    /// Where the value is in that.
+    /// Where the chain's value lies in the hash's input.
     const VALUE: Range<usize>;
 
     /// The block for this `step` of a `chain`.
@@ -24,16 +24,16 @@ pub trait Chains {
     fn node(bytes: &[u8]) -> Self::Node;
 }
 
-/// As [`shape::walk_chains`](crate::shape::walk_chains), for 1 to `MOST` chains.
-pub fn walk_chains<C: Chains, const MOST: usize>(
+/// As [`shape::walk_chains`](crate::shape::walk_chains), for 1 to `MAX` chains.
+pub fn walk_chains<C: Chains, const MAX: usize>(
     chains: &C,
     values: &mut [C::Node],
     steps: impl Fn(usize) -> Range<u32>,
 ) {
     // The longest go first, so those that are still walking are always at the front. Their lengths are public.
-    let order = &mut std::array::from_fn::<_, MOST, _>(|chain| chain)[..values.len()];
+    let order = &mut std::array::from_fn::<_, MAX, _>(|chain| chain)[..values.len()];
     order.sort_unstable_by_key(|&chain| Reverse(steps(chain).len()));
-    let (mut blocks, mut digests) = ([chains.block(0, 0, &values[0]); MOST], [[0; 32]; MOST]);
+    let (mut blocks, mut digests) = ([chains.block(0, 0, &values[0]); MAX], [[0; 32]; MAX]);
     for (block, &chain) in blocks.iter_mut().zip(&*order) {
         *block = chains.block(chain, steps(chain).start, &values[chain]);
     }

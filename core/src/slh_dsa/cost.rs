@@ -20,13 +20,13 @@ pub fn sign(params: &Params) -> HashCalls {
     fors(params) + keygen(params) * params.d as f64
 }
 
-/// The same with the trees from `layer` up at hand, whose lowest still signs.
+/// The calls that signing needs when the trees from `layer` up are cached. The lowest of them still signs.
 pub fn sign_below(params: &Params, layer: usize) -> HashCalls {
     fors(params) + keygen(params) * layer as f64 + wots_signature(params)
 }
 
 /// A tree, and the signature of its root.
-pub fn keep(params: &Params) -> HashCalls {
+pub fn cache_tree(params: &Params) -> HashCalls {
     keygen(params) + wots_signature(params)
 }
 
@@ -35,7 +35,7 @@ fn wots_signature(params: &Params) -> HashCalls {
     step(params) * (params.chains() as f64 * f64::from(params.winternitz().steps() + 2) / 2.0)
 }
 
-/// For an average message.
+/// The calls that verifying needs, for an average message.
 pub fn verify(params: &Params) -> HashCalls {
     let path = |height| path(params, height);
     let fors = (step(params) + path(params.a)) * params.k as f64 + compress(params, params.k);
@@ -65,7 +65,7 @@ pub fn fors_leaf(params: &Params) -> HashCalls {
     step(params) * 2.0
 }
 
-/// From a leaf up `height` levels.
+/// The calls that climbing `height` levels from a leaf needs.
 pub fn path(params: &Params, height: usize) -> HashCalls {
     compress(params, 2) * height as f64
 }

@@ -2,7 +2,7 @@
 
 use super::gpu::knobs::KNOBS;
 use super::jobs::{Keygen, Sign, SignFors, Verify};
-use super::{Keep, Scheme};
+use super::{CacheTree, Scheme};
 use crate::family::{Fact, Family, FamilyInfo, JobVisitor, KEY_AND_REQUEST_BYTES};
 use crate::job::{Job, Operation};
 
@@ -41,8 +41,9 @@ impl Family for &'static Scheme {
     }
 
     fn visit_helper_jobs<V: JobVisitor + Copy>(self, visitor: V) -> Vec<V::Output> {
-        Keygen(self)
-            .with_probes(1, |keys| vec![visitor.visit(&Keep { scheme: self, key: keys[0], above: 1 })])
+        Keygen(self).with_known_inputs(1, |keys| {
+            vec![visitor.visit(&CacheTree { scheme: self, key: keys[0], above: 1 })]
+        })
     }
 
     fn unit_bytes(self, operation: Operation, message_bytes: usize) -> usize {

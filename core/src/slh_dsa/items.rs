@@ -9,7 +9,7 @@ pub struct ToSign<'a> {
     pub key: &'a PrivateKey,
     /// R, from PRF_msg.
     pub randomizer: Value,
-    /// From H_msg.
+    /// The message's digest, from H_msg.
     pub digest: Digest,
 }
 
@@ -29,7 +29,7 @@ impl<'a> ToSign<'a> {
 pub struct ToVerify<'a> {
     /// The key.
     pub key: &'a PublicKey,
-    /// From H_msg.
+    /// The message's digest, from H_msg.
     pub digest: Digest,
     /// The whole signature.
     pub signature: &'a [u8],

@@ -66,8 +66,8 @@ impl Job for Keygen {
         false
     }
 
-    fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&PrivateKey]) -> R) -> R {
-        test(&Vec::from_iter(Probe::first(count, &self.0.params).iter().map(|probe| &probe.key)))
+    fn with_known_inputs<R>(&self, count: usize, test: impl FnOnce(&[&PrivateKey]) -> R) -> R {
+        test(&Vec::from_iter(KnownInput::first(count, &self.0.params).iter().map(|input| &input.key)))
     }
 
     fn write_item(&self, key: &PrivateKey, row: &mut [u32]) {
@@ -92,9 +92,9 @@ impl Job for Sign {
         signed.root != item.key.public.root
     }
 
-    fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&ToSign]) -> R) -> R {
-        let probes = Probe::first(count, &self.0.params);
-        test(&Vec::from_iter(&Vec::from_iter(probes.iter().map(Probe::to_sign))))
+    fn with_known_inputs<R>(&self, count: usize, test: impl FnOnce(&[&ToSign]) -> R) -> R {
+        let inputs = KnownInput::first(count, &self.0.params);
+        test(&Vec::from_iter(&Vec::from_iter(inputs.iter().map(KnownInput::to_sign))))
     }
 
     fn write_item(&self, item: &ToSign, row: &mut [u32]) {
@@ -119,8 +119,8 @@ impl Job for SignFors {
         false
     }
 
-    fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&ToSign]) -> R) -> R {
-        Sign(self.0).with_probes(count, test)
+    fn with_known_inputs<R>(&self, count: usize, test: impl FnOnce(&[&ToSign]) -> R) -> R {
+        Sign(self.0).with_known_inputs(count, test)
     }
 
     fn write_item(&self, item: &ToSign, row: &mut [u32]) {
@@ -149,9 +149,9 @@ impl Job for Verify {
         *root != item.key.root
     }
 
-    fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&ToVerify]) -> R) -> R {
-        let probes = Probe::first(count, &self.0.params);
-        test(&Vec::from_iter(&Vec::from_iter(probes.iter().map(Probe::to_verify))))
+    fn with_known_inputs<R>(&self, count: usize, test: impl FnOnce(&[&ToVerify]) -> R) -> R {
+        let inputs = KnownInput::first(count, &self.0.params);
+        test(&Vec::from_iter(&Vec::from_iter(inputs.iter().map(KnownInput::to_verify))))
     }
 
     fn write_item(&self, item: &ToVerify, row: &mut [u32]) {
@@ -164,23 +164,25 @@ impl Job for Verify {
 }
 
 /// Fixed, patternless inputs. The trees take any bytes, so neither key nor signature needs to be a real one.
-pub(super) struct Probe {
+pub(super) struct KnownInput {
     key: PrivateKey,
     pub digest: Digest,
     signature: Vec<u8>,
 }
 
-impl Probe {
+impl KnownInput {
     pub fn first(count: usize, params: &Params) -> Vec<Self> {
-        let probe = |number: usize| {
+        let input = |number: usize| {
             let mut signature = vec![0; params.signature_bytes()];
-            Shake256::default().chain(format!("probe {number}")).finalize_xof_into(&mut signature);
+            Shake256::default()
+                .chain(format!("known-answer input {number}"))
+                .finalize_xof_into(&mut signature);
             let [seed, prf, public_seed, root] =
                 [1, 2, 3, 4].map(|at| Value::new(&signature[at..][..params.n]));
             let key = PrivateKey { seed, prf, public: PublicKey { seed: public_seed, root } };
             Self { key, digest: Digest::split(params, &signature[..params.m()]), signature }
         };
-        (0..count).map(probe).collect()
+        (0..count).map(input).collect()
     }
 
     pub fn to_sign(&self) -> ToSign<'_> {

@@ -104,7 +104,7 @@ impl<'a> HMsg<'a> {
         Digest::split(params, &self.finish_unsplit()[..params.m()])
     }
 
-    /// Its `m` bytes, and then zeros.
+    /// The digest's `m` bytes, padded with zeros.
     pub(super) fn finish_unsplit(self) -> [u8; MAX_M] {
         let mut all = [0; MAX_M];
         let bytes = &mut all[..self.params.m()];

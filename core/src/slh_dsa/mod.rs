@@ -33,7 +33,7 @@ pub use self::items::{ToSign, ToVerify};
 pub use self::params::{HashFamily, Params, Size};
 pub use self::scheme::Scheme;
 use self::suite::{Suite, with_suite};
-pub use self::top_layers::{Keep, SignBelow, TopLayerCache, TopLayers};
+pub use self::top_layers::{CacheTree, SignBelow, TopLayerCache, TopLayers};
 pub use self::value::Value;
 use crate::simd::Simd;
 
@@ -58,7 +58,7 @@ pub struct PrivateKey {
 }
 
 impl PrivateKey {
-    /// From the standard's raw bytes, which are four values of one length.
+    /// Reads the standard's raw bytes, which are four values of one length.
     pub fn from_bytes(bytes: &[u8]) -> Self {
         let [seed, prf, public_seed, root] =
             [0, 1, 2, 3].map(|part| Value::new(&bytes[part * bytes.len() / 4..][..bytes.len() / 4]));
@@ -79,7 +79,7 @@ impl PrivateKey {
 pub struct Signed {
     /// The signature's bytes.
     pub signature: Bytes,
-    /// For a whole signature this is PK.root, unless the key is damaged.
+    /// The root that the signature leads to. For a complete signature it is PK.root, unless the key is corrupt.
     pub root: Value,
 }
 

@@ -92,7 +92,7 @@ impl Params {
         matches!(self.family, HashFamily::Sha2) && self.n > 16
     }
 
-    /// Whether it uses SHA-512 or Keccak.
+    /// Whether the set uses SHA-512 or Keccak.
     pub const fn has_64_bit_hash(&self) -> bool {
         self.uses_sha512() || matches!(self.family, HashFamily::Shake)
     }

@@ -9,7 +9,7 @@ pub const MAX_CONTEXT_BYTES: usize = 255;
 /// A hash function that HashSLH-DSA may apply to a message first.
 #[derive(Debug)]
 pub struct Prehash {
-    /// As NIST's ACVP spells it.
+    /// The function's name, as NIST's ACVP spells it.
     pub name: &'static str,
     /// The last arc of its object identifier, under 2.16.840.1.101.3.4.2.
     arc: u8,

@@ -14,7 +14,7 @@ pub struct Layer<'a> {
     pub leaf: u32,
     /// A value from each of its chains.
     pub values: &'a [u8],
-    /// Its path.
+    /// The authentication path in this layer's tree.
     pub path: &'a [u8],
 }
 
@@ -30,18 +30,18 @@ impl Layer<'_> {
     }
 }
 
-/// From a digest to a root. Each layer signs the root that the one before it reached.
+/// The way from a digest to a root. Each layer signs the root that the one before it reached.
 pub struct Climb<'a> {
     /// What the first layer signs.
     pub digest: Node,
-    /// As many as their set has.
+    /// The signature's layers, as many as their set has.
     pub layers: Vec<Layer<'a>>,
     /// What the last should reach.
     pub root: Node,
 }
 
 impl Climb<'_> {
-    /// That of its layers.
+    /// The parameter set of the layers.
     pub fn set(&self) -> &'static Set {
         self.layers[0].suite.set
     }
@@ -135,7 +135,7 @@ impl<'a> Claim<'a> {
         }
     }
 
-    /// It is a signature of that `digest` if each of these reaches its root.
+    /// The climbs to check: the signature is valid for `digest` if each of them reaches its root.
     pub fn into_climbs(mut self, digest: Node) -> Vec<Climb<'a>> {
         self.above.push(Climb { digest, layers: self.layers, root: self.key.root });
         self.above

@@ -25,7 +25,7 @@ impl Set {
         HashCalls::of(primitive, self.function.blocks(bytes))
     }
 
-    /// Of an XMSS hash under a seed, with so many `bytes` after that.
+    /// The calls of one XMSS hash under a seed, with so many `bytes` after the seed.
     fn seeded_calls(&self, bytes: usize) -> HashCalls {
         self.calls(bytes + if self.key_fills_block() { 0 } else { xmss::prefix_bytes(self) + self.n })
     }
@@ -40,7 +40,7 @@ impl Set {
         }
     }
 
-    /// Of the starts of a one-time key's chains.
+    /// The calls that derive the starts of a one-time key's chains.
     pub(super) fn secret_calls(&self) -> HashCalls {
         let each = match self.is_lms() {
             true => self.step_calls(),
@@ -49,12 +49,12 @@ impl Set {
         each * self.chains() as f64
     }
 
-    /// Of walking them all to their ends.
+    /// The calls that walk all of a one-time key's chains to their ends.
     pub(super) fn chain_calls(&self) -> HashCalls {
         self.step_calls() * (self.chains() as f64 * f64::from(self.steps()))
     }
 
-    /// From those ends to a leaf.
+    /// The calls that make a leaf from the ends of its chains.
     pub(super) fn leaf_calls(&self) -> HashCalls {
         match self.is_lms() {
             true => {

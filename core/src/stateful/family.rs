@@ -42,7 +42,7 @@ impl Family for Scheme {
         }
     }
 
-    /// Without the checks: a lower tree is counted once, and a new signature is not verified.
+    /// The checks are left out: a lower tree is counted once, and a new signature is not verified.
     fn unit_calls(self, operation: Operation) -> HashCalls {
         let leaf_calls = |set| UnitCalls.visit(&Subtrees::usual(set));
         let over_levels = |calls: &dyn Fn(&'static Set) -> HashCalls| {

@@ -51,7 +51,7 @@ impl Deref for Node {
     }
 }
 
-/// One of them.
+/// A hash function of LMS or XMSS.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names say it")]
 pub enum Function {

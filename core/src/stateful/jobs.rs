@@ -63,9 +63,9 @@ impl Job for Subtrees {
         false
     }
 
-    fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&Self::Item<'_>]) -> R) -> R {
-        let probes = Vec::from_iter((0..count).map(|number| probe(self.set, number)));
-        let items = probes.iter().map(|(tree, leaf, _)| (tree, leaf >> Self::HEIGHT));
+    fn with_known_inputs<R>(&self, count: usize, test: impl FnOnce(&[&Self::Item<'_>]) -> R) -> R {
+        let inputs = Vec::from_iter((0..count).map(|number| known_input(self.set, number)));
+        let items = inputs.iter().map(|(tree, leaf, _)| (tree, leaf >> Self::HEIGHT));
         test(&Vec::from_iter(&Vec::from_iter(items)))
     }
 
@@ -103,7 +103,7 @@ pub struct SignOnce(pub &'static Set);
 pub struct ToSign<'a> {
     /// The leaf's tree.
     pub tree: &'a SecretTree,
-    /// Its place there.
+    /// The index of the one-time key's leaf in its tree.
     pub leaf: u32,
     /// What it signs.
     pub digest: Node,
@@ -129,9 +129,9 @@ impl Job for SignOnce {
         false
     }
 
-    fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&ToSign]) -> R) -> R {
-        let probes = Vec::from_iter((0..count).map(|number| probe(self.0, number)));
-        let items = probes.iter().map(|&(ref tree, leaf, digest)| ToSign { tree, leaf, digest });
+    fn with_known_inputs<R>(&self, count: usize, test: impl FnOnce(&[&ToSign]) -> R) -> R {
+        let inputs = Vec::from_iter((0..count).map(|number| known_input(self.0, number)));
+        let items = inputs.iter().map(|&(ref tree, leaf, digest)| ToSign { tree, leaf, digest });
         test(&Vec::from_iter(&Vec::from_iter(items)))
     }
 
@@ -183,14 +183,17 @@ impl Job for Verify {
         *root != climb.root
     }
 
-    fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&Climb]) -> R) -> R {
+    fn with_known_inputs<R>(&self, count: usize, test: impl FnOnce(&[&Climb]) -> R) -> R {
         let set = self.0;
         let part = Vec::from_iter((0..set.part_bytes()).map(|at| (at * 167 % 251) as u8));
         let (values, path) = part.split_at(set.chains() * set.n);
         let layer = |(tree, leaf, _): (SecretTree, _, _)| Layer { suite: tree.suite, leaf, values, path };
         let climb = |number| Climb {
-            digest: probe(set, number).2,
-            layers: (number..).take(set.layers as usize).map(|number| layer(probe(set, number))).collect(),
+            digest: known_input(set, number).2,
+            layers: (number..)
+                .take(set.layers as usize)
+                .map(|number| layer(known_input(set, number)))
+                .collect(),
             root: Node::default(),
         };
         test(&Vec::from_iter(&Vec::from_iter((0..count).map(climb))))
@@ -226,7 +229,7 @@ impl Job for Verify {
 }
 
 /// A made-up tree, one of its leaves, and a digest.
-fn probe(set: &'static Set, number: usize) -> (SecretTree, u32, Node) {
+fn known_input(set: &'static Set, number: usize) -> (SecretTree, u32, Node) {
     let drawn = |part: u8| set.function.start(set.n, &[&number.to_le_bytes(), &[part]]).finish();
     let scattered = (number as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let suite = match set.is_lms() {

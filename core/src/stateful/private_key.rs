@@ -9,7 +9,7 @@ use super::{Family, Hasher, Node, PublicKey, Scheme, SecretTree};
 
 /// The seed of all of a key's trees.
 pub struct PrivateKey {
-    /// Its scheme.
+    /// The key's scheme.
     pub scheme: Scheme,
     seed: Zeroizing<Vec<u8>>,
 }

@@ -1,7 +1,7 @@
 //! Public keys, as the standards lay them out.
 
 use super::reader::Reader;
-use super::scheme::MOST_LEVELS;
+use super::scheme::MAX_LEVELS;
 use super::set::ADDRESS_BYTES;
 use super::suite::{lms, xmss};
 use super::{Family, Node, Refusal, SETS, Scheme, Set, Suite};
@@ -19,7 +19,7 @@ pub enum UnusableKey {
 }
 
 impl UnusableKey {
-    /// For a key of its `own` family that was `given_as` one of another, if those two are easily confused.
+    /// A hint for a key of its `own` family that was `given_as` one of another, if those two are easily confused.
     pub fn mix_up(own: Family, given_as: Family) -> Option<Self> {
         match (own, given_as) {
             (Family::Lms, Family::Hss) => Some(Self::IsBare),
@@ -32,13 +32,13 @@ impl UnusableKey {
 /// The top tree's root, and what is needed to reach it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PublicKey {
-    /// Its family.
+    /// The standard that the key belongs to.
     pub family: Family,
     /// How many trees a signature goes through.
     pub(super) levels: usize,
     /// The top tree.
     pub top: Suite,
-    /// Its root.
+    /// The root of the key's highest tree.
     pub root: Node,
 }
 
@@ -56,7 +56,7 @@ impl PublicKey {
 
     pub(super) fn read(family: Family, reader: &mut Reader) -> Result<Self, Refusal> {
         if family == Family::Hss {
-            let levels = Some(reader.number(4)? as usize).filter(|levels| (1..=MOST_LEVELS).contains(levels));
+            let levels = Some(reader.number(4)? as usize).filter(|levels| (1..=MAX_LEVELS).contains(levels));
             return Ok(Self {
                 family,
                 levels: levels.ok_or(Refusal::OtherType)?,
@@ -90,7 +90,7 @@ impl PublicKey {
         (self.family, self.levels, self.top.set) == (scheme.family, scheme.levels(), scheme.set(0))
     }
 
-    /// As much of its scheme's name as it tells.
+    /// The name of the key's scheme, as far as the key tells it.
     pub fn scheme_name(&self) -> String {
         let name = self.top.set.name.replacen("lms", self.family.name(), 1);
         match (self.family, self.levels) {

@@ -6,15 +6,15 @@ use super::set::ADDRESS_BYTES;
 use super::{Family, SETS, Set};
 
 /// The most levels of HSS.
-pub(super) const MOST_LEVELS: usize = 8;
+pub(super) const MAX_LEVELS: usize = 8;
 
 /// A scheme with all its parameters. Its levels are counted from the top.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Scheme {
-    /// Its family.
+    /// The standard that the scheme belongs to.
     pub family: Family,
     /// Places in [`SETS`]: for HSS one for each level, and otherwise one.
-    sets: [u8; MOST_LEVELS],
+    sets: [u8; MAX_LEVELS],
     set_count: u8,
 }
 
@@ -38,7 +38,7 @@ impl Scheme {
         };
         let places = pairs.chunks(2).map(|pair| place_of(&format!("lms-{hash}-{n}-{}", pair.join("-"))));
         let places = places.collect::<Option<Vec<_>>>()?;
-        (1..=MOST_LEVELS).contains(&places.len()).then(|| Self::new(Family::Hss, &places))
+        (1..=MAX_LEVELS).contains(&places.len()).then(|| Self::new(Family::Hss, &places))
     }
 
     fn sets(&self) -> impl Iterator<Item = &'static Set> {
@@ -55,7 +55,7 @@ impl Scheme {
         &SETS[usize::from(self.sets[level.min(usize::from(self.set_count) - 1)])]
     }
 
-    /// That of the trees that sign messages.
+    /// The parameter set of the trees that sign messages.
     pub fn bottom(&self) -> &'static Set {
         self.set(self.levels() - 1)
     }
@@ -75,18 +75,18 @@ impl Scheme {
         1u64.checked_shl(self.height_from(0)).unwrap_or(u64::MAX)
     }
 
-    /// Of `I` and `SEED`, or of SK.seed, SK.prf and PK.seed.
+    /// The bytes of a key's seed: `I` and `SEED`, or SK.seed, SK.prf and PK.seed.
     pub fn seed_bytes(&self) -> usize {
         let top = self.set(0);
         if top.is_lms() { ADDRESS_BYTES + top.n } else { 3 * top.n }
     }
 
-    /// Of a raw public key.
+    /// The bytes of a raw public key.
     pub fn public_key_bytes(&self) -> usize {
         self.count_bytes() + self.set(0).public_key_bytes()
     }
 
-    /// Of a signature.
+    /// The bytes of a signature.
     pub fn signature_bytes(&self) -> usize {
         let lower_keys: usize = self.sets().skip(1).map(Set::public_key_bytes).sum();
         self.count_bytes() + lower_keys + self.sets().map(Set::signature_bytes).sum::<usize>()

@@ -22,7 +22,7 @@ pub enum Family {
 }
 
 impl Family {
-    /// All four.
+    /// All four families.
     pub const ALL: [Self; 4] = [Self::Lms, Self::Hss, Self::Xmss, Self::XmssMt];
 
     /// What the names of its schemes start with.
@@ -57,7 +57,7 @@ pub struct Set {
     pub function: Function,
     /// The bytes of a node.
     pub n: usize,
-    /// Of one tree.
+    /// The height of one tree.
     pub height: u32,
     /// `d`, which only XMSS^MT has more than one of.
     pub layers: u32,
@@ -67,7 +67,7 @@ pub struct Set {
     pub(super) type_codes: Vec<u8>,
 }
 
-/// Those of LMS, XMSS and XMSS^MT.
+/// Every parameter set of LMS, XMSS and XMSS^MT.
 pub static SETS: LazyLock<Vec<Set>> = LazyLock::new(|| {
     const SINGLE: &[(u32, u32)] = &[(10, 1), (16, 1), (20, 1)];
     const MULTI: &[(u32, u32)] = &[(20, 2), (20, 4), (40, 2), (40, 4), (40, 8), (60, 3), (60, 6), (60, 12)];
@@ -75,7 +75,7 @@ pub static SETS: LazyLock<Vec<Set>> = LazyLock::new(|| {
 });
 
 fn lms_sets() -> impl Iterator<Item = Set> {
-    /// In the order of their type codes.
+    /// The hashes of LMS, in the order of their type codes.
     const HASHES: [(Function, usize, &str); 4] = [
         (Function::Sha256, 32, "sha256"),
         (Function::Sha256, 24, "sha256"),
@@ -161,7 +161,7 @@ impl Set {
         if self.layers == 1 { 4 } else { (self.layers * self.height).div_ceil(8) as usize }
     }
 
-    /// Of a signature of its own family.
+    /// The bytes of a signature in the set's own family.
     pub(super) fn signature_bytes(&self) -> usize {
         let codes = if self.is_lms() { self.type_codes.len() } else { 0 };
         self.index_bytes() + codes + self.n + self.layers as usize * self.part_bytes()

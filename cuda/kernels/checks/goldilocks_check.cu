@@ -1,7 +1,7 @@
 // The field's operations on pairs of any two 64-bit numbers, for the conformance suite.
 #include "primitive/goldilocks.cuh"
 
-KERNEL goldilocks_check(Receipt receipt, const u64* pairs, u64* results, u32 count) {
+KERNEL goldilocks_check(CompletionCounter counter, const u64* pairs, u64* results, u32 count) {
     const u32 number = thread_index();
     if (number < count) {
         const u64 a = pairs[2 * number], b = pairs[2 * number + 1];
@@ -18,5 +18,5 @@ KERNEL goldilocks_check(Receipt receipt, const u64* pairs, u64* results, u32 cou
                            joined(halved(smallest, 1), 0)};
         UNROLL for (int i = 0; i < 10; i++) results[10 * number + i] = canonical(all[i]);
     }
-    receipt.sign();
+    counter.count_block();
 }

@@ -2,7 +2,7 @@
 #include "platform.cuh"
 #include SUITE
 
-KERNEL descendants(Receipt receipt, const Node* above, Node* below, u32 count, u32 first) {
+KERNEL descendants(CompletionCounter counter, const Node* above, Node* below, u32 count, u32 first) {
     const u32 own = thread_index() * GROUP_NODES;
     if (own < count) {
         Group parents;
@@ -15,5 +15,5 @@ KERNEL descendants(Receipt receipt, const Node* above, Node* below, u32 count, u
             }
         });
     }
-    receipt.sign();
+    counter.count_block();
 }

@@ -8,7 +8,7 @@ DEVICE bool are_equal(const Node& a, const Node& b) {
     return difference == 0;
 }
 
-KERNEL climb_paths(Receipt receipt, const u32* items, Node* results, u32 count, u32 levels, u32 first_level) {
+KERNEL climb_paths(CompletionCounter counter, const u32* items, Node* results, u32 count, u32 levels, u32 first_level) {
     const u32 number = thread_index();
     if (number < count) {
         const u32* header = items + number * (HEADER_WORDS + (1 + levels) * NODE_WORDS);
@@ -17,15 +17,15 @@ KERNEL climb_paths(Receipt receipt, const u32* items, Node* results, u32 count, 
         const u32 rest = header[2] > first_level ? header[2] - first_level : 0;
 
         Node& reached = results[2 * number];
-        u32 twins = 0;
+        u32 duplicates = 0;
         const auto sibling = [&](u32 level) { return reorder(leaf_and_path[1 + first_level + level]); };
         const auto parent = [&](u32 level, u32, const Node& left, const Node& right) {
-            twins |= u32(are_equal(left, right)) << (level - 1);
+            duplicates |= u32(are_equal(left, right)) << (level - 1);
             return suite_node(left, right);
         };
         const Node start = reorder(*(first_level == 0 ? leaf_and_path : &reached));
         reached = reorder(climb(start, header[word] >> bit, rest < CLIMB_LEVELS ? rest : CLIMB_LEVELS, sibling, parent));
-        results[2 * number + 1].words[word] |= twins << bit;
+        results[2 * number + 1].words[word] |= duplicates << bit;
     }
-    receipt.sign();
+    counter.count_block();
 }

@@ -1,7 +1,7 @@
 // From the heaps of subtrees of `height`: each wanted leaf's digest, and its siblings.
 #include "shape/node.cuh"
 
-KERNEL gather_paths(Receipt receipt, const u32* leaves, const Node* heaps, Node* paths, u32 count, u32 height) {
+KERNEL gather_paths(CompletionCounter counter, const u32* leaves, const Node* heaps, Node* paths, u32 count, u32 height) {
     const u32 number = thread_index();
     if (number < count) {
         const Node* heap = heaps + (leaves[number] >> height << (height + 1));
@@ -10,5 +10,5 @@ KERNEL gather_paths(Receipt receipt, const u32* leaves, const Node* heaps, Node*
         path[0] = heap[slot];
         for (u32 level = 0; level < height; level++) path[1 + level] = heap[slot >> level ^ 1];
     }
-    receipt.sign();
+    counter.count_block();
 }

@@ -29,12 +29,12 @@ struct Part {
 };
 
 // The roots of the parts lie `depth` levels below those of the subtrees, which are of `height`.
-KERNEL subtrees(Receipt receipt, const u32* below, Node* above, Node* heaps,
+KERNEL subtrees(CompletionCounter counter, const u32* below, Node* above, Node* heaps,
                 u32 part_count, u32 row_words, u32 keeps_nodes, u32 depth, u32 height, u32 first_heap) {
     fold<SUITE_IS_LONG>(part_count, [&](u32 number) {
         Node* heap = keeps_nodes ? heaps + ((first_heap + (number >> depth)) << (height + 1)) : nullptr;
         const u32 root_slot = 1 << depth | (number & ((1 << depth) - 1));
         return Part{below + (number << FOLD_HEIGHT) * row_words, row_words, above + number, heap, root_slot};
     });
-    receipt.sign();
+    counter.count_block();
 }

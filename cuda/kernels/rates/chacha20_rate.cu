@@ -1,7 +1,7 @@
 // `calls` ChaCha20 blocks a thread. The output keeps them alive.
 #include "primitive/chacha20.cuh"
 
-KERNEL chacha20_rate(Receipt receipt, u32* output, u32 calls) {
+KERNEL chacha20_rate(CompletionCounter counter, u32* output, u32 calls) {
     u32 key[8], block[16];
     UNROLL for (int i = 0; i < 8; i++) key[i] = thread_index() * 8 + i;
     ROLLED for (u32 call = 0; call < calls; call++) {
@@ -9,5 +9,5 @@ KERNEL chacha20_rate(Receipt receipt, u32* output, u32 calls) {
         UNROLL for (int i = 0; i < 8; i++) key[i] = block[i] + block[8 + i];
     }
     output[thread_index()] = key[0];
-    receipt.sign();
+    counter.count_block();
 }

@@ -1,7 +1,7 @@
 // `calls` Goldilocks multiplications a thread. The output keeps them alive.
 #include "primitive/goldilocks.cuh"
 
-KERNEL goldilocks_rate(Receipt receipt, u32* output, u32 calls) {
+KERNEL goldilocks_rate(CompletionCounter counter, u32* output, u32 calls) {
     u64 x[8];
     UNROLL for (int i = 0; i < 8; i++) x[i] = (thread_index() * 8 + i + 1) * 0x9e3779b97f4a7c15ull;
     ROLLED for (u32 call = 0; call < calls; call += 32) {
@@ -9,5 +9,5 @@ KERNEL goldilocks_rate(Receipt receipt, u32* output, u32 calls) {
     }
     UNROLL for (int i = 1; i < 8; i++) x[0] ^= x[i];
     output[thread_index()] = u32(x[0] ^ x[0] >> 32);
-    receipt.sign();
+    counter.count_block();
 }

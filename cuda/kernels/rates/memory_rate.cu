@@ -5,7 +5,7 @@ struct alignas(16) Quad {
     u32 words[4];
 };
 
-KERNEL memory_rate(Receipt receipt, Quad* buffer, u32 half) {
+KERNEL memory_rate(CompletionCounter counter, Quad* buffer, u32 half) {
     buffer[half + thread_index()] = buffer[thread_index()];
-    receipt.sign();
+    counter.count_block();
 }

@@ -4,7 +4,7 @@
 #define HASHES_LEAVES 0
 #include "merkle/suite/sha256.cuh"
 
-KERNEL sha256_node_rate(Receipt receipt, u32* output, u32 calls) {
+KERNEL sha256_node_rate(CompletionCounter counter, u32* output, u32 calls) {
     Node left, right;
     UNROLL for (int i = 0; i < 8; i++) left.words[i] = thread_index() * 8 + i, right.words[i] = ~left.words[i];
     ROLLED for (u32 call = 0; call < calls; call++) {
@@ -12,5 +12,5 @@ KERNEL sha256_node_rate(Receipt receipt, u32* output, u32 calls) {
         right = left, left = parent;
     }
     output[thread_index()] = left.words[0];
-    receipt.sign();
+    counter.count_block();
 }

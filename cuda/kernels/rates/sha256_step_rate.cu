@@ -1,7 +1,7 @@
 // `calls` steps of one WOTS+ chain a thread: words 0 to 4 and the padding are fixed. The output keeps them alive.
 #include "primitive/sha256.cuh"
 
-KERNEL sha256_step_rate(Receipt receipt, u32* output, u32 calls) {
+KERNEL sha256_step_rate(CompletionCounter counter, u32* output, u32 calls) {
     u32 midstate[8], value[8], block[16] = {};
     UNROLL for (int i = 0; i < 8; i++) midstate[i] = thread_index() * calls * (0x9e3779b9 * (i + 1)), value[i] = thread_index() + i;
     UNROLL for (int i = 0; i < 5; i++) block[i] = thread_index() * (2 * i + 3);
@@ -14,5 +14,5 @@ KERNEL sha256_step_rate(Receipt receipt, u32* output, u32 calls) {
         hoisted.compress(block, value);
     }
     output[thread_index()] = value[0];
-    receipt.sign();
+    counter.count_block();
 }

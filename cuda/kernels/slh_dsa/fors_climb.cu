@@ -2,7 +2,7 @@
 #include "shape/climb.cuh"
 #include "slh_dsa/layout.cuh"
 
-KERNEL fors_climb(Receipt receipt, const u32* items, Node* roots, u32 tree_count) {
+KERNEL fors_climb(CompletionCounter counter, const u32* items, Node* roots, u32 tree_count) {
     if (const u32 number = thread_index(); number < tree_count) {
         const Item item(items, number / FORS_TREES);
         const Suite suite = item.suite();
@@ -16,5 +16,5 @@ KERNEL fors_climb(Receipt receipt, const u32* items, Node* roots, u32 tree_count
         };
         store(roots + number, climb(leaf, revealed, FORS_HEIGHT, sibling, node));
     }
-    receipt.sign();
+    counter.count_block();
 }

@@ -26,7 +26,7 @@ struct ForsTree {
     }
 };
 
-KERNEL fors_trees(Receipt receipt, const u32* items, Node* roots, u32* results, u32 tree_count) {
+KERNEL fors_trees(CompletionCounter counter, const u32* items, Node* roots, u32* results, u32 tree_count) {
     fold<SHA512>(tree_count, [&](u32 number) {
         const Item item(items, number / FORS_TREES);
         const u32 tree = number % FORS_TREES;
@@ -34,5 +34,5 @@ KERNEL fors_trees(Receipt receipt, const u32* items, Node* roots, u32* results, 
         return ForsTree{item.suite(),         item.secret_seed(), item.key(0),   tree << FORS_HEIGHT,
                         item.fors_leaf(tree), secret_and_path,    roots + number};
     });
-    receipt.sign();
+    counter.count_block();
 }

@@ -30,11 +30,11 @@ template <class N> struct SignatureView {
 
 DEVICE SignatureView<Node> result_of(u32* results, u32 item) { return {reinterpret_cast<Node*>(results + item * RESULT_WORDS)}; }
 
-// With KEEPING, a result is a whole XMSS tree: its nodes as a heap, then the WOTS+ signature of its root.
-struct KeptTree {
+// With CACHING, a result is a whole XMSS tree: its nodes as a heap, then the WOTS+ signature of its root.
+struct CachedTree {
     Node* nodes;
 
-    DEVICE KeptTree(u32* results, u32 item) : nodes(result_of(results, item).nodes) {}
+    DEVICE CachedTree(u32* results, u32 item) : nodes(result_of(results, item).nodes) {}
 
     DEVICE Node* node(u32 level, u32 index) const { return nodes + (XMSS_LEAVES >> level) + index; }
     DEVICE Node* root_signature() const { return nodes + 2 * XMSS_LEAVES; }

@@ -25,7 +25,7 @@ template <class Digit> DEVICE void sort_by_digit(Sorting& sorting, u32 count, Di
     __syncthreads();
 }
 
-KERNEL wots_finish(Receipt receipt, const u32* items, const Node* messages, Node* ends, u32 item_count, u32 layer) {
+KERNEL wots_finish(CompletionCounter counter, const u32* items, const Node* messages, Node* ends, u32 item_count, u32 layer) {
     const u32 first_item = blockIdx.x * SLOTS;
     const u32 tasks = (item_count - first_item < SLOTS ? item_count - first_item : SLOTS) * CHAINS;
     const auto digit_of = [&](u32 task) {
@@ -42,5 +42,5 @@ KERNEL wots_finish(Receipt receipt, const u32* items, const Node* messages, Node
         const Node value = load(item.signature().wots(layer) + task % CHAINS);
         store(ends + first_item * CHAINS + task, walk_chain(chain, value, digit_of(task), CHAIN_END));
     }
-    receipt.sign();
+    counter.count_block();
 }

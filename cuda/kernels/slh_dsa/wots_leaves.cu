@@ -2,7 +2,7 @@
 // passes on the way, which is algorithm 7.
 #include "slh_dsa/wots.cuh"
 
-KERNEL wots_leaves(Receipt receipt, const u32* items, const Node* messages, Node* leaves, u32* results,
+KERNEL wots_leaves(CompletionCounter counter, const u32* items, const Node* messages, Node* leaves, u32* results,
                    u32 leaf_count, u32 first_layer, u32 layers) {
     if (const u32 number = thread_index(); number < leaf_count) {
         const TreePlace place(number / XMSS_LEAVES, first_layer, layers);
@@ -22,5 +22,5 @@ KERNEL wots_leaves(Receipt receipt, const u32* items, const Node* messages, Node
         };
         store(leaves + number, suite.t<CHAINS>(key.wots_pk(), chain_end));
     }
-    receipt.sign();
+    counter.count_block();
 }

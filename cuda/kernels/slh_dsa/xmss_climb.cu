@@ -2,7 +2,7 @@
 #include "shape/climb.cuh"
 #include "slh_dsa/layout.cuh"
 
-KERNEL xmss_climb(Receipt receipt, const u32* items, const Node* ends, Node* messages, u32* results, u32 item_count, u32 layer) {
+KERNEL xmss_climb(CompletionCounter counter, const u32* items, const Node* ends, Node* messages, u32* results, u32 item_count, u32 layer) {
     if (const u32 number = thread_index(); number < item_count) {
         const Item item(items, number);
         const Suite suite = item.suite();
@@ -15,5 +15,5 @@ KERNEL xmss_climb(Receipt receipt, const u32* items, const Node* ends, Node* mes
         };
         store(TreePlace(number, layer, 1).root(messages, results), climb(leaf, key.key_pair, XMSS_HEIGHT, sibling, node));
     }
-    receipt.sign();
+    counter.count_block();
 }

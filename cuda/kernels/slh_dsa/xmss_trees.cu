@@ -1,4 +1,4 @@
-// Algorithm 9 above the leaves: the root of each tree; with SIGNING its authentication path, or with KEEPING every node.
+// Algorithm 9 above the leaves: the root of each tree; with SIGNING its authentication path, or with CACHING every node.
 #include "shape/fold.cuh"
 #include "slh_dsa/layout.cuh"
 
@@ -7,7 +7,7 @@ struct XmssTree {
     KeyAddress signer;
     const Node* leaves;
     Node *path, *root;
-    KeptTree kept;
+    CachedTree cached;
 
     DEVICE Node leaf(u32 index) const { return load(leaves + index); }
 
@@ -18,18 +18,18 @@ struct XmssTree {
     DEVICE void visit(u32 level, u32 index, const Node& value) const {
         if (level == XMSS_HEIGHT) store(root, value);
         if (SIGNING && (index ^ 1) == signer.key_pair >> level) store(path + level, value);
-        if (KEEPING) store(kept.node(level, index), value);
+        if (CACHING) store(cached.node(level, index), value);
     }
 };
 
-KERNEL xmss_trees(Receipt receipt, const u32* items, const Node* leaves, Node* messages, u32* results,
+KERNEL xmss_trees(CompletionCounter counter, const u32* items, const Node* leaves, Node* messages, u32* results,
                   u32 tree_count, u32 first_layer, u32 layers) {
     fold(tree_count, [&](u32 number) {
         const TreePlace place(number, first_layer, layers);
         const Item item(items, place.item);
         Node* path = SIGNING ? result_of(results, place.item).xmss_path(place.layer) : nullptr;
         return XmssTree{item.suite(), item.key(place.layer), leaves + number * XMSS_LEAVES,
-                        path, place.root(messages, results), KeptTree(results, place.item)};
+                        path, place.root(messages, results), CachedTree(results, place.item)};
     });
-    receipt.sign();
+    counter.count_block();
 }

@@ -21,12 +21,12 @@ struct Subtree {
 };
 
 // `height` is that of the whole tree.
-KERNEL build_subtrees(Receipt receipt, const u32* items, Node* ends, Node* results, u32 count, u32 chains, u32 height, u32 gives_leaves) {
+KERNEL build_subtrees(CompletionCounter counter, const u32* items, Node* ends, Node* results, u32 count, u32 chains, u32 height, u32 gives_leaves) {
     fold(count, [&](u32 number) {
         const Row row{items + number * ROW_WORDS};
         const u32 level = gives_leaves ? 0 : FOLD_HEIGHT;
         return Subtree{Suite(row), row.word(LEAF_AT), chains, height, ends + (number << FOLD_HEIGHT) * chains,
                        level, results + (number << (FOLD_HEIGHT - level))};
     });
-    receipt.sign();
+    counter.count_block();
 }

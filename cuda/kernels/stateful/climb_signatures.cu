@@ -2,7 +2,7 @@
 #include "shape/climb.cuh"
 #include "stateful/suite.cuh"
 
-KERNEL climb_signatures(Receipt receipt, const u32* items, Node* ends, Node* roots,
+KERNEL climb_signatures(CompletionCounter counter, const u32* items, Node* ends, Node* roots,
                         u32 count, u32 chains, u32 height, u32 item_words, u32 layer_at) {
     if (const u32 number = thread_index(); number < count) {
         const Row row{items + number * item_words + layer_at};
@@ -14,5 +14,5 @@ KERNEL climb_signatures(Receipt receipt, const u32* items, Node* ends, Node* roo
         };
         roots[number] = reorder(climb(suite.leaf(leaf, ends + number * chains, chains, height), leaf, height, sibling, parent));
     }
-    receipt.sign();
+    counter.count_block();
 }

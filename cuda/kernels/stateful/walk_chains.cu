@@ -4,7 +4,7 @@
 #include "stateful/suite.cuh"
 
 // Above the lowest layer of XMSS^MT, the digest is in `roots`.
-KERNEL walk_chains(Receipt receipt, const u32* items, const Node* roots, Node* ends,
+KERNEL walk_chains(CompletionCounter counter, const u32* items, const Node* roots, Node* ends,
                    u32 count, u32 chains, u32 digit_bits, u32 item_words, u32 layer_at, u32 walk) {
     if (const u32 number = thread_index(); number < count) {
         const u32 key = number / chains, chain = number % chains, levels = walk == WHOLE ? SUBTREE_HEIGHT : 0;
@@ -23,5 +23,5 @@ KERNEL walk_chains(Receipt receipt, const u32* items, const Node* roots, Node* e
         }
         ends[number] = reorder(walk_chain(Suite::Chain{suite, leaf, chain}, value, from, to));
     }
-    receipt.sign();
+    counter.count_block();
 }

@@ -187,7 +187,7 @@ impl Function {
         Ok(function)
     }
 
-    /// In blocks of `threads`.
+    /// What the function needs of a multiprocessor, in blocks of `threads`.
     pub fn report(&self, threads: u32) -> Result<KernelReport, DeviceError> {
         let attribute = |which| {
             let mut value = 0;

@@ -6,8 +6,8 @@
 @group(1) @binding(2) var<uniform> count: u32;
 
 @compute @workgroup_size(THREADS)
-fn goldilocks_check(thread: Thread, block: Block) {
-    let number = thread_index(thread, block);
+fn goldilocks_check(thread: Thread, grid: Grid) {
+    let number = thread_index(thread, grid);
     if number < count {
         let a = pairs[2 * number];
         let b = pairs[2 * number + 1];
@@ -29,5 +29,5 @@ fn goldilocks_check(thread: Thread, block: Block) {
             results[10 * number + i] = canonical(each[i]);
         #endfor
     }
-    sign_receipt(thread);
+    count_finished_block(thread);
 }

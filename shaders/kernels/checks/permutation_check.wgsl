@@ -5,8 +5,8 @@
 @group(1) @binding(2) var<uniform> count: u32;
 
 @compute @workgroup_size(THREADS)
-fn permutation_check(thread: Thread, block: Block) {
-    let number = thread_index(thread, block);
+fn permutation_check(thread: Thread, grid: Grid) {
+    let number = thread_index(thread, grid);
     if number < count {
         var state: State;
         #for i in 0..WIDTH
@@ -17,5 +17,5 @@ fn permutation_check(thread: Thread, block: Block) {
             results[WIDTH * number + i] = canonical(state[i]);
         #endfor
     }
-    sign_receipt(thread);
+    count_finished_block(thread);
 }

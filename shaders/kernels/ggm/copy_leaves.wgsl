@@ -1,4 +1,4 @@
-// `count` kept leaves, from leaf `first` on.
+// `count` device-resident leaves, from leaf `first` on.
 #include "shape/node.wgsl"
 
 struct Arguments {
@@ -6,15 +6,15 @@ struct Arguments {
     count: u32,
 }
 
-@group(1) @binding(0) var<storage> kept: array<Node>;
+@group(1) @binding(0) var<storage> resident: array<Node>;
 @group(1) @binding(1) var<storage, read_write> copies: array<Node>;
 @group(1) @binding(2) var<uniform> arguments: Arguments;
 
 @compute @workgroup_size(THREADS)
-fn copy_leaves(thread: Thread, block: Block) {
-    let number = thread_index(thread, block);
+fn copy_leaves(thread: Thread, grid: Grid) {
+    let number = thread_index(thread, grid);
     if number < arguments.count {
-        copies[number] = kept[arguments.first + number];
+        copies[number] = resident[arguments.first + number];
     }
-    sign_receipt(thread);
+    count_finished_block(thread);
 }

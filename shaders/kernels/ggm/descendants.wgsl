@@ -22,8 +22,8 @@ fn take(own: u32, index: u32, group: Group) {
 }
 
 @compute @workgroup_size(THREADS)
-fn descendants(thread: Thread, block: Block) {
-    let own = thread_index(thread, block) * GROUP_NODES;
+fn descendants(thread: Thread, grid: Grid) {
+    let own = thread_index(thread, grid) * GROUP_NODES;
     if own < arguments.count {
         var parents: Group;
         #for i in 0..GROUP_NODES
@@ -33,5 +33,5 @@ fn descendants(thread: Thread, block: Block) {
         #endfor
         expand(own, parents);
     }
-    sign_receipt(thread);
+    count_finished_block(thread);
 }

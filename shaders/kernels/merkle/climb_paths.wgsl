@@ -16,7 +16,7 @@ const NODE_PAIRS = NODE_WORDS / 2;
 // Where its first sibling is in `rows`.
 alias Path = u32;
 
-var<private> twins: u32;
+var<private> duplicates: u32;
 
 fn path_sibling(path: Path, level: u32) -> Node { return reorder(read_node(path + level * NODE_PAIRS)); }
 
@@ -25,13 +25,13 @@ fn path_node(path: Path, level: u32, index: u32, left: Node, right: Node) -> Nod
     #for i in 0..NODE_WORDS
         difference |= left[i] ^ right[i];
     #endfor
-    twins |= u32(difference == 0) << (level - 1);
+    duplicates |= u32(difference == 0) << (level - 1);
     return suite_node(left, right);
 }
 
 @compute @workgroup_size(THREADS)
-fn climb_paths(thread: Thread, block: Block) {
-    let number = thread_index(thread, block);
+fn climb_paths(thread: Thread, grid: Grid) {
+    let number = thread_index(thread, grid);
     if number < arguments.count {
         let first_level = arguments.first_level;
         let header = number * (HEADER_WORDS / 2 + (1 + arguments.levels) * NODE_PAIRS);
@@ -43,7 +43,7 @@ fn climb_paths(thread: Thread, block: Block) {
         let start = reorder(select_node(first_level == 0, read_node(leaf), results[2 * number]));
         let path = leaf + (1 + first_level) * NODE_PAIRS;
         results[2 * number] = reorder(climb(path, start, rows[header][word] >> bit, min(rest, CLIMB_LEVELS)));
-        results[2 * number + 1][word] |= twins << bit;
+        results[2 * number + 1][word] |= duplicates << bit;
     }
-    sign_receipt(thread);
+    count_finished_block(thread);
 }

@@ -12,8 +12,8 @@ struct Arguments {
 @group(1) @binding(3) var<uniform> arguments: Arguments;
 
 @compute @workgroup_size(THREADS)
-fn gather_paths(thread: Thread, block: Block) {
-    let number = thread_index(thread, block);
+fn gather_paths(thread: Thread, grid: Grid) {
+    let number = thread_index(thread, grid);
     if number < arguments.count {
         let height = arguments.height;
         let heap = (leaves[number] >> height) << (height + 1);
@@ -24,5 +24,5 @@ fn gather_paths(thread: Thread, block: Block) {
             paths[path + 1 + level] = heaps[heap + ((slot >> level) ^ 1)];
         }
     }
-    sign_receipt(thread);
+    count_finished_block(thread);
 }

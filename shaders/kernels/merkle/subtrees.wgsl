@@ -45,7 +45,7 @@ fn tree_visit(part: Tree, level: u32, index: u32, value: Node) {
 }
 
 @compute @workgroup_size(THREADS)
-fn subtrees(thread: FoldThread, block: Block) {
-    fold(thread, block, arguments.part_count);
-    sign_receipt(Thread(thread.in_block));
+fn subtrees(thread: FoldThread, grid: Grid) {
+    fold(thread, grid, arguments.part_count);
+    count_finished_block(Thread(thread.in_block));
 }

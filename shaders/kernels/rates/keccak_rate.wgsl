@@ -5,8 +5,8 @@
 @group(1) @binding(1) var<uniform> calls: u32;
 
 @compute @workgroup_size(THREADS)
-fn keccak_rate(thread: Thread, block: Block) {
-    let number = thread_index(thread, block);
+fn keccak_rate(thread: Thread, grid: Grid) {
+    let number = thread_index(thread, grid);
     var state: KeccakState;
     #for i in 0..25
         state[i] = join_words(number * (0x1e3779b9 + i), number * 25 + i);
@@ -15,5 +15,5 @@ fn keccak_rate(thread: Thread, block: Block) {
         state = keccak_permute(state);
     }
     output[number] = low_word(state[0]);
-    sign_receipt(thread);
+    count_finished_block(thread);
 }

@@ -5,7 +5,7 @@
 @group(1) @binding(1) var<uniform> half: u32;
 
 @compute @workgroup_size(THREADS)
-fn memory_rate(thread: Thread, block: Block) {
-    buffer[half + thread_index(thread, block)] = buffer[thread_index(thread, block)];
-    sign_receipt(thread);
+fn memory_rate(thread: Thread, grid: Grid) {
+    buffer[half + thread_index(thread, grid)] = buffer[thread_index(thread, grid)];
+    count_finished_block(thread);
 }

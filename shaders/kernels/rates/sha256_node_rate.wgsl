@@ -8,11 +8,11 @@
 @group(1) @binding(1) var<uniform> calls: u32;
 
 @compute @workgroup_size(THREADS)
-fn sha256_node_rate(thread: Thread, block: Block) {
+fn sha256_node_rate(thread: Thread, grid: Grid) {
     var left: Node;
     var right: Node;
     #for i in 0..8
-        left[i] = thread_index(thread, block) * 8 + i;
+        left[i] = thread_index(thread, grid) * 8 + i;
         right[i] = ~left[i];
     #endfor
     for (var call = 0u; call < calls; call++) {
@@ -20,6 +20,6 @@ fn sha256_node_rate(thread: Thread, block: Block) {
         right = left;
         left = parent;
     }
-    output[thread_index(thread, block)] = left[0];
-    sign_receipt(thread);
+    output[thread_index(thread, grid)] = left[0];
+    count_finished_block(thread);
 }

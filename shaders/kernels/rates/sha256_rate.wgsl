@@ -6,8 +6,8 @@
 @group(1) @binding(1) var<uniform> calls: u32;
 
 @compute @workgroup_size(THREADS)
-fn sha256_rate(thread: Thread, block: Block) {
-    let number = thread_index(thread, block);
+fn sha256_rate(thread: Thread, grid: Grid) {
+    let number = thread_index(thread, grid);
     var state: Sha256State;
     var block: array<u32, 16>;
     #for i in 0..16
@@ -23,5 +23,5 @@ fn sha256_rate(thread: Thread, block: Block) {
         state = next;
     }
     output[number] = state[0];
-    sign_receipt(thread);
+    count_finished_block(thread);
 }

@@ -6,8 +6,8 @@
 @group(1) @binding(1) var<uniform> calls: u32;
 
 @compute @workgroup_size(THREADS)
-fn sha256_step_rate(thread: Thread, block: Block) {
-    let number = thread_index(thread, block);
+fn sha256_step_rate(thread: Thread, grid: Grid) {
+    let number = thread_index(thread, grid);
     var midstate: Sha256State;
     var value: Sha256State;
     #for i in 0..8
@@ -27,5 +27,5 @@ fn sha256_step_rate(thread: Thread, block: Block) {
         value = sha256_finish(begun, block);
     }
     output[number] = value[0];
-    sign_receipt(thread);
+    count_finished_block(thread);
 }

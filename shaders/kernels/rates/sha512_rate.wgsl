@@ -5,8 +5,8 @@
 @group(1) @binding(1) var<uniform> calls: u32;
 
 @compute @workgroup_size(THREADS)
-fn sha512_rate(thread: Thread, block: Block) {
-    let number = thread_index(thread, block);
+fn sha512_rate(thread: Thread, grid: Grid) {
+    let number = thread_index(thread, grid);
     var state: Sha512State;
     #for i in 0..8
         state[i] = join_words(number * (0x1e3779b9 + i), number * 8 + i);
@@ -19,5 +19,5 @@ fn sha512_rate(thread: Thread, block: Block) {
         state = sha512_compress(state, block);
     }
     output[number] = low_word(state[0]);
-    sign_receipt(thread);
+    count_finished_block(thread);
 }

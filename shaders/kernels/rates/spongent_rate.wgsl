@@ -5,14 +5,14 @@
 @group(1) @binding(1) var<uniform> calls: u32;
 
 @compute @workgroup_size(THREADS)
-fn spongent_rate(thread: Thread, block: Block) {
+fn spongent_rate(thread: Thread, grid: Grid) {
     var state: SpongentState;
     #for i in 0..136
-        state[i] = (thread_index(thread, block) * 136 + i) * 0x9e3779b9;
+        state[i] = (thread_index(thread, grid) * 136 + i) * 0x9e3779b9;
     #endfor
     for (var call = 0u; call < calls; call += 32) {
         state = spongent_permute(state);
     }
-    output[thread_index(thread, block)] = state[0];
-    sign_receipt(thread);
+    output[thread_index(thread, grid)] = state[0];
+    count_finished_block(thread);
 }

@@ -5,16 +5,16 @@
 
 struct Walk {
     end: Node,
-    kept: Node,
+    captured: Node,
 }
 
 // Takes `start`, which is at position `first`, to position `last`, and keeps the value at position `keep`.
 fn walk_chain(chain: Chain, start: Node, first: u32, last: u32, keep: u32) -> Walk {
     var value = start;
-    var kept = start;
+    var captured = start;
     for (var position = first; position < last; position++) {
         value = chain_step(chain, position, value);
-        kept = select_node(position + 1 == keep, value, kept);
+        captured = select_node(position + 1 == keep, value, captured);
     }
-    return Walk(value, kept);
+    return Walk(value, captured);
 }

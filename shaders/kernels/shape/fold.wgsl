@@ -33,7 +33,7 @@ fn place_in_block(thread: FoldThread) -> u32 {
     #if SHUFFLE_LEVELS
     let place = thread.warp * thread.warp_size + thread.lane;
     if place >= THREADS {
-        atomicOr(&receipts[launch_number], SPARSE_WARPS);
+        atomicOr(&counters[launch_number], SPARSE_WARPS);
     }
     return place;
     #else
@@ -129,9 +129,9 @@ fn fold_in_block(place: u32, first_tree: u32, trees: u32) {
 #endif
 
 // Folds forest(0) to forest(trees - 1). Every thread of the grid calls this; the grid may be of any size.
-fn fold(thread: FoldThread, block: Block, trees: u32) {
+fn fold(thread: FoldThread, grid: Grid, trees: u32) {
     let place = place_in_block(thread);
-    for (var first = block.id.x * TREES_PER_BLOCK; first < trees; first += block.grid.x * TREES_PER_BLOCK) {
+    for (var first = grid.block.x * TREES_PER_BLOCK; first < trees; first += grid.size.x * TREES_PER_BLOCK) {
         for (var fused = 0u; fused < FUSION; fused++) {
             let slot = fused * THREADS + place;
             let number = first + slot / THREADS_PER_TREE;

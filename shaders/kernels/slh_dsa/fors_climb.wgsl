@@ -19,8 +19,8 @@ fn path_node(path: Path, level: u32, index: u32, left: Node, right: Node) -> Nod
 }
 
 @compute @workgroup_size(THREADS)
-fn fors_climb(thread: Thread, block: Block) {
-    let number = thread_index(thread, block);
+fn fors_climb(thread: Thread, grid: Grid) {
+    let number = thread_index(thread, grid);
     if number < tree_count {
         let item = number / FORS_TREES;
         let path = Path(suite_of(item), key_of(item, 0), item, number % FORS_TREES);
@@ -28,5 +28,5 @@ fn fors_climb(thread: Thread, block: Block) {
         let leaf = suite_f(path.suite, fors_tree(path.key, 0, revealed), signature_node(item, fors_secret_at(path.tree)));
         roots[number] = reorder(climb(path, leaf, revealed, FORS_HEIGHT));
     }
-    sign_receipt(thread);
+    count_finished_block(thread);
 }

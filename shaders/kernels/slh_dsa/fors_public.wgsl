@@ -16,11 +16,11 @@ alias Source = u32;
 fn source_node(item: Source, tree: u32) -> Node { return reorder(roots[item * FORS_TREES + tree]); }
 
 @compute @workgroup_size(THREADS)
-fn fors_public(thread: Thread, block: Block) {
-    let item = thread_index(thread, block);
+fn fors_public(thread: Thread, grid: Grid) {
+    let item = thread_index(thread, grid);
     if item < arguments.item_count {
         let key = suite_t(suite_of(item), fors_roots(key_of(item, 0)), FORS_TREES, item);
         keys[item * (arguments.row_words / NODE_WORDS)] = reorder(key);
     }
-    sign_receipt(thread);
+    count_finished_block(thread);
 }

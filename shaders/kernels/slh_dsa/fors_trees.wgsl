@@ -46,7 +46,7 @@ fn tree_visit(tree: Tree, level: u32, index: u32, value: Node) {
 }
 
 @compute @workgroup_size(THREADS)
-fn fors_trees(thread: FoldThread, block: Block) {
-    fold(thread, block, tree_count);
-    sign_receipt(Thread(thread.in_block));
+fn fors_trees(thread: FoldThread, grid: Grid) {
+    fold(thread, grid, tree_count);
+    count_finished_block(Thread(thread.in_block));
 }

@@ -25,8 +25,8 @@ fn fors_path_at(tree: u32) -> u32 { return fors_secret_at(tree) + 1; }
 fn wots_at(layer: u32) -> u32 { return fors_secret_at(FORS_TREES) + layer * (CHAINS + XMSS_HEIGHT); }
 fn xmss_path_at(layer: u32) -> u32 { return wots_at(layer) + CHAINS; }
 
-// With KEEPING, a result is a whole XMSS tree: its nodes as a heap, then the WOTS+ signature of its root.
-fn kept_node_at(level: u32, index: u32) -> u32 { return (XMSS_LEAVES >> level) + index; }
+// With CACHING, a result is a whole XMSS tree: its nodes as a heap, then the WOTS+ signature of its root.
+fn cached_node_at(level: u32, index: u32) -> u32 { return (XMSS_LEAVES >> level) + index; }
 const ROOT_SIGNATURE_AT = 2 * XMSS_LEAVES;
 
 // The first node of an item's result.

@@ -5,8 +5,8 @@
 @group(1) @binding(2) var<uniform> arguments: LayerArguments;
 
 @compute @workgroup_size(THREADS)
-fn wots_chains(thread: Thread, block: Block) {
-    let number = thread_index(thread, block);
+fn wots_chains(thread: Thread, grid: Grid) {
+    let number = thread_index(thread, grid);
     if number < arguments.count {
         let leaf = number / CHAINS;
         let place = tree_place(leaf / XMSS_LEAVES, arguments);
@@ -14,5 +14,5 @@ fn wots_chains(thread: Thread, block: Block) {
         let walk = wots_from_secret(suite_of(place.item), secret_seed_of(place.item), key, number % CHAINS, CHAIN_END, 0);
         ends[number] = reorder(walk.end);
     }
-    sign_receipt(thread);
+    count_finished_block(thread);
 }

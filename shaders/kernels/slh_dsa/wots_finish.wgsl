@@ -46,8 +46,8 @@ fn sort_by_digit(thread: Thread, first_item: u32, tasks: u32) {
 #endif
 
 @compute @workgroup_size(THREADS)
-fn wots_finish(thread: Thread, block: Block) {
-    let first_item = block.id.x * SLOTS;
+fn wots_finish(thread: Thread, grid: Grid) {
+    let first_item = grid.block.x * SLOTS;
     let tasks = min(arguments.item_count - first_item, SLOTS) * CHAINS;
     #if SORT
     sort_by_digit(thread, first_item, tasks);
@@ -64,5 +64,5 @@ fn wots_finish(thread: Thread, block: Block) {
         let value = signature_node(item, wots_at(arguments.layer) + task % CHAINS);
         ends[first_item * CHAINS + task] = reorder(walk_chain(chain, value, digit_of(first_item, task), CHAIN_END, 0).end);
     }
-    sign_receipt(thread);
+    count_finished_block(thread);
 }

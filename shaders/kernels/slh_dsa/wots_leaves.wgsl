@@ -23,14 +23,14 @@ fn source_node(leaf: Source, chain: u32) -> Node {
     }
     let walk = wots_from_secret(leaf.suite, leaf.secret_seed, leaf.key, chain, CHAIN_END, digit);
     if leaf.signs {
-        results[result_of(leaf.place.item) + wots_at(leaf.place.layer) + chain] = reorder(walk.kept);
+        results[result_of(leaf.place.item) + wots_at(leaf.place.layer) + chain] = reorder(walk.captured);
     }
     return walk.end;
 }
 
 @compute @workgroup_size(THREADS)
-fn wots_leaves(thread: Thread, block: Block) {
-    let number = thread_index(thread, block);
+fn wots_leaves(thread: Thread, grid: Grid) {
+    let number = thread_index(thread, grid);
     if number < arguments.count {
         let place = tree_place(number / XMSS_LEAVES, arguments);
         let signer = key_of(place.item, place.layer);
@@ -39,5 +39,5 @@ fn wots_leaves(thread: Thread, block: Block) {
         let leaf = Source(suite_of(place.item), secret_seed_of(place.item), key, place, signs);
         leaves[number] = reorder(suite_t(leaf.suite, wots_pk(key), CHAINS, leaf));
     }
-    sign_receipt(thread);
+    count_finished_block(thread);
 }

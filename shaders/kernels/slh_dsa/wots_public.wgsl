@@ -11,12 +11,12 @@ alias Source = u32;
 fn source_node(leaf: Source, chain: u32) -> Node { return reorder(ends[leaf * CHAINS + chain]); }
 
 @compute @workgroup_size(THREADS)
-fn wots_public(thread: Thread, block: Block) {
-    let leaf = thread_index(thread, block);
+fn wots_public(thread: Thread, grid: Grid) {
+    let leaf = thread_index(thread, grid);
     if leaf < arguments.count {
         let place = tree_place(leaf / XMSS_LEAVES, arguments);
         let key = with_key_pair(key_of(place.item, place.layer), leaf % XMSS_LEAVES);
         leaves[leaf] = reorder(suite_t(suite_of(place.item), wots_pk(key), CHAINS, leaf));
     }
-    sign_receipt(thread);
+    count_finished_block(thread);
 }

@@ -30,12 +30,12 @@ fn path_node(path: Path, level: u32, index: u32, left: Node, right: Node) -> Nod
 }
 
 @compute @workgroup_size(THREADS)
-fn xmss_climb(thread: Thread, block: Block) {
-    let item = thread_index(thread, block);
+fn xmss_climb(thread: Thread, grid: Grid) {
+    let item = thread_index(thread, grid);
     if item < arguments.item_count {
         let path = Path(suite_of(item), key_of(item, arguments.layer), item);
         let leaf = suite_t(path.suite, wots_pk(path.key), CHAINS, item);
         store_root(TreePlace(item, arguments.layer), climb(path, leaf, path.key.key_pair, XMSS_HEIGHT));
     }
-    sign_receipt(thread);
+    count_finished_block(thread);
 }

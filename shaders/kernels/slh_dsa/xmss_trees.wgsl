@@ -1,4 +1,4 @@
-// Algorithm 9 above the leaves: the root of each tree; with SIGNING its authentication path, or with KEEPING every node.
+// Algorithm 9 above the leaves: the root of each tree; with SIGNING its authentication path, or with CACHING every node.
 #define IN_STEP 0
 #include "shape/fold.wgsl"
 #include "slh_dsa/root.wgsl"
@@ -33,13 +33,13 @@ fn tree_visit(tree: Tree, level: u32, index: u32, value: Node) {
     if SIGNING == 1 && (index ^ 1) == (tree.signer.key_pair >> level) {
         results[result_of(tree.place.item) + xmss_path_at(tree.place.layer) + level] = reorder(value);
     }
-    if KEEPING == 1 {
-        results[result_of(tree.place.item) + kept_node_at(level, index)] = reorder(value);
+    if CACHING == 1 {
+        results[result_of(tree.place.item) + cached_node_at(level, index)] = reorder(value);
     }
 }
 
 @compute @workgroup_size(THREADS)
-fn xmss_trees(thread: FoldThread, block: Block) {
-    fold(thread, block, arguments.count);
-    sign_receipt(Thread(thread.in_block));
+fn xmss_trees(thread: FoldThread, grid: Grid) {
+    fold(thread, grid, arguments.count);
+    count_finished_block(Thread(thread.in_block));
 }

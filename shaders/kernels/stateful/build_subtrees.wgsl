@@ -42,7 +42,7 @@ fn tree_visit(tree: Tree, level: u32, index: u32, value: Node) {
 }
 
 @compute @workgroup_size(THREADS)
-fn build_subtrees(thread: FoldThread, block: Block) {
-    fold(thread, block, arguments.count);
-    sign_receipt(Thread(thread.in_block));
+fn build_subtrees(thread: FoldThread, grid: Grid) {
+    fold(thread, grid, arguments.count);
+    count_finished_block(Thread(thread.in_block));
 }

@@ -23,8 +23,8 @@ fn path_node(suite: Path, level: u32, index: u32, left: Node, right: Node) -> No
 }
 
 @compute @workgroup_size(THREADS)
-fn climb_signatures(thread: Thread, block: Block) {
-    let number = thread_index(thread, block);
+fn climb_signatures(thread: Thread, grid: Grid) {
+    let number = thread_index(thread, grid);
     if number < arguments.count {
         let row = number * arguments.item_words + arguments.layer_at;
         let suite = suite_of(row);
@@ -32,5 +32,5 @@ fn climb_signatures(thread: Thread, block: Block) {
         let leaf = suite_leaf(suite, index, number * arguments.chains, arguments.chains, arguments.height);
         roots[number] = reorder(climb(suite, leaf, index, arguments.height));
     }
-    sign_receipt(thread);
+    count_finished_block(thread);
 }

@@ -30,9 +30,9 @@ fn walk_in_step(chain: Chain, start: Node, first: u32, last: u32, end: u32) -> N
 }
 
 @compute @workgroup_size(THREADS)
-fn walk_chains(thread: Thread, block: Block) {
+fn walk_chains(thread: Thread, grid: Grid) {
     // Spare threads walk the last chain too, since they must come to the barriers.
-    let number = min(thread_index(thread, block), arguments.count - 1);
+    let number = min(thread_index(thread, grid), arguments.count - 1);
     let key = number / arguments.chains;
     let chain = number % arguments.chains;
     let levels = select(0, SUBTREE_HEIGHT, arguments.walk == WHOLE);
@@ -63,8 +63,8 @@ fn walk_chains(thread: Thread, block: Block) {
     #else
     value = walk_in_step(Chain(suite, leaf, chain), value, first, last, end);
     #endif
-    if number == thread_index(thread, block) {
+    if number == thread_index(thread, grid) {
         ends[number] = reorder(value);
     }
-    sign_receipt(thread);
+    count_finished_block(thread);
 }

@@ -69,16 +69,17 @@ fn sign_at(
     signed
 }
 
-/// Into the next of its lowest trees or boughs, and at its very end: as the CPU does, byte for byte.
+/// Into the next of its lowest trees or subtrees, and at its very end: as the CPU does, byte for byte.
 fn signs_across_boundaries(engine: &Engine, scheme: StatefulScheme) {
     let (seed, cpu) = (random_bytes(&mut seeded(8554), scheme.seed_len()), reference());
-    let [(mut key, _own), (mut twin, _other)] = [engine, &cpu].map(|own| create(own, scheme, &seed).unwrap());
+    let [(mut key, _own), (mut on_cpu, _other)] =
+        [engine, &cpu].map(|own| create(own, scheme, &seed).unwrap());
     let (public, messages) = (key.verifying_key(), ["", "a", "longer"].map(Message::from));
-    assert_eq!((&public, public.to_bytes().len()), (&twin.verifying_key(), scheme.public_key_len()));
+    assert_eq!((&public, public.to_bytes().len()), (&on_cpu.verifying_key(), scheme.public_key_len()));
 
     for first in [30.min(scheme.capacity() - 6), scheme.capacity() - 3] {
         let signed = sign_at(engine, &mut key, first, &messages);
-        let expected = sign_at(&cpu, &mut twin, first, &messages);
+        let expected = sign_at(&cpu, &mut on_cpu, first, &messages);
         assert!(
             signed.iter().zip(&expected).all(|(own, expected)| own.signature == expected.signature),
             "{first}"

@@ -63,7 +63,7 @@ impl HostKernel {
             .map_err(|cause| DeviceError::new(cause.to_string()))
     }
 
-    /// Runs `launch` on `addresses`: its receipt, then its buffers.
+    /// Runs `launch` on `addresses`: its completion counter, then its buffers.
     pub fn run(&self, launch: &Launch, addresses: &[*mut u32], descending: bool) -> Result<(), DeviceError> {
         let numbers = launch.arguments.iter().map(|number| (&raw const *number).cast());
         let parameters: Vec<_> =

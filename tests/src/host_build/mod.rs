@@ -83,9 +83,9 @@ impl HostBuild {
         let addresses: Vec<_> = memory.iter_mut().map(|memory| memory.words().as_mut_ptr()).collect();
         for index in launch_order(plan, descending) {
             let launch = &plan.launches[index];
-            let receipt = addresses[Plan::RECEIPTS.0].wrapping_add(index);
+            let counter = addresses[Plan::COUNTERS.0].wrapping_add(index);
             let own: Vec<_> =
-                [receipt].into_iter().chain(launch.buffers.iter().map(|id| addresses[id.0])).collect();
+                [counter].into_iter().chain(launch.buffers.iter().map(|id| addresses[id.0])).collect();
             let struck = fault.filter(|fault| fault.launch == index);
             let before = struck.map(|_| Vec::from_iter(memory.iter().map(|own| own.all.clone())));
             self.kernel(&launch.kernel)?.run(launch, &own, descending)?;

@@ -55,20 +55,20 @@ fn a_cut_recording_is_read_as_far_as_it_goes() -> Outcome {
 
 fn what_is_no_recording_is_named() -> Outcome {
     let text = write(&run(Strategy::Pruned));
-    for (damaged, cause) in [
+    for (corrupt, cause) in [
         (String::new(), "not a recording"),
         ("{\"op\":\"sign\"}\n".into(), "not a recording"),
         (
             "{\"event\":\"started\",\"version\":2}\n".into(),
             "of version 2, and this hashgrove reads version 1",
         ),
-        (text.replacen("\"outcome\"", "\"outcom\"", 1), "line 2 is damaged: missing field `outcome`"),
-        (text.replacen("\"stage\":0,\"knobs\"", "\"stage\":9,\"knobs\"", 1), "line 2 is damaged"),
-        (text.replacen("[1,2,3,4]", "[]", 1), "line 1 is damaged: knob \"fusion\""),
+        (text.replacen("\"outcome\"", "\"outcom\"", 1), "line 2 is corrupt: missing field `outcome`"),
+        (text.replacen("\"stage\":0,\"knobs\"", "\"stage\":9,\"knobs\"", 1), "line 2 is corrupt"),
+        (text.replacen("[1,2,3,4]", "[]", 1), "line 1 is corrupt: knob \"fusion\""),
         (text.repeat(2), "a second run starts here"),
         (text.clone() + &" ".repeat(2 << 20), "too large"),
     ] {
-        let message = Run::read(damaged.as_bytes()).unwrap_err().to_string();
+        let message = Run::read(corrupt.as_bytes()).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
     }
     Ok(())

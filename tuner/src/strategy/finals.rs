@@ -1,6 +1,6 @@
 //! Times the best few again, in turn, so that neither luck nor a drifting clock picks the winner.
 
-use crate::session::{ENERGY_SECONDS, Halt, Session};
+use crate::session::{ENERGY_SECONDS, ReadError, Session};
 use crate::{
     Candidate, Config, Effort, End, Event, Measure, Objective, Outcome, Point, Reading, Space, Summary,
     overlaid,
@@ -14,7 +14,7 @@ const SUSPECT_SPREAD: f64 = 0.05;
 
 struct Finalist {
     point: Point,
-    /// From the search, until there are enough readings to replace it.
+    /// The finalist's figures: those of the search, until there are enough readings to replace them.
     measure: Measure,
     readings: Vec<Reading>,
 }
@@ -24,21 +24,21 @@ pub(super) fn hold(session: &mut Session, searched: End) -> Option<Summary> {
     let header = session.header;
     let space = &header.workload.space;
     let mut end = searched;
-    let mut note_halt = |result: Result<(), Halt>| {
-        if let Err(Halt(reason)) = result {
+    let mut note_read_error = |result: Result<(), ReadError>| {
+        if let Err(ReadError(reason)) = result {
             end = if end == End::Interrupted { end } else { reason };
         }
     };
     // What the parts found counts only once the whole job has been timed with it.
     if searched == End::Budget {
         let knobs = session.with_best_parts(session.ranking(Space::WHOLE).first().unwrap_or(&space.present));
-        note_halt(session.try_all([Candidate { stage: Space::WHOLE, knobs }]));
+        note_read_error(session.try_all([Candidate { stage: Space::WHOLE, knobs }]));
     }
     let mut finalists = choose(session);
     if searched != End::Interrupted {
-        note_halt(time_in_turn(session, &mut finalists));
+        note_read_error(time_in_turn(session, &mut finalists));
     }
-    finalists.iter_mut().for_each(|finalist| finalist.conclude(session));
+    finalists.iter_mut().for_each(|finalist| finalist.finish(session));
     finalists.retain(|finalist| finalist.point.measure().is_some());
 
     let find = |knobs: &Config| {
@@ -111,8 +111,8 @@ fn choose(session: &Session) -> Vec<Finalist> {
     finalists
 }
 
-/// Each round starts with another finalist.
-fn time_in_turn(session: &mut Session, finalists: &mut [Finalist]) -> Result<(), Halt> {
+/// Times the finalists in rounds, each of which starts with another finalist.
+fn time_in_turn(session: &mut Session, finalists: &mut [Finalist]) -> Result<(), ReadError> {
     let seconds = if session.header.objective == Objective::Energy { ENERGY_SECONDS } else { SAMPLE_SECONDS };
     for round in 0..ROUNDS {
         for turn in 0..finalists.len() {
@@ -139,7 +139,7 @@ fn measure_energy(session: &mut Session, candidate: &Candidate) -> Option<f64> {
 }
 
 impl Finalist {
-    fn conclude(&mut self, session: &mut Session) {
+    fn finish(&mut self, session: &mut Session) {
         const ENOUGH_FOR_A_SPREAD: usize = 2;
         if self.point.measure().is_some() {
             if self.readings.len() < ENOUGH_FOR_A_SPREAD {

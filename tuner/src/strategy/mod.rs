@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use crate::session::{Halt, Session};
-use crate::space::{MOST_COMBINATIONS, combinations, count_combinations};
+use crate::session::{ReadError, Session};
+use crate::space::{MAX_COMBINATIONS, combinations, count_combinations};
 use crate::{
     Axis, Candidate, End, Event, Header, Objective, Outcome, Role, Runner, Space, Strategy, Summary,
 };
@@ -22,11 +22,11 @@ const SEARCH_SHARE: f64 = 0.8;
 #[derive(Debug, thiserror::Error)]
 #[expect(missing_docs, reason = "the messages say it")]
 pub enum TuneError {
-    #[error(
-        "there are {0} combinations to go through, and the most is {MOST_COMBINATIONS}; vary fewer knobs"
-    )]
+    #[error("there are {0} combinations to go through, and the most is {MAX_COMBINATIONS}; vary fewer knobs")]
     TooLarge(u64),
-    #[error("energy cannot be the objective: the device's power cannot be read, which takes NVIDIA's NVML")]
+    #[error(
+        "energy cannot be the objective: the device's power cannot be read, which requires NVIDIA's NVML"
+    )]
     NoPowerMeter,
     #[error("the run ended before the whole job had been timed once")]
     EndedEarly,
@@ -50,7 +50,7 @@ pub fn tune(
 
     let searched = search(&mut session);
     session.allowance = 1.0;
-    let summary = finals::hold(&mut session, searched.map_or_else(|halt| halt.0, |()| End::Complete));
+    let summary = finals::hold(&mut session, searched.map_or_else(|error| error.0, |()| End::Complete));
     let summary = summary.ok_or_else(|| {
         let reason = session.points.values().find_map(|point| match &point.outcome {
             Outcome::Failed { reason } | Outcome::Pruned { reason } => Some(reason.clone()),
@@ -71,12 +71,12 @@ fn check(header: &Header) -> Result<(), TuneError> {
     let listed =
         (0..space.stages.len()).map(|stage| count_combinations(space.axes_of(stage).filter(is_listed)));
     match listed.fold(0, u64::saturating_add) {
-        count if count > MOST_COMBINATIONS => Err(TuneError::TooLarge(count)),
+        count if count > MAX_COMBINATIONS => Err(TuneError::TooLarge(count)),
         _ => Ok(()),
     }
 }
 
-fn search(session: &mut Session) -> Result<(), Halt> {
+fn search(session: &mut Session) -> Result<(), ReadError> {
     let space = &session.header.workload.space;
     let yardsticks = [&space.present, &space.default, &space.start];
     session.try_all(yardsticks.map(|knobs| Candidate { stage: Space::WHOLE, knobs: knobs.clone() }))?;
@@ -88,7 +88,7 @@ fn search(session: &mut Session) -> Result<(), Halt> {
 }
 
 /// Every combination in each part of the job, and then in the whole with the best of each part.
-fn exhaustive(session: &mut Session) -> Result<(), Halt> {
+fn exhaustive(session: &mut Session) -> Result<(), ReadError> {
     let space = &session.header.workload.space;
     for stage in (0..space.stages.len()).rev() {
         // A grid size needs no compiling, so it changes fastest.

@@ -1,19 +1,19 @@
 //! The pruned strategy: a few starting points from the model and the seeds, a climb, and a scan of the grid size.
 
 use super::{model, scan};
-use crate::session::{Halt, Session};
+use crate::session::{ReadError, Session};
 use crate::space::{overlaid, with_value};
 use crate::{Axis, Candidate, Config, End, Role, Space};
 
 /// A round waits for a compilation, so a climb gets no more than this many.
-const MOST_ROUNDS: usize = 5;
+const MAX_ROUNDS: usize = 5;
 /// A value that scores below this share of its axis's best is not tried again in that climb.
 const WORTH_RETRYING: f64 = 0.96;
 /// The share of the search's time after which the parts stop climbing, so that the whole job still gets its turn.
 const PARTS_SHARE: f64 = 0.7;
 
 /// The whole job first, so that its parts are timed as they will run; then the parts; then the whole again.
-pub(super) fn search(session: &mut Session) -> Result<(), Halt> {
+pub(super) fn search(session: &mut Session) -> Result<(), ReadError> {
     let space = &session.header.workload.space;
     let parts: Vec<_> = (1..space.stages.len()).collect();
     if parts.is_empty() {
@@ -26,16 +26,16 @@ pub(super) fn search(session: &mut Session) -> Result<(), Halt> {
     session.allowance *= PARTS_SHARE;
     let parts_outcome = improve(session, &parts, &frame);
     session.allowance = allowance;
-    if let Err(Halt(End::Interrupted)) = parts_outcome {
+    if let Err(ReadError(End::Interrupted)) = parts_outcome {
         return parts_outcome;
     }
     let combined = session.with_best_parts(&frame);
     improve(session, &[Space::WHOLE], &combined).and(parts_outcome)
 }
 
-fn improve(session: &mut Session, stages: &[usize], base: &Config) -> Result<(), Halt> {
+fn improve(session: &mut Session, stages: &[usize], base: &Config) -> Result<(), ReadError> {
     let space = &session.header.workload.space;
-    let climbs = climb(session, stages, base, MOST_ROUNDS)?;
+    let climbs = climb(session, stages, base, MAX_ROUNDS)?;
     let last_centres: Vec<_> =
         climbs.iter().map(|climb| (climb.stage, Vec::from_iter(climb.centre.clone()))).collect();
     try_each(session, &last_centres)?;
@@ -54,7 +54,7 @@ fn climb<'a>(
     stages: &[usize],
     base: &Config,
     rounds: usize,
-) -> Result<Vec<Climb<'a>>, Halt> {
+) -> Result<Vec<Climb<'a>>, ReadError> {
     let space = &session.header.workload.space;
     let mut openings = Vec::new();
     for &stage in stages {
@@ -77,7 +77,7 @@ fn climb<'a>(
     Ok(climbs)
 }
 
-fn try_each(session: &mut Session, stages: &[(usize, Vec<Config>)]) -> Result<(), Halt> {
+fn try_each(session: &mut Session, stages: &[(usize, Vec<Config>)]) -> Result<(), ReadError> {
     session.try_all(
         stages.iter().flat_map(|(stage, all)| {
             all.iter().map(|knobs| Candidate { stage: *stage, knobs: knobs.clone() })

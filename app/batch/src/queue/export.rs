@@ -34,9 +34,9 @@ pub struct Export {
 #[derive(Default)]
 pub struct Chunk {
     pub(super) payload: Vec<u8>,
-    /// Where each is in the window.
+    /// The index of each of the chunk's jobs in its window.
     pub(super) places: Vec<usize>,
-    /// For each, what any signature that comes back must verify against.
+    /// For each of the chunk's jobs, what a signature that comes back must verify against.
     pub(super) claims: Vec<Option<Claim>>,
 }
 

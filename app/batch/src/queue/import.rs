@@ -82,7 +82,7 @@ fn reply(step: Step) -> Result<Reply, Error> {
 
 struct Importer<'a> {
     folder: Option<&'a Path>,
-    /// By name and scheme. They are read for each batch, so a key that is taken away stops signing.
+    /// The keys read so far, by name and scheme. Each batch reads them anew, so a key that is removed stops signing.
     keys: HashMap<(String, Option<String>), Result<Fingerprinted, Error>>,
 }
 

@@ -23,7 +23,7 @@ const LONGEST_OUTAGE: Duration = Duration::from_secs(60);
 /// What is known of a queue. Each chunk that awaits its answer watches this.
 #[derive(Clone)]
 pub enum Health {
-    /// It had no chunk at this moment or later, so one that went in earlier and has no answer was lost.
+    /// The queue was empty at this moment or later, so a chunk that went in earlier and has no answer was lost.
     EmptySince(Instant),
     Gone(Error),
 }
@@ -37,7 +37,7 @@ pub struct Keeper {
 }
 
 impl Keeper {
-    /// In memory: the submitter has every chunk that is not answered, so the server need keep none on its disk.
+    /// Makes the queue, in the server's memory. The submitter has every unanswered chunk, so no disk is needed.
     pub async fn make_queue(&self) -> Result<(), Error> {
         let refused = |cause: &dyn std::fmt::Display| {
             device_error(format!("cannot make a queue on {}: {cause}", self.server))

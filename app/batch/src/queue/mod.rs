@@ -4,12 +4,12 @@ mod claims;
 mod export;
 mod import;
 mod keeper;
-mod lane;
 mod server;
 mod subjects;
 mod submitter;
 mod wire;
 mod worker;
+mod worker_task;
 
 use std::time::Duration;
 

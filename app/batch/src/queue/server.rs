@@ -25,7 +25,7 @@ const PING_INTERVAL: Duration = Duration::from_secs(10);
 #[derive(Clone)]
 pub struct Server {
     addresses: Vec<ServerAddr>,
-    /// Any that was in the URL, to start with.
+    /// How to log in. It starts as any login that the URL held.
     pub login: Option<Login>,
     /// A `.creds` file.
     pub credentials: Option<PathBuf>,
@@ -42,7 +42,7 @@ pub enum Login {
     Password {
         /// The user's name.
         user: String,
-        /// Its password.
+        /// The user's password.
         password: Zeroizing<String>,
     },
     /// Everybody's.
@@ -55,7 +55,7 @@ fn readable(path: &Path) -> Result<PathBuf, Error> {
 }
 
 impl Server {
-    /// From one URL, or those of a cluster with commas between them. No error quotes any of it.
+    /// The server at one URL, or a cluster's URLs with commas between them. No error quotes any of the text.
     pub fn at(urls: &str) -> Result<Self, Error> {
         let address = |url: &str| {
             let address =
@@ -107,7 +107,7 @@ impl Server {
         )))
     }
 
-    /// Once made, the connection is made again for as long as it takes, and the engine's listener hears of that.
+    /// Connects. A lost connection is retried without limit, and the engine's listener hears of that.
     pub(super) async fn connect(&self, engine: &Arc<Engine>) -> Result<Context, Error> {
         let options = self.options().await?.event_callback(self.reporter(engine.clone()));
         let unreachable =
@@ -124,7 +124,7 @@ impl Server {
         Ok(context)
     }
 
-    /// With nothing that says who is connecting.
+    /// Connection options with no credential or client certificate.
     fn anonymous_options(&self) -> Result<ConnectOptions, Error> {
         let options = ConnectOptions::new().name("hashgrove").ping_interval(PING_INTERVAL);
         Ok(match &self.authority {

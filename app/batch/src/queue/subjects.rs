@@ -5,7 +5,7 @@ use hashgrove_io::fill_randomly;
 
 /// Where submitters announce their runs, and workers say that they are there.
 pub const RUNS: &str = "hashgrove.v1.runs";
-/// All workers of a run share this one.
+/// The name of the JetStream consumer that all the workers of a run share.
 pub const CONSUMER: &str = "workers";
 const STREAM_PREFIX: &str = "hashgrove-v1-";
 
@@ -39,7 +39,7 @@ impl Run {
         format!("{STREAM_PREFIX}{}", self.announcement())
     }
 
-    /// Its submitter listens here for as long as it lives.
+    /// The subject on which the run's submitter listens for as long as it lives.
     pub fn alive(self) -> String {
         self.subject("alive")
     }
@@ -56,7 +56,7 @@ impl Run {
         subject.rsplit('.').next()?.parse().ok()
     }
 
-    /// Its submitter listens here until it has that chunk's answer.
+    /// The subject on which the submitter listens until it has the answer to chunk `number`.
     pub fn result(self, number: u64) -> String {
         self.subject(format_args!("result.{number}"))
     }

@@ -28,8 +28,8 @@ use crate::threads::Stage;
 use crate::window::Window;
 use crate::work::Work;
 
-/// After its first delivery, which it shares with chunks that may be to blame.
-const MOST_RETRIES: u32 = 3;
+/// How often a chunk is retried after its first delivery, which it shares with chunks that may be to blame.
+const MAX_RETRIES: u32 = 3;
 /// Far above what a chunk's jobs can give.
 const MAX_ANSWER_BYTES: usize = 256 << 20;
 /// More would only wait in the connection, and time out there.
@@ -59,7 +59,7 @@ pub struct Submitter {
 /// How the wait for a chunk's answer ends.
 enum Ending {
     Answered(Vec<Reply>),
-    /// Each worker that took it has died or failed.
+    /// Every worker that took the chunk has died or failed.
     Deadly,
 }
 
@@ -128,10 +128,8 @@ impl Submitter {
                 Vec::from_iter(places.iter().map(|_| Reply::Failed("no worker can read it".into())))
             }
             Ending::Deadly => {
-                let cause = format!(
-                    "its chunk went to {} workers in turn, and each died or failed",
-                    MOST_RETRIES + 1
-                );
+                let cause =
+                    format!("its chunk went to {} workers in turn, and each died or failed", MAX_RETRIES + 1);
                 places.iter().for_each(|&place| window.tasks[place].state = Err(device_error(&cause)));
                 return Ok(());
             }
@@ -241,7 +239,7 @@ impl Submitter {
             let ending = match note {
                 Note::Retry => {
                     retries += 1;
-                    (retries > MOST_RETRIES).then_some(Ending::Deadly)
+                    (retries > MAX_RETRIES).then_some(Ending::Deadly)
                 }
                 Note::Part { delivery, offset, total, bytes } => {
                     let answer = answers.entry(delivery).or_default();

@@ -46,7 +46,7 @@ pub enum Order {
 pub struct NamedKey {
     pub name: String,
     pub scheme: Option<String>,
-    /// That of the submitter's own file of this name, if it has one.
+    /// The fingerprint of the submitter's own key file of this name, if it has one.
     pub fingerprint: Option<[u8; 32]>,
 }
 
@@ -75,7 +75,7 @@ pub struct Tree {
 #[derive(Serialize, Deserialize)]
 pub enum Leaves {
     List(Vec<Bytes>),
-    /// Those of a file of leaves.
+    /// The bytes of a file of leaves.
     Contents {
         bytes: Bytes,
         format: String,
@@ -83,7 +83,7 @@ pub enum Leaves {
     },
 }
 
-/// From a worker, about one chunk. The submitter confirms each with [`GO_ON`] or [`ENOUGH`].
+/// A worker's message about one chunk. The submitter confirms each with [`GO_ON`] or [`ENOUGH`].
 #[derive(Serialize, Deserialize)]
 pub enum Note {
     /// The chunk has been delivered before, and is about to be run alone.
@@ -102,7 +102,7 @@ pub struct Answer {
     /// Random, for the life of its process.
     pub worker: u64,
     pub devices: String,
-    /// One for each order, or none if the chunk made no sense.
+    /// A reply for each order, or none if the chunk made no sense.
     pub replies: Vec<Reply>,
 }
 

@@ -13,15 +13,15 @@ use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio_util::sync::DropGuard;
 
-use super::lane::{LANES, Lane, Worker};
 use super::server::{Server, sweep};
 use super::subjects::{RUNS, Run, random_id};
+use super::worker_task::{TASKS_PER_RUN, Worker, WorkerTask};
 use crate::threads::{self, Stage, Stop};
 
 /// A run that has not been announced for so long has ended.
 const SILENCE: Duration = Duration::from_secs(3);
-/// Any others wait for one of these to end.
-const MOST_RUNS: usize = 64;
+/// The runs that a worker serves at once. Any others wait for one to end.
+const MAX_RUNS: usize = 64;
 
 /// Works for any submitter, with the keys in a folder, until a signal comes or a device fails. Gives the number of
 /// jobs that it has answered.
@@ -42,16 +42,16 @@ pub fn serve(engine: Engine, server: &Server, keys: Option<&Path>) -> Result<usi
             id: random_id()?,
             engine,
             keys: keys.map(Into::into),
-            computing: Semaphore::new(LANES),
-            threads: Stage::new(LANES),
+            computing: Semaphore::new(TASKS_PER_RUN),
+            threads: Stage::new(TASKS_PER_RUN),
             answered: AtomicUsize::new(0),
             server: server.clone(),
             vetted: Default::default(),
         });
         worker.vet_server().await?;
-        let (stop, mut lanes) = (Stop::on_signal()?, JoinSet::new());
-        let served = stop.token.run_until_cancelled(follow_runs(&worker, server, &mut lanes)).await;
-        let finished = lanes.join_all().await;
+        let (stop, mut tasks) = (Stop::on_signal()?, JoinSet::new());
+        let served = stop.token.run_until_cancelled(follow_runs(&worker, server, &mut tasks)).await;
+        let finished = tasks.join_all().await;
         // The last acknowledgements are still on their way.
         _ = tokio::time::timeout(SILENCE, worker.context.client().flush()).await;
         served.map(Err).into_iter().chain(finished).collect::<Result<(), _>>()?;
@@ -59,8 +59,8 @@ pub fn serve(engine: Engine, server: &Server, keys: Option<&Path>) -> Result<usi
     })
 }
 
-/// Keeps lanes going for each run that is announced, until one fails. When this is dropped, they take no more chunks.
-async fn follow_runs(worker: &Arc<Worker>, server: &Server, lanes: &mut JoinSet<Result<(), Error>>) -> Error {
+/// Keeps worker tasks going for each run that is announced, until one fails. When this is dropped, they take no more chunks.
+async fn follow_runs(worker: &Arc<Worker>, server: &Server, tasks: &mut JoinSet<Result<(), Error>>) -> Error {
     let client = worker.context.client();
     let mut announcements = match client.subscribe(RUNS).await {
         Ok(announcements) => announcements,
@@ -73,16 +73,16 @@ async fn follow_runs(worker: &Arc<Worker>, server: &Server, lanes: &mut JoinSet<
         tokio::select! {
             Some(message) = announcements.next() => {
                 let Some(run) = Run::announced(&message.payload) else { continue };
-                if !runs.contains_key(&run) && runs.len() == MOST_RUNS {
+                if !runs.contains_key(&run) && runs.len() == MAX_RUNS {
                     continue;
                 }
-                runs.entry(run).or_insert_with(|| (Instant::now(), Lane::start_all(worker, run, lanes))).0 =
+                runs.entry(run).or_insert_with(|| (Instant::now(), WorkerTask::start_all(worker, run, tasks))).0 =
                     Instant::now();
                 if let Some(submitter) = message.reply {
                     _ = client.publish(submitter, "".into()).await;
                 }
             }
-            Some(ended) = lanes.join_next() => match ended {
+            Some(ended) = tasks.join_next() => match ended {
                 Ok(Ok(())) => {}
                 Ok(Err(error)) => return error,
                 Err(failure) => std::panic::resume_unwind(failure.into_panic()),

@@ -25,23 +25,23 @@ pub fn run(runtime: &Runtime, request: &Request, console: &mut Console) -> Resul
 }
 
 fn row(step: &Step, printer: &mut Printer) -> Result<(), Stop> {
-    let columns = |[method, source, rate, worth, note]: [&str; 5]| {
-        format!("{method:36}{source:12}{rate:>10}{worth:>9}  {note}").trim_end().to_owned()
+    let columns = |[method, source, rate, speed_up, note]: [&str; 5]| {
+        format!("{method:36}{source:12}{rate:>10}{speed_up:>9}  {note}").trim_end().to_owned()
     };
     if step.method == "naive" {
         printer.text(format_args!(
             "\n{} {} on {} ({}), check: {}\n",
             step.scheme, step.op, step.device, step.backend, step.check
         ))?;
-        printer.text(columns(["method", "from", "per second", "worth", ""]))?;
+        printer.text(columns(["method", "from", "per second", "speed-up", ""]))?;
     }
-    let worth = step.worth.map_or(String::new(), |worth| format!("{:+.1}%", 100.0 * worth));
+    let speed_up = step.speed_up.map_or(String::new(), |speed_up| format!("{:+.1}%", 100.0 * speed_up));
     printer.result(
         columns([
             &step.method,
             &step.source,
             &step.per_second.map_or(String::new(), rate),
-            &worth,
+            &speed_up,
             step.remark(),
         ]),
         json!(step),

@@ -26,7 +26,7 @@ Examples:
   hashgrove bench ssz --size 16777216 --by-kernel        # a tree, with its time by level
   hashgrove bench slh-dsa-sha2-128f --check sample       # to compare with programs that check nothing
   hashgrove bench --op primitive                         # the ceilings themselves
-  hashgrove bench slh-dsa-sha2-128f --ablate             # what each method is worth
+  hashgrove bench slh-dsa-sha2-128f --ablate             # each method's speed-up
 
 Rates are items a second: from host memory to host memory with the check that is shown, then resident on the
 device without copies or checks, then the ceiling if every hash call ran at its register-only rate.")]
@@ -50,7 +50,7 @@ pub struct Options {
     /// Split a GPU's time by kernel and by copy
     #[arg(long)]
     by_kernel: bool,
-    /// Start from the naive kernels, and turn on each method in turn to show its worth [default op: sign, root or expand]
+    /// Start from the naive kernels, and turn on each method in turn to show its speed-up [default op: sign, root or expand]
     #[arg(long, requires = "schemes", conflicts_with_all = ["by_kernel", "message_bytes"])]
     ablate: bool,
 }
@@ -151,7 +151,7 @@ impl Table {
         let Measurement { scheme, op, device, size, check, per_second, ceiling_per_second, kernels, .. } =
             measurement;
         let columns = |[scheme, op, size, rate, resident, ceiling, share, check]: [&str; 8]| {
-            format!("{scheme:28}{op:13}{size:>10}{rate:>12}{resident:>10}{ceiling:>10}{share:>7}  {check}")
+            format!("{scheme:28}{op:13}{size:>10}{rate:>12}{resident:>10}{ceiling:>10}{share:>8}  {check}")
                 .trim_end()
                 .to_owned()
         };
@@ -164,7 +164,7 @@ impl Table {
                 "per second",
                 "resident",
                 "ceiling",
-                "share",
+                "% peak",
                 "check",
             ]))?;
         }

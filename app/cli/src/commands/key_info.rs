@@ -14,7 +14,7 @@ use crate::console::{Console, Stop};
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  hashgrove key info release.key       # also checks that the private key is whole
+  hashgrove key info release.key       # also checks that the private key is intact
   hashgrove key info release.key.pub")]
 pub struct Options {
     /// A private or public key file, or - for standard input

@@ -69,7 +69,7 @@ impl Options {
         };
         if scheme.is_superseded() {
             console.say(format_args!(
-                "{scheme} is superseded by SLH-DSA; its keys are raw bytes, so using one takes --scheme"
+                "{scheme} is superseded by SLH-DSA; its keys are raw bytes, so using one requires --scheme"
             ));
         }
         let public = PublicKey::Stateless(key.verifying_key());
@@ -117,7 +117,7 @@ impl Options {
             "this key makes {capacity} signatures, and counts them in its file: never copy it to another machine, but use `hashgrove key split`"
         ));
         if self.raw_public_key || family == StatefulFamily::Lms {
-            console.say(format_args!("its public key is raw bytes, so verifying takes --scheme {family}"));
+            console.say(format_args!("its public key is raw bytes, so verifying requires --scheme {family}"));
         }
         self.report(&PublicKey::Stateful(key.verifying_key()), Some(engine.signatures_left(&key)?), console)
     }

@@ -35,7 +35,7 @@ fn read_key(path: &Path, scheme: Option<SchemeName>, console: &Console) -> Resul
     Ok(key)
 }
 
-/// For the commands that time kernels, and so build no tree that the engine would warn of.
+/// Warns of an insecure tree. The commands that time kernels need this, since the engine builds no tree for them.
 fn warn_if_insecure(scheme: Entry, console: &Console) {
     if scheme.is_insecure() {
         console.say(INSECURE_TREES);

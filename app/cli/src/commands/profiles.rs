@@ -14,7 +14,7 @@ use crate::console::{Console, Stop, counted, one_line};
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Show what `tune` has kept
+    /// Show what `tune` has saved
     #[command(after_help = "Examples:\n  hashgrove profiles list")]
     List,
     /// Delete profiles, so that the defaults are used again
@@ -71,7 +71,7 @@ fn list(console: &mut Console) -> Result<(), Stop> {
 fn clear(scheme: Option<Entry>, console: &mut Console) -> Result<(), Stop> {
     let folder = Folders::new(None).require_profiles()?;
     let mut removed = 0;
-    // By name, so that damaged ones go too and anything else in the folder stays.
+    // By name, so that corrupt ones go too and anything else in the folder stays.
     for scheme in Entry::all().filter(|own| scheme.is_none_or(|scheme| scheme == *own)) {
         for (path, _) in Profile::read_all(&folder, &format!("{}.", scheme.name()))? {
             fs::remove_file(&path)

@@ -16,17 +16,17 @@ use super::walk::{State, walk};
 /// Where signatures go, or are.
 #[derive(Clone, Copy)]
 pub enum Signatures<'a> {
-    /// Each beside its file.
+    /// Each signature is beside its file.
     Beside,
-    /// The only one.
+    /// The only signature is at this path.
     At(&'a Path),
-    /// In a folder: under a named file's own name, or under the path of a file within the named folder.
+    /// Signatures are in this folder: under a named file's own name, or under a file's path within a named folder.
     Under(&'a Path),
 }
 
 pub struct Selection<'a> {
     signatures: Signatures<'a>,
-    /// In the order of the command line.
+    /// The files, in the order of the command line.
     pub inputs: Vec<Input>,
     pub folders: Vec<Folder>,
     locations: Locations,
@@ -49,7 +49,7 @@ pub struct Input {
 }
 
 impl Input {
-    /// Its contents, or why they cannot be had.
+    /// The file's contents, or why they cannot be read.
     pub fn message(&self) -> Result<Message<'_>, Error> {
         match &self.state {
             State::NoFile(error) | State::Unreadable(error) => Err(error.clone()),

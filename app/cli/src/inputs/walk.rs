@@ -19,7 +19,7 @@ pub enum State {
     NoFile(Error),
     /// Nothing can be said of it, or of anything below it.
     Unreadable(Error),
-    /// Only a manifest has it.
+    /// A manifest lists the file, and it is not there.
     Missing,
 }
 

@@ -18,7 +18,7 @@ pub fn tests() -> Vec<Trial> {
         a_recording_is_played_paused_and_scrubbed,
         each_cell_gives_its_figures_or_its_reason,
         a_figure_is_exported_three_ways,
-        a_damaged_recording_shows_its_cause,
+        a_corrupt_recording_shows_its_cause,
         no_figure_in_a_recording_breaks_the_window,
     ]
 }
@@ -113,15 +113,15 @@ fn a_figure_is_exported_three_ways() -> Outcome {
     Ok(())
 }
 
-fn a_damaged_recording_shows_its_cause() -> Outcome {
+fn a_corrupt_recording_shows_its_cause() -> Outcome {
     let mut lines: Vec<_> = RECORDINGS[1].text.lines().collect();
     lines[299] = "{\"event\":\"point\"";
     let mut window = showing(&lines.join("\n"));
     window
         .wait_for("Failed: cannot read")
-        .sees("line 300 is damaged")
+        .sees("line 300 is corrupt")
         .wait_for("Cut short")
-        .picture("recordings-damaged");
+        .picture("recordings-corrupt");
     window.click(RECORDINGS[0].name).wait_for("Finished");
 
     showing("").wait_for("Failed: cannot read").sees("not a recording");
@@ -163,7 +163,7 @@ fn no_figure_in_a_recording_breaks_the_window() -> Outcome {
         fs::write(window.path(&name), changed.collect::<String>()).unwrap();
         window
             .drop_file(&name)
-            .wait_until(|window| window.has("Finished") || window.has("is damaged"))
+            .wait_until(|window| window.has("Finished") || window.has("is corrupt"))
             .click("Play");
     }
     Ok(())

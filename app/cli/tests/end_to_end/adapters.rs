@@ -25,7 +25,7 @@ pub fn tests() -> Vec<Trial> {
         })
     });
     let others = trials![
-        an_adapter_signs_through_a_cache_that_may_be_damaged,
+        an_adapter_signs_through_a_cache_that_may_be_corrupt,
         without_an_adapter_the_fix_is_named,
         auto_passes_over_software,
         auto_takes_an_nvidia_card_without_cuda_through_wgpu,
@@ -88,7 +88,7 @@ fn a_failure_exits_3(function: &str, after: u32, said: &str) -> Outcome {
     Ok(())
 }
 
-fn an_adapter_signs_through_a_cache_that_may_be_damaged() -> Outcome {
+fn an_adapter_signs_through_a_cache_that_may_be_corrupt() -> Outcome {
     let machine = Machine::new()?;
     let adapter = machine.run("", "doctor --backend wgpu --json").succeeds().json().remove(0);
     assert!(

@@ -93,10 +93,10 @@ fn a_bad_key_is_named_for_what_it_is() -> Outcome {
             pem.replace("AQIDBAUG", "AQIDBAUH")
                 .replace("AAECAwQF", "AAECAwQG")
                 .replace("BAgMEBQY", "BAgMEBQZ"),
-            "damaged",
+            "corrupt",
         ),
-        (pem[..pem.len() - 30].into(), "damaged"),
-        (pem.replacen('M', "*", 1), "damaged"),
+        (pem[..pem.len() - 30].into(), "corrupt"),
+        (pem.replacen('M', "*", 1), "corrupt"),
         (format!("{pem}{}", sandbox.text("other")), "several different keys"),
         ("ab".repeat(32), "not hex or bare Base64"),
         (String::new(), "empty"),

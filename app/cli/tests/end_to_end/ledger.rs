@@ -101,7 +101,7 @@ fn the_parts_of_a_split_key_work_on_one_machine_and_on_two() -> Outcome {
     assert_eq!([sign(&with_part, "part"), sign(&with_key, "key")], [(924, false), (1, false)]);
     with_key.run("key skip key --count 921").succeeds();
     assert_eq!(sign(&with_key, "key"), (923, false));
-    with_key.run("sign --key key hello").exits(2, "the key is spent");
+    with_key.run("sign --key key hello").exits(2, "the key is exhausted");
 
     let turns = ["part", "key", "part", "key"].map(|key| sign(&sandbox, key));
     assert_eq!(turns, [(924, false), (1, false), (925, false), (2, false)]);
@@ -112,7 +112,7 @@ fn a_backup_from_before_a_split_leaves_the_other_part_alone() -> Outcome {
     let sandbox = with_key(SCHEME);
     sandbox.shell("cp key backup; hashgrove key split key --count 1022 --out part").succeeds();
     assert_eq!([sign(&sandbox, "backup"), sign(&sandbox, "key")], [(0, true), (1, true)]);
-    sandbox.run("sign --key backup hello").exits(2, "the key is spent");
+    sandbox.run("sign --key backup hello").exits(2, "the key is exhausted");
     assert_eq!(left(&elsewhere(&sandbox, &["backup"]), "backup"), 1);
     Ok(())
 }

@@ -15,7 +15,7 @@ use crate::sandbox::{BINARY, Outcome, Ran, Sandbox, with};
 pub fn tests() -> Vec<Trial> {
     trials![
         each_family_makes_a_key_signs_and_verifies,
-        a_key_counts_down_and_is_then_spent,
+        a_key_counts_down_and_is_then_exhausted,
         a_long_run_says_seldom_that_few_are_left,
         mistakes_are_named_and_use_no_index,
         jobs_take_indices_in_their_order,
@@ -68,7 +68,7 @@ fn each_family_makes_a_key_signs_and_verifies() -> Outcome {
     Ok(())
 }
 
-fn a_key_counts_down_and_is_then_spent() -> Outcome {
+fn a_key_counts_down_and_is_then_exhausted() -> Outcome {
     let sandbox = with_key("lms-sha256-m24-h5-w2");
     (10..40).for_each(|number| sandbox.write(&format!("dist/{number}"), number.to_string()));
     sandbox.run("sign --key key dist").exits(0, "the key has 2 signatures left");
@@ -78,7 +78,7 @@ fn a_key_counts_down_and_is_then_spent() -> Outcome {
     let refusal = sandbox.run("sign --key key dist/10 hello --json").exits(2, "nothing was signed").json();
     assert_eq!(refusal[0]["error"]["kind"], "key_spent");
     assert_eq!(sandbox.run("sign --key key dist/10 --json").succeeds().json()[0]["index"], 31);
-    sandbox.run("sign --key key hello").exits(2, "the key is spent");
+    sandbox.run("sign --key key hello").exits(2, "the key is exhausted");
     assert!(!sandbox.path("hello.sig").exists());
     Ok(())
 }

@@ -164,7 +164,7 @@ fn a_mutated_block_is_named_and_proves_no_extra_leaf() -> Outcome {
     let list = |numbers: &mut dyn Iterator<Item = u32>| {
         numbers.map(|number| format!("{number:064x}\n")).collect::<String>()
     };
-    // The twins are in the last few leaves, and then within a subtree that a device would fold.
+    // The duplicate siblings are in the last few leaves, and then within a subtree that a device would fold.
     for (size, repeated) in [(3, 1), (6, 2), (384, 128)] {
         let (honest, mutated) = (list(&mut (0..size)), list(&mut (0..size).chain(size - repeated..size)));
         let [honest, mutated_root] =

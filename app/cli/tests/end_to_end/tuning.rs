@@ -95,7 +95,7 @@ fn a_profile_is_used_until_it_cannot_be_trusted() -> Outcome {
         (changed("driver", "0.1".into()), "it is stale: the driver was 0.1"),
         (changed("version", 2.into()), "it is of version 2"),
         (changed("knobs", serde_json::json!({"xmss.trees": 5})), "xmss.trees takes one of"),
-        (profile[..100].into(), "it is damaged"),
+        (profile[..100].into(), "it is corrupt"),
     ];
     for (index, (text, _)) in untrusted.iter().enumerate() {
         fs::write(path.replace(".json", &format!("{index}.json")), text).unwrap();
@@ -104,7 +104,7 @@ fn a_profile_is_used_until_it_cannot_be_trusted() -> Outcome {
     let ran = untrusted.iter().fold(use_it(), |ran, (_, cause)| ran.exits(0, cause));
     assert!(!ran.out.contains("xmss.trees=3\""));
 
-    sandbox.run("profiles list").exits(0, "another card").exits(0, "it is damaged");
+    sandbox.run("profiles list").exits(0, "another card").exits(0, "it is corrupt");
     sandbox.run("profiles clear slh-dsa-sha2-128f").exits(0, "deleted 0 profiles");
     sandbox.run("profiles clear").exits(0, "deleted 5 profiles");
     fs::write(path, changed("device", "another card".into())).unwrap();

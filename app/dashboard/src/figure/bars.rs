@@ -7,7 +7,7 @@ use super::ticks;
 use crate::theme::{self, Ink};
 
 const AXIS_HEIGHT: f32 = 32.0;
-const MOST_ROW_HEIGHT: f32 = 40.0;
+const MAX_ROW_HEIGHT: f32 = 40.0;
 
 #[derive(Clone)]
 pub struct Bars {
@@ -18,7 +18,7 @@ pub struct Bars {
 #[derive(Clone)]
 pub struct Bar {
     pub name: String,
-    /// It may be negative, or missing.
+    /// The bar's length, which may be negative or missing.
     pub value: Option<f64>,
     /// Written beside it.
     pub remark: String,
@@ -29,7 +29,7 @@ impl Bars {
     /// The height of a card that shows them all, within `room` if it can.
     pub fn card_height(&self, room: f32) -> f32 {
         let with_rows_of = |height: f32| height * self.bars.len() as f32 + AXIS_HEIGHT + 46.0;
-        room.clamp(with_rows_of(20.0), with_rows_of(MOST_ROW_HEIGHT))
+        room.clamp(with_rows_of(20.0), with_rows_of(MAX_ROW_HEIGHT))
     }
 
     pub(super) fn draw(&self, ui: &mut Ui) {
@@ -41,7 +41,7 @@ impl Bars {
         };
         let (left, right) =
             (whole.left() + widest(|bar| &bar.name), whole.right() - widest(|bar| &bar.remark));
-        let row_height = ((whole.height() - AXIS_HEIGHT) / self.bars.len() as f32).min(MOST_ROW_HEIGHT);
+        let row_height = ((whole.height() - AXIS_HEIGHT) / self.bars.len() as f32).min(MAX_ROW_HEIGHT);
         let bottom = whole.top() + row_height * self.bars.len() as f32;
 
         let values = || self.bars.iter().filter_map(|bar| bar.value);

@@ -15,7 +15,7 @@ use super::table::Table;
 use super::{key, legend};
 use crate::theme::{self, Ink, NEAR_PEAK};
 
-/// For the labels: left of the cells, and below them.
+/// The room for labels: left of the cells, and below them.
 const MARGIN: Vec2 = vec2(48.0, 32.0);
 const SCALE_WIDTH: f32 = 66.0;
 
@@ -48,7 +48,7 @@ struct Tile {
 pub struct Pointing {
     pub response: Response,
     pub hovered: Option<Place>,
-    /// By a click or an arrow key.
+    /// The cell that a click or an arrow key has just picked.
     pub picked: Option<Place>,
 }
 
@@ -244,7 +244,7 @@ fn write(ui: &Ui, place: egui::Pos2, anchor: Align2, text: &str) {
     ui.painter().text(place, anchor, text, theme::small(), theme::palette(ui).weak);
 }
 
-/// With the middle of its top edge at `place`.
+/// Writes `text` turned upwards, with the middle of its top edge at `place`.
 fn write_upwards(ui: &Ui, place: egui::Pos2, text: &str) {
     let weak = theme::palette(ui).weak;
     let text = ui.painter().layout_no_wrap(text.into(), theme::small(), weak);

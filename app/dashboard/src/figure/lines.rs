@@ -65,7 +65,7 @@ impl Scale {
         ticks::label(if self.is_logarithmic { 10f64.powf(place) } else { place })
     }
 
-    /// At least `points` apart. On a logarithmic scale, at whole powers of ten.
+    /// An axis's marks, at least `points` apart. On a logarithmic scale they are at powers of ten.
     fn marks(&self, input: GridInput, points: f64) -> Vec<GridMark> {
         let least = input.base_step_size * points;
         let step_size = ticks::step(if self.is_logarithmic { least.max(1.0) } else { least });

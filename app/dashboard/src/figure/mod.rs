@@ -36,12 +36,12 @@ pub trait Export {
 }
 
 impl Figure {
-    /// As a card that fills `ui`.
+    /// Shows the figure as a card that fills `ui`.
     pub fn show(&self, ui: &mut Ui, exporter: &mut dyn Export) {
         self.show_with(ui, exporter, |_| {});
     }
 
-    /// The same, with `controls` under its title. A grid tells what the user points at.
+    /// Shows the figure as a card with `controls` under its title. For a grid, returns what the user points at.
     pub fn show_with(
         &self,
         ui: &mut Ui,
@@ -60,7 +60,7 @@ impl Figure {
         })
     }
 
-    /// As a picture that stands alone.
+    /// Draws the figure as a picture that stands alone, with its title and source.
     pub fn draw_whole(&self, ui: &mut Ui) {
         ui.heading(&self.title);
         ui.add(Label::new(RichText::new(&self.source).weak()).wrap());

@@ -21,7 +21,7 @@ pub fn multiples(step: f64, (least, most): (f64, f64)) -> impl Iterator<Item = f
         .take_while(move |&mark| mark <= most)
 }
 
-/// As short as it can be: `0`, `2.5 k`, `−10`.
+/// A tick's label, as short as it can be: `0`, `2.5 k`, `−10`.
 pub fn label(value: f64) -> String {
     let text = if value.abs() < 0.1 { format!("{:.5}", value.abs()) } else { rate(value.abs()) };
     let (digits, prefix) = text.split_at(text.find(' ').unwrap_or(text.len()));

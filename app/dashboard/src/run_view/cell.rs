@@ -16,7 +16,7 @@ pub const HEIGHT: f32 = 196.0;
 /// A cell, with what is known of it.
 pub struct Chosen<'a> {
     pub stage: usize,
-    /// Its two knobs, and their values.
+    /// The cell's two knobs, and their values.
     pub name: String,
     pub cell: Cell,
     pub point: Option<&'a Point>,

@@ -14,7 +14,7 @@ use crate::{layout, widgets};
 pub struct HeatmapView {
     /// Across and up, among the space's axes, once the user has chosen.
     axes: Option<[usize; 2]>,
-    /// Until the user picks a cell, the peak is chosen.
+    /// The cell that the user picked. Until then, the peak is shown.
     picked: Option<Place>,
 }
 
@@ -61,7 +61,7 @@ impl HeatmapView {
     }
 }
 
-/// Those of a stage that has been timed, and by preference of one whose blocks have shapes.
+/// The axes of a stage that has been timed, and by preference of one whose blocks have shapes.
 fn usual_axes(moment: &Moment) -> Option<[usize; 2]> {
     let space = &moment.header.workload.space;
     let stages = (0..space.stages.len()).filter_map(|stage| Some((stage, axes_of(space, stage)?)));

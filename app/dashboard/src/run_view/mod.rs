@@ -25,7 +25,7 @@ const LEAST_HEATMAP_HEIGHT: f32 = 400.0;
 #[derive(Default)]
 pub struct RunView {
     heatmap: HeatmapView,
-    /// Among the chosen cell's kernels.
+    /// Which of the chosen cell's kernels is shown.
     kernel: usize,
 }
 

@@ -11,7 +11,7 @@ pub struct Moment<'a> {
     pub notes: Vec<&'a str>,
     pub summary: Option<&'a Summary>,
     pub seconds: f64,
-    /// Of the whole run, as far as it is known.
+    /// The whole run's length in seconds, as far as it is known.
     pub length: f64,
     is_recorded: bool,
 }
@@ -49,7 +49,7 @@ impl<'a> Moment<'a> {
         catalogue::items_of(&self.header.workload.op)
     }
 
-    /// Of what the run makes best.
+    /// The unit of what the run optimises.
     pub fn merit_unit(&self) -> String {
         format!(
             "{} a {}",

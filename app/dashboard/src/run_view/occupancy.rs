@@ -8,9 +8,9 @@ use crate::theme::Ink;
 use crate::widgets::counted;
 
 /// CUDA's limits for one block, without asking for more shared memory.
-const MOST_THREADS: u32 = 1024;
-const MOST_REGISTERS: u32 = 255;
-const MOST_SHARED_BYTES: u32 = 48 << 10;
+const MAX_THREADS: u32 = 1024;
+const MAX_REGISTERS: u32 = 255;
+const MAX_SHARED_BYTES: u32 = 48 << 10;
 
 pub fn explain(moment: &Moment, kernel: &Kernel) -> String {
     const LANES: &str = "Lanes at work are computed from the plan, not measured.";
@@ -54,14 +54,8 @@ pub fn curves(moment: &Moment, kernel: &Kernel) -> Option<[Figure; 3]> {
         moment.figure(format!("Occupancy by {name}"), Chart::Lines(lines))
     };
     Some([
-        curve(0, "block size", "threads in a block", 1.0, &mut (32..=MOST_THREADS).step_by(32)),
-        curve(1, "registers", "registers in a thread", 1.0, &mut (16..=MOST_REGISTERS)),
-        curve(
-            2,
-            "memory",
-            "shared memory in a block, KiB",
-            1024.0,
-            &mut (0..=MOST_SHARED_BYTES).step_by(256),
-        ),
+        curve(0, "block size", "threads in a block", 1.0, &mut (32..=MAX_THREADS).step_by(32)),
+        curve(1, "registers", "registers in a thread", 1.0, &mut (16..=MAX_REGISTERS)),
+        curve(2, "memory", "shared memory in a block, KiB", 1024.0, &mut (0..=MAX_SHARED_BYTES).step_by(256)),
     ])
 }

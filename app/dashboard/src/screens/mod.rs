@@ -47,7 +47,7 @@ impl Tab {
 pub struct Shared {
     pub tab: Tab,
     pub devices: Task<Device>,
-    /// It only grows, so an index into it stays good.
+    /// Every run that the window knows. None is ever removed, so an index stays valid.
     pub runs: Vec<Feed>,
     pub exporter: Exporter,
     /// Whether a lesson has the whole window.
@@ -68,7 +68,7 @@ pub trait Screen {
     fn take_files(&mut self, _context: &Context, _paths: Vec<PathBuf>, _shared: &mut Shared) {}
 }
 
-/// For a screen that needs a GPU, and has none.
+/// Points to the recordings, on a screen that needs a GPU and has none.
 fn offer_recordings(ui: &mut Ui, shared: &mut Shared) {
     crate::layout::card(ui, |ui| {
         ui.horizontal(|ui| {

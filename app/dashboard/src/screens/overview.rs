@@ -18,7 +18,7 @@ const COLUMNS: [f32; 5] = [1.15, 1.0, 1.0, 1.0, 0.42];
 pub struct Overview {
     operation: Operation,
     task: Task<Measurement>,
-    /// From all the tasks so far, the newest last.
+    /// The measurements of all the tasks so far, the newest last.
     measured: Vec<Measurement>,
 }
 
@@ -94,7 +94,7 @@ impl Overview {
         let device_of = |backend: &str| usable.iter().find(|device| device.backend == backend);
         widgets::title(
             ui,
-            &format!("{}: {} a second, and their share of the ceiling", operation.name(), operation.items()),
+            &format!("{}: {} a second, and their % of the ceiling", operation.name(), operation.items()),
         );
         ui.spacing_mut().item_spacing.y = 1.0;
         let mut headings = layout::across(ui, 18.0, &COLUMNS);

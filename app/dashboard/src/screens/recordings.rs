@@ -17,7 +17,7 @@ const FRAME: Duration = Duration::from_millis(40);
 
 #[derive(Default)]
 pub struct Recordings {
-    /// Among the shared runs.
+    /// The shown run's index in [`Shared::runs`].
     shown: usize,
     view: RunView,
     player: Player,
@@ -56,8 +56,8 @@ impl Screen for Recordings {
 
     fn take_files(&mut self, context: &Context, paths: Vec<PathBuf>, shared: &mut Shared) {
         /// A whole folder's contents, dropped by mistake, would take a thread each.
-        const MOST_AT_ONCE: usize = 32;
-        shared.runs.extend(paths.iter().take(MOST_AT_ONCE).map(|path| Feed::file(context, path)));
+        const MAX_AT_ONCE: usize = 32;
+        shared.runs.extend(paths.iter().take(MAX_AT_ONCE).map(|path| Feed::file(context, path)));
         self.choose(shared.runs.len() - 1);
         shared.tab = Tab::Recordings;
     }

@@ -18,7 +18,7 @@ pub struct Tune {
     budget_seconds: u32,
     size: String,
     from_present: bool,
-    /// Among the shared runs.
+    /// The shown run's index in [`Shared::runs`].
     shown: Option<usize>,
     view: RunView,
     /// What came of applying its winner.

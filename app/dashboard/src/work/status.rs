@@ -48,7 +48,7 @@ pub fn command_lines(ui: &mut Ui, lines: &[CommandLine]) {
 }
 
 impl<T> Task<T> {
-    /// Its progress while it runs, and why it failed or stopped.
+    /// Shows the task's progress while it runs, and why it failed or stopped.
     pub fn show_status(&self, ui: &mut Ui) {
         self.show_failures(ui);
         if self.is_running() {

@@ -14,7 +14,7 @@ use crate::host::Notice;
 const BACKLOG: usize = 4096;
 /// Drawing takes time from the device that is being measured, so updates share a frame.
 const FRAME_DELAY: Duration = Duration::from_millis(100);
-const MOST_MESSAGES: usize = 20;
+const MAX_MESSAGES: usize = 20;
 
 enum Update<T> {
     Item(T),
@@ -58,12 +58,12 @@ pub struct Task<T> {
     pub failures: Vec<String>,
     pub progress: Progress,
     began: Instant,
-    /// Until the work has ended.
+    /// The updates still to be taken in. `None` once the work has ended.
     updates: Option<Receiver<Update<T>>>,
     stop: Arc<AtomicBool>,
 }
 
-/// One that has not been started.
+/// A task that has not been started.
 impl<T> Default for Task<T> {
     fn default() -> Self {
         Self {
@@ -137,7 +137,7 @@ impl<T> Drop for Task<T> {
 }
 
 fn note(notes: &mut Vec<String>, text: String) {
-    if notes.len() < MOST_MESSAGES && !notes.contains(&text) {
+    if notes.len() < MAX_MESSAGES && !notes.contains(&text) {
         notes.push(text);
     }
 }

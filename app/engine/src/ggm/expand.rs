@@ -45,7 +45,7 @@ impl Engine {
             }
         };
         for (owner, request) in requests.iter().enumerate() {
-            let mut pieces = request.pieces(Window::most_height(request.scheme)).into_iter().flatten();
+            let mut pieces = request.pieces(Window::max_height(request.scheme)).into_iter().flatten();
             while results[owner].is_ok()
                 && let Some(piece) = pieces.next()
             {
@@ -65,7 +65,7 @@ impl Engine {
         request: ExpandRequest,
         mut take: impl FnMut(&[u8]) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut pieces = request.pieces(Window::most_height(request.scheme))?;
+        let mut pieces = request.pieces(Window::max_height(request.scheme))?;
         let mut rest = Some(Window::default());
         let windows = std::iter::from_fn(move || {
             let window = rest.as_mut()?;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use hashgrove_core::ggm::gpu::Kept;
+use hashgrove_core::ggm::gpu::ResidentLeaves;
 use hashgrove_core::ggm::{Expand, Subtree};
 use hashgrove_core::gpu::{DeviceError, DeviceErrorKind};
 use hashgrove_runtime::ResidentGpu;
@@ -12,18 +12,18 @@ use zeroize::Zeroizing;
 use crate::{Check, Engine, Error, ExpandRequest, GgmScheme};
 
 /// No buffer has room for more, and a kernel counts nodes in 32 bits.
-const MOST_DEPTH: u32 = 30;
+const MAX_DEPTH: u32 = 30;
 
 /// A GGM tree's leaves, to be read later. See [`Engine::keep_leaves`].
 pub struct KeptLeaves<'e> {
     engine: &'e Engine,
     scheme: GgmScheme,
     tree: Subtree,
-    on_device: Option<(ResidentGpu<'e>, Mutex<Kept<'e>>)>,
+    on_device: Option<(ResidentGpu<'e>, Mutex<ResidentLeaves<'e>>)>,
 }
 
 impl Engine {
-    /// Expands a whole tree into a GPU's memory, if it is worth one and has room. Otherwise only the seed is kept, and
+    /// Expands a whole tree into a GPU's memory, if it is worth one and has room. Otherwise only the seed is stored, and
     /// each read computes its leaves. Dropping the result wipes them.
     pub fn keep_leaves(
         &self,
@@ -32,7 +32,7 @@ impl Engine {
         depth: u32,
     ) -> Result<KeptLeaves<'_>, Error> {
         let tree = scheme.tree(seed.as_ref(), depth)?;
-        let is_possible = (Expand::TALL..=MOST_DEPTH).contains(&depth);
+        let is_possible = (Expand::TALL..=MAX_DEPTH).contains(&depth);
         let on_device = if is_possible {
             self.runtime.with_fallback(|| self.expand_on_device(scheme, &tree))?
         } else {
@@ -45,15 +45,15 @@ impl Engine {
         &self,
         scheme: GgmScheme,
         tree: &Subtree,
-    ) -> Result<Option<(ResidentGpu<'_>, Mutex<Kept<'_>>)>, Error> {
+    ) -> Result<Option<(ResidentGpu<'_>, Mutex<ResidentLeaves<'_>>)>, Error> {
         let (runtime, job, top) = (&*self.runtime, Expand::usual(scheme.0), tree.height - Expand::TALL);
         let Some((gpu, target)) = runtime.resident_target(&job, 1 << top)? else { return Ok(None) };
-        if !Kept::fits(&job, 1 << top, &target) {
+        if !ResidentLeaves::fits(&job, 1 << top, &target) {
             return Ok(None);
         }
         let seeds = self.expand(&[ExpandRequest::new(scheme, tree.seed(), top)]).swap_remove(0)?;
-        match Kept::expand(&job, &seeds, &target) {
-            Ok(kept) => Ok(Some((gpu, Mutex::new(kept)))),
+        match ResidentLeaves::expand(&job, &seeds, &target) {
+            Ok(resident) => Ok(Some((gpu, Mutex::new(resident)))),
             Err(cause) if cause.kind == DeviceErrorKind::OutOfMemory => Ok(None),
             Err(cause) => Err(gpu.fault(cause)),
         }
@@ -61,7 +61,7 @@ impl Engine {
 }
 
 impl KeptLeaves<'_> {
-    /// Whether they are in a GPU's memory.
+    /// Whether the leaves are in a GPU's memory.
     pub fn is_on_device(&self) -> bool {
         self.on_device.is_some()
     }
@@ -73,12 +73,12 @@ impl KeptLeaves<'_> {
             ExpandRequest::new(self.scheme, self.tree.seed(), self.tree.height).start(start).count(count);
         let (runtime, bytes) = (&*self.engine.runtime, request.result_bytes()? as usize);
         let computed = || self.engine.expand(&[request]).swap_remove(0);
-        let Some((gpu, kept)) = self.on_device.as_ref().filter(|_| count > 0) else { return computed() };
+        let Some((gpu, resident)) = self.on_device.as_ref().filter(|_| count > 0) else { return computed() };
 
         let fresh = (runtime.check() != Check::Sample).then(computed).transpose()?;
-        let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut resident = resident.lock().unwrap_or_else(PoisonError::into_inner);
         let read = self.read_checked(
-            &mut kept,
+            &mut resident,
             start..start + count,
             bytes,
             fresh.as_ref().map(|leaves| &leaves[..]),
@@ -89,18 +89,18 @@ impl KeptLeaves<'_> {
         }
     }
 
-    /// That `range` of the leaves, which is so many `bytes`, unless it differs from the CPU's or any `fresh` leaves.
+    /// Reads a `range` of the leaves, `bytes` in all. Fails if they differ from the CPU's, or from any `fresh` leaves.
     fn read_checked(
         &self,
-        kept: &mut Kept,
+        resident: &mut ResidentLeaves,
         range: Range<u64>,
         bytes: usize,
         fresh: Option<&[u8]>,
     ) -> Result<Zeroizing<Vec<u8>>, DeviceError> {
         let mut leaves = Zeroizing::new(Vec::with_capacity(bytes));
-        let (end, step) = (range.end as usize, kept.leaves_a_read());
+        let (end, step) = (range.end as usize, resident.leaves_a_read());
         for first in (range.start as usize..end).step_by(step) {
-            leaves.extend_from_slice(kept.read(first..end.min(first + step))?.bytes());
+            leaves.extend_from_slice(resident.read(first..end.min(first + step))?.bytes());
         }
         let is_right = |index: u64| {
             leaves.chunks(self.scheme.seed_len()).nth((index - range.start) as usize)
@@ -109,7 +109,7 @@ impl KeptLeaves<'_> {
         if is_right(range.start) && is_right(range.end - 1) && fresh.is_none_or(|fresh| *fresh == **leaves) {
             Ok(leaves)
         } else {
-            Err(DeviceError::new("a kept leaf is not that of its seed"))
+            Err(DeviceError::new("a device-resident leaf is not that of its seed"))
         }
     }
 }

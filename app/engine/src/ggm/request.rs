@@ -26,7 +26,7 @@ pub struct ExpandRequest<'a> {
 /// A part of a result.
 #[derive(Clone)]
 pub(super) enum Piece {
-    /// All of its leaves.
+    /// A subtree, all of whose leaves are known.
     Whole(Subtree),
     /// The zeros in place of a node that a punctured tree does not have.
     Hole,
@@ -46,7 +46,7 @@ impl<'a> ExpandRequest<'a> {
         }
     }
 
-    /// The same from what [`Engine::puncture`](crate::Engine::puncture) gave. Leaf `index` comes out as zeros.
+    /// The leaves of a punctured PRF key, which [`Engine::puncture`](crate::Engine::puncture) gave. Leaf `index` is zeros.
     pub fn punctured(
         scheme: GgmScheme,
         copath: &'a (impl AsRef<[u8]> + ?Sized),
@@ -56,12 +56,12 @@ impl<'a> ExpandRequest<'a> {
         Self { punctured: Some(index), ..Self::new(scheme, copath, depth) }
     }
 
-    /// Only the leaves from this one on.
+    /// Gives only the leaves from `index` on.
     pub fn start(self, index: u64) -> Self {
         Self { start: Some(index), ..self }
     }
 
-    /// Only so many leaves. One leaf is the pseudorandom function's value at its index.
+    /// Gives only `count` leaves. One leaf is the pseudorandom function's value at its index.
     pub fn count(self, count: u64) -> Self {
         Self { count: Some(count), ..self }
     }
@@ -101,18 +101,14 @@ impl<'a> ExpandRequest<'a> {
         (end <= size).then_some(start.into()..end).ok_or_else(|| input_error(outside()))
     }
 
-    /// The result, from left to right, in subtrees of at most `most_height`.
+    /// The result, from left to right, in subtrees of at most `max_height`.
     pub(super) fn pieces(
         self,
-        most_height: u32,
+        max_height: u32,
     ) -> Result<impl Iterator<Item = Piece> + Send + use<'a>, Error> {
         let wanted = self.check()?;
         let levels = if self.all_nodes { 0 } else { self.depth }..=self.depth;
-        Ok(levels.flat_map(move |level| Walk {
-            stack: self.tops(level),
-            wanted: wanted.clone(),
-            most_height,
-        }))
+        Ok(levels.flat_map(move |level| Walk { stack: self.tops(level), wanted: wanted.clone(), max_height }))
     }
 
     /// What is known of the tree down to `level`: each piece with the index of its first node there, rightmost first.
@@ -138,7 +134,7 @@ impl<'a> ExpandRequest<'a> {
 struct Walk {
     stack: Vec<(u128, Piece)>,
     wanted: Range<u128>,
-    most_height: u32,
+    max_height: u32,
 }
 
 impl Iterator for Walk {
@@ -153,7 +149,7 @@ impl Iterator for Walk {
             let is_inside = self.wanted.start <= first && end <= self.wanted.end;
             match piece {
                 _ if end.min(self.wanted.end) <= first.max(self.wanted.start) => {}
-                Piece::Whole(subtree) if !is_inside || subtree.height > self.most_height => {
+                Piece::Whole(subtree) if !is_inside || subtree.height > self.max_height => {
                     let [left, right] = subtree.halves();
                     self.stack.push((first + left.leaves(), Piece::Whole(right)));
                     self.stack.push((first, Piece::Whole(left)));

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use hashgrove_core::catalogue::{self, Entry, GGM_TREES};
-use hashgrove_core::ggm::{GgmKind, MOST_DEPTH, Subtree};
+use hashgrove_core::ggm::{GgmKind, MAX_DEPTH, Subtree};
 use hashgrove_core::merkle::has_place;
 use hashgrove_core::text::counted;
 use hashgrove_io::input_error;
@@ -45,9 +45,9 @@ impl GgmScheme {
 }
 
 pub(super) fn check_depth(depth: u32) -> Result<(), Error> {
-    (depth <= MOST_DEPTH)
+    (depth <= MAX_DEPTH)
         .then_some(())
-        .ok_or_else(|| input_error(format!("a depth is at most {MOST_DEPTH}, not {depth}")))
+        .ok_or_else(|| input_error(format!("a depth is at most {MAX_DEPTH}, not {depth}")))
 }
 
 pub(super) fn check_index(index: u64, depth: u32) -> Result<(), Error> {

@@ -31,8 +31,8 @@ pub(super) struct Part {
 }
 
 impl Window {
-    /// That of the subtree whose leaves fill a window.
-    pub fn most_height(scheme: GgmScheme) -> u32 {
+    /// The height of the subtree whose leaves fill a window.
+    pub fn max_height(scheme: GgmScheme) -> u32 {
         (WINDOW_BYTES / scheme.seed_len()).ilog2()
     }
 

@@ -40,9 +40,9 @@ pub enum Key {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum PublicKey {
-    /// Of SLH-DSA or SPHINCS+.
+    /// A public key of SLH-DSA or SPHINCS+.
     Stateless(VerifyingKey),
-    /// Of LMS, HSS, XMSS or XMSS^MT.
+    /// A public key of LMS, HSS, XMSS or XMSS^MT.
     Stateful(StatefulVerifyingKey),
 }
 
@@ -127,7 +127,7 @@ impl Key {
         }
     }
 
-    /// As much of its scheme's name as it tells.
+    /// The name of the key's scheme, as far as the key tells it.
     pub fn scheme_name(&self) -> String {
         match (self, self.public()) {
             (Self::Stateful(key), _) => key.scheme.to_string(),
@@ -158,7 +158,7 @@ impl Key {
 }
 
 impl PublicKey {
-    /// From the standard's raw bytes, which must be a key of the scheme that is `named`.
+    /// Reads a key from its standard's raw bytes, which must be a key of the scheme that is `named`.
     pub fn from_bytes(named: SchemeName, bytes: &[u8]) -> Result<Self, Error> {
         let family = match named {
             SchemeName::Stateless(scheme) => {

@@ -91,8 +91,8 @@ fn as_text(contents: &[u8]) -> Zeroizing<String> {
 }
 
 fn from_pem(text: &str) -> Result<Key, Error> {
-    let damaged = |cause: &dyn std::fmt::Display| input_error(format!("the key is damaged: {cause}"));
-    let blocks = pem::blocks(text).ok_or_else(|| damaged(&"its PEM text has no END line to match"))?;
+    let corrupt = |cause: &dyn std::fmt::Display| input_error(format!("the key is corrupt: {cause}"));
+    let blocks = pem::blocks(text).ok_or_else(|| corrupt(&"its PEM text has no END line to match"))?;
     let other = blocks.first().map(|block| block.label);
 
     let mut keys = Vec::new();
@@ -101,9 +101,9 @@ fn from_pem(text: &str) -> Result<Key, Error> {
             return Err(input_error(ENCRYPTED));
         }
         if matches!(block.label, "PRIVATE KEY" | "PUBLIC KEY") {
-            let der = block.decode().ok_or_else(|| damaged(&"its PEM text is not valid Base64"))?;
+            let der = block.decode().ok_or_else(|| corrupt(&"its PEM text is not valid Base64"))?;
             keys.push(
-                from_der(&der).ok_or_else(|| damaged(&"it is neither PKCS#8 nor SubjectPublicKeyInfo"))??,
+                from_der(&der).ok_or_else(|| corrupt(&"it is neither PKCS#8 nor SubjectPublicKeyInfo"))??,
             );
         }
     }
@@ -111,7 +111,7 @@ fn from_pem(text: &str) -> Result<Key, Error> {
         return Err(input_error("the file holds several different keys"));
     }
     keys.into_iter().min_by_key(|key| matches!(key, Key::Public(_))).ok_or_else(|| match other {
-        None => damaged(&"its PEM text has no whole BEGIN line"),
+        None => corrupt(&"its PEM text has no complete BEGIN line"),
         Some("CERTIFICATE") => {
             input_error("this is a certificate; take its key out with `openssl x509 -pubkey -noout`")
         }
@@ -153,7 +153,7 @@ fn from_raw(bytes: &[u8], text: &str, scheme: Option<SchemeName>) -> Result<Key,
                 .into()
         }
         None => format!(
-            "these {} bytes are neither PEM nor whole DER; if they are a raw key, name its scheme{}",
+            "these {} bytes are neither PEM nor complete DER; if they are a raw key, name its scheme{}",
             bytes.len(),
             match raw_key_family(bytes).map(StatefulFamily::of) {
                 Some(StatefulFamily::Xmss) => ", perhaps xmss or xmssmt".into(),
@@ -168,7 +168,7 @@ fn from_raw(bytes: &[u8], text: &str, scheme: Option<SchemeName>) -> Result<Key,
             return VerifyingKey::from_bytes(scheme, bytes).map(|key| Key::Public(PublicKey::Stateless(key)));
         }
         Some(SchemeName::Stateless(scheme)) => format!(
-            "these {} bytes are neither PEM nor whole DER, and a raw {scheme} key is {} (private) or {} (public)",
+            "these {} bytes are neither PEM nor complete DER, and a raw {scheme} key is {} (private) or {} (public)",
             bytes.len(),
             scheme.private_key_len(),
             scheme.public_key_len()

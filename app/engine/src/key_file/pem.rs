@@ -26,12 +26,12 @@ fn block(after_begin: &str) -> Option<Block<'_>> {
 }
 
 impl Block<'_> {
-    /// By its label, or by the header of OpenSSL's older format.
+    /// Whether the block is encrypted, by its label or by the header of OpenSSL's older format.
     pub fn is_encrypted(&self) -> bool {
         self.label.contains("ENCRYPTED") || self.body.trim_start().starts_with("Proc-Type:")
     }
 
-    /// Its bytes, unless it is not Base64.
+    /// The block's bytes, or `None` if its text is not Base64.
     pub fn decode(&self) -> Option<Zeroizing<Vec<u8>>> {
         let mut bytes = Zeroizing::new(Vec::with_capacity(self.body.len()));
         bytes.extend(self.body.bytes().filter(|byte| !byte.is_ascii_whitespace()));

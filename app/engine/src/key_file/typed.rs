@@ -8,7 +8,7 @@ use super::{Key, SchemeName};
 use crate::{Error, SignatureScheme, SigningKey, StatefulFamily, StatefulVerifyingKey, VerifyingKey};
 
 impl SigningKey {
-    /// From the contents of a key file: PKCS#8 as PEM or DER, or raw bytes. Raw bytes need `scheme`; any other
+    /// Decodes the contents of a key file: PKCS#8 as PEM or DER, or raw bytes. Raw bytes need `scheme`; any other
     /// key must agree with it, if it is given.
     pub fn decode(contents: &[u8], scheme: Option<SignatureScheme>) -> Result<Self, Error> {
         Key::decode(contents, scheme.map(SchemeName::Stateless))?.into_private()
@@ -24,7 +24,7 @@ impl SigningKey {
 }
 
 impl VerifyingKey {
-    /// From the contents of a key file: SubjectPublicKeyInfo as PEM or DER, raw bytes, or any private key that
+    /// Decodes the contents of a key file: SubjectPublicKeyInfo as PEM or DER, raw bytes, or any private key that
     /// [`SigningKey::decode`] takes. Raw bytes need `scheme`; any other key must agree with it, if it is given.
     pub fn decode(contents: &[u8], scheme: Option<SignatureScheme>) -> Result<Self, Error> {
         Key::decode(contents, scheme.map(SchemeName::Stateless))?.public().into_stateless()
@@ -39,7 +39,7 @@ impl VerifyingKey {
 }
 
 impl StatefulVerifyingKey {
-    /// From the contents of a key file: SubjectPublicKeyInfo as PEM or DER, raw bytes, or a private key. Raw bytes
+    /// Decodes the contents of a key file: SubjectPublicKeyInfo as PEM or DER, raw bytes, or a private key. Raw bytes
     /// need `family`; any other key must agree with it, if it is given.
     pub fn decode(contents: &[u8], family: Option<StatefulFamily>) -> Result<Self, Error> {
         Key::decode(contents, family.map(SchemeName::Family))?.public().into_stateful()

@@ -61,13 +61,13 @@ impl Engine {
     /// Fails if `key` is corrupt: its seeds must give its public key. Signing finds that out too.
     pub fn check_key(&self, key: &SigningKey) -> Result<(), Error> {
         let remade = self.keys_from_seeds(key.scheme(), &[&key.to_bytes()[..key.scheme().seed_len()]])?;
-        if remade[0].verifying_key() == key.verifying_key() { Ok(()) } else { Err(SigningKey::damaged()) }
+        if remade[0].verifying_key() == key.verifying_key() { Ok(()) } else { Err(SigningKey::corrupt()) }
     }
 
     /// A signature for each request, in order. Requests may differ in every way, and one that fails does not
     /// stop the others.
     ///
-    /// Once a key has signed enough to repay it, the engine keeps the top layers of its hypertree, which saves up to
+    /// Once a key has signed enough to amortise them, the engine caches its hypertree's top layers, which saves up to
     /// three tenths of its hashing. They are public values, and take at most 256 MiB for all keys together.
     pub fn sign(&self, requests: &[SignRequest]) -> Vec<Result<Signature, Error>> {
         let frequent = frequent_keys(requests, &self.runtime);
@@ -93,7 +93,7 @@ impl Engine {
                 if signed.root == item.key.public.root {
                     Ok(Signature(signed.signature))
                 } else {
-                    Err(SigningKey::damaged())
+                    Err(SigningKey::corrupt())
                 }
             },
         )

@@ -6,7 +6,7 @@ use hashgrove_runtime::Runtime;
 
 use crate::{SignRequest, SigningKey};
 
-/// So many of a batch's requests are looked at, for keys that have one in [`SMALLEST_SHARE`] of them.
+/// How many of a batch's requests are sampled, to find the keys that have one in [`SMALLEST_SHARE`] of them.
 const SAMPLE: usize = 64;
 const SMALLEST_SHARE: usize = 16;
 

@@ -38,7 +38,7 @@ pub struct VerifyingKey {
 }
 
 impl SigningKey {
-    /// From the standard's raw bytes: SK.seed, SK.prf, PK.seed and PK.root. A key whose parts do not belong
+    /// Reads the standard's raw bytes: SK.seed, SK.prf, PK.seed and PK.root. A key whose parts do not belong
     /// together is refused when it signs.
     pub fn from_bytes(scheme: SignatureScheme, bytes: &[u8]) -> Result<Self, Error> {
         scheme.check_length("private key", bytes, scheme.private_key_len())?;
@@ -63,12 +63,12 @@ impl SigningKey {
         KeyPairOutput::new(path.as_ref())?.write(&self.encode(), &self.verifying_key().encode())
     }
 
-    /// Its scheme.
+    /// The key's scheme.
     pub fn scheme(&self) -> SignatureScheme {
         self.scheme
     }
 
-    /// Its public key.
+    /// The public key that verifies this key's signatures.
     pub fn verifying_key(&self) -> VerifyingKey {
         VerifyingKey { scheme: self.scheme, key: self.key.public }
     }
@@ -81,7 +81,7 @@ impl SigningKey {
         Self { scheme, key: Box::new(PrivateKey { seed: part(0), prf: part(1), public }) }
     }
 
-    /// In a time that says nothing of where two secrets differ.
+    /// Compares two keys, in a time that says nothing of where their secrets differ.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         let [own, theirs] = [self, other].map(|key| key.key.seed.iter().chain(key.key.prf.iter()));
         std::ptr::eq(self, other)
@@ -89,13 +89,13 @@ impl SigningKey {
                 && own.zip(theirs).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
     }
 
-    pub(crate) fn damaged() -> Error {
-        input_error("the private key is damaged, or of another scheme: its seeds do not give its public key")
+    pub(crate) fn corrupt() -> Error {
+        input_error("the private key is corrupt, or of another scheme: its seeds do not give its public key")
     }
 }
 
 impl VerifyingKey {
-    /// From the standard's raw bytes: PK.seed and PK.root.
+    /// Reads the standard's raw bytes: PK.seed and PK.root.
     pub fn from_bytes(scheme: SignatureScheme, bytes: &[u8]) -> Result<Self, Error> {
         scheme.check_length("public key", bytes, scheme.public_key_len())?;
         let (seed, root) = bytes.split_at(bytes.len() / 2);
@@ -112,7 +112,7 @@ impl VerifyingKey {
         key_encoding::public_file(self.scheme.0.oid, self.to_bytes())
     }
 
-    /// Its scheme.
+    /// The key's scheme.
     pub fn scheme(&self) -> SignatureScheme {
         self.scheme
     }

@@ -96,7 +96,7 @@ impl fmt::Debug for SignatureScheme {
 pub struct Prehash(pub(crate) &'static prehash::Prehash);
 
 impl Prehash {
-    /// All twelve.
+    /// All twelve pre-hash functions.
     pub fn all() -> impl Iterator<Item = Self> {
         PREHASHES.iter().map(Self)
     }

@@ -14,7 +14,7 @@ fn on_cpu<T>(batch_of_one: impl FnOnce(&Engine) -> Vec<Result<T, Error>>) -> sig
     engine.and_then(|engine| batch_of_one(engine).remove(0)).map_err(signature::Error::from_source)
 }
 
-/// With fresh randomness from the operating system.
+/// Signs with fresh randomness from the operating system.
 impl Signer<Signature> for SigningKey {
     fn try_sign(&self, message: &[u8]) -> signature::Result<Signature> {
         on_cpu(|engine| engine.sign(&[SignRequest::new(self, message)]))

@@ -10,13 +10,13 @@ use hashgrove_io::files::{self, FileSet, Ours, Output};
 
 use crate::Error;
 
-/// With the format's version.
+/// What a cache starts with. It holds the format's version.
 const MAGIC: &[u8] = b"hashgrove tree cache 1\n";
 
 pub struct Cache {
-    /// As they were read. A batch that crosses into a new tree still needs the old tree's row.
+    /// The rows as they were read. A batch that crosses into a new tree still needs the old tree's row.
     rows: Vec<Vec<u8>>,
-    /// Those to save in their place.
+    /// For each level, a row to save in place of the one that was read.
     new_rows: Vec<Option<Vec<u8>>>,
 }
 
@@ -26,13 +26,13 @@ fn row_bytes(set: &'static Set) -> usize {
 }
 
 impl Cache {
-    /// With rows that fit no tree.
+    /// An empty cache, whose rows fit no tree.
     pub fn blank(scheme: Scheme) -> Self {
         let rows = (0..scheme.levels()).map(|level| vec![0; row_bytes(scheme.set(level))]).collect();
         Self { rows, new_rows: vec![None; scheme.levels()] }
     }
 
-    /// As many rows as can be read.
+    /// Reads as many rows as the file at `path` has.
     pub fn read(scheme: Scheme, path: &Path) -> Self {
         let mut cache = Self::blank(scheme);
         let length = MAGIC.len() + cache.rows.iter().map(Vec::len).sum::<usize>();
@@ -46,15 +46,15 @@ impl Cache {
     }
 
     /// The top tree of `tree`, which is at `level`, if the row there folds to its `root`.
-    pub fn crown(&self, level: usize, tree: &SecretTree, root: Node) -> Option<Levels<Node>> {
+    pub fn top_tree(&self, level: usize, tree: &SecretTree, root: Node) -> Option<Levels<Node>> {
         let (row, set) = (&self.rows[level], tree.suite.set);
         let nodes = if row.is_empty() { vec![root] } else { row.chunks(set.n).map(Node::new).collect() };
-        Some(set.top_tree(tree, nodes)).filter(|crown| crown.root() == root)
+        Some(set.top_tree(tree, nodes)).filter(|top_tree| top_tree.root() == root)
     }
 
-    pub fn keep(&mut self, level: usize, crown: &Levels<Node>) {
+    pub fn store(&mut self, level: usize, top_tree: &Levels<Node>) {
         if !self.rows[level].is_empty() {
-            self.new_rows[level] = Some(Node::concat(crown.lowest_row()));
+            self.new_rows[level] = Some(Node::concat(top_tree.lowest_row()));
         }
     }
 

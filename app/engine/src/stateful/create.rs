@@ -56,7 +56,7 @@ impl<'a> StatefulKeyRequest<'a> {
     /// What the [`Event::Computed`](crate::Event::Computed) of making it add up to.
     pub fn leaves(&self) -> usize {
         let scheme = self.scheme.0;
-        // The tree above a lower one builds one bough again to sign it.
+        // The tree above a lower one builds one subtree again to sign it.
         let of_lower = |level| (1 << scheme.set(level).height) + (1 << scheme.set(level - 1).cut_level());
         (1 << scheme.set(0).height) + (1..scheme.levels()).map(of_lower).sum::<usize>()
     }
@@ -96,7 +96,7 @@ impl Engine {
         let (root, state, cache) = self.runtime.with_fallback(|| {
             let mut forest = Forest::new(&*self.runtime, &private, Cache::blank(private.scheme));
             (forest.reports_leaves, forest.cancelled) = (true, request.stop);
-            forest.grow(0..=0, None)?;
+            forest.build_trees_for(0..=0, None)?;
             Ok((forest.root(), forest.state_before(0), forest.cache))
         })?;
 

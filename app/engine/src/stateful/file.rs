@@ -8,9 +8,9 @@ use zeroize::Zeroizing;
 
 use crate::Error;
 
-/// That of a key that has all its indices. The header's checksum is always of this one.
+/// The version of a key that has all its indices. The header's checksum is always computed with this one.
 const VERSION: u32 = 1;
-/// That of a key that has been split, which a reader of version 1 must not take for whole.
+/// The version of a key that has been split, which a reader of version 1 must not take for an unsplit one.
 pub const SPLIT_VERSION: u8 = 2;
 /// The one byte in which the two versions' headers differ.
 pub const VERSION_AT: usize = STATEFUL_KEY_MAGIC.len() + 3;
@@ -27,9 +27,9 @@ pub struct Header {
     pub checksum: Checksum,
 }
 
-pub fn damaged(cause: &str) -> Error {
+pub fn corrupt(cause: &str) -> Error {
     input_error(format!(
-        "the key is damaged: {cause}. Restore a backup only on the machine whose ledger has every index that the key used; otherwise make a new key"
+        "the key is corrupt: {cause}. Restore a backup only on the machine whose ledger has every index that the key used; otherwise make a new key"
     ))
 }
 
@@ -51,14 +51,14 @@ impl Header {
         [&self.fields()[..], &self.checksum].concat().into()
     }
 
-    /// From the start of `contents`.
+    /// Reads the header at the start of `contents`.
     pub fn decode(contents: &[u8]) -> Result<Self, Error> {
         if !is_stateful_key(contents) {
             return Err(input_error("this is not the private key file of a stateful scheme"));
         }
         let rest = contents
             .strip_prefix(STATEFUL_KEY_MAGIC)
-            .ok_or_else(|| damaged("it was copied as text, or cut short"))?;
+            .ok_or_else(|| corrupt("it was copied as text, or cut short"))?;
         if let Some(version @ 3..) = rest.first_chunk().copied().map(u32::from_be_bytes) {
             return Err(input_error(format!(
                 "the key file is of version {version}, and this hashgrove reads versions 1 and 2"
@@ -79,6 +79,6 @@ impl Header {
             contents.len() >= expected.len()
                 && expected.iter().zip(contents).fold(0, |all, (a, b)| all | (a ^ b)) == 0
         });
-        whole.ok_or_else(|| damaged("its scheme, seed and root do not match their checksum"))
+        whole.ok_or_else(|| corrupt("its scheme, seed and root do not match their checksum"))
     }
 }

@@ -22,21 +22,21 @@ pub struct Forest<'a> {
     runtime: &'a Runtime,
     /// Whether the listener is told of leaves, which are not what somebody who signs is counting.
     pub reports_leaves: bool,
-    /// Once this is set, building ends with an error.
+    /// A flag that ends building with an error once it is set.
     pub cancelled: Option<&'a AtomicBool>,
     key: &'a PrivateKey,
     pub cache: Cache,
-    /// From the top. A level's trees are neighbours, in order.
-    levels: Vec<Vec<Grown>>,
+    /// The trees of each level, from the top. A level's trees are neighbours, in order.
+    levels: Vec<Vec<BuiltTree>>,
 }
 
-struct Grown {
+struct BuiltTree {
     number: u64,
     tree: SecretTree,
     /// The top tree's has only a root.
     link: Link,
-    /// That of a tree from an earlier run is fetched only if the tree is to sign.
-    crown: Option<Levels<Node>>,
+    /// The tree's upper nodes. For a tree from an earlier run, they are fetched only if it is to sign.
+    top_tree: Option<Levels<Node>>,
 }
 
 impl<'a> Forest<'a> {
@@ -46,7 +46,11 @@ impl<'a> Forest<'a> {
 
     /// Builds and links the trees of these `indices`. Those of a key's root and state are `known`, and are never
     /// linked again: a fault could then have one leaf sign two roots.
-    pub fn grow(&mut self, indices: RangeInclusive<u64>, known: Option<(Node, &State)>) -> Result<(), Error> {
+    pub fn build_trees_for(
+        &mut self,
+        indices: RangeInclusive<u64>,
+        known: Option<(Node, &State)>,
+    ) -> Result<(), Error> {
         let scheme = self.key.scheme;
         for level in 0..scheme.levels() {
             let number_of = |index| scheme.place(level, index).0;
@@ -55,7 +59,7 @@ impl<'a> Forest<'a> {
                 |(root, state)| {
                     let link = if level == 0 { unsigned(root) } else { state.links[level - 1].clone() };
                     let number = numbers.next().expect("it is the first");
-                    Grown { number, tree: self.key.tree(level, number), link, crown: None }
+                    BuiltTree { number, tree: self.key.tree(level, number), link, top_tree: None }
                 },
             );
             let new = self.build(level, numbers.collect())?;
@@ -64,21 +68,26 @@ impl<'a> Forest<'a> {
         Ok(())
     }
 
-    fn build(&mut self, level: usize, numbers: Vec<u64>) -> Result<Vec<Grown>, Error> {
+    fn build(&mut self, level: usize, numbers: Vec<u64>) -> Result<Vec<BuiltTree>, Error> {
         let trees = Vec::from_iter(numbers.iter().map(|&number| self.key.tree(level, number)));
         // The tree above signs a lower tree's root with a one-time key, so that root must never come out otherwise.
-        let crowns = self.with_builder(level > 0, |builder| {
+        let top_trees = self.with_builder(level > 0, |builder| {
             builder.top_trees(self.key.scheme.set(level), &Vec::from_iter(&trees))
         })?;
-        let roots = Vec::from_iter(crowns.iter().map(Levels::root));
+        let roots = Vec::from_iter(top_trees.iter().map(Levels::root));
         let links = match level {
             0 => roots.into_iter().map(unsigned).collect(),
             _ => self.link(level - 1, &numbers, &trees, roots)?,
         };
-        crowns.last().inspect(|crown| self.cache.keep(level, crown));
-        let grown = numbers.into_iter().zip(trees).zip(links).zip(crowns);
-        Ok(grown
-            .map(|(((number, tree), link), crown)| Grown { number, tree, link, crown: Some(crown) })
+        top_trees.last().inspect(|top_tree| self.cache.store(level, top_tree));
+        let built = numbers.into_iter().zip(trees).zip(links).zip(top_trees);
+        Ok(built
+            .map(|(((number, tree), link), top_tree)| BuiltTree {
+                number,
+                tree,
+                link,
+                top_tree: Some(top_tree),
+            })
             .collect())
     }
 
@@ -102,7 +111,7 @@ impl<'a> Forest<'a> {
 
         let is_good = |at: usize| {
             let ((number, leaf), digest) = signed[at];
-            let Grown { tree, link, .. } = self.tree(level, number);
+            let BuiltTree { tree, link, .. } = self.tree(level, number);
             Layer { suite: tree.suite, leaf, values: &values[at], path: &paths[at] }
                 .root_over(Simd::NONE, &digest)
                 == link.root
@@ -125,16 +134,16 @@ impl<'a> Forest<'a> {
         build(TreeBuilder { executor: self.runtime, options, before_batch })
     }
 
-    fn tree(&self, level: usize, number: u64) -> &Grown {
+    fn tree(&self, level: usize, number: u64) -> &BuiltTree {
         &self.levels[level][(number - self.levels[level][0].number) as usize]
     }
 
-    /// That of the top tree.
+    /// The root of the key's highest tree.
     pub fn root(&self) -> Node {
         self.levels[0][0].link.root
     }
 
-    /// Those of the trees below the top that signature `index` goes through.
+    /// The links of the trees below the top that signature `index` goes through.
     pub fn links(&self, index: u64) -> Vec<&Link> {
         let link = |level| &self.tree(level, self.key.scheme.place(level, index).0).link;
         (1..self.levels.len()).map(link).collect()
@@ -153,47 +162,48 @@ impl<'a> Forest<'a> {
         self.paths(bottom, &Vec::from_iter(indices.map(|index| scheme.place(bottom, index))))
     }
 
-    /// That of each of these `places` in `level`, which ascend.
+    /// The authentication path of each of these `places` in `level`, which ascend.
     fn paths(&mut self, level: usize, places: &[Place]) -> Result<Vec<Vec<u8>>, Error> {
-        if places.first().is_some_and(|&(number, _)| self.tree(level, number).crown.is_none()) {
-            self.levels[level][0].crown = Some(self.fetch_crown(level)?);
+        if places.first().is_some_and(|&(number, _)| self.tree(level, number).top_tree.is_none()) {
+            self.levels[level][0].top_tree = Some(self.fetch_top_tree(level)?);
         }
         let set = self.key.scheme.set(level);
-        let bough_of = |&(number, leaf): &Place| (number, leaf >> set.cut_level());
-        let groups = Vec::from_iter(places.chunk_by(|a, b| bough_of(a) == bough_of(b)));
-        let wanted = groups.iter().map(|group| (&self.tree(level, group[0].0).tree, bough_of(&group[0]).1));
-        let boughs = self.with_builder(false, |builder| builder.subtrees(set, &Vec::from_iter(wanted)))?;
+        let subtree_of = |&(number, leaf): &Place| (number, leaf >> set.cut_level());
+        let groups = Vec::from_iter(places.chunk_by(|a, b| subtree_of(a) == subtree_of(b)));
+        let wanted = groups.iter().map(|group| (&self.tree(level, group[0].0).tree, subtree_of(&group[0]).1));
+        let subtrees = self.with_builder(false, |builder| builder.subtrees(set, &Vec::from_iter(wanted)))?;
 
-        let path = |&(number, leaf): &Place, bough: &Levels<Node>| {
-            let crown = self.tree(level, number).crown.as_ref().expect("only the first can lack one");
-            Node::concat(bough.path(leaf).chain(crown.path(leaf)))
+        let path = |&(number, leaf): &Place, subtree: &Levels<Node>| {
+            let top_tree = self.tree(level, number).top_tree.as_ref().expect("only the first can lack one");
+            Node::concat(subtree.path(leaf).chain(top_tree.path(leaf)))
         };
         Ok(groups
             .iter()
-            .zip(&boughs)
-            .flat_map(|(group, bough)| group.iter().map(|own| path(own, bough)))
+            .zip(&subtrees)
+            .flat_map(|(group, subtree)| group.iter().map(|own| path(own, subtree)))
             .collect())
     }
 
-    /// That of the first tree of `level`, from the cache or else from its seed.
-    fn fetch_crown(&mut self, level: usize) -> Result<Levels<Node>, Error> {
-        let (Grown { tree, link, .. }, runtime) = (&self.levels[level][0], self.runtime);
-        let from_cache = runtime.workers().map(1, |_| self.cache.crown(level, tree, link.root)).remove(0);
-        if let Some(crown) = from_cache {
-            return Ok(crown);
+    /// The upper nodes of the first tree of `level`, from the cache or else from its seed.
+    fn fetch_top_tree(&mut self, level: usize) -> Result<Levels<Node>, Error> {
+        let (BuiltTree { tree, link, .. }, runtime) = (&self.levels[level][0], self.runtime);
+        let from_cache = runtime.workers().map(1, |_| self.cache.top_tree(level, tree, link.root)).remove(0);
+        if let Some(top_tree) = from_cache {
+            return Ok(top_tree);
         }
         let height = tree.suite.set.height;
         let summary =
-            &format!("the key's cache is missing or damaged: building its tree of 2^{height} leaves again");
+            &format!("the key's cache is missing or corrupt: building its tree of 2^{height} leaves again");
         runtime.warn(summary);
-        let crown = self.with_builder(false, |builder| builder.top_trees(tree.suite.set, &[tree]))?.remove(0);
-        if crown.root() != link.root {
+        let top_tree =
+            self.with_builder(false, |builder| builder.top_trees(tree.suite.set, &[tree]))?.remove(0);
+        if top_tree.root() != link.root {
             return Err(runtime.fault("a tree that was built again does not have the root that its key has"));
         }
         if self.levels[level].len() == 1 {
-            self.cache.keep(level, &crown);
+            self.cache.store(level, &top_tree);
         }
-        Ok(crown)
+        Ok(top_tree)
     }
 
     /// The chain values with which each place in `level` signs its digest.

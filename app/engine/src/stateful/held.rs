@@ -16,7 +16,7 @@ pub(super) struct Held<'a> {
     ledger: Ledger,
     locked: Locked<'a>,
     stored: Stored,
-    /// As the file has it.
+    /// The range of indices that the key file records.
     stored_part: Part,
 }
 

@@ -50,7 +50,7 @@ use crate::{Engine, Error, ErrorKind};
 pub struct StatefulKey {
     file: File,
     path: PathBuf,
-    /// Where any link led when it was opened.
+    /// The key file's path with its links followed, when it was opened.
     target: PathBuf,
     pub(super) cache_path: PathBuf,
     pub(super) header: Header,
@@ -60,9 +60,9 @@ pub struct StatefulKey {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct KeySummary {
-    /// Its scheme.
+    /// The key's scheme.
     pub scheme: StatefulScheme,
-    /// Its public key.
+    /// The public key that verifies its signatures.
     pub public: StatefulVerifyingKey,
     account: Account,
     part: Part,
@@ -108,12 +108,12 @@ impl StatefulKey {
         Ok(Self { file, path: path.into(), cache_path: target.with_added_extension("cache"), target, header })
     }
 
-    /// Its scheme.
+    /// The key's scheme.
     pub fn scheme(&self) -> StatefulScheme {
         StatefulScheme(self.header.key.scheme)
     }
 
-    /// Its public key.
+    /// The public key that verifies this key's signatures.
     pub fn verifying_key(&self) -> StatefulVerifyingKey {
         StatefulVerifyingKey(self.header.public)
     }
@@ -153,7 +153,7 @@ impl StatefulKey {
 
     /// The error for signing once every index has been used.
     pub(super) fn exhausted(&self) -> Error {
-        let cause = "the key is spent: all of its indices have been used; make a new key";
+        let cause = "the key is exhausted: all of its indices have been used; make a new key";
         self.about(error_of_kind(ErrorKind::KeySpent, cause))
     }
 

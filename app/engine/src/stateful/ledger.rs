@@ -57,7 +57,7 @@ impl Ledger {
         Ok(ledger)
     }
 
-    /// The same, to change. It waits for any copy of the key that is signing.
+    /// Reads a key's page in order to change it. It waits for any copy of the key that is signing.
     pub fn lock(folder: &Path, account: Account) -> Result<Self, Error> {
         // The page itself is replaced by renaming, so it cannot hold the lock.
         let lock_path = folder.join(format!("{}.lock", hex::encode(account.lineage)));
@@ -104,7 +104,7 @@ impl Ledger {
         text + &checksum + "\n"
     }
 
-    /// It covers the key's name too, so that another key's page cannot pass for this one's.
+    /// The checksum of a page. It covers the key's name too, so that another key's page cannot pass for this one's.
     fn checksum(&self, text: &str) -> String {
         hex::encode(Sha256::new_with_prefix(self.account.lineage).chain_update(text).finalize())
     }

@@ -6,14 +6,14 @@ use hashgrove_core::stateful::Scheme;
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
-use super::file::{Header, SPLIT_VERSION, VERSION_AT, damaged};
+use super::file::{Header, SPLIT_VERSION, VERSION_AT, corrupt};
 use super::state::{BLOCK_BYTES, Disk, State, place_of};
 use crate::Error;
 
 /// What a part keeps for life, and shares only with its copies. A part that was split off sorts after its source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PartId {
-    /// Its lowest index.
+    /// The part's lowest index.
     pub first: u64,
     /// How many splits lie between it and the key as it was made. A part may take every index of its source.
     pub generation: u32,
@@ -31,13 +31,13 @@ impl Part {
         Self { id: PartId { first: 0, generation: 0 }, end: scheme.capacity() }
     }
 
-    /// That of a key file with these `contents`: the shorter of its good copies.
+    /// The part that a key file with these `contents` holds: the shorter of its intact copies.
     pub fn find(header: &Header, contents: &[u8]) -> Result<Self, Error> {
         let good = places(header).into_iter().filter_map(|at| Self::decode(header, contents.get(at..)?));
         match good.min_by_key(|part| part.end) {
             Some(part) => Ok(part),
             None if contents[VERSION_AT] == SPLIT_VERSION => {
-                Err(damaged("neither copy of its range of indices is whole"))
+                Err(corrupt("neither copy of its range of indices is intact"))
             }
             None => Ok(Self::whole(header.key.scheme)),
         }

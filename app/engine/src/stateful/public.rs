@@ -13,7 +13,7 @@ use crate::{Error, key_encoding};
 pub struct StatefulVerifyingKey(pub(crate) PublicKey);
 
 impl StatefulVerifyingKey {
-    /// From the standard's raw bytes.
+    /// Reads a key from the raw bytes that its standard defines.
     pub fn from_bytes(family: StatefulFamily, bytes: &[u8]) -> Result<Self, Error> {
         PublicKey::from_bytes(family.in_core(), bytes).map(Self).map_err(input_error)
     }
@@ -28,7 +28,7 @@ impl StatefulVerifyingKey {
         key_encoding::public_file(self.0.family.oid(), self.to_bytes())
     }
 
-    /// Its family.
+    /// The standard that the key belongs to.
     pub fn family(&self) -> StatefulFamily {
         StatefulFamily::of(self.0.family)
     }

@@ -40,7 +40,7 @@ impl StatefulScheme {
         Scheme::all().map(Self)
     }
 
-    /// Its family.
+    /// The standard that the scheme belongs to.
     pub fn family(self) -> StatefulFamily {
         StatefulFamily::of(self.0.family)
     }
@@ -77,7 +77,10 @@ impl StatefulFamily {
     }
 
     pub(crate) fn in_core(self) -> Family {
-        Family::ALL.into_iter().find(|&family| Self::of(family) == self).expect("each has its twin")
+        Family::ALL
+            .into_iter()
+            .find(|&family| Self::of(family) == self)
+            .expect("each has its counterpart in the core")
     }
 
     pub(crate) fn all() -> impl Iterator<Item = Self> {

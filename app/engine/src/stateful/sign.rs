@@ -15,8 +15,8 @@ use super::state::State;
 use super::{StatefulKey, StatefulVerifyingKey};
 use crate::{Engine, Error, ErrorKind, Message, Signature};
 
-/// A key is nearly spent when it has no more than one part in this many left.
-const NEARLY_SPENT: u64 = 10;
+/// A key is nearly exhausted when it has no more than one part in this many left.
+const NEARLY_EXHAUSTED: u64 = 10;
 /// How many signatures are worth waking a thread to put together.
 const ASSEMBLY_GRAIN: usize = 16;
 
@@ -26,7 +26,7 @@ const ASSEMBLY_GRAIN: usize = 16;
 pub struct StatefulSignature {
     /// Counted from 0, over all of the key's trees.
     pub index: u64,
-    /// As the standard lays it out.
+    /// The signature, as its standard lays it out.
     pub signature: Signature,
 }
 
@@ -34,7 +34,7 @@ pub struct StatefulSignature {
 struct Reserved<'a> {
     indices: Range<u64>,
     forest: Forest<'a>,
-    /// Each one's in its lowest tree.
+    /// Each signature's authentication path in its lowest tree.
     paths: Vec<Vec<u8>>,
 }
 
@@ -43,7 +43,7 @@ struct Reserved<'a> {
 struct ToSign<'a> {
     index: u64,
     digest: Node,
-    /// Its authentication path in its lowest tree.
+    /// The signature's authentication path in its lowest tree.
     path: &'a [u8],
 }
 
@@ -80,10 +80,10 @@ impl Engine {
         let signed = self.sign_all(key, &Vec::from_iter(opened.iter().flatten().copied()));
         self.runtime.report_progress(messages.len());
 
-        let spent = key.exhausted();
+        let exhausted = key.exhausted();
         let mut signed = signed.map(Vec::into_iter);
         let mut next =
-            || signed.as_mut().map_err(|error| error.clone())?.next().ok_or_else(|| spent.clone())?;
+            || signed.as_mut().map_err(|error| error.clone())?.next().ok_or_else(|| exhausted.clone())?;
         opened.into_iter().map(|message| message.and_then(|_| next())).collect()
     }
 
@@ -163,9 +163,9 @@ impl Engine {
         drop(locks);
 
         let left = part.end - indices.end;
-        let is_nearly_spent =
-            left <= (part.end - part.id.first) / NEARLY_SPENT && self.scratch_ledger.is_none();
-        if is_nearly_spent && self.runtime.state::<LowKeyWarnings>().is_due(key.verifying_key(), left) {
+        let is_nearly_exhausted =
+            left <= (part.end - part.id.first) / NEARLY_EXHAUSTED && self.scratch_ledger.is_none();
+        if is_nearly_exhausted && self.runtime.state::<LowKeyWarnings>().is_due(key.verifying_key(), left) {
             let warning =
                 key.about(input_error(format!("the key has {} left", counted(left as usize, "signature"))));
             self.runtime.warn(warning);
@@ -182,7 +182,7 @@ impl Engine {
     ) -> Result<Forest<'a>, Error> {
         let cache = Cache::read(key.header.key.scheme, &key.cache_path);
         let mut forest = Forest::new(&*self.runtime, &key.header.key, cache);
-        forest.grow(indices, Some((key.header.public.root, state))).map(|()| forest)
+        forest.build_trees_for(indices, Some((key.header.public.root, state))).map(|()| forest)
     }
 
     /// A key signs without its cache, only slowly.

@@ -7,7 +7,7 @@ use hashgrove_core::stateful::{Link, Node};
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
-use super::file::{Checksum, Header, damaged};
+use super::file::{Checksum, Header, corrupt};
 use crate::Error;
 
 /// A write that is torn may spoil all of its block.
@@ -17,7 +17,7 @@ pub const BLOCK_BYTES: usize = 4096;
 pub struct State {
     /// The lowest index that has never been handed out.
     pub next: u64,
-    /// For each tree below the top that [`linked`](Self::linked) goes through.
+    /// A link for each tree below the top that [`linked`](Self::linked) goes through.
     pub links: Vec<Link>,
 }
 
@@ -28,7 +28,7 @@ pub struct Stored {
     good_copy: usize,
 }
 
-/// Where a key file's bytes are kept.
+/// The storage behind a key file: a real file, or in tests one that fails.
 pub trait Disk {
     /// Returns once the bytes would outlive a loss of power.
     fn write_durably(&mut self, at: usize, bytes: &[u8]) -> io::Result<()>;
@@ -98,7 +98,7 @@ impl Stored {
             })
         };
         let highest = (0..2).filter_map(read).max_by_key(|stored| stored.state.next);
-        highest.ok_or_else(|| damaged("neither copy of its state is whole"))
+        highest.ok_or_else(|| corrupt("neither copy of its state is intact"))
     }
 
     /// Replaces both copies. Only then may anything be released that `state` has used up.

@@ -2,7 +2,7 @@
 
 use hashgrove_core::job::Executor;
 use hashgrove_core::merkle::{
-    self, Assembly, Edge, Folded, Nodes, Subtrees, Summit, Wanted, has_place, height_for, top,
+    self, Assembly, Edge, Finished, Folded, Nodes, Subtrees, Wanted, has_place, height_for, top,
 };
 use hashgrove_io::input_error;
 use hashgrove_runtime::Runtime;
@@ -28,7 +28,7 @@ struct PartialTree<'a> {
     asked: Asked<'a>,
     assembly: Assembly,
     seen: Seen,
-    has_twins: bool,
+    has_duplicate_siblings: bool,
     /// The digests of the leaves that are in no subtree: the last few or, in a sparse tree, all.
     remaining_leaves: Vec<merkle::Digest>,
 }
@@ -71,7 +71,7 @@ impl<'e, 'a> TreeBatch<'e, 'a> {
             asked,
             assembly,
             seen: Seen::default(),
-            has_twins: false,
+            has_duplicate_siblings: false,
             remaining_leaves: Vec::new(),
         }));
         warn_if_insecure(self.runtime, asked.spec.kind);
@@ -139,14 +139,14 @@ impl<'e, 'a> TreeBatch<'e, 'a> {
         let folded = in_groups(subtrees.iter().map(|span| (span.job, &span.leaves)), |job, items| {
             result_for_each(self.runtime.run(&job, &items), items.len())
         });
-        let twins = self.runtime.workers().map_short(subtrees.len(), 16, |i| {
-            subtrees[i].job.kind.edge == Edge::Duplicate && merkle::has_twins(subtrees[i].leaves)
+        let duplicates = self.runtime.workers().map_short(subtrees.len(), 16, |i| {
+            subtrees[i].job.kind.edge == Edge::Duplicate && merkle::has_duplicate_siblings(subtrees[i].leaves)
         });
-        for ((span, folded), has_twins) in subtrees.iter().zip(folded).zip(twins) {
+        for ((span, folded), has_duplicate_siblings) in subtrees.iter().zip(folded).zip(duplicates) {
             match (folded, &mut self.trees[span.tree]) {
                 (Ok(folded), Ok(tree)) => {
                     tree.assembly.add(span.job.height, span.first_leaf >> span.job.height, &folded);
-                    tree.has_twins |= has_twins;
+                    tree.has_duplicate_siblings |= has_duplicate_siblings;
                 }
                 (Ok(_), Err(_)) => {}
                 (Err(error), tree) => *tree = Err(error),
@@ -205,13 +205,19 @@ impl<'a> PartialTree<'a> {
             self.assembly.add(0, index, &Folded::bare(self.remaining_leaves[at]));
         }
 
-        let Summit { root, has_twins, nodes } = top::finish(runtime, kind, self.assembly, height)?;
+        let Finished { root, has_duplicate_siblings, nodes } =
+            top::finish(runtime, kind, self.assembly, height)?;
         let top = root
             .ok_or_else(|| input_error(format!("there are no leaves, and a {} tree needs one", kind.name)))?;
         let root =
             Digest::new(kind, asked.spec.mix_length.map_or(top, |length| kind.mix_in_length(&top, length)));
-        let tree =
-            Tree { root, size, mutated: has_twins || self.has_twins, proofs: Vec::new(), consistency: None };
+        let tree = Tree {
+            root,
+            size,
+            mutated: has_duplicate_siblings || self.has_duplicate_siblings,
+            proofs: Vec::new(),
+            consistency: None,
+        };
         Ok(Built { asked, tree, top, height, nodes, seen: self.seen })
     }
 }

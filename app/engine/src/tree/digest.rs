@@ -23,7 +23,7 @@ impl AsRef<[u8]> for Digest {
     }
 }
 
-/// In lower-case hex.
+/// The digest in lower-case hex.
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(&hex::encode(self))

@@ -10,6 +10,6 @@ pub enum LeafFormat {
     Elements,
     /// A line's own bytes, without its LF or CRLF. A byte-order mark is left out, and UTF-16 is read as UTF-8.
     Lines,
-    /// So many bytes each. A Bitcoin txid is in wire order here, and only here.
+    /// Raw leaves of this many bytes each. A Bitcoin txid is in wire order here, and only here.
     Binary(usize),
 }

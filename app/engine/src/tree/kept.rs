@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use hashgrove_core::gpu::{DeviceError, DeviceErrorKind};
 use hashgrove_core::job::{Executor, Job};
-use hashgrove_core::merkle::gpu::Kept;
+use hashgrove_core::merkle::gpu::ResidentSubtrees;
 use hashgrove_core::merkle::{self, Climbs, Nodes, Subtrees, ToClimb, Wanted};
 use hashgrove_io::input_error;
 use hashgrove_runtime::{ResidentGpu, Runtime};
@@ -31,7 +31,7 @@ pub struct KeptTree<'e> {
 /// The tall subtrees.
 struct OnDevice<'e> {
     gpu: ResidentGpu<'e>,
-    subtrees: Mutex<Kept<'e>>,
+    subtrees: Mutex<ResidentSubtrees<'e>>,
     roots: Vec<merkle::Digest>,
 }
 
@@ -77,7 +77,7 @@ impl<'e> KeptTree<'e> {
         Ok(Self { runtime, asked, tree: built.tree, height: built.height, nodes: built.nodes, on_device })
     }
 
-    /// Its root.
+    /// The tree's root.
     pub fn root(&self) -> Digest {
         self.tree.root
     }
@@ -137,11 +137,11 @@ impl<'e> OnDevice<'e> {
             return Ok(None);
         }
         let Some((gpu, target)) = runtime.resident_target(&job, items.len())? else { return Ok(None) };
-        let kept = match Kept::fold(job, &items, &target) {
+        let resident = match ResidentSubtrees::fold(job, &items, &target) {
             Err(cause) if cause.kind == DeviceErrorKind::OutOfMemory => None,
-            kept => kept.map_err(|cause| gpu.fault(cause))?,
+            resident => resident.map_err(|cause| gpu.fault(cause))?,
         };
-        Ok(kept.map(|(subtrees, roots)| Self { gpu, subtrees: Mutex::new(subtrees), roots }))
+        Ok(resident.map(|(subtrees, roots)| Self { gpu, subtrees: Mutex::new(subtrees), roots }))
     }
 
     fn paths(&self, runtime: &Runtime, job: Climbs, leaves: &[u64]) -> Result<Vec<ToClimb>, Error> {
@@ -155,7 +155,7 @@ impl<'e> OnDevice<'e> {
             fetched.map_err(|error| self.gpu.fault(error))?.into_iter().zip(leaves).map(climb).collect();
         let climbed = runtime.run(&job, &Vec::from_iter(&climbs))?;
         match climbs.iter().zip(&climbed).any(|(climb, climbed)| job.is_refusal(climb, climbed)) {
-            true => Err(self.gpu.fault(DeviceError::new("a kept path does not lead to its root"))),
+            true => Err(self.gpu.fault(DeviceError::new("a device-resident path does not lead to its root"))),
             false => Ok(climbs),
         }
     }

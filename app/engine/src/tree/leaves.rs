@@ -12,7 +12,7 @@ use hashgrove_core::primitive::Field;
 use hashgrove_io::input_error;
 use hashgrove_runtime::Runtime;
 
-use super::read_error::Halt;
+use super::read_error::ReadError;
 use super::sniff::Sniffed;
 use super::text;
 use crate::{Error, LeafFormat};
@@ -30,7 +30,7 @@ const GRAIN: usize = 4096;
 pub struct Leaves<'a>(Source<'a>);
 
 /// Hands over each leaf in turn. Unlike a boxed iterator, it leaves [`Leaves`] covariant in its lifetime.
-type Feed<'a> = Box<dyn FnOnce(text::Take) -> Result<(), Halt> + 'a>;
+type Feed<'a> = Box<dyn FnOnce(text::Take) -> Result<(), ReadError> + 'a>;
 
 enum Source<'a> {
     Packed(&'a [u8], usize),
@@ -74,12 +74,12 @@ impl<'a> Leaves<'a> {
         Self(Source::Each(Box::new(|take| feed(leaves, take))))
     }
 
-    /// From a file of any size, which is read once and in pieces.
+    /// Leaves from a file of any size, which is read once and in pieces.
     pub fn file(path: impl Into<PathBuf>, format: LeafFormat) -> Self {
         Self(Source::File(path.into(), format))
     }
 
-    /// The same from a pipe, or any other reader.
+    /// Leaves that are streamed from a pipe or any other reader, in that `format`.
     pub fn reader(reader: impl Read + 'a, format: LeafFormat) -> Self {
         Self(Source::Reader(Box::new(reader), format))
     }
@@ -105,20 +105,21 @@ impl<'a> Leaves<'a> {
             ends,
             digests,
         };
-        let explain = |halt, name: &dyn std::fmt::Display| match halt {
-            Halt::Unreadable(cause) => input_error(format!("cannot read {name}: {cause}")),
-            Halt::Refused(cause) => input_error(format!("{name}: {cause}")),
-            Halt::Other(error) => error,
+        let explain = |error, name: &dyn std::fmt::Display| match error {
+            ReadError::Unreadable(cause) => input_error(format!("cannot read {name}: {cause}")),
+            ReadError::Refused(cause) => input_error(format!("{name}: {cause}")),
+            ReadError::Other(error) => error,
         };
-        let given = |halt| explain(halt, &"the leaves");
+        let given = |error| explain(error, &"the leaves");
         match self.0 {
             Source::Packed(bytes, length) => gatherer.take_packed(bytes, length).map_err(given),
             Source::Each(feed) => feed(&mut |leaf| gatherer.take(leaf)).map_err(given),
             Source::Reader(reader, format) => gatherer.take_file(reader, format).map_err(given),
             Source::File(path, format) => {
-                let taken =
-                    File::open(&path).map_err(Halt::from).and_then(|file| gatherer.take_file(file, format));
-                taken.map_err(|halt| explain(halt, &path.display()))
+                let taken = File::open(&path)
+                    .map_err(ReadError::from)
+                    .and_then(|file| gatherer.take_file(file, format));
+                taken.map_err(|error| explain(error, &path.display()))
             }
         }?;
         gatherer.send().map_err(given).map(|()| gatherer.seen)
@@ -128,9 +129,9 @@ impl<'a> Leaves<'a> {
 fn feed<'a>(
     leaves: impl Iterator<Item = Result<Cow<'a, [u8]>, Error>>,
     take: text::Take,
-) -> Result<(), Halt> {
+) -> Result<(), ReadError> {
     for (leaf, at) in leaves.zip(0u64..) {
-        take(&leaf.map_err(Halt::Other)?).map_err(|halt| halt.at(format_args!("leaf {at}")))?;
+        take(&leaf.map_err(ReadError::Other)?).map_err(|error| error.at(format_args!("leaf {at}")))?;
     }
     Ok(())
 }
@@ -154,10 +155,10 @@ struct Gatherer<'s, 'a> {
 }
 
 impl<'a> Gatherer<'_, 'a> {
-    fn take_file(&mut self, file: impl Read, format: LeafFormat) -> Result<(), Halt> {
+    fn take_file(&mut self, file: impl Read, format: LeafFormat) -> Result<(), ReadError> {
         let kind = self.spec.kind;
         if format == LeafFormat::Elements && kind.suite.field().is_none() {
-            return Err(Halt::Other(input_error(format!(
+            return Err(ReadError::Other(input_error(format!(
                 "the leaves of {} are bytes, not elements",
                 kind.name
             ))));
@@ -178,9 +179,12 @@ impl<'a> Gatherer<'_, 'a> {
         })
     }
 
-    fn take_packed(&mut self, bytes: &'a [u8], length: usize) -> Result<(), Halt> {
+    fn take_packed(&mut self, bytes: &'a [u8], length: usize) -> Result<(), ReadError> {
         if length == 0 || !bytes.len().is_multiple_of(length) {
-            return Err(Halt::Refused(format!("{} bytes are not whole leaves of {length}", bytes.len())));
+            return Err(ReadError::Refused(format!(
+                "{} bytes are not whole leaves of {length}",
+                bytes.len()
+            )));
         }
         let (spec, grains) = (self.spec, Vec::from_iter(bytes.chunks(GRAIN.saturating_mul(length))));
         let is_canonical = |field: &Field| {
@@ -200,11 +204,11 @@ impl<'a> Gatherer<'_, 'a> {
         let leaf_at = |&at: &u64| Some((at, bytes.chunks(length).nth(at.try_into().ok()?)?.to_vec()));
         self.seen.leaves = self.wanted.iter().filter_map(leaf_at).collect();
         let piece = Piece { first: 0, bytes: bytes.into(), job: self.job(Some(length)) };
-        (self.sink)(piece).map_err(Halt::Other)
+        (self.sink)(piece).map_err(ReadError::Other)
     }
 
-    fn take(&mut self, leaf: &[u8]) -> Result<(), Halt> {
-        self.spec.check_leaf(leaf).map_err(Halt::Refused)?;
+    fn take(&mut self, leaf: &[u8]) -> Result<(), ReadError> {
+        self.spec.check_leaf(leaf).map_err(ReadError::Refused)?;
         match self.length {
             _ if self.seen.size == 0 => {
                 self.length = Some(leaf.len()).filter(|&length| !self.spec.kind.is_cpu_leaf(length))
@@ -215,7 +219,7 @@ impl<'a> Gatherer<'_, 'a> {
             }
             Some(length) if length != leaf.len() => {
                 let [own, others] = [leaf.len(), length].map(|bytes| self.spec.kind.amount(bytes));
-                return Err(Halt::Refused(format!("it has {own}, and those before it have {others}")));
+                return Err(ReadError::Refused(format!("it has {own}, and those before it have {others}")));
             }
             _ => {}
         }
@@ -250,14 +254,14 @@ impl<'a> Gatherer<'_, 'a> {
         self.ends.clear();
     }
 
-    /// For leaves of `length`, or else for digests.
+    /// The job that folds leaves of `length` bytes, or with `None`, leaf digests.
     fn job(&self, length: Option<usize>) -> Subtrees {
         let leaf_bytes = length.filter(|_| !self.spec.takes_digests());
         let height = if leaf_bytes > Some(WIDEST_TALL_LEAF) { Subtrees::SHORT } else { Subtrees::TALL };
         Subtrees { kind: self.spec.kind, height, leaf_bytes, keeps_nodes: false }
     }
 
-    fn send(&mut self) -> Result<(), Halt> {
+    fn send(&mut self) -> Result<(), ReadError> {
         if self.length.is_none() {
             self.hash_uneven();
         }
@@ -267,6 +271,6 @@ impl<'a> Gatherer<'_, 'a> {
             job: self.job(self.length),
             bytes: bytes.into(),
         };
-        if piece.bytes.is_empty() { Ok(()) } else { (self.sink)(piece).map_err(Halt::Other) }
+        if piece.bytes.is_empty() { Ok(()) } else { (self.sink)(piece).map_err(ReadError::Other) }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-pub enum Halt {
+pub enum ReadError {
     Unreadable(io::Error),
     /// This leaf is wrong, and here is why.
     Refused(String),
@@ -10,13 +10,13 @@ pub enum Halt {
     Other(crate::Error),
 }
 
-impl From<io::Error> for Halt {
+impl From<io::Error> for ReadError {
     fn from(cause: io::Error) -> Self {
         Self::Unreadable(cause)
     }
 }
 
-impl Halt {
+impl ReadError {
     /// Says in a refusal which `place` in the file it is about.
     pub fn at(self, place: std::fmt::Arguments) -> Self {
         if let Self::Refused(cause) = self { Self::Refused(format!("{place}: {cause}")) } else { self }

@@ -11,7 +11,7 @@ pub struct TreeRequest<'a> {
     pub(super) asked: Asked<'a>,
 }
 
-/// All of a request but its leaves.
+/// A request without its leaves.
 #[derive(Clone, Copy)]
 pub(super) struct Asked<'a> {
     pub spec: Spec,
@@ -23,7 +23,7 @@ pub(super) struct Asked<'a> {
 }
 
 impl<'a> TreeRequest<'a> {
-    /// For the root alone. `spec` may be a bare [`TreeScheme`](crate::TreeScheme).
+    /// Asks for the root alone. `spec` may be a bare [`TreeScheme`](crate::TreeScheme).
     pub fn new(spec: impl Into<TreeSpec>, leaves: Leaves<'a>) -> Self {
         Self {
             leaves,
@@ -95,34 +95,34 @@ impl Asked<'_> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Tree {
-    /// Its root.
+    /// The tree's root.
     pub root: Digest,
     /// The leaves that were given.
     pub size: u64,
     /// For `bitcoin`: whether two siblings are equal, so that a shorter list may have the same root (CVE-2012-2459).
     pub mutated: bool,
-    /// One for each index that was [asked for](TreeRequest::prove), in that order.
+    /// An inclusion proof for each index that was [asked for](TreeRequest::prove), in that order.
     pub proofs: Vec<Proof>,
-    /// If it was [asked for](TreeRequest::prove_consistency).
+    /// The consistency proof, if one was [asked for](TreeRequest::prove_consistency).
     pub consistency: Option<Consistency>,
 }
 
-/// That a leaf is in a tree.
+/// An inclusion proof: evidence that a leaf is in a tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Proof {
     /// The leaf's place.
     pub index: u64,
-    /// Its siblings, from the leaf up. Where a length is [mixed in](TreeSpec::mix_length), the last is the length's node.
+    /// The authentication path, from the leaf up. Where a length is [mixed in](TreeSpec::mix_length), its node is last.
     pub path: Vec<Digest>,
 }
 
-/// That an older tree is the start of a newer one.
+/// A consistency proof: evidence that an older tree is the start of a newer one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Consistency {
     /// The older tree's root.
     pub old_root: Digest,
-    /// As RFC 6962 lists it.
+    /// The proof's nodes, in RFC 6962's order.
     pub path: Vec<Digest>,
 }

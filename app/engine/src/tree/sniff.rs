@@ -4,7 +4,7 @@ use std::io::{Chain, Cursor, Read};
 
 use encoding_rs::Encoding;
 
-use super::read_error::Halt;
+use super::read_error::ReadError;
 use crate::LeafFormat;
 
 const START_BYTES: u64 = 4096;
@@ -13,14 +13,14 @@ const UTF_32_BOMS: [&[u8]; 2] = [b"\xff\xfe\0\0", b"\0\0\xfe\xff"];
 
 /// A file whose start has been looked at.
 pub struct Sniffed<R> {
-    /// All of it.
+    /// The whole stream, the inspected start included.
     pub bytes: Chain<Cursor<Vec<u8>>, R>,
     /// What its byte-order mark says, if it has one.
     pub encoding: Option<&'static Encoding>,
 }
 
 impl<R: Read> Sniffed<R> {
-    pub fn new(mut file: R, format: LeafFormat) -> Result<Self, Halt> {
+    pub fn new(mut file: R, format: LeafFormat) -> Result<Self, ReadError> {
         let mut start = Vec::new();
         file.by_ref().take(START_BYTES).read_to_end(&mut start)?;
         let encoding = Encoding::for_bom(&start).map(|(encoding, _)| encoding);
@@ -36,7 +36,7 @@ impl<R: Read> Sniffed<R> {
         } else {
             return Ok(Self { bytes: Cursor::new(start).chain(file), encoding });
         };
-        Err(Halt::Refused(cause.into()))
+        Err(ReadError::Refused(cause.into()))
     }
 }
 

@@ -76,7 +76,7 @@ impl From<TreeScheme> for TreeSpec {
 }
 
 impl TreeSpec {
-    /// With no option.
+    /// The tree of that `scheme`, with no option set.
     pub fn new(scheme: TreeScheme) -> Self {
         Self(Spec::new(scheme.0))
     }

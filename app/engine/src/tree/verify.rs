@@ -2,7 +2,7 @@
 
 use hashgrove_core::job::{Executor, Job};
 use hashgrove_core::merkle::{
-    Climbed, Climbs, Edge, MOST_HEIGHT, Route, Spec, ToClimb, TreeKind, consistency, height_for,
+    Climbed, Climbs, Edge, MAX_HEIGHT, Route, Spec, ToClimb, TreeKind, consistency, height_for,
 };
 use hashgrove_io::{input_error, invalid_error};
 use hashgrove_runtime::groups::run_in_groups;
@@ -31,14 +31,14 @@ struct Claim {
     kind: &'static TreeKind,
     climb: ToClimb,
     /// A bit for each level at which the node must equal its sibling.
-    twins: u64,
+    duplicates: u64,
 }
 
 impl Claim {
     fn verdict(&self, climbed: &Climbed) -> Result<(), Error> {
         if Climbs::new(self.kind, self.climb.path.len()).is_refusal(&self.climb, climbed) {
             Err(invalid_error("the path does not lead from the leaf to the root"))
-        } else if self.kind.edge == Edge::Duplicate && climbed.twins != self.twins {
+        } else if self.kind.edge == Edge::Duplicate && climbed.duplicates != self.duplicates {
             Err(invalid_error(
                 "the path's repeated nodes are not those of a tree of this size (CVE-2012-2459)",
             ))
@@ -49,7 +49,7 @@ impl Claim {
 }
 
 impl<'a> ProofRequest<'a> {
-    /// That `leaf` is at `index` in the tree of `size` leaves under `root`. `path` lists its siblings from the leaf up.
+    /// The claim that `leaf` is at `index` in the tree of `size` leaves under `root`. `path` runs from the leaf up.
     pub fn new(
         spec: impl Into<TreeSpec>,
         root: &'a (impl AsRef<[u8]> + ?Sized),
@@ -77,7 +77,7 @@ impl<'a> ProofRequest<'a> {
         spec.check_leaf(leaf).map_err(|cause| invalid_error(format!("the leaf: {cause}")))?;
         let (leaf, left_siblings) = (spec.leaf_digest(leaf), route.left_siblings);
         let climb = ToClimb { leaf, path, left_siblings, root, mixed_length: spec.mix_length };
-        Ok(Claim { kind: spec.kind, climb, twins: route.twins })
+        Ok(Claim { kind: spec.kind, climb, duplicates: route.duplicates })
     }
 }
 
@@ -127,7 +127,7 @@ impl Engine {
 }
 
 fn digests(spec: Spec, path: &[impl AsRef<[u8]>]) -> Result<Vec<hashgrove_core::merkle::Digest>, Error> {
-    if path.len() > MOST_HEIGHT as usize + 1 {
+    if path.len() > MAX_HEIGHT as usize + 1 {
         return Err(invalid_error("the path has more digests than any tree's"));
     }
     let digest = |(at, bytes): (usize, &_)| {

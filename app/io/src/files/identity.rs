@@ -9,7 +9,7 @@ use same_file::Handle;
 
 use super::read::open_regular;
 
-/// As many links as Linux follows.
+/// The longest chain of symbolic links that is followed, as on Linux.
 const MAX_LINKS: usize = 40;
 
 /// A set of files, by identity.
@@ -73,9 +73,9 @@ pub(super) fn standard_stream_at(path: &Path) -> Option<&'static str> {
 
 /// Where a chain of symbolic links ends.
 pub(super) enum LinkEnd {
-    /// At a path that is no link. Nothing need be there.
+    /// The chain ends at a path that is no link. Nothing need be there.
     Path(PathBuf),
-    /// At an open file descriptor, as `/dev/stdout` and `/dev/fd/3` do.
+    /// The chain ends at an open file descriptor, as `/dev/stdout` and `/dev/fd/3` do.
     Descriptor(u32),
 }
 

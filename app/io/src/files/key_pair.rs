@@ -24,7 +24,7 @@ pub struct KeyPairOutput {
 }
 
 impl KeyPairOutput {
-    /// For a private key at `path`.
+    /// Checks the outputs for a private key at `path` and its public key.
     pub fn new(path: &Path) -> Result<Self, Error> {
         let (private, public) = (Output::new_key(path)?.private(), Output::new_key(&public_key_path(path))?);
         private.check_folder()?;

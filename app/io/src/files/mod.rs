@@ -3,7 +3,7 @@
 //! - It never replaces an input of the same run, or a file that holds a private key or a seed.
 //! - A path that hashgrove derived is never written through a link, must be a regular file, and is replaced only if
 //!   it looks like ours.
-//! - A file appears whole or not at all, and an interrupt leaves nothing behind.
+//! - A file appears complete or not at all, and an interrupt leaves nothing behind.
 
 mod folder;
 mod identity;

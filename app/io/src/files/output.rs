@@ -14,9 +14,9 @@ use crate::{Error, input_error, write_error};
 
 /// Why some output is not whole.
 pub enum Unwritten {
-    /// It could not be made.
+    /// The contents could not be computed.
     Failed(Error),
-    /// It could not be written.
+    /// The contents could not be written.
     Writing(io::Error),
 }
 
@@ -35,7 +35,7 @@ impl From<io::Error> for Unwritten {
 /// A path that has passed the [rule](super) for outputs. Make one before the work, and write it after.
 #[must_use]
 pub struct Output {
-    /// As messages show it.
+    /// The path that messages show.
     path: PathBuf,
     place: Place,
     is_private: bool,
@@ -62,7 +62,7 @@ enum Sink<'a> {
 }
 
 impl Output {
-    /// For a path that the user named. It may be a link, a pipe or a device.
+    /// The output at a path that the user named. It may be a link, a pipe or a device.
     pub fn named(path: &Path, inputs: &FileSet) -> Result<Self, Error> {
         let place = match (file_behind(path), follow_links(path)) {
             (Some(target), _) => Place::file(target, Replaces::AnyButSecrets, inputs),
@@ -73,12 +73,12 @@ impl Output {
         output.check_folder().map(|()| output)
     }
 
-    /// For a path that hashgrove derived. Its folder need not exist until it is written.
+    /// The output at a path that hashgrove derived. Its folder need not exist until it is written.
     pub fn derived(path: &Path, ours: Ours, inputs: &FileSet) -> Result<Self, Error> {
         Self::at(path, Place::file(path.into(), Replaces::Ours(ours), inputs))
     }
 
-    /// For one of a new key's files, where nothing may be yet.
+    /// The output for one of a new key's files, where nothing may exist yet.
     pub fn new_key(path: &Path) -> Result<Self, Error> {
         Self::at(path, Place::file(path.into(), Replaces::Nothing, &FileSet::default())).map(Self::durable)
     }

@@ -12,9 +12,9 @@ use super::secrets::{Evidence, secret_in};
 /// How to recognise hashgrove's own file at a path that it derived.
 #[derive(Clone, Copy)]
 pub enum Ours {
-    /// It starts with this header.
+    /// A file that starts with this header.
     Header(&'static [u8]),
-    /// It has the length of a signature under the key in use.
+    /// A file of this length: that of a signature under the key in use.
     SignatureLength(usize),
     /// Any file there counts: the user gave `--force`, or the folder is hashgrove's own.
     Any,

@@ -23,9 +23,9 @@ const OVERLAP_BYTES: usize = 128;
 /// How sure it must be that a file is a secret.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Evidence {
-    /// Its format says so.
+    /// The file is in a format that holds a secret.
     Format,
-    /// That, or it has the length of a raw key or of a seed in hex.
+    /// The file is in such a format, or has the length of a raw key or of a seed in hex.
     FormatOrLength,
 }
 

@@ -68,7 +68,7 @@ impl TemporaryFolder {
         Ok(Self { _registered: Registered::new(folder.path(), &uninterrupted), folder })
     }
 
-    /// Where it is.
+    /// The folder's path.
     pub fn path(&self) -> &Path {
         self.folder.path()
     }

@@ -148,7 +148,7 @@ impl Bench {
             gpus.targets(job, count, &|event| self.engine.runtime().tell(event)).map_err(device_error)?;
         let largest_chunk = targets.iter().map(|target| target.chunk).max().unwrap_or(0);
         let mut resident = job
-            .with_probes(count.min(DISTINCT_SAMPLES), |samples| {
+            .with_known_inputs(count.min(DISTINCT_SAMPLES), |samples| {
                 let items = Vec::from_iter(samples.iter().copied().cycle().take(largest_chunk));
                 Resident::new(job, &items, &targets, self.engine.runtime().workers())
             })

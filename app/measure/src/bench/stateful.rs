@@ -61,10 +61,10 @@ impl Bench {
         let key = PrivateKey::new(scheme, &vec![0; scheme.seed_bytes()]).expect("the seed is of that length");
         let (tree, set) = (key.tree(0, 0), scheme.set(0));
         measurement.size = measurement.size.next_multiple_of(1 << set.cut_level());
-        let boughs =
+        let subtrees =
             Vec::from_iter((0..(measurement.size >> set.cut_level()) as u32).map(|index| (&tree, index)));
         let builder = TreeBuilder::new(&**self.engine.runtime(), RunOptions::REQUESTED);
-        time(measurement, || builder.subtree_roots(set, &boughs), |roots| roots).map(drop)
+        time(measurement, || builder.subtree_roots(set, &subtrees), |roots| roots).map(drop)
     }
 
     fn stateful_keygen(

@@ -1,4 +1,4 @@
-//! What each method is worth on this device: from the naive kernels, they are turned on one by one.
+//! The speed-up of each method on this device: from the naive kernels, they are turned on one by one.
 
 use hashgrove::Error;
 use hashgrove_core::gpu::{Method, Settings};
@@ -34,7 +34,7 @@ impl Task for Ablation<'_> {
                           before: Option<Measure>,
                           verdict| {
             let (scheme, op, backend, device) = (scheme.clone(), op.clone(), backend.clone(), device.clone());
-            let worth = measure.zip(before).map(|(own, before)| own.per_second / before.per_second - 1.0);
+            let speed_up = measure.zip(before).map(|(own, before)| own.per_second / before.per_second - 1.0);
             let per_second = measure.map(|measure| measure.per_second);
             let (method, source) = (method.into(), source.into());
             (self.0)(Step {
@@ -47,7 +47,7 @@ impl Task for Ablation<'_> {
                 source,
                 knobs,
                 per_second,
-                worth,
+                speed_up,
                 verdict,
             });
         };

@@ -50,7 +50,7 @@ pub enum Vary {
     All,
     /// The shapes of blocks, and the size of their grid: the space of the MARS paper.
     Shapes,
-    /// These.
+    /// The knobs of these names.
     Named(Vec<String>),
 }
 
@@ -102,7 +102,7 @@ fn with_job<T: Task>(
 ) -> Result<T::Output, Error> {
     let gpus = runtime.require_gpus()?;
     let [device] = gpus.devices() else {
-        return Err(input_error("tuning takes one device at a time; name one with --device"));
+        return Err(input_error("tuning uses one device at a time; name one with --device"));
     };
     let (device, info) = (&**device, device.info());
 

@@ -21,7 +21,7 @@ use crate::resident::Resident;
 /// The hashing that the CPU spends on the right answers, and the most inputs that it answers for. Their number is
 /// odd, so that each comes in every lane.
 const REFERENCE_CALLS: f64 = 2e6;
-const MOST_PROBES: usize = 13;
+const MAX_KNOWN_INPUTS: usize = 13;
 /// A candidate is checked on this many items, which ends in a ragged block for every shape.
 const CHECKED_ITEMS: usize = 263;
 /// The cores that do not compile, so that they can feed the device.
@@ -33,7 +33,7 @@ pub struct JobRunner<'a, 'item, J: Job> {
     workers: &'a Workers,
     pub knobs: Knobs,
     meter: Option<Meter>,
-    probes: &'a [&'a J::Item<'item>],
+    inputs: &'a [&'a J::Item<'item>],
     answers: Vec<J::Output>,
     checked: HashSet<Config>,
     /// The results of the last sample of the whole job. The next replaces them, so no timing pays for fresh memory.
@@ -52,12 +52,13 @@ impl<J: Job> JobRunner<'_, '_, J> {
         work: impl FnOnce(&mut JobRunner<J>) -> R,
     ) -> R {
         let backlog = &Backlog::default();
-        let probe_count = ((REFERENCE_CALLS / job.hash_calls().total()) as usize).clamp(3, MOST_PROBES) | 1;
+        let input_count =
+            ((REFERENCE_CALLS / job.hash_calls().total()) as usize).clamp(3, MAX_KNOWN_INPUTS) | 1;
         thread::scope(|scope| {
             for _ in 0..workers.threads().saturating_sub(FEEDING_THREADS).max(1) {
                 scope.spawn(|| backlog.work(device));
             }
-            job.with_probes(probe_count, |probes| {
+            job.with_known_inputs(input_count, |inputs| {
                 let (answers, checked, outputs) = (Vec::new(), HashSet::new(), Vec::new());
                 work(&mut JobRunner {
                     job,
@@ -65,7 +66,7 @@ impl<J: Job> JobRunner<'_, '_, J> {
                     workers,
                     knobs,
                     meter,
-                    probes,
+                    inputs,
                     answers,
                     checked,
                     outputs,
@@ -120,14 +121,14 @@ impl<'a, 'item, J: Job> JobRunner<'a, 'item, J> {
     }
 
     fn items(&self, count: usize) -> Vec<&'a J::Item<'item>> {
-        self.probes.iter().copied().cycle().take(count).collect()
+        self.inputs.iter().copied().cycle().take(count).collect()
     }
 
     /// Runs the whole job with these knobs, and compares every result with the CPU's.
     fn check(&mut self, config: &Config, chunk: usize) -> Result<(), String> {
-        let Self { job, workers, probes, .. } = *self;
+        let Self { job, workers, inputs, .. } = *self;
         if self.answers.is_empty() {
-            self.answers = workers.map(probes.len(), |i| job.reference(probes[i]));
+            self.answers = workers.map(inputs.len(), |i| job.reference(inputs[i]));
         }
         let items = &self.items(CHECKED_ITEMS.min(chunk + 1));
         let target = self.target(config, items.len())?;

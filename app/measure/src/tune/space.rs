@@ -10,7 +10,7 @@ use hashgrove_tuner::{Axis, Config, Role, Space, Stage};
 use super::{Request, Vary};
 
 /// The ends of a batch of this many chunks no longer count.
-const MOST_SAMPLE_CHUNKS: usize = 32;
+const MAX_SAMPLE_CHUNKS: usize = 32;
 
 /// The knobs of one job, at one size, on one device.
 pub struct Knobs {
@@ -86,7 +86,7 @@ impl Knobs {
         let start = varying(if request.from_present { &present } else { &tuning.naive });
         let space =
             Space { axes: staged, stages, start, present: varying(&present), default: varying(&defaults) };
-        let sample_size = size.min(MOST_SAMPLE_CHUNKS * usual.chunk);
+        let sample_size = size.min(MAX_SAMPLE_CHUNKS * usual.chunk);
         Ok(Self { size, sample_size, space, kernels, tuning, present })
     }
 

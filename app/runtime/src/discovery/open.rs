@@ -8,7 +8,7 @@ use super::found::{Gpu, Hardware};
 use super::{cuda, wgpu};
 use crate::backend::{Backend, Devices, Selection};
 
-/// At least one GPU.
+/// The GPUs that were opened: at least one.
 pub struct Opened {
     pub devices: Vec<Gpu>,
     /// Why an NVIDIA card is driven through wgpu, which is slower.

@@ -13,7 +13,7 @@ use crate::pipeline::{Batch, compile_all};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct DeviceReport {
-    /// Its backend.
+    /// The backend that drives the device.
     pub backend: Backend,
     /// `cpu`, a name such as `cuda:0`, or the backend's name if it has no device.
     pub id: String,
@@ -43,7 +43,7 @@ impl DeviceReport {
 pub(super) fn run_a_kernel(device: &dyn Device) -> Result<(), DeviceError> {
     let kind = GGM_TREES.iter().find(|kind| kind.name == "ggm-chacha20").expect("it is in the catalogue");
     let (job, workers) = (&Expand { kind, height: 1 }, &Workers::new(1).map_err(DeviceError::new)?);
-    job.with_probes(1, |items| {
+    job.with_known_inputs(1, |items| {
         let target = Target::new(job, items.len(), device, &Settings::default())?;
         compile_all(device, &target.largest.kernels(), workers)?;
         Batch { job, items, audited: &[0], workers, progress: &|_| {} }.run(&[target]).map(drop)

@@ -16,7 +16,7 @@ pub static THREADS: Knob = Knob::threads("ggm.threads");
 pub(super) static PTX: Knob = Knob::ptx("ggm.ptx");
 pub(super) static REGISTERS: Knob = Knob::registers("ggm.registers");
 
-/// Those that only GGM trees have.
+/// The knobs that only GGM trees have.
 pub static KNOBS: &[&Knob] = &[&LEVELS, &TOP_LEVELS, &SLICES, &THREADS, &PTX, &REGISTERS];
 
 /// A chunk's leaves for each multiprocessor, and the most that they take.

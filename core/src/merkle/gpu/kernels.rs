@@ -6,7 +6,7 @@ use crate::gpu::{CONSTANT_MEMORY, Fold, INT64, Kernel, MIXED_ADDS, Settings, res
 use crate::merkle::Suite;
 use crate::merkle::climbs::CLIMB_LEVELS;
 
-/// For `fold`, which starts from digests unless it `hashes_leaves`.
+/// The kernel for `fold`, which starts from digests unless it `hashes_leaves`.
 pub fn subtrees(suite: &dyn Suite, fold: &Fold, hashes_leaves: bool, settings: &Settings) -> Kernel {
     with_suite(fold.kernel("merkle/subtrees", node_words(suite), settings), suite, hashes_leaves, settings)
 }
@@ -16,7 +16,7 @@ pub fn climb_paths(suite: &dyn Suite, settings: &Settings) -> Kernel {
     with_suite(Kernel::new("merkle/climb_paths", settings[&THREADS], constants), suite, false, settings)
 }
 
-/// Fetches paths from kept subtrees.
+/// Fetches paths from device-resident subtrees.
 pub fn gather_paths(suite: &dyn Suite) -> Kernel {
     let constants = vec![("NODE_WORDS", node_words(suite) as u32)];
     Kernel::new("merkle/gather_paths", 128, constants)

@@ -16,5 +16,5 @@ pub(super) static PTX: Knob = Knob::ptx("tree.ptx");
 pub(super) static INLINE: Knob = Knob::inline("tree.inline");
 pub(super) static REGISTERS: Knob = Knob::registers("tree.registers");
 
-/// Those that only trees have.
+/// The knobs that only Merkle trees have.
 pub static KNOBS: &[&Knob] = &[&STRETCH, &BLOCK_LEVELS, &TOP_LEVELS, &THREADS, &PTX, &INLINE, &REGISTERS];

@@ -2,7 +2,7 @@
 
 use crate::merkle::{Climbed, Digest, Folded, Subtrees, Suite, ToClimb, digest_of};
 
-/// Before a path's leaf and siblings: the two words of its left siblings, its length, and one to keep nodes aligned.
+/// The words before a path's leaf and siblings: two that mark its left siblings, its length, and one of padding.
 pub const CLIMB_HEADER_WORDS: usize = 4;
 
 pub fn node_words(suite: &dyn Suite) -> usize {
@@ -37,11 +37,11 @@ pub fn write_climb(suite: &dyn Suite, item: &ToClimb, row: &mut [u32]) {
         .for_each(|(slot, digest)| slot.copy_from_slice(&digest[..slot.len()]));
 }
 
-/// The row is two nodes: the one reached, and one whose first two words are the twins.
+/// The row is two nodes: the one reached, and one whose first two words are the duplicate siblings.
 pub fn read_climbed(suite: &dyn Suite, row: &[u32]) -> Climbed {
-    let (root, twins) = row.split_at(node_words(suite));
+    let (root, duplicates) = row.split_at(node_words(suite));
     Climbed {
         root: digest_of(bytemuck::cast_slice(root)),
-        twins: u64::from(twins[1]) << 32 | u64::from(twins[0]),
+        duplicates: u64::from(duplicates[1]) << 32 | u64::from(duplicates[0]),
     }
 }

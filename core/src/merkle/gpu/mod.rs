@@ -1,16 +1,16 @@
 //! Merkle trees on a GPU: the knobs, the kernels, and the plans that launch them.
 
 pub(super) mod defaults;
-mod kept;
 mod kernels;
 pub mod knobs;
 pub(super) mod layout;
 pub(super) mod plans;
+mod resident;
 
-pub use self::kept::Kept;
 pub use self::kernels::gather_paths;
 use self::knobs::*;
 pub use self::plans::passes;
+pub use self::resident::ResidentSubtrees;
 use crate::gpu::{
     CONSTANT_MEMORY, GRAPH, Group, INT64, Knob, MIXED_ADDS, Method, PADDING, SHUFFLES, Settings, Tuning,
 };

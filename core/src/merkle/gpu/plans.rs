@@ -41,7 +41,7 @@ pub fn fold(job: &Subtrees, count: usize, settings: &Settings) -> Plan {
 /// Where a fold's results go.
 pub(super) struct Destination {
     pub roots: BufferId,
-    /// For all the nodes, if the job keeps them.
+    /// The buffer for all the nodes, if the job stores them.
     pub heaps: BufferId,
     /// How many subtrees' heaps lie there already.
     pub first_heap: usize,

@@ -68,7 +68,7 @@ pub enum LeafShape {
         /// The length that benchmarks use.
         usual_bytes: usize,
     },
-    /// Any bytes.
+    /// A leaf is any bytes.
     Bytes {
         /// The one length that a GPU hashes. The CPU hashes the others.
         gpu_bytes: usize,
@@ -77,7 +77,7 @@ pub enum LeafShape {
 
 /// A suite's part in the Merkle kernels, and in their default settings.
 pub struct SuiteKernel {
-    /// Its files: `SUITE`, and any that this one includes by a name.
+    /// The suite's kernel files: `SUITE`, and any that it includes by a name.
     pub includes: Vec<(&'static str, &'static str)>,
     /// The compile-time constants that those files need.
     pub constants: Vec<(&'static str, u32)>,

@@ -77,7 +77,7 @@ impl Suite for Rfc6962 {
         HashCalls::of(&sha256::COMPRESSION, 1) + HashCalls::of(sha256::chain_step(16), 1)
     }
 
-    /// It has too many call sites to gain from inlining.
+    /// This suite has too many call sites to gain from inlining.
     fn kernel(&self) -> SuiteKernel {
         SuiteKernel { inlines: false, ..kernel(vec![("BITCOIN", 0), ("RFC6962", 1)]) }
     }

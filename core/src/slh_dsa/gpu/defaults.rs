@@ -6,7 +6,7 @@ use crate::gpu::{CHUNK, DeviceInfo, GRAPH, Knob, STREAMS, Settings, TURNS};
 use crate::slh_dsa::{HashFamily, Params};
 
 const BLOCK: usize = 128;
-/// For kernels whose warps keep in step, to share the fetching of their instructions.
+/// The threads in a block whose warps keep in step, to share the fetching of their instructions.
 const BLOCK_IN_STEP: usize = 256;
 /// Threads on each multiprocessor below which a launch is bound by latency, so that spreading it thinner pays.
 const BUSY: usize = 256;
@@ -21,7 +21,7 @@ impl Work {
         device: &DeviceInfo,
     ) -> Settings {
         // A key's layers have from one tree to very many, and should not each compile kernels of their own.
-        let count = if matches!(self, Self::Keep(_)) { usize::MAX } else { count };
+        let count = if matches!(self, Self::CacheTree(_)) { usize::MAX } else { count };
         let mut defaults = Defaults { params, count, device, settings: Settings::default() };
         defaults.set(&[(&STREAMS, 4), (&GRAPH, 1), (&TURNS, 0), (&CONSTANT_MEMORY, 1)]);
         if params.family == HashFamily::Shake {
@@ -33,7 +33,7 @@ impl Work {
             defaults.set(&[(&INT64, 0)]);
         }
         let chunk = match self {
-            Self::Keygen | Self::Keep(_) => defaults.keygen(),
+            Self::Keygen | Self::CacheTree(_) => defaults.keygen(),
             Self::Sign | Self::SignBelow(_) => defaults.sign(),
             Self::Fors => defaults.fors(),
             Self::Verify => defaults.verify(),

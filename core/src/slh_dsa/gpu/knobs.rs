@@ -11,7 +11,7 @@ macro_rules! knobs {
     ($($name:ident = $knob:expr;)*) => {
         $(pub(super) static $name: Knob = $knob;)*
 
-        /// Those that only SLH-DSA has.
+        /// The knobs that only SLH-DSA has.
         pub static KNOBS: &[&Knob] = &[$(&$name),*];
     };
 }

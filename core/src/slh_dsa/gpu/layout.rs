@@ -27,7 +27,7 @@ const SIGNATURE_AT: usize = (FORS_LEAVES_AT + MAX_K).next_multiple_of(4);
 impl Work {
     pub(super) fn item_words(self, params: &Params) -> usize {
         match self {
-            Self::Keygen | Self::Keep(_) => FORS_LEAVES_AT,
+            Self::Keygen | Self::CacheTree(_) => FORS_LEAVES_AT,
             Self::Sign | Self::SignBelow(_) | Self::Fors => SIGNATURE_AT,
             Self::Verify => SIGNATURE_AT + params.signature_bytes() / 4,
         }
@@ -37,14 +37,14 @@ impl Work {
         match self {
             Self::Keygen | Self::Verify => params.n / 4,
             Self::Sign | Self::SignBelow(_) => params.signature_bytes() / 4,
-            Self::Keep(_) => params.cached_tree_bytes() / 4,
+            Self::CacheTree(_) => params.cached_tree_bytes() / 4,
             Self::Fors => (1 + params.fors_nodes()) * params.n / 4,
         }
     }
 
     pub(super) fn layout_constants(self, params: &Params) -> [(&'static str, usize); 10] {
         [
-            ("KEEPING", matches!(self, Self::Keep(_)).into()),
+            ("CACHING", matches!(self, Self::CacheTree(_)).into()),
             ("ITEM_WORDS", self.item_words(params)),
             ("RESULT_WORDS", self.result_words(params)),
             ("PUBLIC_SEED_AT", PUBLIC_SEED_AT),
@@ -66,7 +66,7 @@ pub fn write_keygen(params: &Params, key: &PrivateKey, row: &mut [u32]) {
 }
 
 /// A kernel finds a tree from the first of the bottom layer's that are under it.
-pub fn write_keep(params: &Params, key: &PrivateKey, layer: usize, tree: u64, row: &mut [u32]) {
+pub fn write_cached_tree(params: &Params, key: &PrivateKey, layer: usize, tree: u64, row: &mut [u32]) {
     write_keygen(params, key, row);
     write_bytes(&tree.unbounded_shl((layer * params.h_prime) as u32).to_le_bytes(), &mut row[TREE_AT..]);
 }

@@ -18,7 +18,7 @@ pub(super) enum Work {
     /// Signing, with the trees of this layer and above left out.
     SignBelow(usize),
     /// Whole trees of this layer, each with the signature of its root.
-    Keep(usize),
+    CacheTree(usize),
     Fors,
     Verify,
 }
@@ -29,7 +29,7 @@ impl Work {
             Self::Keygen => cost::keygen(params),
             Self::Sign => cost::sign(params),
             Self::SignBelow(layer) => cost::sign_below(params, layer),
-            Self::Keep(_) => cost::keep(params),
+            Self::CacheTree(_) => cost::cache_tree(params),
             Self::Fors => cost::fors(params),
             Self::Verify => cost::verify(params),
         }

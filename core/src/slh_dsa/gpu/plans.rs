@@ -33,7 +33,7 @@ impl Work {
         };
         match self {
             Self::Keygen => planner.whole_trees(params.d - 1),
-            Self::Keep(layer) => planner.whole_trees(layer),
+            Self::CacheTree(layer) => planner.whole_trees(layer),
             Self::Sign => planner.sign(params.d),
             Self::SignBelow(layer) => planner.sign(layer),
             Self::Fors => _ = planner.sign_fors(RESULTS),

@@ -64,7 +64,9 @@ impl Work {
             ..Group::default()
         };
         match self {
-            Self::Keygen | Self::Keep(_) => vec![whole, wots, Group { code: in_every_fold.into(), ..xmss }],
+            Self::Keygen | Self::CacheTree(_) => {
+                vec![whole, wots, Group { code: in_every_fold.into(), ..xmss }]
+            }
             Self::Sign | Self::SignBelow(_) => vec![whole, wots, fors, xmss],
             Self::Verify => vec![whole, verify],
             // As in the papers, FORS alone is timed without its copies.
@@ -78,11 +80,11 @@ impl Work {
 
 /// Each knob's first value, but for those that have no "off".
 fn naive(params: &Params, defaults: &Settings, device: &DeviceInfo) -> Settings {
-    let most_threads = device.limits.threads.min(512) as usize;
+    let max_threads = device.limits.threads.min(512) as usize;
     let inline = device.features.compiler_hints.into();
     let chosen = with_values(&[
-        (&FORS_STRETCH, (1 << params.a) / most_threads),
-        (&XMSS_STRETCH, (1 << params.h_prime) / most_threads),
+        (&FORS_STRETCH, (1 << params.a) / max_threads),
+        (&XMSS_STRETCH, (1 << params.h_prime) / max_threads),
         (&FORS_INLINE, inline),
         (&WOTS_INLINE, inline),
     ]);
@@ -93,18 +95,18 @@ fn naive(params: &Params, defaults: &Settings, device: &DeviceInfo) -> Settings 
 /// HERO-Sign's algorithm 1: of the fusions that fit and use at least half of a block's threads, but not all of both
 /// its threads and its memory, the one with the fewest barriers. A stretch of 2 is that paper's Relax-FORS.
 fn fewest_barriers(params: &Params, stretch: usize, device: &DeviceInfo) -> Option<Settings> {
-    let (most_threads, most_bytes) = (device.limits.threads as usize, device.limits.shared_bytes as usize);
+    let (max_threads, max_bytes) = (device.limits.threads as usize, device.limits.shared_bytes as usize);
     let values = |knob: &'static Knob| knob.values.iter().map(|&value| value as usize);
     let fusions =
         values(&FORS_TREES).flat_map(|trees| values(&FORS_FUSION).map(move |fusion| (trees, fusion)));
     let ranked = fusions.filter_map(|(trees, fusion)| {
         let threads = trees * (1 << params.a) / stretch;
         let bytes = fusion * threads * params.n;
-        let fits = (most_threads / 2..=most_threads).contains(&threads)
-            && bytes <= most_bytes
+        let fits = (max_threads / 2..=max_threads).contains(&threads)
+            && bytes <= max_bytes
             && trees * fusion <= params.k;
         let barriers = (params.a * params.k.div_ceil(trees)).div_ceil(fusion);
-        (fits && (threads, bytes) != (most_threads, most_bytes)).then_some((
+        (fits && (threads, bytes) != (max_threads, max_bytes)).then_some((
             barriers,
             Reverse(threads),
             Reverse(bytes),

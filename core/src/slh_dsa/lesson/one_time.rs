@@ -70,7 +70,7 @@ impl Default for ToyKey {
 }
 
 impl ToyKey {
-    /// Each chain's value at its digit.
+    /// Signs `message`: the signature is each chain's value at its digit.
     pub fn sign(&self, message: u8) -> Signature {
         std::array::from_fn(|chain| self.0[chain][digits(message)[chain]])
     }

@@ -9,9 +9,9 @@ use crate::slh_dsa::{self, Digest, Params, PrivateKey, PublicKey, cost, fors, hy
 
 /// A deterministic signature, and what a verifier meets on the way through it.
 pub struct Followed {
-    /// Its set.
+    /// The parameter set.
     pub params: Params,
-    /// Its bytes.
+    /// The signature's bytes.
     pub signature: Vec<u8>,
     /// H_msg of the message.
     pub digest_bytes: Vec<u8>,
@@ -19,7 +19,7 @@ pub struct Followed {
     pub digest: Digest,
     /// The FORS public key, which the bottom layer signs.
     pub fors_key: [u8; N],
-    /// From the bottom up.
+    /// The hypertree's layers, from the bottom up.
     pub layers: Vec<Layer>,
     /// PK.root.
     pub public_root: [u8; N],
@@ -27,9 +27,9 @@ pub struct Followed {
 
 /// The tree of one layer that a signature passes through.
 pub struct Layer {
-    /// Its one-time key that signs.
+    /// The leaf whose one-time key signs in this layer.
     pub leaf: u32,
-    /// Its root, which the layer above signs.
+    /// The root of this layer's tree, which the layer above signs.
     pub root: [u8; N],
 }
 
@@ -40,11 +40,11 @@ pub enum Part {
     Randomiser,
     /// The revealed secret of this FORS tree.
     ForsSecret(usize),
-    /// Its path.
+    /// The authentication path in this FORS tree.
     ForsPath(usize),
     /// The one-time signature in this layer.
     OneTime(usize),
-    /// Its key's path.
+    /// The authentication path of this layer's one-time key.
     TreePath(usize),
 }
 
@@ -87,7 +87,7 @@ impl Followed {
         [0..tree, tree..leaf, leaf..self.digest_bytes.len()]
     }
 
-    /// All of the signature, in order.
+    /// Every part of the signature, in order, with its bytes.
     pub fn parts(&self) -> Vec<(Part, Range<usize>)> {
         let Params { k, a, d, h_prime, .. } = self.params;
         let forest = (0..k).flat_map(|tree| [(Part::ForsSecret(tree), 1), (Part::ForsPath(tree), a)]);

@@ -39,7 +39,7 @@ pub trait Suite<const N: usize>: Sync {
     }
 }
 
-/// Calls `$function(params, suite, ...)` with the suite and node size that `$params` asks for, in any of the `$lanes`.
+/// Calls `$function(params, suite, ...)` with the suite and node size that `$params` asks for, using any of `$simd`.
 macro_rules! with_suite {
     ($params:expr, $simd:expr, $public_seed:expr, $function:ident($($argument:expr),*)) => {
         match $params.n {

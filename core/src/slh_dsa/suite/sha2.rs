@@ -13,7 +13,7 @@ const LONGEST_INPUT: usize = 22 + MAX_LEN * MAX_N;
 /// Every call starts with PK.seed padded to a block, so that block is compressed once.
 pub struct Sha2 {
     pub narrow: sha256::Midstate,
-    /// For H and T above security category 1.
+    /// SHA-512's midstate, which H and T use above security category 1.
     pub wide: Option<sha512::Midstate>,
     pub family: HashFamily,
 }

@@ -4,15 +4,15 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use sha2::{Digest, Sha256};
 
-use super::{Keep, SignBelow, TopLayers};
+use super::{CacheTree, SignBelow, TopLayers};
 use crate::job::{Executor, Job, RunOptions};
 use crate::slh_dsa::jobs::{Keygen, Sign};
 use crate::slh_dsa::{PrivateKey, Scheme, Signed, ToSign};
 
-/// For all of an engine's keys together.
+/// The memory for the cached layers of all of an engine's keys together.
 const BUDGET_BYTES: usize = 256 << 20;
 /// The keys whose signatures are counted.
-const MOST_KEYS: usize = 64;
+const MAX_KEYS: usize = 64;
 /// A layer saves each signature the building of one tree. Making it twice, signing its roots and copying it costs
 /// about so many for each tree that it has.
 const SIGNATURES_TO_A_TREE: usize = 4;
@@ -48,7 +48,7 @@ impl TopLayerCache {
         }
     }
 
-    /// Counts a `batch` of signatures under `key`, and gives its layers, with any more that they now repay.
+    /// Counts a `batch` of signatures under `key`, and gives its layers, with any more that they now amortise.
     pub fn layers_for<E: Executor>(
         &self,
         scheme: &'static Scheme,
@@ -105,7 +105,7 @@ impl TopLayerCache {
 /// The layers for a key that has made so many `signatures`, the last `batch` of them now.
 fn repaid_depth(scheme: &'static Scheme, signatures: usize, batch: usize, brief_work: u64) -> usize {
     let (params, calls) = (&scheme.params, Sign(scheme).hash_calls());
-    // Before that, even a quarter of the work would not repay loading more kernels.
+    // Before that, even a quarter of the work would not amortise loading more kernels.
     if calls.work(signatures) < brief_work {
         return 0;
     }
@@ -121,7 +121,7 @@ fn repaid_depth(scheme: &'static Scheme, signatures: usize, batch: usize, brief_
 /// Forgets the keys that signed longest ago. Their counts go too, so that a key has to earn its layers again.
 fn evict(entries: &mut Vec<Entry>) {
     let bytes = |entry: &Entry| TopLayers::bytes(&entry.scheme.params, entry.claimed);
-    while entries.len() > MOST_KEYS || entries.iter().map(bytes).sum::<usize>() > BUDGET_BYTES {
+    while entries.len() > MAX_KEYS || entries.iter().map(bytes).sum::<usize>() > BUDGET_BYTES {
         entries.remove(0);
     }
 }
@@ -138,7 +138,7 @@ fn add_layer<E: Executor>(
     let mut trees = Vec::with_capacity(indices.len());
     for piece in indices.chunks(PIECE_BYTES / scheme.params.cached_tree_bytes()) {
         trees.extend(executor.run_with(
-            &Keep { scheme, key, above },
+            &CacheTree { scheme, key, above },
             &Vec::from_iter(piece),
             RunOptions::REUSED,
         )?);
@@ -189,6 +189,6 @@ mod tests {
         };
         assert_eq!(kept(&[6, 5, 7]), [1, 2]);
         assert_eq!(kept(&[7, 7]), [1]);
-        assert_eq!(kept(&[0; MOST_KEYS + 1]), Vec::from_iter(1..=MOST_KEYS as u8));
+        assert_eq!(kept(&[0; MAX_KEYS + 1]), Vec::from_iter(1..=MAX_KEYS as u8));
     }
 }

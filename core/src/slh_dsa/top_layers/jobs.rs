@@ -9,11 +9,11 @@ use crate::job::{Job, Operation};
 use crate::simd::Simd;
 use crate::slh_dsa::address::TreeAddress;
 use crate::slh_dsa::gpu::{Work, layout};
-use crate::slh_dsa::jobs::{Probe, Sign, planned_as};
+use crate::slh_dsa::jobs::{KnownInput, Sign, planned_as};
 use crate::slh_dsa::{PrivateKey, Scheme, Signed, ToSign};
 
 /// Makes the trees of one layer, as [`TopLayers`] keeps them. An item is a tree's index.
-pub struct Keep<'a> {
+pub struct CacheTree<'a> {
     /// The key's scheme.
     pub scheme: &'static Scheme,
     /// The key.
@@ -28,41 +28,46 @@ pub struct SignBelow<'a> {
     pub scheme: &'static Scheme,
     /// The key of every item.
     pub key: &'a PrivateKey,
-    /// At least one of its layers.
+    /// The key's cached layers: at least one.
     pub top: &'a TopLayers,
 }
 
-impl Keep<'_> {
+impl CacheTree<'_> {
     fn layer(&self) -> usize {
         self.scheme.params.d - 1 - self.above
     }
 }
 
-impl Job for Keep<'_> {
+impl Job for CacheTree<'_> {
     type Item<'a> = u64;
     type Output = Bytes;
-    planned_as!(Operation::Root, |job| job.scheme, Work::Keep(job.layer()));
+    planned_as!(Operation::Root, |job| job.scheme, Work::CacheTree(job.layer()));
 
     fn is_tunable(&self) -> bool {
         false
     }
 
     fn on_cpu(&self, &tree: &u64, simd: Simd) -> Bytes {
-        trees::keep(&self.scheme.params, simd, self.key, TreeAddress { layer: self.layer() as u32, tree })
+        trees::cache_tree(
+            &self.scheme.params,
+            simd,
+            self.key,
+            TreeAddress { layer: self.layer() as u32, tree },
+        )
     }
 
     fn is_refusal(&self, _: &u64, _: &Bytes) -> bool {
         false
     }
 
-    fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&u64]) -> R) -> R {
+    fn with_known_inputs<R>(&self, count: usize, test: impl FnOnce(&[&u64]) -> R) -> R {
         let params = &self.scheme.params;
-        let (probes, trees) = (Probe::first(count, params), TopLayers::trees(params, self.above) as u64);
-        test(&Vec::from_iter(&Vec::from_iter(probes.iter().map(|probe| probe.digest.tree % trees))))
+        let (inputs, trees) = (KnownInput::first(count, params), TopLayers::trees(params, self.above) as u64);
+        test(&Vec::from_iter(&Vec::from_iter(inputs.iter().map(|input| input.digest.tree % trees))))
     }
 
     fn write_item(&self, &tree: &u64, row: &mut [u32]) {
-        layout::write_keep(&self.scheme.params, self.key, self.layer(), tree, row);
+        layout::write_cached_tree(&self.scheme.params, self.key, self.layer(), tree, row);
     }
 
     fn read_results(&self, items: &[&u64], rows: &[u32]) -> Vec<Bytes> {
@@ -72,7 +77,7 @@ impl Job for Keep<'_> {
 }
 
 impl SignBelow<'_> {
-    fn lowest_kept_layer(&self) -> usize {
+    fn lowest_cached_layer(&self) -> usize {
         self.scheme.params.d - self.top.depth()
     }
 }
@@ -81,16 +86,16 @@ impl SignBelow<'_> {
 impl Job for SignBelow<'_> {
     type Item<'a> = ToSign<'a>;
     type Output = Signed;
-    planned_as!(Operation::Sign, |job| job.scheme, Work::SignBelow(job.lowest_kept_layer()));
+    planned_as!(Operation::Sign, |job| job.scheme, Work::SignBelow(job.lowest_cached_layer()));
 
     fn on_cpu(&self, item: &ToSign, simd: Simd) -> Signed {
-        let (params, layer) = (&self.scheme.params, self.lowest_kept_layer());
+        let (params, layer) = (&self.scheme.params, self.lowest_cached_layer());
         let mut signature = trees::sign_below(params, simd, item.key, &item.digest, layer);
         self.top.finish(params, item, &mut signature);
         Signed { signature: signature.into(), root: self.top.root(params) }
     }
 
-    /// It builds every layer, and so judges the kept ones too.
+    /// The reference builds every layer, and so judges the cached ones too.
     fn reference(&self, item: &ToSign) -> Signed {
         Sign(self.scheme).reference(item)
     }
@@ -99,9 +104,9 @@ impl Job for SignBelow<'_> {
         Sign(self.scheme).is_refusal(item, signed)
     }
 
-    fn with_probes<R>(&self, count: usize, test: impl FnOnce(&[&ToSign]) -> R) -> R {
-        let probes = Probe::first(count, &self.scheme.params);
-        let items = probes.iter().map(|probe| ToSign { key: self.key, ..probe.to_sign() });
+    fn with_known_inputs<R>(&self, count: usize, test: impl FnOnce(&[&ToSign]) -> R) -> R {
+        let inputs = KnownInput::first(count, &self.scheme.params);
+        let items = inputs.iter().map(|input| ToSign { key: self.key, ..input.to_sign() });
         test(&Vec::from_iter(&Vec::from_iter(items)))
     }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 pub use self::cache::TopLayerCache;
-pub use self::jobs::{Keep, SignBelow};
+pub use self::jobs::{CacheTree, SignBelow};
 use super::hypertree::keys_upward;
 use super::{Params, ToSign, Value};
 
@@ -24,7 +24,7 @@ impl TopLayers {
         self.0.len()
     }
 
-    /// Adds the layer below: every one of its `trees`, as [`Keep`] gives them.
+    /// Adds the layer below: every one of its `trees`, as [`CacheTree`] gives them.
     pub fn push(&mut self, trees: Vec<Bytes>) {
         self.0.push(trees.into());
     }
@@ -40,7 +40,7 @@ impl TopLayers {
         trees * (params.cached_tree_bytes() + size_of::<Bytes>())
     }
 
-    /// That of the top tree, which is PK.root unless the key is damaged.
+    /// The top tree's root, which is PK.root unless the key is corrupt.
     fn root(&self, params: &Params) -> Value {
         Value::new(&self.0[0][0][params.n..2 * params.n])
     }

@@ -1,4 +1,4 @@
-//! On the CPU: the trees that are kept, and those below them.
+//! On the CPU: the trees that are cached, and those below them.
 
 use bytes::Bytes;
 
@@ -8,8 +8,8 @@ use crate::slh_dsa::hypertree::{self, keys_upward};
 use crate::slh_dsa::suite::{Suite, with_suite};
 use crate::slh_dsa::{Digest, Params, PrivateKey, Value, fors, wots, xmss};
 
-/// One tree as it is kept.
-pub fn keep(params: &Params, simd: Simd, key: &PrivateKey, address: TreeAddress) -> Bytes {
+/// One tree as it is cached.
+pub fn cache_tree(params: &Params, simd: Simd, key: &PrivateKey, address: TreeAddress) -> Bytes {
     fn build<const N: usize>(
         params: &Params,
         suite: &impl Suite<N>,

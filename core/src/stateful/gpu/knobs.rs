@@ -14,7 +14,7 @@ pub(super) static LEAF_THREADS: Knob = Knob::threads("leaf.threads");
 pub(super) static LEAF_PTX: Knob = Knob::ptx("leaf.ptx");
 pub(super) static LEAF_INLINE: Knob = Knob::inline("leaf.inline");
 
-/// Those that only the stateful schemes have.
+/// The knobs that only the stateful schemes have.
 pub static KNOBS: &[&Knob] =
     &[&CHAIN_THREADS, &CHAIN_PTX, &CHAIN_INLINE, &CHAIN_REGISTERS, &LEAF_THREADS, &LEAF_PTX, &LEAF_INLINE];
 

@@ -7,13 +7,13 @@ use crate::stateful::suite::xmss::{self, Use};
 use crate::stateful::{Node, Set, Suite};
 
 const LEAF_AT: usize = 4;
-/// With room to keep the nodes aligned.
+/// The words of a row's header, padded so that its nodes stay aligned.
 const HEADER_WORDS: usize = 8;
 
 #[derive(Clone, Copy)]
 enum Slot {
     PublicSeed,
-    /// The same seed, as the key of PRF.
+    /// The public seed, as the key of PRF.
     PrfKey,
     /// The secret seed; in XMSS, as a key.
     Secret,
@@ -29,12 +29,12 @@ fn word_of(set: &Set, slot: Slot) -> usize {
     HEADER_WORDS + slot as usize * node_words(set)
 }
 
-/// Of a row without a part of a signature.
+/// The words of a row that holds no part of a signature.
 pub fn row_words(set: &Set) -> usize {
     word_of(set, Slot::Part)
 }
 
-/// Of one with it.
+/// The words of a row that holds one layer of a signature.
 pub fn layer_words(set: &Set) -> usize {
     row_words(set) + set.part_bytes() / 4
 }

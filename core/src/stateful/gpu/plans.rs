@@ -17,67 +17,67 @@ use crate::stateful::{Function, Set, Subtrees};
 /// How much of its chain a thread walks.
 #[derive(Clone, Copy)]
 enum Walk {
-    /// From the secret to the end, for each leaf of a subtree.
+    /// A chain is walked from its secret to its end, for each leaf of a subtree.
     Whole,
-    /// From the secret to a digit.
+    /// A chain is walked from its secret to a digit.
     ToDigit,
-    /// From a signature's value to the end.
+    /// A chain is walked from a signature's value to its end.
     FromDigit,
 }
 
 pub fn build(job: &Subtrees, count: usize, settings: &Settings) -> Plan {
     let (set, leaves) = (job.set, count << Subtrees::HEIGHT);
     let results = if job.gives_leaves { leaves } else { count };
-    let mut draft = Draft::new(set, count, row_words(set), results, settings);
-    draft.plan.buffers[Plan::ITEMS.0].secret = true;
-    let ends = draft.plan.scratch(leaves * set.chains() * node_words(set));
-    draft.walk(Walk::Whole, leaves, 0, [Plan::RESULTS, ends]);
+    let mut builder = PlanBuilder::new(set, count, row_words(set), results, settings);
+    builder.plan.buffers[Plan::ITEMS.0].secret = true;
+    let ends = builder.plan.scratch(leaves * set.chains() * node_words(set));
+    builder.walk(Walk::Whole, leaves, 0, [Plan::RESULTS, ends]);
 
     let height = Subtrees::HEIGHT as usize;
     let fold = Fold { height, stretch: 1, trees: settings[&LEAF_THREADS] >> height, fusion: 1, unroll: 1 };
     let mut kernel = fold.kernel("stateful/build_subtrees", node_words(set), settings);
-    kernel.constants.extend(draft.constants([&LEAF_PTX, &LEAF_INLINE]));
+    kernel.constants.extend(builder.constants([&LEAF_PTX, &LEAF_INLINE]));
     let arguments = [count, set.chains(), set.height as usize, job.gives_leaves.into()];
     let calls = (set.leaf_calls() + set.node_calls()) * leaves as f64;
-    let launch = draft.launch(kernel, leaves, calls, [ends, Plan::RESULTS], &arguments);
+    let launch = builder.launch(kernel, leaves, calls, [ends, Plan::RESULTS], &arguments);
     let lane_use = fold.lane_use(set.leaf_calls().total() / set.node_calls().total());
-    draft.plan.launches[launch.0].lane_use = (1000.0 * lane_use) as u32;
-    draft.plan
+    builder.plan.launches[launch.0].lane_use = (1000.0 * lane_use) as u32;
+    builder.plan
 }
 
 pub fn sign(set: &'static Set, count: usize, settings: &Settings) -> Plan {
-    let mut draft = Draft::new(set, count, row_words(set), count * set.chains(), settings);
-    draft.plan.buffers[Plan::ITEMS.0].secret = true;
+    let mut builder = PlanBuilder::new(set, count, row_words(set), count * set.chains(), settings);
+    builder.plan.buffers[Plan::ITEMS.0].secret = true;
     // The kernel is given roots, whether or not it reads them.
-    let unread = draft.plan.scratch(node_words(set));
-    draft.walk(Walk::ToDigit, count, 0, [unread, Plan::RESULTS]);
-    draft.plan
+    let unread = builder.plan.scratch(node_words(set));
+    builder.walk(Walk::ToDigit, count, 0, [unread, Plan::RESULTS]);
+    builder.plan
 }
 
-/// Each layer's root is the next one's digest.
+/// The plan that verifies signatures. Each layer's root is the next one's digest.
 pub fn verify(set: &'static Set, count: usize, settings: &Settings) -> Plan {
-    let mut draft = Draft::new(set, count, set.layers as usize * layer_words(set), count, settings);
-    let ends = draft.plan.scratch(count * set.chains() * node_words(set));
-    for layer_at in (0..draft.item_words).step_by(layer_words(set)) {
-        draft.walk(Walk::FromDigit, count, layer_at, [Plan::RESULTS, ends]);
-        let (threads, constants) = (settings[&LEAF_THREADS], draft.constants([&LEAF_PTX, &LEAF_INLINE]));
+    let mut builder = PlanBuilder::new(set, count, set.layers as usize * layer_words(set), count, settings);
+    let ends = builder.plan.scratch(count * set.chains() * node_words(set));
+    for layer_at in (0..builder.item_words).step_by(layer_words(set)) {
+        builder.walk(Walk::FromDigit, count, layer_at, [Plan::RESULTS, ends]);
+        let (threads, constants) = (settings[&LEAF_THREADS], builder.constants([&LEAF_PTX, &LEAF_INLINE]));
         let kernel = Kernel::new("stateful/climb_signatures", threads, constants);
-        let arguments = [count, set.chains(), set.height as usize, draft.item_words, layer_at];
+        let arguments = [count, set.chains(), set.height as usize, builder.item_words, layer_at];
         let calls = (set.leaf_calls() + set.node_calls() * set.height.into()) * count as f64;
-        draft.launch(kernel, count, calls, [ends, Plan::RESULTS], &arguments);
+        builder.launch(kernel, count, calls, [ends, Plan::RESULTS], &arguments);
     }
-    draft.plan
+    builder.plan
 }
 
 /// A plan whose launches run one after another.
-struct Draft<'a> {
+struct PlanBuilder<'a> {
     plan: Plan,
     set: &'static Set,
     item_words: usize,
     settings: &'a Settings,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> PlanBuilder<'a> {
     fn new(
         set: &'static Set,
         count: usize,

@@ -9,8 +9,8 @@ use crate::primitive::sha256::{INITIAL_STATE, Sha256Simd};
 use crate::simd::{Chains, walk_chains};
 use crate::stateful::Node;
 
-/// With 32-byte values and one-bit digits.
-const MOST_CHAINS: usize = 265;
+/// The most chains in a one-time key: those of 32-byte values and one-bit digits.
+const MAX_CHAINS: usize = 265;
 
 struct LeafChains<'a, const N: usize>(&'a Suite, u32, Sha256Simd);
 
@@ -22,8 +22,8 @@ pub fn walk(
     steps: impl Fn(usize) -> Range<u32>,
 ) {
     match suite.set.n {
-        24 => walk_chains::<_, MOST_CHAINS>(&LeafChains::<24>(suite, leaf, simd), values, steps),
-        _ => walk_chains::<_, MOST_CHAINS>(&LeafChains::<32>(suite, leaf, simd), values, steps),
+        24 => walk_chains::<_, MAX_CHAINS>(&LeafChains::<24>(suite, leaf, simd), values, steps),
+        _ => walk_chains::<_, MAX_CHAINS>(&LeafChains::<32>(suite, leaf, simd), values, steps),
     }
 }
 

@@ -14,7 +14,7 @@ use crate::simd::Simd;
 /// What is public of one tree.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Suite {
-    /// Its set.
+    /// The parameter set.
     pub set: &'static Set,
     /// What makes its hashes its own: `I` in LMS; in XMSS, its layer and its number there.
     pub(super) address: [u8; ADDRESS_BYTES],
@@ -23,7 +23,7 @@ pub struct Suite {
 }
 
 impl Suite {
-    /// Where a chain starts.
+    /// The secret value from which a chain starts.
     pub(super) fn secret(&self, seed: &Node, leaf: u32, chain: usize) -> Node {
         match self.set.is_lms() {
             true => lms::derive(self, seed, leaf, chain as u16),
@@ -47,7 +47,7 @@ impl Suite {
         walk_chains(values, steps, |chain, at, value| step(self, leaf, chain, at, value));
     }
 
-    /// From the ends of its chains.
+    /// A leaf, from the `ends` of its one-time key's chains.
     pub(super) fn leaf(&self, index: u32, ends: Vec<Node>) -> Node {
         if self.set.is_lms() { lms::leaf(self, index, &ends) } else { xmss::leaf(self, index, ends) }
     }

@@ -90,7 +90,7 @@ pub fn leaf(suite: &Suite, leaf: u32, mut nodes: Vec<Node>) -> Node {
     nodes[0]
 }
 
-/// Its address has the level of the children.
+/// The parent of two nodes. Its address holds the level of the children.
 pub fn node(suite: &Suite, level: u32, index: u32, children: &[Node; 2]) -> Node {
     masked_hash(suite, Use::Parent, Place::Tree { level: level - 1, index }, children)
 }

@@ -16,7 +16,7 @@ use crate::inputs::{Folder, Input, Selection, Signatures, file_set, is_dash};
 
 pub struct Plan<'a> {
     pub files: Vec<PlannedFile<'a>>,
-    /// One for each of the selection's folders.
+    /// The manifest of each of the selection's folders.
     pub manifests: Vec<Result<PlannedManifest, Error>>,
 }
 

@@ -14,7 +14,7 @@ pub enum Signer {
 
 pub struct Signed {
     pub signature: Signature,
-    /// Under a stateful key.
+    /// The index that a stateful key signed under.
     pub index: Option<u64>,
 }
 

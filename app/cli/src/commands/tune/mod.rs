@@ -33,7 +33,7 @@ use crate::inputs::{file_set, is_dash};
 /// Set for the copy of this command that runs the candidates.
 pub const IS_CHILD: &str = "HASHGROVE_TUNER_CHILD";
 const USUAL_BUDGET_SECONDS: f64 = 60.0;
-/// Of a budget, what is kept for ending the child and writing the results.
+/// The part of a budget that is reserved for ending the child and writing the results.
 const CLOSING_SHARE: f64 = 0.02;
 
 /// Set to end a run with the best so far.
@@ -48,7 +48,7 @@ Examples:
   hashgrove tune --replay fors.jsonl --strategy pruned --plot fors.svg
   hashgrove tune --replay shipped:slh-dsa-sha2-128f-sign # a run on an H200
 
-Ctrl-C keeps the best so far. `hashgrove profiles list` shows what is kept.")]
+Ctrl-C keeps the best so far. `hashgrove profiles list` shows what is saved.")]
 pub struct Options {
     /// The scheme; `list` shows them
     #[arg(value_parser = ANY_SCHEME, hide_possible_values = true, required_unless_present = "replay")]
@@ -74,7 +74,7 @@ pub struct Options {
     /// Start from the settings in use, not from the naive kernels
     #[arg(long)]
     from_present: bool,
-    /// Do not keep the winner as a profile
+    /// Do not save the winner as a profile
     #[arg(long)]
     no_save: bool,
     /// Write the run's events to this file, as they happen
@@ -163,7 +163,7 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
 
     if let (Some(summary), false) = (run.summary(), options.no_save) {
         let path = tune::save_profile(&header, summary, None)?;
-        console.say(format_args!("kept as {}", path.display()));
+        console.say(format_args!("saved as {}", path.display()));
     }
     options.plot(&run, &outputs, console)
 }
@@ -188,7 +188,7 @@ impl Options {
         }
     }
 
-    /// Before any time is spent.
+    /// Checks the outputs, before any time is spent on tuning.
     fn outputs(&self) -> Result<Outputs, Error> {
         let output = |path: &PathBuf| match files::is_stdout(path) {
             true => Err(input_error("standard output has the run itself; --json gives it there as events")),

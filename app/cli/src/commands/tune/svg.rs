@@ -8,7 +8,7 @@ use hashgrove_tuner::Header;
 use hashgrove_tuner::heatmap::{Cell, Heatmap};
 
 const CELL: (usize, usize) = (56, 26);
-/// From a panel's corner to its cells, and below them to its end.
+/// The offset from a panel's corner to its cells.
 const INSET: (usize, usize) = (76, 34);
 const FOOT: usize = 62;
 const HEADING: usize = 96;

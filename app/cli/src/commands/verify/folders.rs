@@ -110,7 +110,7 @@ fn read_manifest(folder: &Folder, is_empty: bool, verifier: &Verifier) -> Result
     let absent = match is_empty {
         true => folder.holds_no_files(),
         false => invalid_error(
-            "missing: without a manifest nothing shows that the folder is whole; --no-manifest checks each file alone",
+            "missing: without a manifest nothing shows that the folder is intact; --no-manifest checks each file alone",
         ),
     };
     let text = read(&folder.manifest, manifest::MAX_BYTES, absent)?;

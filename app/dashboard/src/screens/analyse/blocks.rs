@@ -10,7 +10,7 @@ use crate::command::CommandLine;
 use crate::figure::{Bar, Bars, Chart, Figure};
 use crate::theme::Ink;
 
-/// Whether one knob sets the size of the blocks that do most of its work.
+/// Whether one knob sets the size of the blocks that do most of the scheme's work.
 pub fn is_offered(scheme: Entry) -> bool {
     scheme.family().block_size_knob.is_some()
 }

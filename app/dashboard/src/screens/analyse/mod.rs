@@ -33,7 +33,7 @@ impl Topic {
     const ALL: [Self; 6] =
         [Self::Sizes, Self::Time, Self::Roofline, Self::Blocks, Self::Methods, Self::Compare];
 
-    /// Its name, and what it shows.
+    /// The topic's name, and what it shows.
     fn words(self) -> [&'static str; 2] {
         match self {
             Self::Sizes => [
@@ -53,7 +53,7 @@ impl Topic {
             }
             Self::Methods => [
                 "Methods",
-                "From the naive kernels, each method is turned on in turn to show its worth on this GPU.",
+                "From the naive kernels, each method is turned on in turn to show its speed-up on this GPU.",
             ],
             Self::Compare => ["Compare runs", "Two tuning runs, side by side."],
         }
@@ -72,7 +72,7 @@ pub struct Analyse {
     subject: Subject,
     device: String,
     has_launch_a_level: bool,
-    /// Of the topics up to the block size, by their number.
+    /// The `bench` runs of the first four topics, by the topic's number.
     benches: [Task<Measurement>; 4],
     ablation: Task<Step>,
     compare: Compare,

@@ -8,13 +8,13 @@ use egui::{Slider, TextEdit, Ui};
 use crate::widgets;
 
 /// Far more than anybody types in class, and little enough to hash in a frame.
-pub const MOST_LETTERS: usize = 10_000;
+pub const MAX_LETTERS: usize = 10_000;
 
 pub fn slider<N: Numeric>(ui: &mut Ui, name: &str, value: &mut N, range: RangeInclusive<N>) -> bool {
     labelled(ui, name, Slider::new(value, range))
 }
 
-/// Among these `values`, by its place in them.
+/// A slider that chooses among `values`, and sets `place` to the chosen one's index.
 pub fn slider_among(ui: &mut Ui, name: &str, place: &mut usize, values: &[u32]) -> bool {
     let slider = Slider::new(place, 0..=values.len() - 1)
         .custom_formatter(|place, _| values[place as usize].to_string())
@@ -29,7 +29,7 @@ pub fn text(ui: &mut Ui, name: &str, text: &mut String) -> bool {
 }
 
 pub fn field(text: &mut String) -> TextEdit<'_> {
-    widgets::line_of(text, "empty").char_limit(MOST_LETTERS)
+    widgets::line_of(text, "empty").char_limit(MAX_LETTERS)
 }
 
 pub fn one_of<T: PartialEq + Copy>(ui: &mut Ui, value: &mut T, options: &[(T, &str)]) -> bool {

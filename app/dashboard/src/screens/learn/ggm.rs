@@ -1,7 +1,7 @@
 //! Lesson 4: a GGM tree.
 
 use egui::{Align2, Ui, pos2, vec2};
-use hashgrove_core::lesson::ggm::Grown;
+use hashgrove_core::lesson::ggm::Expanded;
 
 use super::controls;
 use super::lesson::{Lesson, short};
@@ -18,10 +18,10 @@ pub struct Ggm {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scene {
-    Grow,
+    Expand,
     Follow,
     Puncture,
-    Regrow,
+    Recover,
 }
 
 impl Default for Ggm {
@@ -39,11 +39,11 @@ impl Ggm {
         format!("{leaf:00$b}", self.depth)
     }
 
-    fn verdict(&self, scene: Scene, tree: &Grown) -> (Ink, String) {
+    fn verdict(&self, scene: Scene, tree: &Expanded) -> (Ink, String) {
         let (leaves, leaf) = (1usize << self.depth, self.leaf());
         let known = (0..leaves).filter(|&index| tree.seed(self.depth, index).is_some()).count();
         match scene {
-            Scene::Grow => (
+            Scene::Expand => (
                 Ink::Weak,
                 format!("A toy: {leaves} leaves, from a seed that can be guessed. Real trees have millions."),
             ),
@@ -56,7 +56,7 @@ impl Ggm {
             Scene::Puncture => {
                 (BLUE, format!("The co-path of leaf {leaf} is {}", counted(self.depth, "seed")))
             }
-            Scene::Regrow => (
+            Scene::Recover => (
                 GREEN,
                 format!(
                     "From {}: {known} of the {leaves} leaves, and nothing of leaf {leaf}",
@@ -73,16 +73,16 @@ impl Lesson for Ggm {
     const TRY_THIS: (&str, &str, Scene) = (
         "Go through the depths, and compare the seeds given with the leaves that they give. How many seeds would give away all but one of a billion leaves?",
         "Thirty. A co-path has one seed for each level, and each level doubles the leaves. So 960 bytes stand for over a billion secrets, with one held back. Protocols for private computation are built on that.",
-        Scene::Regrow,
+        Scene::Recover,
     );
 
     fn scenes(&self) -> Vec<Scene> {
-        vec![Scene::Grow, Scene::Follow, Scene::Puncture, Scene::Regrow]
+        vec![Scene::Expand, Scene::Follow, Scene::Puncture, Scene::Recover]
     }
 
     fn words(&self, scene: Scene) -> (String, String) {
         let (title, text) = match scene {
-            Scene::Grow => (
+            Scene::Expand => (
                 "Grow it from a seed",
                 "A Merkle tree hashes up to one value. A GGM tree goes the other way: a secret seed is stretched to twice its length, here by ChaCha20, and cut into two new seeds. To anyone without the root, the leaves look random.",
             ),
@@ -94,7 +94,7 @@ impl Lesson for Ggm {
                 "Puncture it",
                 "Now we want to hand over every leaf but one. The root would give away too much, and so would any seed on that leaf's way down. So we hand over the seeds just beside that way. They are called its co-path.",
             ),
-            Scene::Regrow => (
+            Scene::Recover => (
                 "What the co-path gives",
                 "This is what the receiver can compute. Each seed grows into all that is below it, and together they cover every other leaf. But a child tells nothing of its parent or its sibling, so the way to the missing leaf stays unknown.",
             ),
@@ -107,22 +107,22 @@ impl Lesson for Ggm {
     }
 
     fn draw(&mut self, stage: &mut Stage, scene: Scene) {
-        let (depth, leaf, whole) = (self.depth, self.leaf(), Grown::new(&self.seed, self.depth as u32));
-        let tree = if scene == Scene::Regrow { whole.punctured(leaf) } else { whole };
+        let (depth, leaf, whole) = (self.depth, self.leaf(), Expanded::new(&self.seed, self.depth as u32));
+        let tree = if scene == Scene::Recover { whole.punctured(leaf) } else { whole };
         let (picture, reached) =
             (TreePicture::new(rect(0.0, 8.0, 1000.0, 300.0), depth), stage.shown(depth + 1) - 1);
         for (level, index) in (0..=depth).flat_map(|level| (0..1 << level).map(move |index| (level, index))) {
             let (own, place) = (leaf >> (depth - level), picture.place(depth - level, index));
             let look = match scene {
-                Scene::Grow if level > reached => continue,
+                Scene::Expand if level > reached => continue,
                 Scene::Follow if index == own && level <= reached => Look::Solid(ORANGE),
                 Scene::Puncture if index == own => Look::Outlined(Ink::Danger),
                 Scene::Puncture if index == own ^ 1 && level <= reached => Look::Solid(BLUE),
-                Scene::Regrow if index == own ^ 1 => Look::Solid(BLUE),
-                Scene::Regrow if tree.seed(level, index).is_some() && level <= reached => {
+                Scene::Recover if index == own ^ 1 => Look::Solid(BLUE),
+                Scene::Recover if tree.seed(level, index).is_some() && level <= reached => {
                     Look::Outlined(GREEN)
                 }
-                Scene::Regrow => Look::Dashed,
+                Scene::Recover => Look::Dashed,
                 _ => Look::Quiet,
             };
             if level > 0 {
@@ -139,7 +139,7 @@ impl Lesson for Ggm {
             if level == depth {
                 let name = if scene == Scene::Follow { self.bits(index) } else { index.to_string() };
                 stage.note(place.center_bottom() + vec2(0.0, 13.0), Ink::Weak, name);
-                if scene != Scene::Grow && stage.is_clicked(place, &format!("Leaf {index}")) {
+                if scene != Scene::Expand && stage.is_clicked(place, &format!("Leaf {index}")) {
                     self.chosen = index;
                 }
             }
@@ -150,7 +150,7 @@ impl Lesson for Ggm {
                 22.0,
                 &[(Look::Solid(BLUE), "handed over"), (Look::Outlined(Ink::Danger), "kept secret")],
             ),
-            Scene::Regrow => stage.legend(
+            Scene::Recover => stage.legend(
                 0.0,
                 22.0,
                 &[

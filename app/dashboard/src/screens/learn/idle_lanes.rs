@@ -16,7 +16,7 @@ use crate::widgets::counted;
 
 const STRETCHES: [u32; 7] = [1, 2, 4, 8, 16, 32, 64];
 const TREES: [u32; 12] = [1, 2, 3, 4, 6, 8, 11, 16, 32, 64, 128, 256];
-const MOST_THREADS: u32 = 1024;
+const MAX_THREADS: u32 = 1024;
 
 /// The place of each slider's value.
 #[derive(Default)]
@@ -132,9 +132,9 @@ impl IdleLanes {
     }
 
     fn draw_waves(&self, stage: &Stage, (blocks, at_once): (u32, u32)) {
-        const MOST_DRAWN: u32 = 8;
+        const MAX_DRAWN: u32 = 8;
         let waves = blocks.div_ceil(at_once);
-        let first = waves.saturating_sub(MOST_DRAWN);
+        let first = waves.saturating_sub(MAX_DRAWN);
         let title = format!(
             "{} blocks, of which the card runs {} at once",
             HumanCount(blocks.into()),
@@ -267,7 +267,7 @@ impl Lesson for IdleLanes {
 
     fn draw(&mut self, stage: &mut Stage, scene: Scene) {
         let block = Block::new(self.shape().0, self.shape().1);
-        if block.threads > MOST_THREADS {
+        if block.threads > MAX_THREADS {
             let text = format!(
                 "That block would have {} threads, and a GPU allows 1,024",
                 HumanCount(block.threads.into())

@@ -13,7 +13,7 @@ pub trait Lesson: Default + 'static {
 
     fn scenes(&self) -> Vec<Self::Scene>;
 
-    /// Its title, and a few sentences.
+    /// The title of `scene`, and a few sentences.
     fn words(&self, scene: Self::Scene) -> (String, String);
 
     /// How long its picture takes to unfold.

@@ -12,7 +12,7 @@ use super::tree_picture::TreePicture;
 use crate::theme::Ink;
 use crate::widgets::counted;
 
-/// By how each treats a node with no sibling.
+/// The kinds of tree to choose from, by how each treats a node with no sibling.
 const KINDS: [(Edge, &str); 3] =
     [(Edge::Promote, "RFC 6962"), (Edge::Duplicate, "Bitcoin"), (Edge::Pad, "Poseidon")];
 
@@ -21,7 +21,7 @@ pub struct Merkle {
     texts: [String; 8],
     count: usize,
     chosen: usize,
-    /// Among the siblings of the chosen leaf's proof.
+    /// Which sibling of the chosen leaf's proof is tampered with.
     tampered: usize,
 }
 
@@ -34,7 +34,7 @@ pub enum Scene {
     Check(usize),
     Tamper,
     Odd,
-    Twins,
+    Duplicates,
 }
 
 impl Default for Merkle {
@@ -133,13 +133,13 @@ impl Merkle {
         }
     }
 
-    fn draw_twins(&mut self, stage: &mut Stage) {
+    fn draw_duplicates(&mut self, stage: &mut Stage) {
         let lists = [&[0, 1, 2][..], &[0, 1, 2, 2]];
         let trees =
             lists.map(|list| self.tree_of(&Vec::from_iter(list.iter().map(|&at| self.texts[at].clone()))));
         for ((tree, list), left) in trees.iter().zip(lists).zip([0.0, 530.0]) {
             let picture = TreePicture::new(rect(left, 30.0, 470.0, 250.0), 2);
-            self.draw_tree(stage, &picture, tree, Scene::Twins);
+            self.draw_tree(stage, &picture, tree, Scene::Duplicates);
             for (index, at) in list.iter().enumerate() {
                 stage.note(
                     picture.place(0, index).center_bottom() + vec2(0.0, 12.0),
@@ -202,7 +202,7 @@ impl Lesson for Merkle {
     fn scenes(&self) -> Vec<Scene> {
         use Scene::*;
         let checks = (0..self.tree().check(self.leaf(), None).len()).map(Check);
-        [Leaves, Pairs, Change, Proof].into_iter().chain(checks).chain([Tamper, Odd, Twins]).collect()
+        [Leaves, Pairs, Change, Proof].into_iter().chain(checks).chain([Tamper, Odd, Duplicates]).collect()
     }
 
     fn words(&self, scene: Scene) -> (String, String) {
@@ -263,7 +263,7 @@ impl Lesson for Merkle {
                     }
                 },
             ),
-            Scene::Twins => (
+            Scene::Duplicates => (
                 "Two lists, one root",
                 "On the right, the last leaf is really in the list twice. Bitcoin's copy makes the left tree just the same, so a forged block could pass for a good one. Bitcoin now refuses equal siblings. Try the other two trees.",
             ),
@@ -278,7 +278,7 @@ impl Lesson for Merkle {
     fn enter(&mut self, scene: Scene) {
         match scene {
             Scene::Odd if self.count.is_power_of_two() => self.count = 5,
-            Scene::Twins => self.edge = Edge::Duplicate,
+            Scene::Duplicates => self.edge = Edge::Duplicate,
             _ => {}
         }
     }
@@ -286,12 +286,12 @@ impl Lesson for Merkle {
     fn controls(&mut self, ui: &mut Ui, scene: Scene) -> bool {
         ui.weak("Kind of tree");
         controls::one_of(ui, &mut self.edge, &KINDS)
-            | (scene != Scene::Twins && controls::slider(ui, "Leaves", &mut self.count, 1..=8))
+            | (scene != Scene::Duplicates && controls::slider(ui, "Leaves", &mut self.count, 1..=8))
     }
 
     fn draw(&mut self, stage: &mut Stage, scene: Scene) {
-        if scene == Scene::Twins {
-            return self.draw_twins(stage);
+        if scene == Scene::Duplicates {
+            return self.draw_duplicates(stage);
         }
         let tree = self.tree();
         let picture = TreePicture::new(rect(0.0, 8.0, 1000.0, 280.0), tree.height());

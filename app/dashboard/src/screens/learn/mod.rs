@@ -30,7 +30,7 @@ struct Entry {
     start: fn() -> Box<dyn Playing>,
 }
 
-/// In the order of [`NAMES`].
+/// The lessons, in the order of [`NAMES`].
 const LESSONS: [Entry; NAMES.len()] = [
     Entry { title: "A Merkle tree", about: "One hash for a whole list", start: start::<merkle::Merkle> },
     Entry {
@@ -67,7 +67,7 @@ pub struct Learn {
 }
 
 impl Learn {
-    /// On the lesson of that name, or else the first.
+    /// Opens on the lesson of that `name`, or else on the first.
     pub fn on(name: &str) -> Self {
         Self { chosen: NAMES.iter().position(|own| *own == name).unwrap_or(0), playing: None }
     }

@@ -34,7 +34,7 @@ impl Default for OneTime {
     }
 }
 
-/// As its two digits.
+/// A message, written as its two digits.
 fn named(message: u8) -> String {
     format!("({}, {})", digits(message)[0], digits(message)[1])
 }

@@ -68,7 +68,7 @@ enum Step<Scene> {
 enum Motion {
     /// Up to the end of this picture.
     Unfolding,
-    /// And on through the steps, up to the question.
+    /// The picture unfolds, and then the next step follows, up to the question.
     Playing,
     Paused,
 }

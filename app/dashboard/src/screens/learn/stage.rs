@@ -20,7 +20,7 @@ pub const PINK: Ink = Ink::Series(3);
 #[derive(Clone, Copy, PartialEq)]
 pub enum Look {
     Quiet,
-    /// It is not really there, or not known.
+    /// For a value that is absent or not known.
     Dashed,
     Outlined(Ink),
     Solid(Ink),
@@ -56,7 +56,7 @@ impl<'a> Stage<'a> {
         self.write(at, align, FontId::proportional(size), ink.colour(self.ui), text);
     }
 
-    /// From the left, in the usual size.
+    /// Writes `text` from `x` rightwards, in the usual size.
     pub fn label(&self, x: f32, y: f32, ink: Ink, text: impl ToString) {
         self.text(pos2(x, y), Align2::LEFT_CENTER, 15.0, ink, text);
     }
@@ -127,7 +127,7 @@ impl<'a> Stage<'a> {
         self.write(place.center(), Align2::CENTER_CENTER, FontId::monospace(size), colour, text);
     }
 
-    /// In the heatmap's colour for a `share` of the peak.
+    /// Fills `place` with the heatmap's colour for that `share` of the peak.
     pub fn heat(&self, place: Rect, share: f64) {
         self.ui.painter().rect_filled(self.to_screen * place, 2.0, theme::heat(share));
     }

@@ -16,7 +16,7 @@ impl Action {
     pub const ALL: [Self; 7] =
         [Self::Keygen, Self::Sign, Self::Verify, Self::Root, Self::Prove, Self::VerifyProofs, Self::Batch];
 
-    /// Its name, its button, and what it does.
+    /// The action's name, its button's text, and what it does.
     pub fn words(self) -> [&'static str; 3] {
         match self {
             Self::Keygen => [

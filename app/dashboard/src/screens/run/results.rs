@@ -12,7 +12,7 @@ const ROW_HEIGHT: f32 = 20.0;
 /// How a file may differ from its folder's manifest.
 const CHANGES: [&str; 4] = ["Changed", "Missing", "Renamed", "Added"];
 
-/// Those that went wrong are kept apart, to be shown first.
+/// A command's results. Those that went wrong are listed apart, to be shown first.
 #[derive(Default)]
 pub struct Results {
     bad: Vec<Row>,

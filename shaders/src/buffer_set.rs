@@ -1,6 +1,6 @@
 //! The memory that one stream works in.
 //!
-//! Data passes through buffers of the lane's own, and never through wgpu's, so that secrets can be wiped.
+//! Data passes through buffers of the buffer set's own, and never through wgpu's, so that secrets can be wiped.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -13,7 +13,7 @@ use crate::bound::{BoundPlan, NUMBERS_BYTES};
 use crate::kernels::Kernels;
 use crate::staging::Staging;
 
-pub struct Lane {
+pub struct BufferSet {
     pub slots: Vec<Slot>,
     /// For each launch its number, and then its arguments, each [`NUMBERS_BYTES`] long.
     pub numbers: wgpu::Buffer,
@@ -31,7 +31,7 @@ pub struct Slot {
     pub staging: Option<Staging>,
 }
 
-impl Lane {
+impl BufferSet {
     pub fn new(device: &wgpu::Device, largest: &Plan) -> Self {
         let allocate = |size, usage| {
             device.create_buffer(&wgpu::BufferDescriptor {
@@ -65,7 +65,7 @@ impl Lane {
         }
     }
 
-    /// Whether it has room for `plan`. Receipts count the launches.
+    /// Whether it has room for `plan`. The completion counters are one for each launch.
     pub fn holds(&self, plan: &Plan) -> bool {
         let fits = |(slot, buffer): (&Slot, &Buffer)| {
             slot.capacity.role == buffer.role && slot.capacity.words >= buffer.words
@@ -125,7 +125,7 @@ impl Lane {
     }
 }
 
-/// Those of `buffers` that have a host's side, each with its two places.
+/// The inputs and outputs among `buffers`, each with its place on the device and its staging buffer.
 fn staged<'a>(
     slots: &'a mut [Slot],
     buffers: &'a [Buffer],

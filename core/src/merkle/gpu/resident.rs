@@ -13,14 +13,14 @@ const HEAPS: BufferId = BufferId(3);
 /// The paths that one run fetches. Their indices take less room than the leaves of one tall subtree.
 const PATHS_AT_ONCE: usize = 4096;
 
-/// Their nodes, and the stream that owns them. What it gives is not checked here.
-pub struct Kept<'a> {
+/// The nodes of some subtrees on a device, and the stream that owns them. What it gives is not checked here.
+pub struct ResidentSubtrees<'a> {
     job: Subtrees,
     stream: Box<dyn Stream + 'a>,
     largest: Plan,
 }
 
-impl<'a> Kept<'a> {
+impl<'a> ResidentSubtrees<'a> {
     /// Folds `items` on the target of their job, and gives their roots too. `None` if the device has too little room.
     pub fn fold(
         job: Subtrees,
@@ -49,14 +49,14 @@ impl<'a> Kept<'a> {
             return Ok(None);
         }
 
-        let (mut kept, mut roots) =
+        let (mut resident, mut roots) =
             (Self { job, stream: target.device.open_stream(&largest)?, largest }, Vec::new());
         for chunk in items.chunks(target.chunk) {
-            let rows = bytemuck::cast_slice_mut::<_, u8>(kept.stream.input(Plan::ITEMS)?);
+            let rows = bytemuck::cast_slice_mut::<_, u8>(resident.stream.input(Plan::ITEMS)?);
             rows.chunks_mut(job.item_bytes()).zip(chunk).for_each(|(row, item)| row.copy_from_slice(item));
-            roots.extend(kept.run(&plan_of(chunk.len(), roots.len()))?);
+            roots.extend(resident.run(&plan_of(chunk.len(), roots.len()))?);
         }
-        Ok(Some((kept, roots)))
+        Ok(Some((resident, roots)))
     }
 
     /// For each of `leaves`, counted through all the subtrees: its digest, and then its siblings within its subtree.

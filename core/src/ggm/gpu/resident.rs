@@ -11,7 +11,7 @@ use crate::job::Target;
 const LEAVES: BufferId = BufferId(3);
 
 /// The leaves of some subtrees, and the stream that owns them. What it gives is not checked here.
-pub struct Kept<'a> {
+pub struct ResidentLeaves<'a> {
     suite: &'static Suite,
     stream: Box<dyn Stream + 'a>,
     largest: Plan,
@@ -23,7 +23,7 @@ pub fn copy_kernel(suite: &'static Suite) -> Kernel {
     Kernel::new("ggm/copy_leaves", 256, constants)
 }
 
-impl<'a> Kept<'a> {
+impl<'a> ResidentLeaves<'a> {
     /// Whether the target's device has room for the leaves of `count` seeds.
     pub fn fits(job: &Expand, count: usize, target: &Target) -> bool {
         target.device.info().limits.hold(&largest_plan(job, count, target), 1)
@@ -66,7 +66,7 @@ impl<'a> Kept<'a> {
     }
 }
 
-/// For some `seeds` of `count`.
+/// The plan that expands these `seeds`, of `count` in all.
 fn plan(job: &Expand, count: usize, seeds: Range<usize>, target: &Target) -> Plan {
     // wgpu cannot map an empty buffer.
     let mut plan = with_rows(job, seeds.len(), 1, &target.settings);
@@ -75,12 +75,12 @@ fn plan(job: &Expand, count: usize, seeds: Range<usize>, target: &Target) -> Pla
     plan
 }
 
-/// For a full chunk, with room to read as much back.
+/// The plan for a full chunk, with room to read as much back.
 fn largest_plan(job: &Expand, count: usize, target: &Target) -> Plan {
     let mut largest = plan(job, count, 0..target.chunk, target);
-    let most_leaves =
+    let max_leaves =
         target.device.info().limits.blocks as usize * copy_kernel(job.kind.suite).threads as usize;
-    let leaves = (target.chunk << job.height).min(most_leaves);
+    let leaves = (target.chunk << job.height).min(max_leaves);
     largest.buffers[Plan::RESULTS.0].words = leaves * job.kind.suite.seed_bytes / 4;
     largest
 }

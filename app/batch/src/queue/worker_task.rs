@@ -24,16 +24,16 @@ use super::{ACK_WAIT, CHUNK, HEARTBEAT, import};
 use crate::threads::Stage;
 
 /// One computes while the other takes or sends.
-pub const LANES: usize = 2;
-const MOST_CHUNKS: u64 = 32;
+pub const TASKS_PER_RUN: usize = 2;
+const MAX_CHUNKS: u64 = 32;
 /// A server drops a client for which it holds 64 MB, so neither end is sent nearly that much at once.
-const MOST_TAKEN_BYTES: usize = 16 << 20;
-const MOST_PART_BYTES: usize = 512 << 10;
+const MAX_TAKEN_BYTES: usize = 16 << 20;
+const MAX_PART_BYTES: usize = 512 << 10;
 const SENDING: usize = 4;
 /// How long a request for chunks waits on the server, and so how long an idle worker takes to stop.
 const PULL_WAIT: Duration = Duration::from_millis(500);
 
-/// What all the lanes of a process share.
+/// What all the worker tasks of a process share.
 pub struct Worker {
     pub context: Context,
     pub id: u64,
@@ -48,7 +48,7 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// With keys, fails unless the server that it is connected to now keeps strangers out.
+    /// If the worker holds keys, fails unless the server that it is now connected to keeps strangers out.
     pub async fn vet_server(&self) -> Result<(), Error> {
         let (mut vetted, info) = (self.vetted.lock().await, self.context.client().server_info());
         if self.keys.is_some() && vetted.as_ref() != Some(&info.server_id) {
@@ -59,7 +59,7 @@ impl Worker {
     }
 }
 
-pub struct Lane {
+pub struct WorkerTask {
     worker: Arc<Worker>,
     run: Run,
 }
@@ -68,17 +68,17 @@ pub struct Lane {
 #[derive(PartialEq)]
 enum Heard {
     GoOn,
-    /// It has an answer, has given the chunk up, or is gone.
+    /// The submitter has an answer, has given the chunk up, or is gone.
     Enough,
     Nothing,
 }
 
-impl Lane {
-    /// They finish what they hold, and end, when the guard is dropped.
-    pub fn start_all(worker: &Arc<Worker>, run: Run, lanes: &mut JoinSet<Result<(), Error>>) -> DropGuard {
+impl WorkerTask {
+    /// Starts the tasks for `run`. When the guard is dropped, they finish the chunks that they hold, and end.
+    pub fn start_all(worker: &Arc<Worker>, run: Run, tasks: &mut JoinSet<Result<(), Error>>) -> DropGuard {
         let over = CancellationToken::new();
-        for _ in 0..LANES {
-            lanes.spawn(Self { worker: worker.clone(), run }.work(over.clone()));
+        for _ in 0..TASKS_PER_RUN {
+            tasks.spawn(Self { worker: worker.clone(), run }.work(over.clone()));
         }
         over.drop_guard()
     }
@@ -109,12 +109,12 @@ impl Lane {
     /// Waits a while for one, and adds as many of those waiting as fill the devices. `None` if the queue is not there.
     async fn take(&self, queue: &PullConsumer) -> Option<Vec<Message>> {
         let mut chunks = Vec::new();
-        let more = (self.worker.engine.runtime().brief_work() / CHUNK.work).clamp(1, MOST_CHUNKS) - 1;
+        let more = (self.worker.engine.runtime().brief_work() / CHUNK.work).clamp(1, MAX_CHUNKS) - 1;
         let taking = async {
             let mut first = queue.batch().max_messages(1).expires(PULL_WAIT).messages().await.ok()?;
             chunks.extend(first.next().await.transpose().ok()?);
             if more > 0 && !chunks.is_empty() {
-                let others = queue.fetch().max_messages(more as usize).max_bytes(MOST_TAKEN_BYTES);
+                let others = queue.fetch().max_messages(more as usize).max_bytes(MAX_TAKEN_BYTES);
                 let mut others = others.messages().await.ok()?;
                 while let Some(Ok(chunk)) = others.next().await {
                     chunks.push(chunk);
@@ -132,7 +132,7 @@ impl Lane {
         let is_fresh = |chunk: &&Message| chunk.info().is_ok_and(|info| info.delivered == 1);
         let (fresh, suspects): (Vec<_>, Vec<_>) = chunks.iter().partition(is_fresh);
         for suspect in suspects {
-            let _alone = self.worker.computing.acquire_many(LANES as u32).await;
+            let _alone = self.worker.computing.acquire_many(TASKS_PER_RUN as u32).await;
             match self.tell(suspect, &Note::Retry).await {
                 Heard::GoOn => self.send_all(&[suspect], self.compute(&[suspect]).await?).await?,
                 heard => settle(suspect, heard).await,
@@ -179,7 +179,7 @@ impl Lane {
         answered.fetch_add(replies.len(), Ordering::Relaxed);
         let answer =
             Bytes::from(wire::encode(&Answer { worker: *id, devices: engine.runtime().describe(), replies }));
-        let room = context.client().max_payload().saturating_sub(PART_OVERHEAD).clamp(1, MOST_PART_BYTES);
+        let room = context.client().max_payload().saturating_sub(PART_OVERHEAD).clamp(1, MAX_PART_BYTES);
         let (total, mut heard) = (answer.len(), Heard::GoOn);
         for offset in (0..total).step_by(room) {
             let bytes = answer.slice(offset..total.min(offset + room));
