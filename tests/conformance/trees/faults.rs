@@ -55,7 +55,7 @@ fn a_wrong_kept_path_is_noticed(backend: Backend) -> Result<(), Missing> {
     let (engine, (bytes, length)) =
         (engine_on(vec![Arc::new(device)], NO_KNOBS), random_leaves(named("ssz"), 4096, None));
     let kept = engine.keep_tree(TreeRequest::new(named("ssz"), Leaves::packed(&bytes, length))).unwrap();
-    assert_all_fail(&[kept.prove(&[5, 6])], "a kept path does not lead to its root");
+    assert_all_fail(&[kept.prove(&[5, 6])], "a device-resident path does not lead to its root");
     assert_eq!(build(&engine, &[]).unwrap_err().kind(), ErrorKind::Device);
     Ok(())
 }

@@ -59,7 +59,9 @@ fn a_key_is_made_and_files_are_signed_and_verified() -> Outcome {
     window.click("Verify files").click("Verify").wait_for("all 3 files are valid").wait_for("Done.");
     fs::write(window.path("dist/b"), "changed").unwrap();
     fs::remove_file(window.path("-c.sig")).unwrap();
-    window.click("Verify").wait_until(|window| window.has("Invalid or failed: 2 of 3."));
+    window
+        .click("Verify")
+        .wait_until(|window| window.has("Invalid or failed: 2 of 3.") && !window.has("Running"));
     window.sees("Changed").sees("Valid");
     assert!(!window.has("Done."));
 

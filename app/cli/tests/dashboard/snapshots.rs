@@ -21,7 +21,7 @@ fn compare(window: &mut Window, name: &str, theme: Theme) -> Outcome {
     require_adapter()?;
     window.harness.set_size(vec2(1024.0, 640.0)).ctx.set_theme(theme);
     let options = SnapshotOptions::new().max_failed_pixels(DIFFERING_PIXELS);
-    window.unfold().harness.snapshot_options(name, &options);
+    window.unfold().harness.try_snapshot_options(name, &options).unwrap();
     Ok(())
 }
 

@@ -226,7 +226,7 @@ fn a_stateful_key_spends_nothing_on_a_run_that_must_fail() -> Outcome {
         ("few --out-dir blocked", "cannot write blocked/sub"),
         ("few/a --out nowhere/a.sig", "cannot write nowhere/a.sig"),
         ("foreign", "--force"),
-        ("many", "has 32 signatures left, and this takes 33"),
+        ("many", "has 32 signatures left, and this needs 33"),
         ("keys", "move the key out of the folder"),
     ] {
         sandbox.run(&format!("sign --key keys/key {arguments}")).exits(2, cause);

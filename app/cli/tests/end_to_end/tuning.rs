@@ -77,7 +77,7 @@ fn a_shipped_run_is_replayed_by_its_name() -> Outcome {
 
 fn a_profile_is_used_until_it_cannot_be_trusted() -> Outcome {
     let sandbox = with_adapter()?;
-    sandbox.run(&format!("tune {SMALL} --vary streams --knob xmss.trees=3")).exits(0, "kept as");
+    sandbox.run(&format!("tune {SMALL} --vary streams --knob xmss.trees=3")).exits(0, "saved as");
     let listed = sandbox.run("profiles list --json").succeeds().json().remove(0);
     let path = listed["file"].as_str().unwrap();
     let profile = fs::read_to_string(path).unwrap();

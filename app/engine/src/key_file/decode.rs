@@ -95,22 +95,25 @@ fn from_pem(text: &str) -> Result<Key, Error> {
     let blocks = pem::blocks(text).ok_or_else(|| corrupt(&"its PEM text has no END line to match"))?;
     let other = blocks.first().map(|block| block.label);
 
-    let mut keys = Vec::new();
+    let mut best: Option<Key> = None;
     for block in blocks {
         if block.is_encrypted() {
             return Err(input_error(ENCRYPTED));
         }
         if matches!(block.label, "PRIVATE KEY" | "PUBLIC KEY") {
             let der = block.decode().ok_or_else(|| corrupt(&"its PEM text is not valid Base64"))?;
-            keys.push(
-                from_der(&der).ok_or_else(|| corrupt(&"it is neither PKCS#8 nor SubjectPublicKeyInfo"))??,
-            );
+            let key =
+                from_der(&der).ok_or_else(|| corrupt(&"it is neither PKCS#8 nor SubjectPublicKeyInfo"))??;
+            best = match best {
+                Some(earlier) if earlier.public() != key.public() => {
+                    return Err(input_error("the file holds several different keys"));
+                }
+                None | Some(Key::Public(_)) => Some(key),
+                private => private,
+            };
         }
     }
-    if keys.windows(2).any(|pair| pair[0].public() != pair[1].public()) {
-        return Err(input_error("the file holds several different keys"));
-    }
-    keys.into_iter().min_by_key(|key| matches!(key, Key::Public(_))).ok_or_else(|| match other {
+    best.ok_or_else(|| match other {
         None => corrupt(&"its PEM text has no complete BEGIN line"),
         Some("CERTIFICATE") => {
             input_error("this is a certificate; take its key out with `openssl x509 -pubkey -noout`")

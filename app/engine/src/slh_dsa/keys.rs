@@ -75,10 +75,16 @@ impl SigningKey {
 
     /// `seed` has the scheme's length.
     pub(crate) fn from_parts(scheme: SignatureScheme, seed: &[u8], root: &[u8]) -> Self {
-        let n = scheme.0.params.n;
-        let part = |index: usize| Value::new(&seed[index * n..][..n]);
-        let public = PublicKey { seed: part(2), root: Value::new(root) };
-        Self { scheme, key: Box::new(PrivateKey { seed: part(0), prf: part(1), public }) }
+        #[inline(never)]
+        fn boxed(n: usize, seed: &[u8], root: &[u8]) -> Box<PrivateKey> {
+            let part = |index: usize| Value::new(&seed[index * n..][..n]);
+            let public = PublicKey { seed: part(2), root: Value::new(root) };
+            Box::new(PrivateKey { seed: part(0), prf: part(1), public })
+        }
+        let key = boxed(scheme.0.params.n, seed, root);
+        // What is left on the stack would reach the heap in the unused bytes of some later value.
+        zeroize::zeroize_stack::<2048>();
+        Self { scheme, key }
     }
 
     /// Compares two keys, in a time that says nothing of where their secrets differ.
