@@ -22,4 +22,4 @@ pub mod winternitz;
 mod wipe;
 pub mod workers;
 
-pub use wipe::wipe;
+pub use wipe::{Wiped, wipe};

@@ -153,11 +153,15 @@ impl<'a, E: Executor> TreeBuilder<'a, E> {
         let lowest = if needs_leaves { 0 } else { T::ITEM_HEIGHT };
         // The device is chosen for all the batches, not for the first alone.
         self.executor.expect_work(&job.hash_calls(), subtrees.len() * items_each);
-        let batch_items =
-            ((2 * self.executor.brief_work() / job.hash_calls().work(1)) as usize).clamp(1, MAX_BATCH_ITEMS);
+        // It grows once a GPU has started.
+        let batch_items = || {
+            ((2 * self.executor.brief_work() / job.hash_calls().work(1)) as usize).clamp(1, MAX_BATCH_ITEMS)
+        };
 
         let mut results = Vec::with_capacity(subtrees.len());
-        for batch in subtrees.chunks(batch_items.div_ceil(items_each)) {
+        while results.len() < subtrees.len() {
+            let rest = &subtrees[results.len()..];
+            let batch = &rest[..rest.len().min(batch_items().div_ceil(items_each))];
             (self.before_batch)()?;
             let mut items = Vec::with_capacity(batch.len() * items_each);
             for &(tree, index) in batch {

@@ -63,6 +63,28 @@ impl Workers {
         self.0.install(|| (0..count).into_par_iter().with_min_len(SMALL_VALUES_GRAIN).filter(test).collect())
     }
 
+    /// Does `work` on one of the threads, while this one does its `own`.
+    pub fn beside<W: Send, O>(&self, work: impl FnOnce() -> W + Send, own: impl FnOnce() -> O) -> (W, O) {
+        let mut done = None;
+        let own = self.0.in_place_scope(|scope| {
+            scope.spawn(|_| done = Some(work()));
+            own()
+        });
+        (done.expect("the scope has waited for it"), own)
+    }
+
+    /// As [`map`](Self::map), with the number and contents of each row of `table`. The last row may be short.
+    pub fn map_rows<T: Send, R: Send>(
+        &self,
+        table: &mut [T],
+        row_length: usize,
+        work: impl Fn(usize, &mut [T]) -> R + Sync,
+    ) -> Vec<R> {
+        self.0.install(|| {
+            table.par_chunks_mut(row_length).enumerate().map(|(index, row)| work(index, row)).collect()
+        })
+    }
+
     /// Calls `work` with the number and contents of each row of `table`, `grain` rows to a thread at a time.
     /// The last row may be short.
     pub fn for_each_row<T: Send>(

@@ -1,11 +1,11 @@
 //! A card as a [`Device`].
 
 use hashgrove_core::gpu::{
-    Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, KernelStore, Limits, Plan, Stream,
-    Toolchain,
+    Device, DeviceError, DeviceInfo, DeviceMemory, Features, HostBuffer, Kernel, KernelReport, KernelStore,
+    Limits, Plan, Source, Stream, Toolchain,
 };
 
-use crate::driver::Context;
+use crate::driver::{self, CardBuffer, Context};
 use crate::kernels::Kernels;
 use crate::stream::{CudaStream, StreamPool};
 use crate::{Card, KernelCache, Nvrtc, source};
@@ -69,6 +69,31 @@ impl Device for CudaDevice {
 
     fn free_idle_memory(&self) {
         self.streams.free_idle_memory();
+    }
+
+    fn can_pin(&self) -> bool {
+        true
+    }
+
+    fn pin(&self, buffer: &HostBuffer) {
+        driver::pin(&self.streams.kernels.context, buffer);
+    }
+
+    fn reaches(&self, memory: Source) -> bool {
+        match memory {
+            Source::Host(bytes) => driver::is_pinned(bytes),
+            Source::Device(slice) => slice.device() == (self.info.backend, self.info.ordinal),
+        }
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Box<dyn DeviceMemory>, DeviceError> {
+        Ok(Box::new(CardBuffer::new(&self.streams.kernels.context, bytes)?))
+    }
+
+    #[expect(unsafe_code, reason = "the boundary with other users of the driver")]
+    unsafe fn adopt(&self, address: u64, bytes: usize) -> Result<Box<dyn DeviceMemory>, DeviceError> {
+        // SAFETY: the caller has made the same promise.
+        Ok(Box::new(unsafe { CardBuffer::adopt(&self.streams.kernels.context, address, bytes) }?))
     }
 
     fn open_stream(&self, largest: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError> {

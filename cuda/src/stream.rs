@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use hashgrove_core::gpu::{Buffer, BufferId, Copies, DeviceError, Launch, Plan, Role, Stream};
+use hashgrove_core::gpu::{Buffer, BufferId, Copies, DeviceError, Launch, Plan, Role, Sink, Source, Stream};
 use hashgrove_core::wipe;
 
 use crate::driver::{Call, Event, Graph, Queue};
@@ -37,9 +37,13 @@ impl StreamPool {
 
 /// What outlives a stream, for the next one to use.
 struct BufferSet {
-    graphs: VecDeque<(Layout, Plan, Graph)>,
+    graphs: Graphs,
     queue: Queue,
 }
+
+/// The graphs that a queue has launched, the latest first.
+#[derive(Default)]
+struct Graphs(VecDeque<(Layout, Plan, Graph)>);
 
 /// Where the buffers lie in a queue's memory. Those with a host side come first.
 #[derive(Clone, PartialEq)]
@@ -97,12 +101,18 @@ impl<'a> CudaStream<'a> {
             let mut idle = pool.idle.lock().unwrap_or_else(PoisonError::into_inner);
             idle.iter().rposition(large_enough).map(|at| idle.remove(at)).or_else(|| idle.pop())
         };
-        // One that is too small is freed, so that there are never more buffer sets than were in use at once.
+        // One that is too small is freed, so that there are never more buffer sets than were in use at once. Its
+        // successor is no smaller on either side, or two jobs in turn would replace each other's for ever.
+        let (host_words, device_words) = idle.as_ref().map_or((0, 0), |buffer_set| buffer_set.queue.size());
         let buffer_set = match idle.filter(large_enough) {
             Some(buffer_set) => buffer_set,
             None => BufferSet {
-                graphs: VecDeque::new(),
-                queue: Queue::new(&pool.kernels.context, layout.host_words, layout.device_words)?,
+                graphs: Graphs::default(),
+                queue: Queue::new(
+                    &pool.kernels.context,
+                    layout.host_words.max(host_words),
+                    layout.device_words.max(device_words),
+                )?,
             },
         };
         let secret_places = layout.places.iter().zip(&largest.buffers).filter(|(_, buffer)| buffer.secret);
@@ -136,37 +146,61 @@ fn calls(pool: &StreamPool, layout: &Layout, queue: &Queue, plan: &Plan) -> Resu
     (0..).zip(&plan.launches).map(call).collect()
 }
 
-impl BufferSet {
-    fn launch_in_turn(&mut self, pool: &StreamPool, layout: &Layout, plan: &Plan) -> Result<(), DeviceError> {
+impl Graphs {
+    /// Queues `plan` with its copies.
+    fn run(
+        &mut self,
+        queue: &mut Queue,
+        pool: &StreamPool,
+        layout: &Layout,
+        plan: &Plan,
+    ) -> Result<(), DeviceError> {
+        layout.used(plan, Role::Input).try_for_each(|words| queue.upload(&words))?;
+        layout.used(plan, Role::Output).try_for_each(|words| queue.zero(&words))?;
+        self.launch_in_turn(queue, pool, layout, plan)?;
+        layout.used(plan, Role::Output).try_for_each(|words| queue.download(&words))
+    }
+
+    fn launch_in_turn(
+        &mut self,
+        queue: &mut Queue,
+        pool: &StreamPool,
+        layout: &Layout,
+        plan: &Plan,
+    ) -> Result<(), DeviceError> {
         if plan.turns == 0 {
-            return self.launch(pool, layout, plan);
+            return self.launch(queue, pool, layout, plan);
         }
         let mut last_turns = pool.last_turns.lock().unwrap_or_else(PoisonError::into_inner);
         let awaited = (last_turns.len() + 1).saturating_sub(plan.turns);
-        last_turns.drain(..awaited).try_for_each(|end| self.queue.hold_until(&end))?;
-        self.launch(pool, layout, plan)?;
-        last_turns.push(self.queue.mark()?);
+        last_turns.drain(..awaited).try_for_each(|end| queue.hold_until(&end))?;
+        self.launch(queue, pool, layout, plan)?;
+        last_turns.push(queue.mark()?);
         Ok(())
     }
 
-    fn launch(&mut self, pool: &StreamPool, layout: &Layout, plan: &Plan) -> Result<(), DeviceError> {
+    fn launch(
+        &mut self,
+        queue: &mut Queue,
+        pool: &StreamPool,
+        layout: &Layout,
+        plan: &Plan,
+    ) -> Result<(), DeviceError> {
         if !plan.as_graph {
-            return calls(pool, layout, &self.queue, plan)?
-                .iter()
-                .try_for_each(|call| self.queue.launch(call));
+            return calls(pool, layout, queue, plan)?.iter().try_for_each(|call| queue.launch(call));
         }
-        let cached = self.graphs.iter().position(|cached| cached.0 == *layout && cached.1 == *plan);
-        let mut entry = match cached.and_then(|at| self.graphs.remove(at)) {
+        let cached = self.0.iter().position(|cached| cached.0 == *layout && cached.1 == *plan);
+        let mut entry = match cached.and_then(|at| self.0.remove(at)) {
             Some(entry) => entry,
             None => (
                 layout.clone(),
                 plan.clone(),
-                Graph::new(&pool.kernels.context, &calls(pool, layout, &self.queue, plan)?)?,
+                Graph::new(&pool.kernels.context, &calls(pool, layout, queue, plan)?)?,
             ),
         };
-        self.queue.launch_graph(&mut entry.2)?;
-        self.graphs.push_front(entry);
-        self.graphs.truncate(CACHED_GRAPHS);
+        queue.launch_graph(&mut entry.2)?;
+        self.0.push_front(entry);
+        self.0.truncate(CACHED_GRAPHS);
         Ok(())
     }
 }
@@ -184,13 +218,33 @@ impl Stream for CudaStream<'_> {
         let pool = self.pool;
         let (layout, buffer_set) = self.parts();
         assert!(layout.holds(plan), "the stream was opened for a smaller plan");
-        if copies == Copies::Neither {
-            return buffer_set.launch_in_turn(pool, layout, plan);
+        let BufferSet { graphs, queue } = buffer_set;
+        match copies {
+            Copies::Both => graphs.run(queue, pool, layout, plan),
+            Copies::Neither => graphs.launch_in_turn(queue, pool, layout, plan),
         }
-        layout.used(plan, Role::Input).try_for_each(|words| buffer_set.queue.upload(&words))?;
-        layout.used(plan, Role::Output).try_for_each(|words| buffer_set.queue.zero(&words))?;
-        buffer_set.launch_in_turn(pool, layout, plan)?;
-        layout.used(plan, Role::Output).try_for_each(|words| buffer_set.queue.download(&words))
+    }
+
+    fn run_lent(
+        &mut self,
+        plan: &Plan,
+        items: Option<Source>,
+        results: Option<Sink>,
+    ) -> Result<(), DeviceError> {
+        let pool = self.pool;
+        let (layout, BufferSet { graphs, queue }) = self.parts();
+        assert!(layout.holds(plan), "the stream was opened for a smaller plan");
+        let words_of = |buffer: BufferId| {
+            layout.places[buffer.0].start..layout.places[buffer.0].start + plan.words(buffer)
+        };
+        if results.is_some() {
+            queue.zero(&words_of(Plan::RESULTS))?;
+        }
+        queue.run_between(
+            items.map(|items| (items, words_of(Plan::ITEMS))),
+            |queue| graphs.run(queue, pool, layout, plan),
+            results.map(|results| (results, words_of(Plan::RESULTS))),
+        )
     }
 
     fn wait(&mut self) -> Result<(), DeviceError> {

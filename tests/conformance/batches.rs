@@ -6,7 +6,8 @@ use hashgrove_core::job::{Job, Target};
 use hashgrove_core::slh_dsa::Scheme;
 use hashgrove_core::slh_dsa::jobs::SignFors;
 use hashgrove_core::workers::Workers;
-use hashgrove_runtime::pipeline::Batch;
+use hashgrove_runtime::batch::Values;
+use hashgrove_runtime::pipeline::Pipeline;
 use hashgrove_tests::trial::Missing;
 use hashgrove_tests::{knob_cover, random_bytes, seeded};
 use rand::RngExt;
@@ -136,7 +137,7 @@ fn fors_alone_matches(backend: Backend, name: &str) -> Result<(), Missing> {
 pub fn assert_job_matches(job: &impl Job, count: usize, device: &dyn Device, settings: &Settings) {
     let (target, workers) = (Target::new(job, count, device, settings).unwrap(), &Workers::new(2).unwrap());
     job.with_known_inputs(count, |items| {
-        let outputs = Batch { job, items, audited: &[], workers, progress: &|_| {} }.run(&[target]).unwrap();
+        let outputs = Values { job, items }.run(&[target], Pipeline::new(workers)).unwrap();
         assert!(outputs == Vec::from_iter(items.iter().map(|item| job.reference(item))));
     });
 }

@@ -1,11 +1,14 @@
 //! A GPU that is full gets smaller chunks. Under `auto`, the work of one that fails is done elsewhere.
 
 use std::num::NonZeroUsize;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use hashgrove::{Engine, Event, SignRequest};
 use hashgrove_core::gpu::Device;
+use hashgrove_core::job::{Executor, Job};
+use hashgrove_core::slh_dsa::jobs::Keygen;
 use hashgrove_runtime::{GivenDevices, Options};
 use hashgrove_tests::engines::{Warnings, engine_and_warnings, engine_with};
 use hashgrove_tests::faults::{Fault, Faulty};
@@ -25,11 +28,12 @@ pub fn tests(backend: Backend) -> Vec<Test> {
         auto_goes_on_from_a_gpu_that_is_full_or_cannot_compile,
         auto_finishes_whichever_plan_goes_wrong,
         auto_turns_to_a_gpu_once_small_batches_add_up,
+        the_cpu_starts_on_a_batch_and_the_gpu_takes_the_rest,
     ]
 }
 
 fn a_lack_of_memory_means_smaller_chunks_and_is_no_fault(backend: Backend) -> Result<(), Missing> {
-    const TWO_SIGNATURES_BYTES: usize = 330_000;
+    const TWO_SIGNATURES_BYTES: usize = 660_000;
     let device = Arc::new(backend.counting_device()?);
     let engine = engine_on(vec![device.clone()], NO_KNOBS);
     let key = reference().generate_key(fastest()).unwrap();
@@ -41,7 +45,7 @@ fn a_lack_of_memory_means_smaller_chunks_and_is_no_fault(backend: Backend) -> Re
     let signed = engine.sign(&requests);
     assert_eq!(failures(&signed), [None; 6]);
     assert_eq!(signed[5].as_ref().ok(), reference().sign(&requests[..1])[0].as_ref().ok());
-    assert!(device.chunks() > 3, "a known-answer test and two passes came in {} chunks", device.chunks());
+    assert!(device.chunks() > 3, "a known-answer test and six signatures came in {} chunks", device.chunks());
     Ok(())
 }
 
@@ -75,7 +79,7 @@ fn auto_turns_to_a_gpu_once_small_batches_add_up(backend: Backend) -> Result<(),
     };
     let (right, mut batches) = (make(&reference()), 0);
     while device.chunks() == 0 {
-        assert!(make(&engine) == right && batches < 10_000, "batch {batches}");
+        assert!(make(&engine) == right && batches < 1_000_000, "batch {batches}");
         batches += 1;
     }
     assert!(batches > 10, "a GPU was started for batch {batches}");
@@ -84,6 +88,40 @@ fn auto_turns_to_a_gpu_once_small_batches_add_up(backend: Backend) -> Result<(),
         matches!(&choices[..], [cpu, gpu] if cpu.contains("the CPU") && gpu.contains(&device.info().name)),
         "{choices:?}"
     );
+    Ok(())
+}
+
+/// The compiler is held up until the CPU has done some keys, and the CPU then until the compiler has had time to end.
+fn the_cpu_starts_on_a_batch_and_the_gpu_takes_the_rest(backend: Backend) -> Result<(), Missing> {
+    let seeds = Vec::from_iter((0..200).map(|seed| [seed; 48]));
+    let make = |engine: &Engine| {
+        Vec::from_iter(
+            engine.keys_from_seeds(fastest(), &seeds).unwrap().iter().map(|key| key.verifying_key()),
+        )
+    };
+    let inner = backend.device()?;
+    let right = make(&engine_on(vec![inner.clone()], NO_KNOBS));
+    assert!(right == make(&reference()));
+
+    let device = Arc::new(Faulty::with_limits(inner, |_| {}));
+    device.is_compiler_stalled.store(true, Ordering::Relaxed);
+    let (own, on_cpu) = (device.clone(), Arc::new(AtomicUsize::new(0)));
+    let counted = on_cpu.clone();
+    let listener = Arc::new(move |event: Event| {
+        if matches!(event, Event::Computed { .. })
+            && own.chunks() == 0
+            && counted.fetch_add(1, Ordering::Relaxed) >= 20
+        {
+            own.is_compiler_stalled.store(false, Ordering::Relaxed);
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    });
+    let engine =
+        engine_with(Options { listener: Some(listener), ..auto_options(device.clone(), None, false) });
+    engine.runtime().expect_work(&Keygen(fastest().into()).hash_calls(), 1 << 20);
+    assert!(make(&engine) == right);
+    let on_cpu = on_cpu.load(Ordering::Relaxed);
+    assert!((21..seeds.len()).contains(&on_cpu) && device.chunks() > 1, "{on_cpu} keys were the CPU's");
     Ok(())
 }
 

@@ -108,7 +108,7 @@ fn checking_twice_notices_what_the_sample_misses(backend: Backend) -> Result<(),
 fn a_weak_spot_cannot_agree_with_itself(backend: Backend) -> Result<(), Missing> {
     for count in [1, 2, 3, 33, 64] {
         // The first batch is sound, and has the CPU's sample in it.
-        let engine = engine(backend, Fault::FlipBit(0), 3..usize::MAX, Check::default())?;
+        let engine = engine(backend, Fault::WeakSpot(0), 2..usize::MAX, Check::default())?;
         engine.generate_keys(fastest(), count).unwrap();
         assert_all_fail(&[engine.generate_keys(fastest(), count)], "two different results");
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use hashgrove::{Check, Engine, Error, ErrorKind, ExpandRequest, GgmScheme};
 use hashgrove_core::gpu::Plan;
 use hashgrove_core::primitive::spongent;
+use hashgrove_core::simd::Simd;
 use hashgrove_tests::faults::{Fault, Faulty};
 use hashgrove_tests::trial::Missing;
 use hashgrove_tests::{knob_cover, random_bytes, sample, seeded, vectors};
@@ -77,7 +78,7 @@ fn walked_to(scheme: GgmScheme, seed: &[u8], depth: u32, index: u64) -> Vec<u8> 
 fn spongent_vector() -> Result<(), Missing> {
     for case in vectors::list(&vectors::json("spongent/spongent-128.json")?["tests"]) {
         let (message, mut digests) = (vectors::bytes(&case["message"]), [[0; 16]; spongent::LANES]);
-        spongent::hash_each(&mut digests, message.len(), |_, at| message[at]);
+        spongent::hash_each(Simd::NONE, &mut digests, message.len(), |_, at| message[at]);
         assert_eq!(digests.concat(), vectors::bytes(&case["digest"]).repeat(spongent::LANES));
     }
     Ok(())

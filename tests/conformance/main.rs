@@ -8,6 +8,7 @@ mod backends;
 mod batches;
 mod fallback;
 mod faults;
+mod flat;
 mod ggm;
 mod limits;
 mod random_faults;
@@ -45,6 +46,7 @@ fn main() -> ExitCode {
             tuning::tests,
             trees::tests,
             ggm::tests,
+            flat::tests,
             stateful::tests,
         ]
         .into_iter()

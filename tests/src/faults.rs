@@ -2,19 +2,22 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use hashgrove_core::gpu::{
-    BufferId, Copies, Device, DeviceError, DeviceErrorKind, DeviceInfo, Kernel, KernelReport, Limits, Plan,
-    Stream,
+    BufferId, Copies, Device, DeviceError, DeviceErrorKind, DeviceInfo, Kernel, KernelReport, Launch,
+    LaunchId, Limits, Plan, Stream,
 };
 
 /// What goes wrong with a chunk.
 #[derive(Clone, Copy, Debug)]
 pub enum Fault {
-    /// One bit changes in this word of the results. A negative index counts from their end.
+    /// One bit changes in this word of the results, before any second pass is compared with them. A negative index counts
+    /// from their end.
     FlipBit(isize),
+    /// The same, and in that word of the second pass's results too.
+    WeakSpot(isize),
     /// The last block of this launch never runs.
     LoseBlock(usize),
     /// The device reports a failure.
@@ -32,6 +35,8 @@ pub struct Faulty {
     chunks: AtomicUsize,
     /// What other programs have left of its memory.
     pub free_bytes: AtomicUsize,
+    /// Whether its compiler waits.
+    pub is_compiler_stalled: AtomicBool,
     compiles: bool,
 }
 
@@ -66,6 +71,7 @@ impl Faulty {
             fault: None,
             chunks: AtomicUsize::new(0),
             free_bytes: usize::MAX.into(),
+            is_compiler_stalled: false.into(),
             compiles: true,
         }
     }
@@ -93,6 +99,9 @@ impl Device for Faulty {
     }
 
     fn compile(&self, kernel: &Kernel) -> Result<KernelReport, DeviceError> {
+        while self.is_compiler_stalled.load(Ordering::Relaxed) {
+            std::thread::sleep(Duration::from_millis(1));
+        }
         if self.compiles { self.inner.compile(kernel) } else { Err(DeviceError::new("the compiler crashed")) }
     }
 
@@ -108,20 +117,57 @@ impl Device for Faulty {
         if sizes().sum::<usize>() > self.free_bytes.load(Ordering::Relaxed) {
             return Err(DeviceError::new("out of memory").of_kind(DeviceErrorKind::OutOfMemory));
         }
+        let mut largest = largest.clone();
+        if let Some((Fault::FlipBit(_) | Fault::WeakSpot(_), _)) = self.fault {
+            flip_on_device(&mut largest, &[Plan::RESULTS; 2], 0);
+        }
         Ok(Box::new(FaultyStream {
             device: self,
-            inner: self.inner.open_stream(largest)?,
-            word_to_flip: None,
-            flipped: Vec::new(),
+            inner: self.inner.open_stream(&largest)?,
+            added: 0..0,
+            counters: Vec::new(),
         }))
     }
+}
+
+/// Changes one bit on the device.
+pub fn flip_kernel() -> Kernel {
+    Kernel::new("checks/flip_bit", 32, Vec::new())
+}
+
+/// The comparison with which `plan` ends, if it has a second pass.
+fn comparison(plan: &Plan) -> Option<&Launch> {
+    plan.launches.last().filter(|launch| launch.kernel.entry_point() == "compare_results")
+}
+
+/// Adds launches that flip a bit of `word` in each of `buffers`, after all but a comparison. Gives their places.
+fn flip_on_device(plan: &mut Plan, buffers: &[BufferId], word: u32) -> Range<usize> {
+    let comparison = comparison(plan).is_some().then(|| plan.launches.remove(plan.launches.len() - 1));
+    let first = plan.launches.len();
+    let flip = |&buffer| {
+        let (buffers, arguments) = (vec![buffer], vec![word]);
+        Launch {
+            kernel: flip_kernel().into(),
+            blocks: 1,
+            work: 0,
+            lane_use: 0,
+            buffers,
+            arguments,
+            after: Vec::new(),
+        }
+    };
+    for launch in buffers.iter().map(flip).chain(comparison) {
+        plan.launch(Launch { after: (0..plan.launches.len()).map(LaunchId).collect(), ..launch });
+    }
+    first..first + buffers.len()
 }
 
 struct FaultyStream<'a> {
     device: &'a Faulty,
     inner: Box<dyn Stream + 'a>,
-    word_to_flip: Option<usize>,
-    flipped: Vec<u32>,
+    /// The launches that were added to the last plan, whose counters its owner must not see.
+    added: Range<usize>,
+    counters: Vec<u32>,
 }
 
 impl Stream for FaultyStream<'_> {
@@ -131,22 +177,26 @@ impl Stream for FaultyStream<'_> {
 
     fn output(&mut self, buffer: BufferId) -> Result<&[u32], DeviceError> {
         let words = self.inner.output(buffer)?;
-        let Some(word) = self.word_to_flip.filter(|_| buffer == Plan::RESULTS) else { return Ok(words) };
-        self.flipped = words.to_vec();
-        self.flipped[word] ^= 1;
-        Ok(&self.flipped)
+        if buffer != Plan::COUNTERS {
+            return Ok(words);
+        }
+        self.counters = [&words[..self.added.start], &words[self.added.end..]].concat();
+        Ok(&self.counters)
     }
 
     fn start(&mut self, plan: &Plan, copies: Copies) -> Result<(), DeviceError> {
         let chunk = self.device.chunks.fetch_add(1, Ordering::Relaxed);
         let mut plan = plan.clone();
-        self.word_to_flip = None;
+        self.added = 0..0;
         match self.device.fault.as_ref().filter(|(_, strikes)| strikes(chunk, &plan)).map(|fault| fault.0) {
             None => {}
             Some(Fault::Fail) => return Err(DeviceError::new("the device was lost")),
             Some(Fault::LoseBlock(launch)) => plan.launches[launch].blocks -= 1,
-            Some(Fault::FlipBit(word)) => {
-                self.word_to_flip = Some(word.rem_euclid(plan.words(Plan::RESULTS) as isize) as usize);
+            Some(fault @ (Fault::FlipBit(word) | Fault::WeakSpot(word))) => {
+                let both = comparison(&plan).filter(|_| matches!(fault, Fault::WeakSpot(_)));
+                let buffers = both.map_or(vec![Plan::RESULTS], |comparison| comparison.buffers.clone());
+                let word = word.rem_euclid(plan.words(Plan::RESULTS) as isize);
+                self.added = flip_on_device(&mut plan, &buffers, word as u32);
             }
         }
         self.inner.start(&plan, copies)

@@ -6,7 +6,7 @@ use hashgrove_core::catalogue::{self, Entry, GGM_TREES, KNOBS, SCHEMES, TREES};
 use hashgrove_core::family::JobVisitor;
 use hashgrove_core::ggm::gpu::copy_kernel;
 use hashgrove_core::gpu::{
-    DeviceInfo, Kernel, Knob, Plan, SHARED_KNOBS, Settings, memory_kernel, rate_kernels,
+    DeviceInfo, Kernel, Knob, Plan, SHARED_KNOBS, Settings, memory_kernel, rate_kernels, second_pass_kernels,
 };
 use hashgrove_core::job::Job;
 use hashgrove_core::merkle::gpu::gather_paths;
@@ -140,10 +140,13 @@ pub fn default_plans(scheme: Entry, count: usize, device: &DeviceInfo) -> Vec<Pl
     scheme.visit_every_job(planner).into_iter().map(|(_, plan)| plan).collect()
 }
 
-/// The kernels that no job's plan has: those that measure a device, and those that read what is resident on it.
+/// The kernels that no job's plan has: those that measure a device, those of a second pass, and those that read what is resident on it.
 pub fn other_kernels(device: &DeviceInfo) -> Vec<Kernel> {
     let rates = catalogue::primitives()
         .into_iter()
         .flat_map(|primitive| rate_kernels(primitive, &device.features, 128));
-    rates.chain([memory_kernel(), gather_paths(TREES[0].suite), copy_kernel(GGM_TREES[0].suite)]).collect()
+    rates
+        .chain([memory_kernel(), gather_paths(TREES[0].suite), copy_kernel(GGM_TREES[0].suite)])
+        .chain(second_pass_kernels())
+        .collect()
 }

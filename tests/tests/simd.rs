@@ -1,57 +1,84 @@
-//! Each way of hashing in lanes that this CPU has, beside the reference.
+//! Each choice of SIMD that this CPU has, beside the reference.
 
 use std::process::ExitCode;
 
-use hashgrove_core::catalogue::Entry;
+use hashgrove_core::catalogue::{Entry, TREES};
+use hashgrove_core::family::JobVisitor;
 use hashgrove_core::job::Job;
-use hashgrove_core::primitive::keccak::Shake256Simd;
-use hashgrove_core::primitive::sha256::Sha256Simd;
+use hashgrove_core::merkle::{LeafDigests, Subtrees};
 use hashgrove_core::simd::Simd;
-use hashgrove_core::{slh_dsa, stateful};
+use hashgrove_core::stateful;
 use hashgrove_tests::trial::{self, trial};
 
-/// The known-answer inputs' chains have every length, so lanes are full, part full and empty.
-fn compare<J: Job>(job: J, simd: Simd) {
-    job.with_known_inputs(2, |inputs| {
-        assert!(
-            inputs.iter().all(|input| job.on_cpu(input, simd) == job.reference(input)),
-            "{:?}",
-            job.identity()
-        );
-    });
+#[derive(Clone, Copy)]
+struct Compare(Simd);
+
+impl JobVisitor for Compare {
+    type Output = ();
+
+    /// The known-answer inputs' chains have every length, so lanes are full, part full and empty.
+    fn visit<J: Job>(self, job: &J) {
+        job.with_known_inputs(2, |inputs| {
+            let agrees = |input: &&J::Item<'_>| job.on_cpu(input, self.0) == job.on_cpu(input, Simd::NONE);
+            assert!(inputs.iter().all(agrees), "{:?}", job.identity());
+        });
+    }
 }
 
-fn compare_all(simd: Simd) {
-    use slh_dsa::jobs::{Keygen, Sign, Verify};
-    for entry in Entry::all() {
-        // The `s` sets have the same chains, and twenty times as many.
-        if let Entry::Signature(scheme) = entry
-            && scheme.params.h_prime <= 4
+fn signatures(compare: Compare) {
+    // The `s` sets have the same chains, and twenty times as many.
+    for entry in
+        Entry::all().filter(|entry| matches!(entry, Entry::Signature(scheme) if scheme.params.h_prime <= 4))
+    {
+        entry.visit_every_job(compare);
+    }
+}
+
+fn stateful(compare: Compare) {
+    // A height changes no hash.
+    for set in stateful::SETS.iter().filter(|set| set.height <= 10) {
+        compare.visit(&stateful::Subtrees::usual(set));
+        compare.visit(&stateful::jobs::SignOnce(set));
+        compare.visit(&stateful::jobs::Verify(set));
+    }
+}
+
+fn trees(compare: Compare) {
+    for kind in TREES.iter() {
+        let usual = Subtrees { height: 6, keeps_nodes: true, ..Subtrees::usual(kind) };
+        compare.visit(&usual);
+        let spec = hashgrove_core::merkle::Spec::new(kind);
+        for bytes in
+            (1..=200).filter(|&bytes| usual.leaf_bytes.is_some() && spec.check_leaf_length(bytes).is_ok())
         {
-            compare(Keygen(scheme), simd);
-            compare(Sign(scheme), simd);
-            compare(Verify(scheme), simd);
+            compare.visit(&Subtrees { height: 3, leaf_bytes: Some(bytes), ..usual });
+        }
+        if kind.takes_any_length() {
+            compare.visit(&LeafDigests { kind, leaf_bytes: None });
         }
     }
-    for set in
-        stateful::SETS.iter().filter(|set| set.height == 5 && set.function == stateful::Function::Sha256)
-    {
-        compare(stateful::Subtrees::usual(set), simd);
-        compare(stateful::jobs::SignOnce(set), simd);
-        compare(stateful::jobs::Verify(set), simd);
+}
+
+fn ggm_trees(compare: Compare) {
+    for kind in hashgrove_core::catalogue::GGM_TREES.iter() {
+        [1, 2, 3, 9]
+            .into_iter()
+            .for_each(|height| compare.visit(&hashgrove_core::ggm::Expand { kind, height }));
     }
 }
 
-/// A CPU that has no lanes lists no test.
+/// A CPU that has no vectors lists no test.
 fn main() -> ExitCode {
-    let sha256 = Sha256Simd::available().map(|way| (way.name, Simd { sha256: Some(way), ..Simd::NONE }));
-    let shake256 =
-        Shake256Simd::available().map(|way| (way.name, Simd { shake256: Some(way), ..Simd::NONE }));
-    let test = |(name, simd)| {
-        trial(name, move || {
-            compare_all(simd);
-            Ok(())
+    let families: [(_, fn(Compare)); _] =
+        [("signatures", signatures), ("stateful", stateful), ("trees", trees), ("ggm_trees", ggm_trees)];
+    let tests = Simd::available().flat_map(|simd| {
+        let with = if simd.has_sha256_instructions() { "_and_sha256_instructions" } else { "" };
+        families.map(|(family, compare_all)| {
+            trial(format!("{}_bits{with}::{family}", simd.bits()), move || {
+                compare_all(Compare(simd));
+                Ok(())
+            })
         })
-    };
-    trial::run(sha256.chain(shake256).map(test).collect())
+    });
+    trial::run(tests.collect())
 }

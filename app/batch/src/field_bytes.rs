@@ -1,20 +1,23 @@
 //! A field that holds bytes: given in its line, or in a file that it names.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use hashgrove::{Error, Message};
+use hashgrove::{Engine, Error, Message};
+use hashgrove_core::Wiped;
+use hashgrove_core::job::Executor;
 use hashgrove_io::{Secret, files, input_error};
-use zeroize::Zeroizing;
+use hashgrove_runtime::groups::run_good;
 
 use crate::fields::in_field;
 
 /// Above any seed, context, key or signature.
 const MAX_FIELD_FILE_BYTES: usize = 64 << 10;
 
-pub type Loaded = Zeroizing<Vec<u8>>;
+pub type Loaded = Wiped;
 
 pub enum Bytes {
-    Given(Zeroizing<Vec<u8>>),
+    Given(Wiped),
     File(PathBuf),
 }
 
@@ -34,7 +37,7 @@ impl Bytes {
 pub fn load_start(bytes: Bytes, limit: usize) -> Result<Loaded, Error> {
     match bytes {
         Bytes::Given(bytes) => Ok(bytes),
-        Bytes::File(path) => files::read_up_to(&path, limit).map(Zeroizing::new),
+        Bytes::File(path) => files::read_up_to(&path, limit).map(Wiped::from),
     }
 }
 
@@ -54,4 +57,24 @@ pub fn load(name: &str, bytes: Bytes) -> Result<Loaded, Error> {
 
 pub fn load_optional(name: &str, bytes: Option<Bytes>) -> Result<Option<Loaded>, Error> {
     bytes.map(|bytes| load(name, bytes)).transpose()
+}
+
+/// Has `verify` judge each of `jobs` with its signature, which `signature_of` gives with the most bytes that it can have.
+/// Those in files are read on all threads.
+pub fn verify_each<J: Sync>(
+    engine: &Engine,
+    jobs: &[J],
+    signature_of: impl Fn(&J) -> (&Bytes, usize) + Sync,
+    verify: impl FnMut(&[(&J, &[u8])]) -> Vec<Result<(), Error>>,
+) -> Vec<Result<(), Error>> {
+    let read = engine.runtime().workers().map_short(jobs.len(), 16, |at| match signature_of(&jobs[at]) {
+        (Bytes::Given(bytes), _) => Ok(Cow::Borrowed(&**bytes)),
+        // An over-long signature is invalid, not an error, and its start is enough to show that.
+        (Bytes::File(path), longest) => {
+            files::read_up_to(path, longest).map(Cow::Owned).map_err(in_field("signature"))
+        }
+    });
+    let signed =
+        jobs.iter().zip(&read).map(|(job, signature)| Ok((job, signature.as_deref().map_err(Error::clone)?)));
+    run_good(signed.collect(), verify)
 }

@@ -84,7 +84,7 @@ impl GgmJob<Vec<Bytes>> {
         let Self { scheme, depth, mut seeds, action } = self;
         let seeds = if let Action::Expand { punctured: Some(_), .. } = action {
             let each: Result<Vec<_>, _> = seeds.into_iter().map(|seed| load("copath", seed)).collect();
-            seeds::join_copath(scheme, &each?)?
+            seeds::join_copath(scheme, &each?)?.into()
         } else {
             load("seed", seeds.swap_remove(0))?
         };

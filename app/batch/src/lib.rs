@@ -6,6 +6,7 @@
 mod error_report;
 mod field_bytes;
 mod fields;
+mod forecast;
 mod ggm;
 mod guard;
 mod journal;
@@ -73,7 +74,7 @@ pub struct Batch<'a> {
 /// as there is room, so a program can converse through a pair of pipes.
 pub fn run(engine: Engine, batch: Batch) -> Result<Summary, Unwritten> {
     let engine = Arc::new(engine);
-    let mut lines = Lines::open(batch.jobs)?;
+    let mut lines = Lines::open(batch.jobs, engine.runtime().clone())?;
     threads::run(async {
         let queue = match batch.queue {
             Some(server) => Some(Submitter::open(server, engine.clone()).await?),

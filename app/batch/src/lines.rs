@@ -2,12 +2,16 @@
 
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, BufRead, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use bytes::Bytes;
 use hashgrove::Error;
+use hashgrove_core::job::Executor;
 use hashgrove_io::{files, read_error};
-use zeroize::Zeroizing;
+use hashgrove_runtime::Runtime;
+use hashgrove_runtime::input::{Input, LargeFile, LineBlocks, Pace};
 
 use crate::wiped::WipedReader;
 
@@ -20,28 +24,34 @@ const BLOCK_LINES: usize = 1024;
 pub struct Line {
     /// Counted from 1.
     pub number: usize,
-    /// Cut short just after [`MAX_LINE_BYTES`]. It may hold a private key.
-    pub text: Zeroizing<Vec<u8>>,
+    /// Past [`MAX_LINE_BYTES`] it may be cut short. It may hold a private key, and its buffer is wiped in the end.
+    pub text: Bytes,
 }
 
 pub struct Lines {
     /// `None` for standard input.
     path: Option<PathBuf>,
-    reader: TextReader,
+    runtime: Arc<Runtime>,
+    blocks: LineBlocks<Box<dyn Read + Send>>,
+    /// Text that has been read, with the length of each of its lines.
+    unread: VecDeque<(Bytes, VecDeque<u32>)>,
     count: usize,
     put_back: VecDeque<Line>,
 }
 
-pub type TextReader = WipedReader<Box<dyn Read + Send>>;
+/// The file at `path`, or else standard input.
+fn open(path: Option<&Path>) -> Result<File, Error> {
+    match path {
+        None => files::stdin(),
+        Some(path) if path.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        Some(path) => File::open(path),
+    }
+    .map_err(|cause| unreadable(path, cause))
+}
 
 /// The file at `path`, or else standard input, as UTF-8 without a byte-order mark.
-pub fn open_text(path: Option<&Path>) -> Result<TextReader, Error> {
-    let source: Box<dyn Read + Send> = match path {
-        None => Box::new(files::stdin().map_err(|cause| unreadable(None, cause))?),
-        Some(path) if path.is_dir() => return Err(read_error(path, io::ErrorKind::IsADirectory.into())),
-        Some(path) => Box::new(File::open(path).map_err(|cause| read_error(path, cause))?),
-    };
-    Ok(WipedReader::new(Box::new(files::decoded(source)), BLOCK_BYTES))
+pub fn open_text(path: Option<&Path>) -> Result<WipedReader<impl Read + Send + use<>>, Error> {
+    Ok(WipedReader::new(files::decoded(open(path)?), BLOCK_BYTES))
 }
 
 /// The error for a failure to read what [`open_text`] opened.
@@ -51,13 +61,26 @@ pub fn unreadable(path: Option<&Path>, cause: io::Error) -> Error {
 
 impl Lines {
     /// Opens the lines of the file at `path`, or else of standard input.
-    pub fn open(path: Option<&Path>) -> Result<Self, Error> {
+    pub fn open(path: Option<&Path>, runtime: Arc<Runtime>) -> Result<Self, Error> {
+        let file = open(path)?;
+        let input = match LargeFile::of_text(&file) {
+            Some(large) => Input::File(large),
+            None => Input::Stream(Box::new(files::decoded(file)) as Box<dyn Read + Send>),
+        };
+        let blocks = LineBlocks::new(input, Pace::AtOnce, MAX_LINE_BYTES);
         Ok(Self {
             path: path.map(Path::to_owned),
-            reader: open_text(path)?,
+            runtime,
+            blocks,
+            unread: VecDeque::new(),
             count: 0,
             put_back: VecDeque::new(),
         })
+    }
+
+    /// The length of all the text, if that is known.
+    pub fn bytes(&self) -> Option<u64> {
+        self.blocks.bytes()
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -69,18 +92,37 @@ impl Lines {
         if !self.put_back.is_empty() {
             return Ok(self.put_back.drain(..self.put_back.len().min(BLOCK_LINES)).collect());
         }
-        let mut block = Vec::new();
-        while block.is_empty() || block.len() < BLOCK_LINES && self.reader.buffer().contains(&b'\n') {
-            let text = read_line(&mut self.reader).map_err(|cause| unreadable(self.path(), cause))?;
-            if text.is_empty() {
+        let (mut block, mut bytes) = (Vec::new(), 0);
+        while block.len() < BLOCK_LINES && bytes < BLOCK_BYTES {
+            let Some((rest, lengths)) = self.unread.front_mut() else {
+                if block.is_empty() && self.read()? {
+                    continue;
+                }
                 break;
-            }
+            };
+            let Some(length) = lengths.pop_front() else {
+                self.unread.pop_front();
+                continue;
+            };
+            let text = rest.split_to(length as usize);
             self.count += 1;
             if !text.trim_ascii().is_empty() || text.len() > MAX_LINE_BYTES {
+                bytes += text.len();
                 block.push(Line { number: self.count, text });
             }
         }
         Ok(block)
+    }
+
+    /// Waits for more text, and says whether any came.
+    fn read(&mut self) -> Result<bool, Error> {
+        let workers = self.runtime.workers();
+        let texts = self.blocks.next(workers).map_err(|cause| unreadable(self.path.as_deref(), cause))?;
+        self.unread.extend(workers.map_owned(texts, 1, |_, text| {
+            let lengths = line_lengths(&text);
+            (text, lengths)
+        }));
+        Ok(!self.unread.is_empty())
     }
 
     /// Makes `lines` the next to be read.
@@ -89,10 +131,10 @@ impl Lines {
     }
 }
 
-fn read_line(reader: &mut TextReader) -> io::Result<Zeroizing<Vec<u8>>> {
-    let text = reader.read_line_up_to(MAX_LINE_BYTES + 1)?;
-    if text.len() > MAX_LINE_BYTES && !text.ends_with(b"\n") {
-        reader.skip_until(b'\n')?;
-    }
-    Ok(text)
+fn line_lengths(text: &[u8]) -> VecDeque<u32> {
+    let ends = memchr::memchr_iter(b'\n', text)
+        .map(|at| at + 1)
+        .chain((!text.ends_with(b"\n")).then_some(text.len()));
+    let mut start = 0;
+    ends.map(|end| (end - std::mem::replace(&mut start, end)) as u32).collect()
 }

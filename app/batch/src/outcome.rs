@@ -63,8 +63,6 @@ impl Outcome {
     }
 }
 
-impl<T> Tagged<T> {}
-
 impl Answer {
     /// An upper bound on the length of the result's line, unless it is a root's or an error's.
     fn text_bytes(&self) -> usize {

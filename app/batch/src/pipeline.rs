@@ -18,6 +18,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::task::JoinHandle;
 
 use crate::Summary;
+use crate::forecast::Forecast;
 use crate::guard::Guard;
 use crate::journal::Seen;
 use crate::key_files::KeyFiles;
@@ -30,17 +31,18 @@ use crate::window::{Limit, Window};
 use crate::work::{self, Work};
 use crate::writer::Writer;
 
-/// Enough to keep a GPU full, and little enough memory for a laptop.
+/// Enough to keep a GPU full, and little enough memory for a laptop. The bytes are those of just over 4,096 of the
+/// commonest signatures, which are one chunk on a large card.
 const WINDOW_JOBS: usize = 16_384;
-const WINDOW_BYTES: usize = 512 << 20;
-/// One window starts on the GPU while the last of another drains from it.
-const COMPUTING: usize = 2;
+const WINDOW_BYTES: usize = 68 << 20;
+/// One window is made ready for the GPU while another is computed there, and a third drains from it.
+const COMPUTING: usize = 3;
 /// The windows in flight on this machine: those that are computing, and one that is being written.
-const LOCAL_SLOTS: u32 = 3;
+const LOCAL_SLOTS: u32 = 4;
 /// With a queue, a window takes a slot for each so many bytes, and 1 GiB is in flight.
 const QUEUE_SLOT_BYTES: usize = 256 << 10;
 const QUEUE_SLOTS: u32 = 4096;
-const MAX_BLOCKS_AHEAD: usize = 8;
+const MAX_BLOCKS_AHEAD: usize = 16;
 /// How long after a stop a window may still wait for a worker or for the engine.
 const GRACE: Duration = Duration::from_secs(5);
 
@@ -75,6 +77,7 @@ struct Gatherer {
     key_files: KeyFiles,
     warned: HashSet<String>,
     guard: Guard,
+    forecast: Forecast,
     seen: Seen,
     slots: Arc<Semaphore>,
     /// Whether a window in flight may yet change a file.
@@ -99,8 +102,9 @@ pub async fn run(
     let (computing, threads) = (Semaphore::new(COMPUTING), Stage::new(COMPUTING));
     let means = Arc::new(Means { engine: engine.clone(), queue, computing, threads, stop: stop.clone() });
     let ahead = engine.runtime().workers().threads().min(MAX_BLOCKS_AHEAD);
+    let forecast = Forecast::new(lines.bytes().filter(|_| means.queue.is_none()));
     let blocks = parsed_blocks(lines, seen.is_some(), ahead);
-    let gatherer = Gatherer::new(means, seen.unwrap_or_default(), guard, flights);
+    let gatherer = Gatherer::new(means, seen.unwrap_or_default(), guard, forecast, flights);
     let read = tokio::select! {
         biased;
         () = stop.token.cancelled() => None,
@@ -118,7 +122,7 @@ fn parsed_blocks(
     keeps_journal: bool,
     ahead: usize,
 ) -> impl Stream<Item = Result<Vec<Parsed>, Error>> {
-    let (sender, mut blocks) = mpsc::channel(1);
+    let (sender, mut blocks) = mpsc::channel(ahead);
     // Not one of tokio's, which would wait at its end for a read that a pipe may never finish.
     std::thread::spawn(move || {
         loop {
@@ -160,7 +164,13 @@ async fn write_in_order(
 }
 
 impl Gatherer {
-    fn new(means: Arc<Means>, seen: Seen, guard: Guard, flights: mpsc::UnboundedSender<Flight>) -> Self {
+    fn new(
+        means: Arc<Means>,
+        seen: Seen,
+        guard: Guard,
+        forecast: Forecast,
+        flights: mpsc::UnboundedSender<Flight>,
+    ) -> Self {
         let slots = Arc::new(Semaphore::new(means.all_slots() as usize));
         let (window, chunk, key_files, warned) = Default::default();
         Self {
@@ -170,6 +180,7 @@ impl Gatherer {
             key_files,
             warned,
             guard,
+            forecast,
             seen,
             slots,
             has_effects_in_flight: false,
@@ -188,6 +199,7 @@ impl Gatherer {
                         for parsed in block {
                             self.take(parsed).await;
                         }
+                        self.forecast.announce(self.means.engine.runtime());
                     }
                     end => {
                         self.dispatch().await;
@@ -210,7 +222,8 @@ impl Gatherer {
         };
         let task = Tagged { line: job.line, id: job.id, state };
         let mut cost = task.state.as_ref().map(|task| task.cost).unwrap_or_default();
-        cost.bytes += text_bytes / 2;
+        cost.bytes = cost.bytes.max(text_bytes / 2);
+        self.forecast.add(text_bytes, cost.work);
         if let Some(order) = order {
             if !self.chunk.has_room_for(&order) {
                 self.dispatch().await;

@@ -176,7 +176,7 @@ impl Results {
 /// Fails if any of the jobs in `lines` reads one of `files`, which the results at `name` are about to replace.
 fn check_no_job_reads(engine: &Engine, name: &Path, files: &FileSet, lines: &mut Lines) -> Result<(), Error> {
     let reopened = lines.path().filter(|path| path.is_file() && files::file_behind(path).is_some());
-    let mut reopened = reopened.map(|path| Lines::open(Some(path))).transpose()?;
+    let mut reopened = reopened.map(|path| Lines::open(Some(path), engine.runtime().clone())).transpose()?;
     let is_pipe = reopened.is_none();
     if is_pipe {
         let name = name.display();

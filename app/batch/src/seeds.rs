@@ -23,8 +23,9 @@ pub fn write_file(engine: &Engine, request: ExpandRequest, output: &Output) -> R
 }
 
 /// A co-path's seeds side by side, if each is of the right length.
-pub fn join_copath(scheme: GgmScheme, seeds: &[Zeroizing<Vec<u8>>]) -> Result<Zeroizing<Vec<u8>>, Error> {
-    for (number, seed) in (1..).zip(seeds) {
+pub fn join_copath(scheme: GgmScheme, seeds: &[impl AsRef<[u8]>]) -> Result<Zeroizing<Vec<u8>>, Error> {
+    let seeds = Vec::from_iter(seeds.iter().map(AsRef::as_ref));
+    for (number, seed) in (1..).zip(&seeds) {
         if seed.len() != scheme.seed_len() {
             let (given, needed) = (counted(seed.len(), "byte"), scheme.seed_len());
             return Err(input_error(format!(
@@ -32,5 +33,5 @@ pub fn join_copath(scheme: GgmScheme, seeds: &[Zeroizing<Vec<u8>>]) -> Result<Ze
             )));
         }
     }
-    Ok(Zeroizing::new(Vec::from_iter(seeds.iter().map(|seed| &seed[..])).concat()))
+    Ok(Zeroizing::new(seeds.concat()))
 }

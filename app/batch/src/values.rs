@@ -76,11 +76,13 @@ fn bytes_by(value: &RawValue, decode: fn(&str) -> Result<Zeroizing<Vec<u8>>, Err
         File(PathBuf),
     }
     if value.get().starts_with('"') {
-        let digits = Zeroizing::new(typed::<String>(value, "a string")?);
-        return decode(&digits).map(Bytes::Given);
+        // Hex has no escapes, unless its writer went out of its way. Those are undone in a copy.
+        let decoded = decode(&value.get()[1..value.get().len() - 1]);
+        let bytes = decoded.or_else(|_| decode(&Zeroizing::new(typed::<String>(value, "a string")?)))?;
+        return Ok(Bytes::Given(bytes.into()));
     }
     Ok(match typed(value, r#"a hex string, {"text":"…"} or {"file":"path"}"#)? {
-        Form::Text(text) => Bytes::Given(Zeroizing::new(text.into_bytes())),
+        Form::Text(text) => Bytes::Given(text.into_bytes().into()),
         Form::File(path) => Bytes::File(check_path(path)?),
     })
 }

@@ -20,7 +20,7 @@ impl<R: Read> WipedReader<R> {
     }
 
     /// What can be read without waiting.
-    pub fn buffer(&self) -> &[u8] {
+    fn buffer(&self) -> &[u8] {
         &self.buffer[self.unread.clone()]
     }
 

@@ -15,7 +15,7 @@ use crate::results::Results;
 use crate::task::{FileJob, Step};
 use crate::threads::{Stage, Stop};
 
-const PIECES_AHEAD: usize = 8;
+const PIECES_AHEAD: usize = 16;
 
 /// Writes results in order. It blocks, so it needs a thread of its own.
 pub struct Writer {

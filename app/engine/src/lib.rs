@@ -50,6 +50,11 @@
 //! Miden's trees, and [`Engine::verify_proofs`] checks proofs. [`Engine::keep_tree`] leaves a tree on the GPU, to answer
 //! proofs later.
 //!
+//! # Flat buffers
+//!
+//! [`Engine::sign_into`], [`Engine::expand_into`] and [`Leaves::packed`] work on one buffer of the caller's, with no
+//! allocation for each item. A [`DeviceBuffer`] is one in a GPU's memory.
+//!
 //! # Cargo features
 //!
 //! `cuda` and `wgpu` are the two GPU backends, and both are on by default. A program that only verifies a few
@@ -61,6 +66,7 @@
 //! unless something else proves it. Each kernel must also give the CPU's answer before its first use, every block must
 //! report that it ran to its end, and the CPU computes a random result in 1,024 again. See [`Check`].
 
+mod device_buffer;
 mod engine;
 mod ggm;
 mod key_encoding;
@@ -74,6 +80,7 @@ mod tree;
 pub use hashgrove_io::{Error, ErrorKind};
 pub use hashgrove_runtime::{Backend, Check, DeviceReport, Devices, Event, survey_devices};
 
+pub use self::device_buffer::DeviceBuffer;
 pub use self::engine::{Engine, EngineBuilder};
 pub use self::ggm::{ExpandRequest, GgmScheme, KeptLeaves};
 pub use self::key_file::{Key, PublicKey, SchemeName};

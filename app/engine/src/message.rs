@@ -14,7 +14,7 @@ use crate::Error;
 const IN_MEMORY_BYTES: u64 = 256 << 10;
 const PIECE_BYTES: usize = 64 << 10;
 /// How many messages of up to so many bytes are worth waking a thread for.
-const SHORT_GRAIN: usize = 64;
+const SHORT_GRAIN: usize = 32;
 const SHORT_BYTES: usize = 1024;
 
 /// What is signed or verified: bytes in memory, a file, or standard input.

@@ -2,20 +2,17 @@
 
 use std::collections::HashSet;
 use std::fmt;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hashgrove_core::gpu::{DeviceError, DeviceErrorKind, Kernel};
-use hashgrove_core::job::{Job, Target};
+use hashgrove_core::job::{Job, PlanOptions, Target};
+use hashgrove_core::simd::Simd;
 use hashgrove_core::workers::Workers;
 
+use crate::batch::{Batch, Values};
 use crate::event::Event;
-use crate::pipeline::{Batch, Blame, Shared, compile_all};
+use crate::pipeline::{Blame, Pipeline, compile_all};
 use crate::sample::Sampler;
-use crate::second_pass::repeat;
-
-/// The hashing that the CPU spends on one batch's refusals: some hundreds of verifications.
-const REFUSAL_BUDGET_CALLS: f64 = 2e6;
 
 /// How far results are checked before they are returned. With any of these, the CPU computes a random one of a GPU's
 /// results in 1,024 again.
@@ -43,6 +40,17 @@ impl fmt::Display for Check {
     }
 }
 
+impl Check {
+    /// Whether a GPU computes `job` twice.
+    pub(crate) fn doubles(self, job: &impl Job) -> bool {
+        match self {
+            Self::Sample => false,
+            Self::Twice => true,
+            Self::Auto => !job.is_verified_by_caller(),
+        }
+    }
+}
+
 /// What has been checked so far.
 #[derive(Default)]
 pub(crate) struct Inspector {
@@ -54,6 +62,7 @@ pub(crate) struct Inspector {
 #[derive(Clone, Copy)]
 pub(crate) struct Host<'a> {
     pub workers: &'a Workers,
+    pub simd: Simd,
     pub check: Check,
     pub sampler: &'a Sampler,
     pub tell: &'a (dyn Fn(Event) + Sync),
@@ -61,44 +70,27 @@ pub(crate) struct Host<'a> {
 
 impl Inspector {
     /// `devices` has the index of each target's.
-    pub fn run<J: Job>(
+    pub fn run<B: Batch>(
         &self,
-        job: &J,
-        items: &[&J::Item<'_>],
+        batch: &B,
+        results: &mut [B::Unit],
         targets: &[Target],
         devices: &[usize],
         host: Host,
-    ) -> Result<Vec<J::Output>, Blame> {
+    ) -> Result<(), Blame> {
+        let job = batch.job();
         for (target, &device) in devices.iter().enumerate() {
             self.prove_kernels(job, device, &targets[target], host)
                 .map_err(|error| Blame { target, error })?;
         }
-        let is_doubled = match host.check {
-            Check::Sample => false,
-            Check::Twice => true,
-            Check::Auto => !job.is_verified_by_caller(),
+        let pipeline = Pipeline {
+            workers: host.workers,
+            audited: &host.sampler.draw(job.identity(), batch.count()),
+            simd: host.simd,
+            progress: &|items| (host.tell)(Event::Computed { items: items * job.units_per_item() }),
         };
-        // Each pass counts for its share of the progress.
-        let (passes, computed) = (1 + usize::from(is_doubled), AtomicUsize::new(0));
-        let progress = &|more| {
-            let before = computed.fetch_add(more, Ordering::Relaxed);
-            let items = (before + more) / passes - before / passes;
-            (host.tell)(Event::Computed { items: items * job.units_per_item() });
-        };
-        let audited = &host.sampler.draw(job.identity(), items.len());
-        let batch = Batch { job, items, audited, workers: host.workers, progress };
-        let first = batch.share(targets)?;
-        confirm_refusals(&batch, &first, targets)?;
-        if is_doubled {
-            repeat(
-                &batch,
-                &first,
-                0..items.len(),
-                targets,
-                "it gave two different results for the same input",
-            )?;
-        }
-        Ok(first.outputs)
+        let chunks = pipeline.run(batch, targets, results)?;
+        batch.confirm_refusals(results, &chunks, targets, pipeline)
     }
 
     /// Compiles the kernels that are new to this device, and has them answer for inputs whose results are known.
@@ -119,9 +111,12 @@ impl Inspector {
         compile_all(target.device, &new, host.workers).map_err(|error| error.about(target.device.info()))?;
 
         job.with_known_inputs(2, |items| {
-            let same_kernels = Target::new(job, items.len(), target.device, &target.settings)?;
+            let options = PlanOptions { is_doubled: target.options.is_doubled, ..PlanOptions::default() };
+            let same_kernels =
+                Target::within(job, items.len(), target.device, &target.settings, options, usize::MAX)?;
             let audited = &Vec::from_iter(0..items.len());
-            Batch { job, items, audited, workers: host.workers, progress: &|_| {} }.run(&[same_kernels])
+            Values { job, items }
+                .run(&[same_kernels], Pipeline { audited, simd: host.simd, ..Pipeline::new(host.workers) })
         })
         .map_err(|error| match error.kind {
             DeviceErrorKind::OutOfMemory => error,
@@ -129,34 +124,6 @@ impl Inspector {
         })?;
         lock(&self.proven).extend(new.into_iter().map(entry));
         Ok(())
-    }
-}
-
-/// A fault looks just like an invalid signature or a corrupt key. So the CPU confirms the first few of those,
-/// and the devices must repeat the rest.
-fn confirm_refusals<J: Job>(
-    batch: &Batch<J>,
-    first: &Shared<J::Output>,
-    targets: &[Target],
-) -> Result<(), Blame> {
-    const CHANGED: &str = "a result changed when it was computed again";
-    let Batch { job, items, workers, .. } = *batch;
-    let refused = workers.indices_where(items.len(), |i| job.is_refusal(items[i], &first.outputs[i]));
-    if refused.is_empty() {
-        return Ok(());
-    }
-    let affordable = (REFUSAL_BUDGET_CALLS / job.hash_calls().total()).ceil() as usize;
-    let (for_cpu, for_devices) = refused.split_at(affordable.min(refused.len()));
-
-    let is_wrong =
-        workers.map(for_cpu.len(), |i| job.reference(items[for_cpu[i]]) != first.outputs[for_cpu[i]]);
-    if let Some(wrong) = is_wrong.iter().position(|&is_wrong| is_wrong) {
-        return Err(Blame::on(targets, first.target_of(for_cpu[wrong]), DeviceError::new(CHANGED)));
-    }
-    if for_devices.is_empty() {
-        Ok(())
-    } else {
-        repeat(&Batch { progress: &|_| {}, ..*batch }, first, for_devices.iter().copied(), targets, CHANGED)
     }
 }
 

@@ -5,8 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use hashgrove_core::gpu::{Device, DeviceError, DeviceErrorKind, Settings};
-use hashgrove_core::job::{Job, Target};
+use hashgrove_core::job::{Job, PlanOptions, Target};
 
+use crate::background::Compiling;
+use crate::batch::Batch;
 use crate::check::{Host, Inspector};
 use crate::event::Event;
 use crate::pipeline::Blame;
@@ -18,15 +20,29 @@ pub struct Gpus {
     /// Each device's first fault, after which it is not used again.
     faults: Vec<OnceLock<DeviceError>>,
     has_been_full: Vec<AtomicBool>,
+    compiling: Vec<Compiling>,
     overrides: Settings,
     profiles: Profiles,
     inspector: Inspector,
 }
 
-/// A device, and the most of its memory that one batch may take.
+/// A device, and how one batch may use it.
+#[derive(Clone, Copy)]
 struct Allowance {
     index: usize,
+    options: PlanOptions,
+    /// The most of its memory that the batch may take.
     memory_bytes: usize,
+    /// The items of the batch that the CPU has done. They count for the settings, so that the kernels stay the same.
+    done: usize,
+}
+
+/// What became of a batch that did not fail.
+#[derive(PartialEq)]
+pub(crate) enum Outcome {
+    Computed,
+    /// Nothing has run, since kernels are being compiled in the background.
+    NotReady,
 }
 
 impl Gpus {
@@ -34,6 +50,7 @@ impl Gpus {
         let faults = devices.iter().map(|_| OnceLock::new()).collect();
         Self {
             has_been_full: devices.iter().map(|_| AtomicBool::new(false)).collect(),
+            compiling: devices.iter().map(|_| Compiling::default()).collect(),
             devices,
             faults,
             overrides,
@@ -97,7 +114,12 @@ impl Gpus {
     /// Each device that has not failed, free to use all its memory. There is at least one.
     fn trusted(&self) -> Result<Vec<Allowance>, DeviceError> {
         let trusted = (0..self.devices.len()).filter(|&index| self.faults[index].get().is_none());
-        let trusted = Vec::from_iter(trusted.map(|index| Allowance { index, memory_bytes: usize::MAX }));
+        let trusted = Vec::from_iter(trusted.map(|index| Allowance {
+            index,
+            options: PlanOptions::default(),
+            memory_bytes: usize::MAX,
+            done: 0,
+        }));
         match self.failure() {
             Some(fault) => Err(fault.clone().about("the GPU is not used after its earlier failure")),
             None => Ok(trusted),
@@ -135,30 +157,49 @@ impl Gpus {
         tell: &dyn Fn(Event),
     ) -> Result<Target<'_>, DeviceError> {
         let device = &*self.devices[own.index];
-        Target::within(job, count, device, &self.settings(job, count, device, tell), own.memory_bytes)
+        let settings = self.settings(job, count + own.done / self.devices.len(), device, tell);
+        Target::within(job, count, device, &settings, own.options, own.memory_bytes)
     }
 
-    /// When one device fails, the others start the batch again: its earlier results may be wrong too. One that lacks
-    /// memory first tries smaller chunks.
-    pub(crate) fn run<J: Job>(
+    /// Runs `batch`, which is what is left after the CPU has `done` so many items. When one device fails, the others start
+    /// again: its earlier results may be wrong too. One that lacks memory first tries smaller chunks.
+    pub(crate) fn run<B: Batch>(
         &self,
-        job: &J,
-        items: &[&J::Item<'_>],
+        batch: &B,
+        results: &mut [B::Unit],
+        done: usize,
+        waits_for_kernels: bool,
         host: Host,
-    ) -> Result<Vec<J::Output>, DeviceError> {
-        let mut devices = self.trusted()?;
+    ) -> Result<Outcome, DeviceError> {
+        let (job, count, mut devices) = (batch.job(), batch.count(), self.trusted()?);
+        for own in &mut devices {
+            let lending = batch.lending(&*self.devices[own.index], results);
+            (own.options, own.done) = (PlanOptions { is_doubled: host.check.doubles(job), ..lending }, done);
+        }
         loop {
-            let (targets, indices) = self.share_out(job, items.len(), &devices, host.tell)?;
-            let Blame { target, error } = match self.inspector.run(job, items, &targets, &indices, host) {
-                Ok(outputs) => return Ok(outputs),
-                Err(blame) => blame,
+            let (targets, indices) = self.share_out(job, count, &devices, host.tell)?;
+            let is_ready = |(target, &index): (&Target, &usize)| {
+                self.compiling[index].has_finished(&self.devices[index], &target.largest.kernels(), host.tell)
+            };
+            // Counting asks every device, so that they all start at once.
+            if !waits_for_kernels && targets.iter().zip(&indices).filter(|&own| !is_ready(own)).count() > 0 {
+                return Ok(Outcome::NotReady);
+            }
+            let Err(Blame { target, error }) = self.inspector.run(batch, results, &targets, &indices, host)
+            else {
+                return Ok(Outcome::Computed);
             };
             let (index, failed) = (indices[target], &targets[target]);
             devices.retain(|own| own.index != index);
             if error.kind == DeviceErrorKind::OutOfMemory {
                 failed.device.free_idle_memory();
-                let smaller = Allowance { index, memory_bytes: failed.memory_bytes() / 2 };
-                if failed.chunk > 1 && self.target(job, items.len(), &smaller, host.tell).is_ok() {
+                let smaller = Allowance {
+                    index,
+                    options: failed.options,
+                    memory_bytes: failed.memory_bytes() / 2,
+                    done,
+                };
+                if failed.chunk > 1 && self.target(job, count, &smaller, host.tell).is_ok() {
                     devices.push(smaller);
                     continue;
                 }

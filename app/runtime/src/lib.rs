@@ -2,24 +2,29 @@
 //! family of schemes.
 //!
 //! A [`Runtime`] finds devices, places each batch, cuts it into chunks that overlap their copies with their
-//! kernels, and falls back when a GPU fails.
+//! kernels, and falls back when a GPU fails. Data that is larger than memory is read through [`input`] into [`Window`]s,
+//! whose stages [`overlap`].
 //!
 //! This crate may change in any release; programs use `hashgrove`.
 
 mod backend;
+mod background;
+pub mod batch;
 mod check;
 mod discovery;
 mod event;
 mod folders;
 mod gpus;
 pub mod groups;
+pub mod input;
 mod options;
+pub mod overlap;
 pub mod pipeline;
 mod placement;
 mod profiles;
 mod runtime;
 mod sample;
-mod second_pass;
+mod window;
 
 pub use self::backend::{Backend, Devices};
 pub use self::check::Check;
@@ -30,3 +35,4 @@ pub use self::gpus::Gpus;
 pub use self::options::{GivenDevices, Options};
 pub use self::profiles::{Profile, Tuned};
 pub use self::runtime::{ResidentGpu, Runtime};
+pub use self::window::{WINDOW_BYTES, Window};

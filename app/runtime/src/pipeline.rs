@@ -4,43 +4,45 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
-use hashgrove_core::gpu::{Copies, Device, DeviceError, DeviceErrorKind, Kernel, Plan, SHARED_BYTES, Stream};
+use hashgrove_core::gpu::{Device, DeviceError, DeviceErrorKind, Kernel, Plan, Stream};
 use hashgrove_core::job::{Job, Target};
+use hashgrove_core::simd::Simd;
 use hashgrove_core::workers::Workers;
 
-/// About as much copying as it costs to hand work to another thread.
-const STAGING_GRAIN_WORDS: usize = 32 * 1024;
+use crate::batch::{Batch, Values};
 
-/// Items of one job, on their way through the devices.
-pub struct Batch<'a, 'item, J: Job> {
-    /// What to do.
-    pub job: &'a J,
-    /// What to do it to.
-    pub items: &'a [&'a J::Item<'item>],
-    /// The indices of items that the CPU computes too, while the device is busy. Ascending.
-    pub audited: &'a [usize],
+/// The host's part in running a batch on devices.
+#[derive(Clone, Copy)]
+pub struct Pipeline<'a> {
     /// The threads that stage and audit.
     pub workers: &'a Workers,
+    /// The indices of items that the CPU computes too, while the device is busy. Ascending.
+    pub audited: &'a [usize],
+    /// What the CPU computes them with.
+    pub simd: Simd,
     /// Told how many more items are finished.
     pub progress: &'a (dyn Fn(usize) + Sync),
 }
 
-/// Neighbouring items of a batch: the index of the first, and room for their results.
-type Part<'a, J> = (usize, &'a mut [<J as Job>::Output]);
+/// Neighbouring items of a batch, and room for their results.
+type Chunk<'a, B> = (Range<usize>, &'a mut [<B as Batch>::Unit]);
 
 /// What a batch's streams take turns at.
-struct Turns<'a, J: Job> {
+struct Turns<'a, B: Batch> {
+    batch: &'a B,
     /// The part that no stream has taken yet.
-    remaining: Mutex<Part<'a, J>>,
+    remaining: Mutex<Chunk<'a, B>>,
     /// Chunks that shared the workers would all be staged at the same time, and the device would wait for that.
     staging: Mutex<()>,
 }
 
-impl<'a, J: Job> Turns<'a, J> {
-    fn take(&self, most: usize) -> Option<Part<'a, J>> {
-        let (next, rest) = &mut *self.remaining.lock().unwrap_or_else(PoisonError::into_inner);
-        let taken = rest.split_off_mut(..most.min(rest.len())).filter(|taken| !taken.is_empty())?;
-        Some((std::mem::replace(next, *next + taken.len()), taken))
+impl<'a, B: Batch> Turns<'a, B> {
+    fn take(&self, most: usize) -> Option<Chunk<'a, B>> {
+        let (items, results) = &mut *self.remaining.lock().unwrap_or_else(PoisonError::into_inner);
+        let taken = items.start..items.start + most.min(items.len());
+        items.start = taken.end;
+        let results = results.split_off_mut(..taken.len() * self.batch.units())?;
+        (!taken.is_empty()).then_some((taken, results))
     }
 }
 
@@ -60,45 +62,32 @@ impl Blame {
     }
 }
 
-/// A batch's results, and which target gave each.
-pub struct Shared<T> {
-    /// The output of each item.
-    pub outputs: Vec<T>,
-    /// The items of each chunk, with the place of its target.
-    chunks: Vec<(Range<usize>, usize)>,
-}
+/// The items of each chunk that a batch ran in, with the place of its target.
+pub struct Chunks(Vec<(Range<usize>, usize)>);
 
-impl<T> Shared<T> {
+impl Chunks {
     /// The place of the target that ran this `item`.
     pub fn target_of(&self, item: usize) -> usize {
-        self.chunks.iter().find(|chunk| chunk.0.contains(&item)).expect("every item was in a chunk").1
+        self.0.iter().find(|chunk| chunk.0.contains(&item)).expect("every item was in a chunk").1
     }
 }
 
-impl<J: Job> Batch<'_, '_, J> {
-    /// Runs every item. Any failure fails the whole batch, since that device's other results are then not to be trusted.
-    pub fn run(&self, targets: &[Target]) -> Result<Vec<J::Output>, DeviceError> {
-        self.share(targets).map(|shared| shared.outputs).map_err(|blame| blame.error)
+impl<'a> Pipeline<'a> {
+    /// One that audits nothing, and reports no progress.
+    pub fn new(workers: &'a Workers) -> Self {
+        Self { workers, audited: &[], simd: Simd::NONE, progress: &|_| {} }
     }
 
-    /// As [`run`](Self::run), and says which target did what. Each takes its next chunk when it has finished its last.
-    pub fn share(&self, targets: &[Target]) -> Result<Shared<J::Output>, Blame> {
-        let mut outputs =
-            self.workers.map_short(self.items.len(), STAGING_GRAIN_WORDS, |_| J::Output::default());
-        self.feed(targets, &mut outputs).map(|chunks| Shared { outputs, chunks })
-    }
-
-    /// As [`run`](Self::run), replacing what is in `outputs`: one for each item.
-    pub fn run_into(&self, targets: &[Target], outputs: &mut [J::Output]) -> Result<(), DeviceError> {
-        self.feed(targets, outputs).map(drop).map_err(|blame| blame.error)
-    }
-
-    fn feed(
-        &self,
+    /// Runs every item. Each target takes its next chunk when it has finished its last. Any failure fails the whole batch,
+    /// since that device's other results are then not to be trusted.
+    pub fn run<B: Batch>(
+        self,
+        batch: &B,
         targets: &[Target],
-        outputs: &mut [J::Output],
-    ) -> Result<Vec<(Range<usize>, usize)>, Blame> {
-        let turns = Turns { remaining: Mutex::new((0, outputs)), staging: Mutex::new(()) };
+        results: &mut [B::Unit],
+    ) -> Result<Chunks, Blame> {
+        let turns =
+            Turns { batch, remaining: Mutex::new((0..batch.count(), results)), staging: Mutex::new(()) };
         let feed = |(place, first)| match self.feed_stream(&targets[place], first, &turns) {
             Ok(chunks) => Ok(Vec::from_iter(chunks.into_iter().map(|chunk| (chunk, place)))),
             Err(error) => {
@@ -112,51 +101,74 @@ impl<J: Job> Batch<'_, '_, J> {
             .flat_map(|stream| (0..targets.len()).filter(move |&place| stream < targets[place].streams));
         let deal = |place: usize| Some((place, turns.take(targets[place].chunk)?));
         let streams = Vec::from_iter(places.map_while(deal)).into_iter();
-        in_parallel(streams, feed).into_iter().collect::<Result<Vec<_>, _>>().map(|chunks| chunks.concat())
+        in_parallel(streams, feed)
+            .into_iter()
+            .collect::<Result<Vec<_>, _>>()
+            .map(|chunks| Chunks(chunks.concat()))
     }
 
     /// Gives the items of each chunk that it ran.
-    fn feed_stream<'o>(
-        &self,
+    fn feed_stream<'o, B: Batch>(
+        self,
         target: &Target,
-        dealt: Part<'o, J>,
-        turns: &Turns<'o, J>,
+        dealt: Chunk<'o, B>,
+        turns: &Turns<'o, B>,
     ) -> Result<Vec<Range<usize>>, DeviceError> {
         let (mut stream, mut chunks) = (target.device.open_stream(&target.largest)?, Vec::new());
         let later = std::iter::from_fn(|| turns.take(target.chunk));
-        for (first, outputs) in std::iter::once(dealt).chain(later) {
-            chunks.push(first..first + outputs.len());
-            self.run_chunk(target, &mut *stream, (first, outputs), turns)?;
+        for (items, results) in std::iter::once(dealt).chain(later) {
+            chunks.push(items.clone());
+            self.run_chunk(target, &mut *stream, (items, results), turns)?;
         }
         Ok(chunks)
     }
 
-    fn run_chunk(
-        &self,
+    fn run_chunk<B: Batch>(
+        self,
         target: &Target,
         stream: &mut dyn Stream,
-        (first, outputs): Part<J>,
-        turns: &Turns<J>,
+        (items, results): Chunk<B>,
+        turns: &Turns<B>,
     ) -> Result<(), DeviceError> {
-        let Self { job, workers, .. } = *self;
-        let items = &self.items[first..first + outputs.len()];
-        let shorter = (items.len() < target.chunk).then(|| job.plan(items.len(), &target.settings));
+        let (chunk, options) = (turns.batch.part(items.clone()), target.options);
+        let shorter =
+            (items.len() < target.chunk).then(|| options.plan(chunk.job(), items.len(), &target.settings));
         let plan = shorter.as_ref().unwrap_or(&target.largest);
+        if !options.lends_items {
+            let _turn = turns.staging.lock();
+            chunk.stage(&mut stream.input(Plan::ITEMS)?[..plan.words(Plan::ITEMS)], self.workers)?;
+        }
 
-        let turn = turns.staging.lock();
-        stage(job, items, plan, stream.input(Plan::ITEMS)?, workers);
-        drop(turn);
-        stream.start(plan, Copies::Both)?;
-        let [from, to] =
-            [first, first + items.len()].map(|bound| self.audited.partition_point(|&i| i < bound));
-        let audited = &self.audited[from..to];
-        let expected = workers.map(audited.len(), |i| job.reference(self.items[audited[i]]));
-        stream.wait()?;
-        plan.check_completion(stream.output(Plan::COUNTERS)?)?;
+        let [from, to] = [items.start, items.end].map(|bound| self.audited.partition_point(|&i| i < bound));
+        let audited = Vec::from_iter(self.audited[from..to].iter().map(|item| item - items.start));
+        let audit = || self.workers.map(audited.len(), |at| chunk.afresh(audited[at], self.simd));
+        let mut run = || match chunk.memory(results).filter(|_| options.lends_items || options.lends_results)
+        {
+            None => plan.run(stream),
+            Some((items, results)) => {
+                stream.run_lent(
+                    plan,
+                    options.lends_items.then_some(items),
+                    options.lends_results.then_some(results),
+                )?;
+                plan.check_completion(stream.output(Plan::COUNTERS)?)
+            }
+        };
+        let (answers, ran) =
+            if audited.is_empty() { (Vec::new(), run()) } else { self.workers.beside(audit, run) };
+        ran?;
 
-        gather(job, items, plan, stream.output(Plan::RESULTS)?, workers, outputs);
-        if audited.iter().zip(&expected).any(|(i, expected)| outputs[i - first] != *expected) {
-            return Err(DeviceError::new("a result differs from the CPU's"));
+        if !options.lends_results {
+            chunk.gather(
+                &stream.output(Plan::RESULTS)?[..plan.words(Plan::RESULTS)],
+                results,
+                self.workers,
+            )?;
+        }
+        for (&item, answer) in audited.iter().zip(answers) {
+            if !chunk.agrees(item, &results[item * chunk.units()..][..chunk.units()], &answer?)? {
+                return Err(DeviceError::new("a result differs from the CPU's"));
+            }
         }
         (self.progress)(items.len());
         Ok(())
@@ -171,36 +183,10 @@ pub fn upload<'a, J: Job>(
     workers: &Workers,
 ) -> Result<Box<dyn Stream + 'a>, DeviceError> {
     let mut stream = target.device.open_stream(&target.largest)?;
-    stage(job, &items[..target.chunk], &target.largest, stream.input(Plan::ITEMS)?, workers);
+    let rows = &mut stream.input(Plan::ITEMS)?[..target.largest.words(Plan::ITEMS)];
+    Values { job, items: &items[..target.chunk] }.stage(rows, workers)?;
     target.largest.run(&mut *stream)?;
     Ok(stream)
-}
-
-/// Writes `items` into the `input` of `plan`, which was made for that many.
-fn stage<J: Job>(job: &J, items: &[&J::Item<'_>], plan: &Plan, input: &mut [u32], workers: &Workers) {
-    let words = plan.words(Plan::ITEMS);
-    let row_words = words / items.len();
-    let grain = STAGING_GRAIN_WORDS.div_ceil(row_words);
-    workers.for_each_row(&mut input[..words], row_words, grain, |i, row| job.write_item(items[i], row));
-}
-
-/// Reads the results of `items` from the `rows` that `plan` gave.
-fn gather<J: Job>(
-    job: &J,
-    items: &[&J::Item<'_>],
-    plan: &Plan,
-    rows: &[u32],
-    workers: &Workers,
-    outputs: &mut [J::Output],
-) {
-    let row_words = plan.words(Plan::RESULTS) / items.len();
-    let group = (SHARED_BYTES / 4 / row_words).max(1);
-    workers.for_each_row(outputs, group, 1, |index, outputs| {
-        let (first, end) = (index * group, index * group + outputs.len());
-        outputs.swap_with_slice(
-            &mut job.read_results(&items[first..end], &rows[first * row_words..end * row_words]),
-        );
-    });
 }
 
 /// `work` on each input, each on a thread of its own because it waits for a device. The first runs on this one.

@@ -6,29 +6,34 @@ use std::fmt::{self, Display};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use hashgrove_core::cost::HashCalls;
-use hashgrove_core::gpu::DeviceError;
-use hashgrove_core::job::{Executor, Job, RunOptions, Target};
+use hashgrove_core::gpu::{DeviceError, Sink, Source};
+use hashgrove_core::job::{Executor, FlatJob, Job, RunOptions, Target};
 use hashgrove_core::simd::Simd;
 use hashgrove_core::workers::Workers;
 use hashgrove_io::{Error, ErrorKind, device_error, input_error};
 
+use crate::batch::{Batch, Rows, Values};
 use crate::check::{Check, Host};
 use crate::discovery;
 use crate::event::{Event, Listener};
 use crate::folders::Folders;
-use crate::gpus::Gpus;
+use crate::gpus::{Gpus, Outcome};
 use crate::options::Options;
-use crate::placement::{GPU_START_SECONDS, Mode, Placement};
+use crate::placement::{Choice, Mode, Placement};
 use crate::sample::Sampler;
+use crate::window::{Ring, Window};
 
 /// Under `auto`, work may fail on CUDA and on wgpu before the CPU does it.
 const MAX_FALLBACKS: usize = 2;
+/// How long the CPU works before it looks again whether a GPU is ready.
+const MEANWHILE_SECONDS: f64 = 0.005;
 /// Far above any machine's cores, and below where starting threads would take minutes.
 const MAX_THREADS: usize = 4096;
 
 /// The threads, the GPUs and their compiled kernels. It runs batches as an [`Executor`].
 pub struct Runtime {
     workers: Workers,
+    ring: Ring,
     placement: Placement,
     check: Check,
     simd: Simd,
@@ -66,6 +71,7 @@ impl Runtime {
             placement: Placement::new(options, &folders, listener.clone())?,
             workers: Workers::new(threads)
                 .map_err(|cause| device_error(format!("cannot start threads: {cause}")))?,
+            ring: Ring::default(),
             listener,
             folders,
             states: Mutex::default(),
@@ -87,6 +93,11 @@ impl Runtime {
         let mut states = self.states.lock().unwrap_or_else(PoisonError::into_inner);
         let state = states.entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(T::default()));
         state.clone().downcast().expect("it is stored under its own type")
+    }
+
+    /// The SIMD that the CPU hashes with.
+    pub fn simd(&self) -> Simd {
+        self.simd
     }
 
     /// Tells the listener of `event`.
@@ -122,11 +133,12 @@ impl Runtime {
     /// Holds `auto` to one backend for batches of any size: a GPU if there is one.
     pub fn pin_backend(&mut self) {
         self.placement.mode = if self.gpus().is_some() { Mode::Gpus } else { Mode::Cpu };
+        self.placement.waits_for_kernels = true;
     }
 
     /// The GPUs that a very large batch would go to.
     pub fn gpus(&self) -> Option<&Gpus> {
-        self.placement.choose(f64::INFINITY)
+        self.placement.wait_for(f64::INFINITY)
     }
 
     /// The GPUs, for work that makes sense only on one.
@@ -141,11 +153,10 @@ impl Runtime {
         count: usize,
     ) -> Result<Option<(ResidentGpu<'_>, Target<'_>)>, Error> {
         let placement = &self.placement;
-        let Some(gpus) = placement.choose(self.cpu_seconds(&job.hash_calls(), count)) else {
+        let Some(gpus) = placement.wait_for(self.cpu_seconds(&job.hash_calls(), count)) else {
             return Ok(None);
         };
-        let host =
-            Host { workers: &self.workers, check: self.check, sampler: &self.sampler, tell: &*self.listener };
+        let host = self.host(self.check, &*self.listener);
         match gpus.proven_target(job, count, host) {
             Ok((index, target)) => Ok(Some((ResidentGpu { placement, gpus, index }, target))),
             Err(cause) => Err(placement.gpus_failed(gpus, cause)),
@@ -174,38 +185,102 @@ impl Runtime {
         self.placement.gpus_failed(gpus, fault)
     }
 
-    fn run_once<J: Job>(
+    /// As [`run_with`](Executor::run_with), from one flat buffer into another. A GPU works straight on those that it reaches.
+    pub fn run_flat<J: FlatJob>(
         &self,
         job: &J,
-        items: &[&J::Item<'_>],
+        items: Source,
+        results: Sink,
         options: RunOptions,
-    ) -> Result<Vec<J::Output>, Error> {
-        let check = if options.always_twice { Check::Twice } else { self.check };
+    ) -> Result<(), Error> {
+        let count = items.bytes() / job.item_bytes();
+        assert_eq!(
+            [items.bytes(), results.as_source().bytes()],
+            [count * job.item_bytes(), count * job.result_bytes()]
+        );
+        let (on_device, units) = match results {
+            Sink::Host(bytes) => (None, bytes),
+            Sink::Device(place) => (Some(place), &mut *vec![0; count]),
+        };
+        self.with_fallback(|| self.run_once(&Rows { job, items, on_device }, units, options))
+    }
+
+    /// Room for so many `bytes`, which may hold anything.
+    pub fn window(&self, bytes: usize) -> Window<'_> {
+        self.ring.window(bytes)
+    }
+
+    /// Whether a GPU that has started could work straight on a window, once that is [pinned](Self::pin).
+    pub fn can_pin(&self) -> bool {
+        self.placement.started_gpus().is_some_and(|gpus| gpus.devices().iter().any(|device| device.can_pin()))
+    }
+
+    /// Pins `window` for the GPUs that have started. That takes milliseconds, once for each buffer of the ring.
+    pub fn pin(&self, window: &Window) {
+        if let Some((gpus, buffer)) = self.placement.started_gpus().zip(window.buffer()) {
+            gpus.devices().iter().for_each(|device| device.pin(buffer));
+        }
+    }
+
+    fn host<'a>(&'a self, check: Check, tell: &'a (dyn Fn(Event) + Sync)) -> Host<'a> {
+        Host { workers: &self.workers, simd: self.simd, check, sampler: &self.sampler, tell }
+    }
+
+    /// While a GPU starts or compiles, the CPU works through the batch from its front. The GPU gets what is left.
+    fn run_once<B: Batch>(
+        &self,
+        batch: &B,
+        results: &mut [B::Unit],
+        options: RunOptions,
+    ) -> Result<(), Error> {
         let tell = &|event: Event| {
             if options.reports_progress || !matches!(event, Event::Computed { .. }) {
                 self.tell(event);
             }
         };
-        if let Some(gpus) = self.placement.choose(self.cpu_seconds(&job.hash_calls(), items.len())) {
-            let host = Host { workers: &self.workers, check, sampler: &self.sampler, tell };
-            return gpus.run(job, items, host).map_err(|cause| self.placement.gpus_failed(gpus, cause));
+        let host = self.host(if options.always_twice { Check::Twice } else { self.check }, tell);
+        let (placement, count, mut done) = (&self.placement, batch.count(), 0);
+        let item_seconds = self.cpu_seconds(&batch.job().hash_calls(), 1);
+        let meanwhile = (MEANWHILE_SECONDS / item_seconds).ceil() as usize;
+
+        while done < count {
+            let (rest, results) = (batch.part(done..count), &mut results[done * batch.units()..]);
+            let for_cpu = match placement.choose(item_seconds * rest.count() as f64) {
+                Choice::Cpu => rest.count(),
+                Choice::CpuMeanwhile => meanwhile.min(rest.count()),
+                Choice::Gpus(gpus) => {
+                    let ran = gpus.run(&rest, results, done, placement.waits_for_kernels, host);
+                    if ran.map_err(|cause| placement.gpus_failed(gpus, cause))? == Outcome::Computed {
+                        placement.announce_use_of(gpus);
+                        return Ok(());
+                    }
+                    meanwhile.min(rest.count())
+                }
+            };
+            on_cpu(&rest, &mut results[..for_cpu * batch.units()], host).map_err(device_error)?;
+            done += for_cpu;
         }
-        let simd = self.simd;
-        let outputs = self.workers.map(items.len(), |i| {
-            let output = job.on_cpu(items[i], simd);
-            tell(Event::Computed { items: job.units_per_item() });
-            output
-        });
-        if check == Check::Twice && self.workers.map(items.len(), |i| job.on_cpu(items[i], simd)) != outputs {
-            return Err(device_error("the CPU gave two different results for the same input"));
-        }
-        Ok(outputs)
+        Ok(())
     }
 
     /// Roughly what the workers would take over `count` items of these `calls`.
     fn cpu_seconds(&self, calls: &HashCalls, count: usize) -> f64 {
-        calls.typical_cpu_seconds() * count as f64 / self.workers.threads() as f64
+        calls.typical_cpu_seconds() * count as f64
+            / (self.workers.threads() as f64 * self.simd.typical_gain())
     }
+}
+
+/// Computes as many of the first items of `batch` as there is room for in `results`.
+fn on_cpu<B: Batch>(batch: &B, results: &mut [B::Unit], host: Host) -> Result<(), DeviceError> {
+    let compute = |item, result: &mut [B::Unit]| {
+        batch.on_cpu(item, host.simd, result)?;
+        if host.check == Check::Twice && !batch.agrees(item, result, &batch.afresh(item, host.simd)?)? {
+            return Err(DeviceError::new("the CPU gave two different results for the same input"));
+        }
+        (host.tell)(Event::Computed { items: batch.job().units_per_item() });
+        Ok(())
+    };
+    host.workers.map_rows(results, batch.units(), compute).into_iter().collect()
 }
 
 impl Executor for Runtime {
@@ -221,17 +296,13 @@ impl Executor for Runtime {
         items: &[&J::Item<'_>],
         options: RunOptions,
     ) -> Result<Vec<J::Output>, Error> {
-        if items.is_empty() {
-            return Ok(Vec::new());
-        }
-        self.with_fallback(|| self.run_once(job, items, options))
+        let batch = Values { job, items };
+        let mut results = batch.room(&self.workers);
+        self.with_fallback(|| self.run_once(&batch, &mut results, options)).map(|()| results)
     }
 
     fn expect_work(&self, calls: &HashCalls, count: usize) {
-        let cpu_seconds = self.cpu_seconds(calls, count);
-        if cpu_seconds > GPU_START_SECONDS {
-            self.placement.choose(cpu_seconds);
-        }
+        self.placement.expect(self.cpu_seconds(calls, count));
     }
 
     fn brief_work(&self) -> u64 {

@@ -1,14 +1,15 @@
 //! Expanding seeds, as a job that any backend runs.
 
-use super::{Expand, Seeds, gpu};
+use super::{Expand, gpu};
+use crate::Wiped;
 use crate::cost::HashCalls;
 use crate::gpu::{DeviceInfo, Plan, Settings, Tuning};
-use crate::job::{Job, Operation};
+use crate::job::{FlatJob, Job, Operation};
 use crate::simd::Simd;
 
 impl Job for Expand {
     type Item<'a> = &'a [u8];
-    type Output = Seeds;
+    type Output = Wiped;
 
     fn identity(&self) -> (&'static str, Operation) {
         (self.kind.name, Operation::Expand)
@@ -22,15 +23,13 @@ impl Job for Expand {
         self.height == Self::TALL
     }
 
-    fn on_cpu(&self, seed: &&[u8], _: Simd) -> Seeds {
-        (0..self.height).fold(Seeds::of(seed), |parents, _| {
-            let mut children = Seeds::zeros(2 * parents.bytes().len());
-            (self.kind.suite.children)(parents.bytes(), &mut children.0);
-            children
-        })
+    fn on_cpu(&self, seed: &&[u8], simd: Simd) -> Wiped {
+        let mut leaves = Wiped::zeros(self.result_bytes());
+        self.on_cpu_into(seed, simd, &mut leaves);
+        leaves
     }
 
-    fn is_refusal(&self, _: &&[u8], _: &Seeds) -> bool {
+    fn is_refusal(&self, _: &&[u8], _: &Wiped) -> bool {
         false
     }
 
@@ -60,7 +59,32 @@ impl Job for Expand {
         bytemuck::cast_slice_mut(row).copy_from_slice(seed);
     }
 
-    fn read_results(&self, _: &[&&[u8]], rows: &[u32]) -> Vec<Seeds> {
-        bytemuck::cast_slice(rows).chunks(self.result_bytes()).map(Seeds::of).collect()
+    fn read_results(&self, _: &[&&[u8]], rows: &[u32]) -> Vec<Wiped> {
+        bytemuck::cast_slice(rows).chunks(self.result_bytes()).map(Wiped::of).collect()
+    }
+}
+
+impl FlatJob for Expand {
+    fn item_bytes(&self) -> usize {
+        self.kind.suite.seed_bytes
+    }
+
+    fn result_bytes(&self) -> usize {
+        self.kind.suite.seed_bytes << self.height
+    }
+
+    /// Each level replaces the one above it, from right to left so that no parent is overwritten before its turn.
+    fn on_cpu_into(&self, seed: &[u8], simd: Simd, leaves: &mut [u8]) {
+        const AT_ONCE_BYTES: usize = 4096;
+        let mut parents = [0; AT_ONCE_BYTES];
+        leaves[..seed.len()].copy_from_slice(seed);
+        for level_bytes in (0..self.height).map(|level| seed.len() << level) {
+            let parents = &mut parents[..level_bytes.min(AT_ONCE_BYTES)];
+            for at in (0..level_bytes).step_by(AT_ONCE_BYTES).rev() {
+                parents.copy_from_slice(&leaves[at..][..parents.len()]);
+                (self.kind.suite.children)(simd, parents, &mut leaves[2 * at..][..2 * parents.len()]);
+            }
+        }
+        crate::wipe(&mut parents);
     }
 }

@@ -9,7 +9,7 @@ mod job;
 mod subtree;
 pub mod suite;
 
-pub use self::expand::{Expand, Seeds};
+pub use self::expand::Expand;
 pub use self::subtree::Subtree;
 pub use self::suite::{GgmKind, Suite};
 

@@ -3,6 +3,7 @@
 use zeroize::Zeroizing;
 
 use super::Suite;
+use crate::simd::Simd;
 
 /// A node, and how far below it the leaves are.
 #[derive(Clone)]
@@ -36,7 +37,7 @@ impl Subtree {
     /// The subtree's left and right halves. It must not be a leaf.
     pub fn halves(&self) -> [Self; 2] {
         let (length, mut both) = (self.suite.seed_bytes, Zeroizing::new([0; 64]));
-        (self.suite.children)(self.seed(), &mut both[..2 * length]);
+        (self.suite.children)(Simd::NONE, self.seed(), &mut both[..2 * length]);
         [0, length].map(|at| Self::new(self.suite, &both[at..at + length], self.height - 1))
     }
 

@@ -6,7 +6,8 @@ use sha3::{Digest, Sha3_256};
 
 use crate::cost::HashCalls;
 use crate::gpu::{INT64, KECCAK_UNROLL, Knob};
-use crate::primitive::{chacha20, keccak, spongent};
+use crate::primitive::{chacha20, keccak, spongent, write_parts};
+use crate::simd::Simd;
 
 /// A row of the catalogue.
 #[derive(Debug)]
@@ -23,7 +24,7 @@ pub struct Suite {
     /// The bytes of a seed, and so of every node.
     pub seed_bytes: usize,
     /// From parents side by side, fills in twice as many children.
-    pub children: fn(&[u8], &mut [u8]),
+    pub children: fn(Simd, &[u8], &mut [u8]),
     /// The hash calls for both children of a seed. A tree has as many such pairs as leaves, less one.
     pub calls: fn() -> HashCalls,
     /// The suite's kernel file, without the extension.
@@ -74,7 +75,13 @@ pub static CHACHA20: Suite = Suite {
     is_bit_sliced: false,
 };
 
-fn sha3_children(parents: &[u8], children: &mut [u8]) {
+fn sha3_children(simd: Simd, parents: &[u8], children: &mut [u8]) {
+    if simd.bits() > 0 {
+        let (parents, children) = (parents.as_chunks::<32>().0, children.as_chunks_mut::<32>().0);
+        return keccak::hash_each(simd, keccak::Sponge::SHA3_256, 33, children, |i, _, message| {
+            write_parts(message, &[&[i as u8 % 2], &parents[i / 2]]);
+        });
+    }
     for (parent, both) in parents.chunks(32).zip(children.chunks_mut(64)) {
         for (side, child) in (0..).zip(both.chunks_mut(32)) {
             child.copy_from_slice(&Sha3_256::new().chain_update([side]).chain_update(parent).finalize());
@@ -82,18 +89,16 @@ fn sha3_children(parents: &[u8], children: &mut [u8]) {
     }
 }
 
-fn spongent_children(parents: &[u8], children: &mut [u8]) {
+fn spongent_children(simd: Simd, parents: &[u8], children: &mut [u8]) {
     let parents = parents.as_chunks::<{ spongent::DIGEST_BYTES }>().0.chunks(spongent::LANES / 2);
     for (parents, children) in parents.zip(children.as_chunks_mut().0.chunks_mut(spongent::LANES)) {
         let byte = |lane: usize, at| if at == 0 { lane as u8 % 2 } else { parents[lane / 2][at - 1] };
-        spongent::hash_each(children, 1 + spongent::DIGEST_BYTES, byte);
+        spongent::hash_each(simd, children, 1 + spongent::DIGEST_BYTES, byte);
     }
 }
 
-fn chacha20_children(parents: &[u8], children: &mut [u8]) {
-    for (parent, both) in parents.as_chunks().0.iter().zip(children.chunks_mut(64)) {
-        both.copy_from_slice(&chacha20::block(parent));
-    }
+fn chacha20_children(simd: Simd, parents: &[u8], children: &mut [u8]) {
+    chacha20::block_each(simd, parents.as_chunks().0, children.as_chunks_mut().0);
 }
 
 impl PartialEq for GgmKind {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
-use super::{BufferId, Features, Kernel, Plan};
+use super::{BufferId, DeviceMemory, Features, HostBuffer, Kernel, Plan, Sink, Source};
 
 /// A device is missing, failed, or gave a wrong answer.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -165,9 +165,42 @@ pub trait Device: Send + Sync {
     /// Gives back the memory that it holds for streams to come.
     fn free_idle_memory(&self) {}
 
+    /// Whether [`pin`](Self::pin) does anything.
+    fn can_pin(&self) -> bool {
+        false
+    }
+
+    /// Tries to make it so that it [reaches](Self::reaches) `buffer`.
+    fn pin(&self, _buffer: &HostBuffer) {}
+
+    /// Whether its streams can be [lent](Stream::run_lent) this `memory`.
+    fn reaches(&self, _memory: Source) -> bool {
+        false
+    }
+
+    /// So many `bytes` of its memory, which start as zeros and are wiped when dropped.
+    fn allocate(&self, _bytes: usize) -> Result<Box<dyn DeviceMemory>, DeviceError> {
+        Err(no_memory_to_lend(self.info()))
+    }
+
+    /// Memory on it that something else has allocated, and will free.
+    ///
+    /// # Safety
+    ///
+    /// So many `bytes` at `address` must stay allocated while the result lives.
+    #[expect(unsafe_code, reason = "the boundary with other users of the driver")]
+    unsafe fn adopt(&self, _address: u64, _bytes: usize) -> Result<Box<dyn DeviceMemory>, DeviceError> {
+        Err(no_memory_to_lend(self.info()))
+    }
+
     /// Reserves a queue, and memory for `largest` or for any plan whose buffers are each no larger.
     /// Dropping the stream wipes the secret ones.
     fn open_stream(&self, largest: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError>;
+}
+
+fn no_memory_to_lend(device: &DeviceInfo) -> DeviceError {
+    DeviceError::new(format!("buffers on a device require CUDA, and this is {device}"))
+        .of_kind(DeviceErrorKind::Unsupported)
 }
 
 /// Whether a run moves data between host and device.
@@ -193,6 +226,17 @@ pub trait Stream: Send {
     /// Waits for what was started.
     fn wait(&mut self) -> Result<(), DeviceError>;
 
+    /// As `start` with copies and then `wait`, but the items come straight from the caller's memory, or the results go
+    /// straight there, or both. The device must [reach](Device::reaches) it, and in `plan` such a buffer is scratch.
+    fn run_lent(
+        &mut self,
+        _plan: &Plan,
+        _items: Option<Source>,
+        _results: Option<Sink>,
+    ) -> Result<(), DeviceError> {
+        unreachable!("nothing is lent to a device that reaches nothing")
+    }
+
     /// Runs the launches one by one, on whatever the last run left, and gives the time of each.
     fn time_launches(&mut self, plan: &Plan) -> Result<Vec<Duration>, DeviceError>;
 }
@@ -205,7 +249,7 @@ impl Plan {
         self.check_completion(stream.output(Self::COUNTERS)?)
     }
 
-    /// Fails unless every block of every launch reported that it ran to its end.
+    /// Fails unless every block of every launch reported that it ran to its end, and any second pass agreed.
     pub fn check_completion(&self, counters: &[u32]) -> Result<(), DeviceError> {
         for (index, launch) in self.launches.iter().enumerate() {
             if counters[index] & Self::CUT_SHORT != 0 {
@@ -219,6 +263,9 @@ impl Plan {
                     "the driver leaves gaps in the subgroups of kernel {}; run it with --knob shuffles=0",
                     launch.kernel.name
                 )));
+            }
+            if counters[index] == launch.blocks | Self::DIFFERS && launch.blocks < Self::DIFFERS {
+                return Err(DeviceError::new("it gave two different results for the same input"));
             }
             if counters[index] != launch.blocks {
                 return Err(DeviceError::new(format!(

@@ -6,14 +6,16 @@ mod device;
 mod features;
 mod fold;
 mod knobs;
+mod memory;
 mod plan;
 mod rate_kernels;
 mod rows;
+mod second_pass;
 mod send;
 mod source;
 mod tuning;
 
-pub(crate) use self::send::send;
+pub use self::send::send;
 pub use cache::{CacheEntry, KernelStore};
 pub use compiled::{Compiled, with_deep_stack};
 pub use device::{
@@ -27,9 +29,11 @@ pub use knobs::{
     CHUNK, CONSTANT_MEMORY, GRAPH, INT64, KECCAK_UNROLL, Knob, KnobError, MIXED_ADDS, PADDING, SHARED_KNOBS,
     SHUFFLES, STREAMS, Settings, TURNS,
 };
+pub use memory::{DeviceMemory, DeviceSlice, HostBuffer, Sink, Source};
 pub use plan::{Buffer, BufferId, Kernel, Launch, LaunchId, Plan, Role};
 pub use rate_kernels::{memory_kernel, rate_kernels, time_kernel};
 pub use rows::SHARED_BYTES;
 pub(crate) use rows::copy_rows;
+pub use second_pass::{rotation, second_pass_kernels};
 pub use source::source_files;
 pub use tuning::{Group, Method, Tuning};

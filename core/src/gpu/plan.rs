@@ -110,6 +110,8 @@ impl Plan {
     pub const CUT_SHORT: u32 = 1 << 31;
     /// The bit of a completion counter that a thread sets if the driver left gaps in its block's warps.
     pub const SPARSE_WARPS: u32 = 1 << 30;
+    /// The bit of a completion counter that a thread sets if a [second pass](Self::doubled) gave another result.
+    pub const DIFFERS: u32 = 1 << 29;
     /// A row for each item.
     pub const ITEMS: BufferId = BufferId(1);
     /// A row for each item's result.

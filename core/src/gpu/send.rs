@@ -1,7 +1,7 @@
 //! Copying what only a device will read.
 
 /// As `copy_from_slice`, but past the caches: a plain store would first fetch from memory the line that it replaces.
-pub(crate) fn send(from: &[u8], to: &mut [u8]) {
+pub fn send(from: &[u8], to: &mut [u8]) {
     #[cfg(target_arch = "x86_64")]
     stream_lines(from, to);
     #[cfg(not(target_arch = "x86_64"))]

@@ -25,7 +25,7 @@ pub trait Executor: Sync {
         self.run_with(job, items, RunOptions::REQUESTED)
     }
 
-    /// Announces `count` items of these `calls`, so that a GPU which they will need can help to prepare for them.
+    /// Announces `count` items of these `calls`, so that a GPU which they are worth is started in good time.
     fn expect_work(&self, calls: &HashCalls, count: usize);
 
     /// The [work](crate::gpu::Launch::work) that fills the devices in use, and takes them half a second or less.

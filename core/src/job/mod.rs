@@ -6,7 +6,7 @@ mod target;
 
 pub use self::executor::{Executor, RunOptions};
 pub use self::operation::Operation;
-pub use self::target::Target;
+pub use self::target::{PlanOptions, Target};
 use crate::cost::HashCalls;
 use crate::gpu::{DeviceInfo, Plan, Settings, Tuning};
 use crate::simd::Simd;
@@ -35,9 +35,14 @@ pub trait Job: Sync {
     /// The answer, from the CPU, in any of these `simd` that the job has a use for.
     fn on_cpu(&self, item: &Self::Item<'_>, simd: Simd) -> Self::Output;
 
+    /// As [`on_cpu`](Self::on_cpu), but using nothing that an earlier batch gave, so that it can judge a GPU.
+    fn afresh(&self, item: &Self::Item<'_>, simd: Simd) -> Self::Output {
+        self.on_cpu(item, simd)
+    }
+
     /// The right answer, by the plainest way.
     fn reference(&self, item: &Self::Item<'_>) -> Self::Output {
-        self.on_cpu(item, Simd::NONE)
+        self.afresh(item, Simd::NONE)
     }
 
     /// Whether `output` blames the user's input, as a device fault would too. Such a result is checked again.
@@ -69,4 +74,17 @@ pub trait Job: Sync {
 
     /// Reads the rows of [`Plan::RESULTS`] that belong to `items`: up to two mebibytes of them at a time.
     fn read_results(&self, items: &[&Self::Item<'_>], rows: &[u32]) -> Vec<Self::Output>;
+}
+
+/// A job whose items and results are their rows of [`Plan::ITEMS`] and [`Plan::RESULTS`] byte for byte, so that a batch
+/// is two flat buffers. None of its results is a [refusal](Job::is_refusal).
+pub trait FlatJob: Job {
+    /// The bytes of an item.
+    fn item_bytes(&self) -> usize;
+
+    /// The bytes of an item's result.
+    fn result_bytes(&self) -> usize;
+
+    /// As [`on_cpu`](Job::on_cpu), from one row into another.
+    fn on_cpu_into(&self, item: &[u8], simd: Simd, result: &mut [u8]);
 }

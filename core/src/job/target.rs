@@ -1,7 +1,32 @@
 //! A device with the settings for one batch, and a chunk size that fits it.
 
 use super::Job;
-use crate::gpu::{CHUNK, Device, DeviceError, DeviceErrorKind, Limits, Plan, STREAMS, Settings};
+use crate::gpu::{CHUNK, Device, DeviceError, DeviceErrorKind, Limits, Plan, Role, STREAMS, Settings};
+
+/// What is made of a job's own plans.
+#[derive(Clone, Copy, Default)]
+pub struct PlanOptions {
+    /// Whether each has a [second pass](Plan::doubled).
+    pub is_doubled: bool,
+    /// Whether the items are [lent](crate::gpu::Stream::run_lent), so that a stream needs no host memory for them.
+    pub lends_items: bool,
+    /// Whether the room for the results is lent.
+    pub lends_results: bool,
+}
+
+impl PlanOptions {
+    /// The plan for a chunk of `count` items of `job`.
+    pub fn plan(self, job: &impl Job, count: usize, settings: &Settings) -> Plan {
+        let single = |count| job.plan(count, settings);
+        let mut plan = if self.is_doubled { Plan::doubled(count, single) } else { single(count) };
+        for (buffer, is_lent) in [(Plan::ITEMS, self.lends_items), (Plan::RESULTS, self.lends_results)] {
+            if is_lent {
+                plan.buffers[buffer.0].role = Role::Scratch;
+            }
+        }
+        plan
+    }
+}
 
 /// Where and how a batch runs.
 pub struct Target<'a> {
@@ -9,6 +34,8 @@ pub struct Target<'a> {
     pub device: &'a dyn Device,
     /// A value for each of the job's knobs.
     pub settings: Settings,
+    /// What is made of the job's plans.
+    pub options: PlanOptions,
     /// The most items in a chunk.
     pub chunk: usize,
     /// The most chunks in flight.
@@ -25,21 +52,22 @@ impl<'a> Target<'a> {
         device: &'a dyn Device,
         overrides: &Settings,
     ) -> Result<Self, DeviceError> {
-        Self::within(job, count, device, overrides, usize::MAX)
+        Self::within(job, count, device, overrides, PlanOptions::default(), usize::MAX)
     }
 
-    /// As [`new`](Self::new), in no more than so many bytes of the device's memory.
+    /// As [`new`](Self::new), with these `options` and in no more than so many bytes of the device's memory.
     pub fn within(
         job: &impl Job,
         count: usize,
         device: &'a dyn Device,
         overrides: &Settings,
+        options: PlanOptions,
         memory_bytes: usize,
     ) -> Result<Self, DeviceError> {
         let info = device.info();
         let limits =
             Limits { memory_bytes: memory_bytes.min(info.limits.memory_bytes), ..info.limits.clone() };
-        Self::fit(job, count, device, overrides, &limits).map_err(|cause| {
+        Self::fit(job, count, device, overrides, options, &limits).map_err(|cause| {
             let error = DeviceError::new(format!("{info} cannot run these settings: {cause}"));
             error.of_kind(DeviceErrorKind::Unsupported)
         })
@@ -52,7 +80,7 @@ impl<'a> Target<'a> {
         device: &'a dyn Device,
         overrides: &Settings,
     ) -> Result<Self, String> {
-        Self::fit(job, count, device, overrides, &device.info().limits)
+        Self::fit(job, count, device, overrides, PlanOptions::default(), &device.info().limits)
     }
 
     /// The device's memory that its chunks in flight take together.
@@ -65,6 +93,7 @@ impl<'a> Target<'a> {
         count: usize,
         device: &'a dyn Device,
         overrides: &Settings,
+        options: PlanOptions,
         limits: &Limits,
     ) -> Result<Self, String> {
         let info = device.info();
@@ -80,7 +109,7 @@ impl<'a> Target<'a> {
         let mut chunk = count.clamp(1, in_whole_waves(settings[&CHUNK] as usize, info.multiprocessors));
         let streams_for = |chunk| count.div_ceil(chunk).clamp(1, settings[&STREAMS] as usize);
         let mut streams = streams_for(chunk);
-        let mut largest = job.plan(chunk, &settings);
+        let mut largest = options.plan(job, chunk, &settings);
         if let Some(cause) = limits.oversized_block(&largest) {
             return Err(cause);
         }
@@ -91,9 +120,9 @@ impl<'a> Target<'a> {
                 (1, _) => streams -= 1,
                 _ => (chunk, streams) = (chunk / 2, streams_for(chunk / 2)),
             }
-            largest = job.plan(chunk, &settings);
+            largest = options.plan(job, chunk, &settings);
         }
-        Ok(Self { device, settings, chunk, streams, largest })
+        Ok(Self { device, settings, options, chunk, streams, largest })
     }
 }
 

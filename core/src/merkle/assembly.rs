@@ -101,9 +101,9 @@ impl Assembly {
         self.given.0.iter().map(Vec::len).sum()
     }
 
-    /// The lowest level that has 2<sup>`height`</sup> roots of subtrees or more, from its start.
+    /// The lowest level that has 2<sup>`height`</sup> roots of subtrees or more.
     pub fn level_to_fold(&self, height: u32) -> Option<u32> {
-        let is_full = |nodes: &[Placed]| nodes.len() >> height > 0 && nodes[0].0 == 0;
+        let is_full = |nodes: &[Placed]| nodes.len() >> height > 0 && nodes[0].0.trailing_zeros() >= height;
         (1..=MAX_HEIGHT).find(|&level| is_full(&self.given.0[level as usize]))
     }
 
@@ -116,13 +116,14 @@ impl Assembly {
         subtrees: impl FnOnce(&[u8], bool) -> Result<Vec<Folded>, E>,
     ) -> Result<(), E> {
         let (nodes, length) = (&mut self.given.0[level as usize], self.kind.suite.digest_bytes());
-        let count = nodes.len() >> height;
+        let (first, count) = (nodes[0].0 >> height, nodes.len() >> height);
         let mut leaves = Vec::with_capacity((count << height) * length);
         nodes.drain(..count << height).for_each(|node| leaves.extend_from_slice(&node.1[..length]));
         self.has_duplicate_siblings |=
             self.kind.edge == Edge::Duplicate && leaves.chunks(length << height).any(has_duplicate_siblings);
-        let is_wanted = (0..count as u64).any(|index| self.wanted.is_below(level + height, index));
-        for (index, subtree) in (0..).zip(subtrees(&leaves, is_wanted)?) {
+        let is_wanted =
+            (first..first + count as u64).any(|index| self.wanted.is_below(level + height, index));
+        for (index, subtree) in (first..).zip(subtrees(&leaves, is_wanted)?) {
             self.add(level + height, index, &subtree);
         }
         Ok(())

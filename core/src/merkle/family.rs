@@ -1,7 +1,7 @@
 //! Merkle trees as a family of the catalogue.
 
 use super::gpu::knobs::{KNOBS, THREADS};
-use super::{Climbs, Subtrees, TreeKind};
+use super::{Climbs, LeafDigests, Subtrees, TreeKind};
 use crate::family::{Fact, Family, FamilyInfo, JobVisitor};
 use crate::job::Operation;
 
@@ -29,11 +29,15 @@ impl Family for &'static TreeKind {
     }
 
     fn visit_helper_jobs<V: JobVisitor + Copy>(self, visitor: V) -> Vec<V::Output> {
-        vec![
+        let mut visited = vec![
             visitor.visit(&Subtrees { keeps_nodes: true, ..Subtrees::usual(self) }),
             visitor.visit(&Subtrees::pairs(self)),
             visitor.visit(&Climbs::new(self, 1)),
-        ]
+        ];
+        visited.extend(
+            self.takes_any_length().then(|| visitor.visit(&LeafDigests { kind: self, leaf_bytes: None })),
+        );
+        visited
     }
 
     fn unit_bytes(self, _: Operation, _: usize) -> usize {

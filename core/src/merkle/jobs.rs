@@ -7,23 +7,32 @@ use super::gpu::{self, layout};
 use super::{Climbed, Climbs, Digest, Folded, Subtrees, ToClimb, TreeKind, digest_of};
 use crate::cost::HashCalls;
 use crate::gpu::{DeviceInfo, Plan, Settings, Tuning};
-use crate::job::{Job, Operation};
+use crate::job::{FlatJob, Job, Operation};
 use crate::shape::{Tree, fold, heap};
 use crate::simd::Simd;
 
-struct Subtree<'a>(&'a Subtrees, &'a [u8]);
+struct Subtree<'a> {
+    job: &'a Subtrees,
+    leaves: &'a [u8],
+    simd: Simd,
+}
 
 impl Tree for Subtree<'_> {
     type Node = Digest;
-    const SERIAL_LEVELS: usize = 7;
+    const UNSET: Digest = [0; 32];
+    const LEAF_GRAIN: usize = 512;
 
-    fn leaf(&self, index: u32) -> Digest {
-        let Self(job, leaves) = self;
-        job.leaf(&leaves[index as usize * job.row_bytes()..][..job.row_bytes()])
+    fn leaves(&self, first: u32, digests: &mut [Digest]) {
+        let length = self.job.row_bytes();
+        self.job.leaves(
+            self.simd,
+            &self.leaves[first as usize * length..][..digests.len() * length],
+            digests,
+        );
     }
 
-    fn node(&self, _: usize, _: u32, [left, right]: &[Digest; 2]) -> Digest {
-        self.0.kind.suite.node(left, right)
+    fn nodes(&self, _: usize, _: u32, children: &[[Digest; 2]], parents: &mut [Digest]) {
+        self.job.kind.suite.nodes(self.simd, children, parents);
     }
 }
 
@@ -43,12 +52,12 @@ impl Job for Subtrees {
         *self == Self::usual(self.kind)
     }
 
-    fn on_cpu(&self, leaves: &&[u8], _: Simd) -> Folded {
-        let tree = Subtree(self, leaves);
+    fn on_cpu(&self, leaves: &&[u8], simd: Simd) -> Folded {
+        let tree = Subtree { job: self, leaves, simd };
         if !self.keeps_nodes {
             return Folded::bare(fold(&tree, self.height as usize, 0, None));
         }
-        let mut heap = heap(&tree, self.height as usize, Digest::default());
+        let mut heap = heap(&tree, self.height as usize, 0);
         Folded { root: heap[1], nodes: heap.split_off(2) }
     }
 
@@ -82,8 +91,30 @@ impl Job for Subtrees {
         crate::gpu::send(leaves, bytemuck::cast_slice_mut(row));
     }
 
-    fn read_results(&self, items: &[&&[u8]], rows: &[u32]) -> Vec<Folded> {
-        rows.chunks(rows.len() / items.len()).map(|row| layout::read_folded(self, row)).collect()
+    fn read_results(&self, _: &[&&[u8]], rows: &[u32]) -> Vec<Folded> {
+        bytemuck::cast_slice(rows).chunks(self.result_bytes()).map(|row| self.folded(row)).collect()
+    }
+}
+
+/// A result is the root or, if the nodes are kept, a heap whose node 0 is zeros.
+impl FlatJob for Subtrees {
+    fn item_bytes(&self) -> usize {
+        self.row_bytes() << self.height
+    }
+
+    fn result_bytes(&self) -> usize {
+        if self.keeps_nodes { 4 * layout::heap_words(self) } else { self.kind.suite.digest_bytes() }
+    }
+
+    fn on_cpu_into(&self, leaves: &[u8], simd: Simd, result: &mut [u8]) {
+        let Folded { root, nodes } = self.on_cpu(&leaves, simd);
+        let unused = self.keeps_nodes.then_some(Digest::default());
+        for (slot, node) in result
+            .chunks_mut(self.kind.suite.digest_bytes())
+            .zip(unused.into_iter().chain([root]).chain(nodes))
+        {
+            slot.copy_from_slice(&node[..slot.len()]);
+        }
     }
 }
 
@@ -166,15 +197,18 @@ impl Job for Climbs {
 }
 
 /// Fixed bytes that `kind` takes as leaves or digests. In a field, a quarter of the elements are edge cases.
-fn known_bytes(kind: &TreeKind, length: usize) -> Vec<u8> {
-    let mut rng = ChaCha8Rng::seed_from_u64(6962);
-    let drawn = std::iter::repeat_with(|| rng.next_u64());
+pub(super) fn known_bytes(kind: &TreeKind, length: usize) -> Vec<u8> {
+    let (mut rng, mut bytes) = (ChaCha8Rng::seed_from_u64(6962), vec![0; length]);
     let Some(field) = kind.suite.field() else {
-        return drawn.flat_map(u64::to_le_bytes).take(length).collect();
+        rng.fill_bytes(&mut bytes);
+        return bytes;
     };
-    let element = |drawn: u64| match drawn % 4 {
-        0 => field.edge_cases[drawn as usize / 4 % field.edge_cases.len()],
-        _ => drawn % field.modulus,
-    };
-    drawn.flat_map(|drawn| field.bytes_of(element(drawn))).take(length).collect()
+    for slot in bytes.chunks_mut(field.element_bytes) {
+        let element = match rng.next_u64() {
+            drawn if drawn % 4 == 0 => field.edge_cases[drawn as usize / 4 % field.edge_cases.len()],
+            drawn => drawn % field.modulus,
+        };
+        field.write(element, slot);
+    }
+    bytes
 }

@@ -73,13 +73,13 @@ impl TreeKind {
             LeafShape::Digest => self.suite.digest_bytes(),
             LeafShape::Fixed(bytes)
             | LeafShape::Row { usual_bytes: bytes }
-            | LeafShape::Bytes { gpu_bytes: bytes } => bytes,
+            | LeafShape::Bytes { fused_bytes: bytes, .. } => bytes,
         }
     }
 
-    /// Whether a leaf of so many `bytes` is one that only the CPU hashes.
-    pub fn is_cpu_leaf(&self, bytes: usize) -> bool {
-        matches!(self.suite.leaf_shape(), LeafShape::Bytes { gpu_bytes } if gpu_bytes != bytes)
+    /// Whether the leaves of one tree may differ in length.
+    pub fn takes_any_length(&self) -> bool {
+        matches!(self.suite.leaf_shape(), LeafShape::Bytes { .. })
     }
 
     /// What stands in at `level` for the missing sibling of `own`, if anything does.

@@ -111,6 +111,11 @@ impl Spec {
         self.hashed || self.kind.takes_digests()
     }
 
+    /// Whether the leaves may differ in length.
+    pub fn takes_any_length(self) -> bool {
+        !self.hashed && self.kind.takes_any_length()
+    }
+
     /// The digest of a `leaf` that has been checked.
     pub fn leaf_digest(self, leaf: &[u8]) -> Digest {
         if self.hashed { digest_of(leaf) } else { self.kind.suite.leaf(leaf) }

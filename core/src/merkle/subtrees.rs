@@ -2,6 +2,7 @@
 
 use super::{Digest, TreeKind, digest_of};
 use crate::cost::HashCalls;
+use crate::simd::Simd;
 
 /// Folds complete subtrees. An item is the leaves of one, side by side.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,14 +59,23 @@ impl Subtrees {
         self.leaf_bytes.unwrap_or(self.kind.suite.digest_bytes())
     }
 
-    /// The bytes of an item.
-    pub fn item_bytes(&self) -> usize {
-        self.row_bytes() << self.height
+    /// What a `row` of results holds.
+    pub fn folded(&self, row: &[u8]) -> Folded {
+        let mut nodes =
+            row.chunks(self.kind.suite.digest_bytes()).skip(self.keeps_nodes.into()).map(digest_of);
+        Folded { root: nodes.next().expect("a row has a root"), nodes: nodes.collect() }
     }
 
-    /// The digest of one leaf.
-    pub fn leaf(&self, leaf: &[u8]) -> Digest {
-        if self.leaf_bytes.is_some() { self.kind.suite.leaf(leaf) } else { digest_of(leaf) }
+    /// The digest of each of `leaves`, which lie side by side.
+    pub fn leaves(&self, simd: Simd, leaves: &[u8], digests: &mut [Digest]) {
+        let each = leaves.chunks(self.row_bytes());
+        match self.leaf_bytes {
+            Some(_) => self.kind.suite.leaves(simd, &Vec::from_iter(each), digests),
+            None if self.row_bytes() == size_of::<Digest>() => {
+                digests.as_flattened_mut().copy_from_slice(leaves)
+            }
+            None => digests.iter_mut().zip(each).for_each(|(digest, leaf)| *digest = digest_of(leaf)),
+        }
     }
 
     pub(super) fn leaf_calls(&self) -> HashCalls {

@@ -2,8 +2,11 @@
 
 use std::hint::black_box;
 
-use super::descriptor::repeat;
+use fearless_simd::SimdBase;
+
+use super::descriptor::{REPEATED_LANES, repeat_in_lanes};
 use super::{Primitive, Table};
+use crate::simd::{Simd, load, rotate_right, store, to_columns, to_rows, unrolled, with_vectors};
 
 /// A ChaCha20 block.
 pub static BLOCK: Primitive = Primitive {
@@ -14,7 +17,9 @@ pub static BLOCK: Primitive = Primitive {
     node_words: 0,
     wgsl_variant: None,
     tables: || vec![Table::new("CHACHA20_CONSTANTS", constants())],
-    repeat_on_cpu: || repeat([1; 32], |key| *key = black_box(block(key)).as_chunks().0[0]),
+    repeat_on_cpu: || {
+        repeat_in_lanes(|blocks| block_each(Simd::best(), black_box(&[[1; 32]; REPEATED_LANES]), blocks))
+    },
 };
 
 /// The state's first row.
@@ -35,12 +40,51 @@ pub fn block(key: &[u8; 32]) -> [u8; 64] {
     bytemuck::cast::<[_; 16], _>(std::array::from_fn(|i| x[i].wrapping_add(start[i]).to_le_bytes()))
 }
 
-/// On a column or, with a `slant` of 1, on a diagonal.
 #[inline(always)]
 fn quarter_round(x: &mut [u32; 16], column: usize, slant: usize) {
-    let [a, b, c, d] = std::array::from_fn(|row| 4 * row + (column + row * slant) % 4);
-    for (sum, addend, mixed, bits) in [(a, b, d, 16), (c, d, b, 12), (a, b, d, 8), (c, d, b, 7)] {
+    for (sum, addend, mixed, bits) in quarter_round_steps(column, slant) {
         x[sum] = x[sum].wrapping_add(x[addend]);
         x[mixed] = (x[mixed] ^ x[sum]).rotate_left(bits);
     }
+}
+
+/// The words of each step of a quarter round, and its rotation: on a column or, with a `slant` of 1, on a diagonal.
+#[inline(always)]
+fn quarter_round_steps(column: usize, slant: usize) -> [(usize, usize, usize, u32); 4] {
+    let [a, b, c, d] = std::array::from_fn(|row| 4 * row + (column + row * slant) % 4);
+    [(a, b, d, 16), (c, d, b, 12), (a, b, d, 8), (c, d, b, 7)]
+}
+
+/// The [`block`] of each of `keys`.
+pub fn block_each(simd: Simd, keys: &[[u8; 32]], blocks: &mut [[u8; 64]]) {
+    let done =
+        simd.vectors.map_or(0, |vectors| with_vectors!(vectors, token => in_lanes(token, keys, blocks)));
+    for (key, own) in keys[done..].iter().zip(&mut blocks[done..]) {
+        *own = block(key);
+    }
+}
+
+/// Makes the blocks that fill whole vectors, and returns their number.
+#[inline(always)]
+fn in_lanes<S: fearless_simd::Simd>(token: S, keys: &[[u8; 32]], blocks: &mut [[u8; 64]]) -> usize {
+    let (lanes, constants) = (S::u32s::LEN, constants());
+    for (keys, blocks) in keys.chunks_exact(lanes).zip(blocks.chunks_exact_mut(lanes)) {
+        let (mut start, mut rows) = ([S::u32s::splat(token, 0); 16], [S::u32s::splat(token, 0); 8]);
+        unrolled!(i in [0 1 2 3] { start[i] = S::u32s::splat(token, constants[i]); });
+        unrolled!(i in [0 1 2 3 4 5 6 7] { rows[i] = load(token, &keys.as_flattened()[4 * lanes * i..]); });
+        start[4..12].copy_from_slice(&to_columns(rows));
+        let mut x = start;
+        for _ in 0..10 {
+            unrolled!(quarter in [0 1 2 3 4 5 6 7] {
+                unrolled!(step in [0 1 2 3] {
+                    let (sum, addend, mixed, bits) = quarter_round_steps(quarter % 4, quarter / 4)[step];
+                    x[sum] += x[addend];
+                    x[mixed] = rotate_right(x[mixed] ^ x[sum], 32 - bits);
+                });
+            });
+        }
+        unrolled!(i in [0 1 2 3 4 5 6 7 8 9 10 11] { x[i] += start[i]; });
+        store(&to_rows(x), blocks.as_flattened_mut());
+    }
+    keys.len() / lanes * lanes
 }

@@ -70,3 +70,14 @@ pub(super) fn repeat<State: Copy>(state: State, call: impl Fn(&mut State)) -> us
     }
     ROUNDS * black_box(&states).len()
 }
+
+/// How many values [`repeat_in_lanes`] has.
+pub(super) const REPEATED_LANES: usize = 256;
+
+/// As [`repeat`], for a `call` that hashes each of many values.
+pub(super) fn repeat_in_lanes<const N: usize>(call: impl Fn(&mut [[u8; N]])) -> usize {
+    const ROUNDS: usize = 32;
+    let mut values = [[1; N]; REPEATED_LANES];
+    (0..ROUNDS).for_each(|_| call(&mut values));
+    ROUNDS * black_box(&values).len()
+}

@@ -1,9 +1,16 @@
 //! Prime fields and their permutations, as the trees see them.
 
 use super::{Primitive, Table};
+use crate::simd::Simd;
 
 /// The most elements in any permutation's state.
 pub const MAX_WIDTH: usize = 12;
+
+/// The states that [`Permutation::permute_each`] takes.
+pub const PERMUTED_AT_ONCE: usize = 16;
+
+/// Several states of a permutation: for each place in a state, its element in every one.
+pub type Columns = [[u64; PERMUTED_AT_ONCE]];
 
 /// A prime field of at most 64 bits. An element is written as its little-endian bytes, in canonical form.
 #[derive(Debug)]
@@ -35,12 +42,21 @@ pub struct Permutation {
     pub takes_roots: bool,
     /// Permutes `width` canonical elements.
     pub permute: fn(&mut [u64]),
+    /// Does the same to several states in vector lanes. It requires [`has_lanes_in`](Self::has_lanes_in).
+    pub permute_each: fn(Simd, &mut Columns),
     /// The permutation's kernel file, without the extension.
     pub file: &'static str,
     /// The compile-time constants that this file needs, besides `WIDTH`.
     pub constants: &'static [(&'static str, u32)],
     /// The tables that it needs.
     pub tables: fn() -> Vec<Table>,
+}
+
+impl Permutation {
+    /// Whether `simd` is faster at it than the reference.
+    pub fn has_lanes_in(&self, simd: Simd) -> bool {
+        simd.wide_vectors().is_some()
+    }
 }
 
 impl Field {
@@ -59,8 +75,27 @@ impl Field {
         element.to_le_bytes().into_iter().take(self.element_bytes)
     }
 
+    /// Writes `element` into a `slot` of its length.
+    #[inline]
+    pub fn write(&self, element: u64, slot: &mut [u8]) {
+        match slot.first_chunk_mut() {
+            Some(wide) => *wide = element.to_le_bytes(),
+            None => slot.copy_from_slice(&element.to_le_bytes()[..self.element_bytes]),
+        }
+    }
+
     /// Fails unless every element in `bytes` is below p.
     pub fn check_canonical(&self, bytes: &[u8]) -> Result<(), String> {
+        // A search that does not stop early is one that the compiler vectorises.
+        if self.element_bytes == 8
+            && bytes
+                .as_chunks()
+                .0
+                .iter()
+                .fold(true, |all, &own| all & (u64::from_le_bytes(own) < self.modulus))
+        {
+            return Ok(());
+        }
         match self.elements(bytes).position(|element| element >= self.modulus) {
             Some(index) => Err(self.not_canonical(index)),
             None => Ok(()),

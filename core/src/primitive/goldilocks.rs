@@ -35,7 +35,7 @@ pub static MULTIPLICATION: Primitive = Primitive {
 };
 
 /// What 2^64 is congruent to. 2^96 is congruent to −1.
-const EPSILON: u64 = 0xffff_ffff;
+pub(super) const EPSILON: u64 = 0xffff_ffff;
 
 /// Reduces any 128-bit number modulo p.
 #[inline(always)]
@@ -79,19 +79,30 @@ pub fn power7(x: u64) -> u64 {
     multiply(multiply(square, square), multiply(square, x))
 }
 
-/// Each of `x` to the power [`INVERSE_OF_7`], side by side so that their multiplications overlap. In octal that
-/// exponent is ten 1s, a 0, ten 6s and a 7, so the chain builds runs of 1s: `ones_n` has n of them, times 4.
+/// Each of `x` to the power [`INVERSE_OF_7`], side by side so that their multiplications overlap.
 pub fn root7<const N: usize>(x: [u64; N]) -> [u64; N] {
-    let times = |a: [u64; N], b: [u64; N]| std::array::from_fn(|i| multiply(a[i], b[i]));
-    let squared = |a: [u64; N], count| (0..count).fold(a, |a, _| times(a, a));
-    let square = squared(x, 1);
-    let ones_1 = squared(square, 1);
-    let ones_2 = times(squared(ones_1, 3), ones_1);
-    let ones_4 = times(squared(ones_2, 6), ones_2);
-    let ones_8 = times(squared(ones_4, 12), ones_4);
-    let ones_10 = times(squared(ones_8, 6), ones_2);
-    let two_runs = times(squared(ones_10, 31), ones_10);
-    let all_but_7 = squared(times(squared(two_runs, 1), ones_10), 2);
+    root7_by(x, |a, b| std::array::from_fn(|i| multiply(a[i], b[i])))
+}
+
+/// `x` to the power [`INVERSE_OF_7`], where `times` multiplies. In octal that exponent is ten 1s, a 0, ten 6s and a 7,
+/// so the chain builds runs of 1s: `ones_n` has n of them, times 4.
+#[inline(always)]
+pub(super) fn root7_by<T: Copy>(x: T, times: impl Fn(T, T) -> T) -> T {
+    #[inline(always)]
+    fn squared<T: Copy>(mut a: T, count: u32, times: &impl Fn(T, T) -> T) -> T {
+        for _ in 0..count {
+            a = times(a, a);
+        }
+        a
+    }
+    let square = times(x, x);
+    let ones_1 = times(square, square);
+    let ones_2 = times(squared(ones_1, 3, &times), ones_1);
+    let ones_4 = times(squared(ones_2, 6, &times), ones_2);
+    let ones_8 = times(squared(ones_4, 12, &times), ones_4);
+    let ones_10 = times(squared(ones_8, 6, &times), ones_2);
+    let two_runs = times(squared(ones_10, 31, &times), ones_10);
+    let all_but_7 = squared(times(times(two_runs, two_runs), ones_10), 2, &times);
     times(all_but_7, times(times(square, ones_1), x))
 }
 

@@ -8,6 +8,7 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use super::field::whole_state;
 use super::goldilocks::{FIELD, P, add, circulant, multiply, power7};
+use super::goldilocks_simd::{self, Limbs, permute_in_lanes};
 use super::{Permutation, Table};
 
 /// The first row of the matrix's circulant part.
@@ -32,6 +33,7 @@ pub static PERMUTATION: Permutation = Permutation {
     multiplications: 4 * (8 * 12 + 22),
     takes_roots: false,
     permute: |state| permute(whole_state(state)),
+    permute_each: |simd, columns| permute_in_lanes!(simd, columns, state => permute_lanes(state)),
     file: "primitive/poseidon",
     constants: &[],
     tables: || {
@@ -51,6 +53,30 @@ pub fn permute(state: &mut [u64; 12]) {
         state[..boxed].iter_mut().for_each(|x| *x = power7(*x));
         *state = mix(state);
     }
+}
+
+#[inline(always)]
+fn permute_lanes<S: fearless_simd::Simd>(mut state: [Limbs<S>; 12]) -> [Limbs<S>; 12] {
+    static CONSTANTS: LazyLock<[[u64; 12]; 30]> = LazyLock::new(deferred_constants);
+    for (round, constants) in CONSTANTS.iter().enumerate() {
+        if PARTIAL_ROUNDS.contains(&round) {
+            state[0] = state[0].plus(constants[0]).power7();
+            // The matrix makes limbs up to 264 times larger.
+            if round % 2 == 0 {
+                for x in &mut state[1..] {
+                    *x = x.carried();
+                }
+            }
+        } else {
+            for (x, &constant) in state.iter_mut().zip(constants) {
+                *x = x.plus(constant).power7();
+            }
+        }
+        let first = state[0];
+        state = goldilocks_simd::circulant(&MATRIX_ROW, state);
+        state[0] = state[0].plus_multiple(MATRIX_CORNER as i32, first);
+    }
+    state
 }
 
 fn mix(state: &[u64; 12]) -> [u64; 12] {

@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use super::field::whole_state;
 use super::goldilocks::{FIELD, P, add, inverse, multiply, power7, reduce};
+use super::goldilocks_simd::{Limbs, permute_in_lanes};
 use super::{Permutation, Table};
+use crate::simd::unrolled;
 
 const FULL_ROUNDS: usize = 8;
 const PARTIAL_ROUNDS: usize = 22;
@@ -21,15 +23,17 @@ pub struct Poseidon2<const WIDTH: usize> {
     diagonal: [u64; WIDTH],
 }
 
+const DIAGONAL_8: [(i32, u32); 8] = [(-2, 0), (1, 0), (2, 0), (1, 1), (3, 0), (-1, 1), (-3, 0), (-4, 0)];
+#[rustfmt::skip]
+const DIAGONAL_12: [(i32, u32); 12] = [
+    (-2, 0), (1, 0), (2, 0), (1, 1), (3, 0), (4, 0), (-1, 1), (-3, 0), (-4, 0), (1, 2), (-1, 2), (1, 3),
+];
+
 /// Plonky3's `default_goldilocks_poseidon2_8`.
-pub static WIDTH_8: LazyLock<Poseidon2<8>> =
-    LazyLock::new(|| Poseidon2::new([(-2, 0), (1, 0), (2, 0), (1, 1), (3, 0), (-1, 1), (-3, 0), (-4, 0)]));
+pub static WIDTH_8: LazyLock<Poseidon2<8>> = LazyLock::new(|| Poseidon2::new(DIAGONAL_8));
 
 /// Plonky3's `default_goldilocks_poseidon2_12`, which Miden uses.
-#[rustfmt::skip]
-pub static WIDTH_12: LazyLock<Poseidon2<12>> = LazyLock::new(|| Poseidon2::new([
-    (-2, 0), (1, 0), (2, 0), (1, 1), (3, 0), (4, 0), (-1, 1), (-3, 0), (-4, 0), (1, 2), (-1, 2), (1, 3),
-]));
+pub static WIDTH_12: LazyLock<Poseidon2<12>> = LazyLock::new(|| Poseidon2::new(DIAGONAL_12));
 
 /// The descriptor of width 8.
 pub static PERMUTATION_8: Permutation = Permutation {
@@ -38,6 +42,7 @@ pub static PERMUTATION_8: Permutation = Permutation {
     multiplications: 4 * (FULL_ROUNDS * 8 + PARTIAL_ROUNDS),
     takes_roots: false,
     permute: |state| WIDTH_8.permute(whole_state(state)),
+    permute_each: |simd, columns| permute_in_lanes!(simd, columns, state => WIDTH_8.permute_lanes(&DIAGONAL_8, state)),
     file: "primitive/poseidon2",
     constants: &[],
     tables,
@@ -50,6 +55,7 @@ pub static PERMUTATION_12: Permutation = Permutation {
     multiplications: 4 * (FULL_ROUNDS * 12 + PARTIAL_ROUNDS),
     takes_roots: false,
     permute: |state| WIDTH_12.permute(whole_state(state)),
+    permute_each: |simd, columns| permute_in_lanes!(simd, columns, state => WIDTH_12.permute_lanes(&DIAGONAL_12, state)),
     file: "primitive/poseidon2",
     constants: &[],
     tables,
@@ -104,6 +110,74 @@ impl<const WIDTH: usize> Poseidon2<WIDTH> {
         }
         after.iter().for_each(|constants| full_round(state, constants));
     }
+
+    /// `diagonal` is its own, given as a constant so that no multiplication by it is left.
+    #[inline(always)]
+    fn permute_lanes<S: fearless_simd::Simd>(
+        &self,
+        diagonal: &[(i32, u32); WIDTH],
+        mut state: [Limbs<S>; WIDTH],
+    ) -> [Limbs<S>; WIDTH] {
+        mix_outer_lanes(&mut state);
+        for (round, constants) in self.full_constants.iter().enumerate() {
+            if round == FULL_ROUNDS / 2 {
+                for (round, &constant) in self.partial_constants.iter().enumerate() {
+                    // The inner matrix makes limbs up to 16 times larger.
+                    if round % 5 == 0 {
+                        for x in &mut state[1..] {
+                            *x = x.carried();
+                        }
+                    }
+                    partial_round_lanes(diagonal, constant, &mut state);
+                }
+            }
+            for (x, &constant) in state.iter_mut().zip(constants) {
+                *x = x.plus(constant).power7();
+            }
+            mix_outer_lanes(&mut state);
+        }
+        state
+    }
+}
+
+#[inline(always)]
+fn partial_round_lanes<S: fearless_simd::Simd, const WIDTH: usize>(
+    diagonal: &[(i32, u32); WIDTH],
+    constant: u64,
+    state: &mut [Limbs<S>; WIDTH],
+) {
+    state[0] = state[0].plus(constant).power7();
+    // The S-box comes last in the sum, which need not wait for it until then.
+    let mut sum = state[WIDTH - 1];
+    for &x in state[..WIDTH - 1].iter().rev() {
+        sum = sum + x;
+    }
+    unrolled!(i in [0 1 2 3 4 5 6 7 8 9 10 11] {
+        if let Some(&(numerator, halvings)) = diagonal.get(i) {
+            state[i] = sum.plus_multiple(numerator, state[i].halved(halvings));
+        }
+    });
+}
+
+/// As [`mix_outer`].
+#[inline(always)]
+fn mix_outer_lanes<S: fearless_simd::Simd, const WIDTH: usize>(state: &mut [Limbs<S>; WIDTH]) {
+    let blocks = state.as_chunks_mut::<4>().0;
+    for block in &mut *blocks {
+        let [a, b, c, d] = *block;
+        let (left, right) = (a + b, c + d);
+        let (all_and_b, all_and_d) = (left + right + b, left + right + d);
+        *block = [all_and_b + left, all_and_b + c + c, all_and_d + right, all_and_d + a + a];
+    }
+    unrolled!(i in [0 1 2 3] {
+        let mut sum = blocks[0][i];
+        for block in &blocks[1..] {
+            sum = sum + block[i];
+        }
+        for block in &mut *blocks {
+            block[i] = block[i] + sum;
+        }
+    });
 }
 
 /// Each block of four goes through the small matrix, and then gets the sum of all the blocks added.

@@ -6,6 +6,7 @@ use shake::{ExtendableOutput, Shake256, Update, XofReader};
 
 use super::field::whole_state;
 use super::goldilocks::{FIELD, P, ROOT7_MULTIPLICATIONS, add, circulant, power7, reduce, root7};
+use super::goldilocks_simd::{self, Limbs, permute_in_lanes};
 use super::{Permutation, Table};
 
 /// The first row of the circulant matrix.
@@ -29,6 +30,7 @@ pub static PERMUTATION: Permutation = Permutation {
     multiplications: 7 * 12 * (4 + ROOT7_MULTIPLICATIONS),
     takes_roots: true,
     permute: |state| permute(whole_state(state)),
+    permute_each: |simd, columns| permute_in_lanes!(simd, columns, state => permute_lanes(state)),
     file: "primitive/rpo",
     constants: &[],
     tables: || {
@@ -46,4 +48,17 @@ pub fn permute(state: &mut [u64; 12]) {
         let sum = std::array::from_fn(|i| add(mixed[i], constants[i]));
         *state = if half % 2 == 0 { sum.map(power7) } else { root7(sum) };
     }
+}
+
+#[inline(always)]
+fn permute_lanes<S: fearless_simd::Simd>(mut state: [Limbs<S>; 12]) -> [Limbs<S>; 12] {
+    /// As many roots as fit in registers together.
+    const AT_ONCE: usize = 4;
+    for (half, constants) in ROUND_CONSTANTS.iter().enumerate() {
+        state = goldilocks_simd::circulant(&MATRIX_ROW, state);
+        for (part, constants) in state.chunks_exact_mut(AT_ONCE).zip(constants.chunks_exact(AT_ONCE)) {
+            goldilocks_simd::box_each::<S, AT_ONCE>(part, constants, half % 2 == 1);
+        }
+    }
+    state
 }

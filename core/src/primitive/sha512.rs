@@ -1,11 +1,11 @@
 //! SHA-512 (FIPS 180-4), resumed after a first block that many hashes share.
 
-use std::hint::black_box;
-
 use sha2::block_api::compress512;
 
-use super::descriptor::repeat;
+use super::descriptor::repeat_in_lanes;
+use super::sha2_simd::{self, Constants, Messages};
 use super::{Primitive, Table, WgslVariant};
+use crate::simd::{Simd, with_vectors};
 
 /// FIPS 180-4 section 5.3.5: the fractional parts of the square roots of the first 8 primes.
 #[rustfmt::skip]
@@ -53,7 +53,11 @@ pub static COMPRESSION: Primitive = Primitive {
             Table::new("SHA512_ROUND_CONSTANTS", ROUND_CONSTANTS),
         ]
     },
-    repeat_on_cpu: || repeat([1; 8], |state| compress512(state, black_box(&[[1; 128]]))),
+    repeat_on_cpu: || {
+        repeat_in_lanes(|values: &mut [[u8; 64]]| {
+            hash_each(Simd::best(), None, 64, values, |_, value, message| message.copy_from_slice(value));
+        })
+    },
 };
 
 /// The state after one block.
@@ -76,5 +80,40 @@ impl Midstate {
         compress512(&mut state, super::pad_after_one_block(&mut [[0; 128]; BLOCKS], parts));
         let digest = state.map(u64::to_be_bytes);
         std::array::from_fn(|i| digest.as_flattened()[i])
+    }
+}
+
+/// As [`sha256::hash_each`](super::sha256::hash_each), for at most 367 bytes.
+#[inline(always)]
+pub fn hash_each<const N: usize>(
+    simd: Simd,
+    midstate: Option<&Midstate>,
+    length: usize,
+    values: &mut [[u8; N]],
+    write: impl Fn(usize, &[u8; N], &mut [u8]),
+) {
+    let (start, earlier) = midstate.map_or((&INITIAL_STATE, 0), |midstate| (&midstate.0, 128));
+    sha2_simd::hash_short::<128, N>((earlier, length), values, write, |bytes, bytes_each, digests| {
+        finish_each(simd, Messages { start, bytes, bytes_each, common_end: None }, digests);
+    });
+}
+
+fn finish_each(simd: Simd, messages: Messages<u64>, digests: &mut [u8]) {
+    #[inline(always)]
+    fn in_lanes<S: fearless_simd::Simd>(token: S, messages: Messages<u64>, digests: &mut [u8]) {
+        const CONSTANTS: Constants<u64> = Constants {
+            rounds: &ROUND_CONSTANTS,
+            big_sigmas: [[28, 34, 39], [14, 18, 41]],
+            small_sigmas: [[1, 8, 7], [19, 61, 6]],
+        };
+        sha2_simd::hash_each::<S, S::u64s>(token, &CONSTANTS, messages, digests);
+    }
+    if let Some(vectors) = simd.wide_vectors() {
+        return with_vectors!(vectors, token => in_lanes(token, messages, digests));
+    }
+    for (message, digest) in messages.bytes.chunks(messages.bytes_each).zip(digests.chunks_mut(64)) {
+        let mut state = *messages.start;
+        compress512(&mut state, message.as_chunks().0);
+        digest.copy_from_slice(state.map(u64::to_be_bytes).as_flattened());
     }
 }

@@ -6,7 +6,9 @@ use shake::{ExtendableOutput, Shake256, Update, XofReader};
 
 use super::field::whole_state;
 use super::goldilocks::{FIELD, P, ROOT7_MULTIPLICATIONS, add, inverse, multiply, power7, root7};
-use super::{Permutation, Table};
+use super::goldilocks_simd::{Limbs, box_each, permute_in_lanes};
+use super::{Columns, Permutation, Table};
+use crate::simd::Simd;
 
 /// The constants of one of the two teaching permutations.
 pub struct T3 {
@@ -31,6 +33,7 @@ pub static POSEIDON_PERMUTATION: Permutation = Permutation {
     multiplications: 64 * (3 * 4 + 9),
     takes_roots: false,
     permute: |state| POSEIDON.permute(whole_state(state)),
+    permute_each: |simd, columns| POSEIDON.permute_each(simd, columns),
     file: "primitive/t3",
     constants: &[("RESCUE", 0)],
     tables,
@@ -43,6 +46,7 @@ pub static RESCUE_PERMUTATION: Permutation = Permutation {
     multiplications: 32 * 3 * (4 + ROOT7_MULTIPLICATIONS) + 64 * 9,
     takes_roots: true,
     permute: |state| RESCUE.permute(whole_state(state)),
+    permute_each: |simd, columns| RESCUE.permute_each(simd, columns),
     file: "primitive/t3",
     constants: &[("RESCUE", 1)],
     tables,
@@ -75,5 +79,24 @@ impl T3 {
             let boxed = if self.is_rescue && round % 2 == 0 { root7(*state) } else { state.map(power7) };
             *state = [0, 1, 2].map(|i| (0..3).map(|j| multiply(matrix[i + j], boxed[j])).fold(0, add));
         }
+    }
+
+    fn permute_each(&self, simd: Simd, columns: &mut Columns) {
+        permute_in_lanes!(simd, columns, state => self.permute_lanes(state));
+    }
+
+    #[inline(always)]
+    fn permute_lanes<S: fearless_simd::Simd>(&self, mut state: [Limbs<S>; 3]) -> [Limbs<S>; 3] {
+        let matrix = &*MATRIX_ENTRIES;
+        for (round, &constant) in self.constants.iter().enumerate() {
+            box_each::<S, 3>(&mut state, &[constant, 0, 0], self.is_rescue && round % 2 == 0);
+            let [a, b, c] = [state[0].plus(0), state[1].plus(0), state[2].plus(0)];
+            for (i, x) in state.iter_mut().enumerate() {
+                *x = a.times_to_limbs(a.all_like(matrix[i]))
+                    + b.times_to_limbs(b.all_like(matrix[i + 1]))
+                    + c.times_to_limbs(c.all_like(matrix[i + 2]));
+            }
+        }
+        state
     }
 }

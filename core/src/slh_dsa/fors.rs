@@ -23,14 +23,16 @@ impl<S: Suite<N>, const N: usize> Fors<'_, S, N> {
 
 impl<S: Suite<N>, const N: usize> Tree for Fors<'_, S, N> {
     type Node = [u8; N];
-    const SERIAL_LEVELS: usize = 8;
+    const UNSET: [u8; N] = [0; N];
+    const LEAF_GRAIN: usize = 512;
 
-    fn leaf(&self, index: u32) -> [u8; N] {
-        self.suite.f(self.key.fors_tree(0, index), &self.secret(index))
+    fn leaves(&self, first: u32, leaves: &mut [[u8; N]]) {
+        self.suite.prf_each(self.secret_seed, leaves, |i| self.key.fors_prf(first + i as u32));
+        self.suite.f_each(leaves, |i| self.key.fors_tree(0, first + i as u32));
     }
 
-    fn node(&self, level: usize, index: u32, children: &[[u8; N]; 2]) -> [u8; N] {
-        self.suite.h(self.key.fors_tree(level, index), children)
+    fn nodes(&self, level: usize, first: u32, children: &[[[u8; N]; 2]], parents: &mut [[u8; N]]) {
+        self.suite.h_each(children, parents, |i| self.key.fors_tree(level, first + i as u32));
     }
 }
 

@@ -111,8 +111,8 @@ impl Job for SignFors {
     type Output = Signed;
     planned_as!(Operation::Fors, |job| job.0, Work::Fors);
 
-    fn on_cpu(&self, item: &ToSign, _: Simd) -> Signed {
-        super::sign_fors(&self.0.params, item.key, &item.randomizer, &item.digest)
+    fn on_cpu(&self, item: &ToSign, simd: Simd) -> Signed {
+        super::sign_fors(&self.0.params, simd, item.key, &item.randomizer, &item.digest)
     }
 
     fn is_refusal(&self, _: &ToSign, _: &Signed) -> bool {

@@ -114,7 +114,13 @@ pub fn sign(params: &Params, simd: Simd, key: &PrivateKey, randomizer: &Value, d
 }
 
 /// R, the FORS signature and the FORS public key alone, which is what the literature on tuning measures.
-pub fn sign_fors(params: &Params, key: &PrivateKey, randomizer: &Value, digest: &Digest) -> Signed {
+pub fn sign_fors(
+    params: &Params,
+    simd: Simd,
+    key: &PrivateKey,
+    randomizer: &Value,
+    digest: &Digest,
+) -> Signed {
     fn sign_forest<const N: usize>(
         params: &Params,
         suite: &impl Suite<N>,
@@ -126,7 +132,7 @@ pub fn sign_fors(params: &Params, key: &PrivateKey, randomizer: &Value, digest: 
         let root = Value::new(&fors::sign(params, suite, digest, &seed.node(), &mut nodes[1..]));
         Signed { signature: nodes.into_flattened().into(), root }
     }
-    with_suite!(params, Simd::NONE, &key.public.seed, sign_forest(&key.seed, randomizer, digest))
+    with_suite!(params, simd, &key.public.seed, sign_forest(&key.seed, randomizer, digest))
 }
 
 /// Algorithm 20, from line 14: the root that a signature of the right length leads to. The signature is valid

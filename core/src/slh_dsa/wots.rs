@@ -5,17 +5,33 @@ use super::address::KeyAddress;
 use super::params::MAX_LEN;
 use super::suite::Suite;
 
-/// Algorithm 6: the public key, from the end of every chain.
+/// The keys that are made together. The chains of one would leave a quarter of sixteen SIMD lanes idle.
+pub const KEYS_AT_ONCE: usize = 4;
+
+/// Algorithm 6, for neighbouring keys from `first` on: each one's public key, from the end of every chain.
 pub fn pk_gen<const N: usize>(
     params: &Params,
     suite: &impl Suite<N>,
     secret_seed: &[u8; N],
-    key: KeyAddress,
-) -> [u8; N] {
-    let values = &mut [[0; N]; MAX_LEN][..params.chains()];
-    suite.start_chains(key, secret_seed, values);
-    suite.walk_chains(key, values, |_| 0..params.winternitz().steps());
-    suite.t(key.wots_pk(), values)
+    first: KeyAddress,
+    public_keys: &mut [[u8; N]],
+) {
+    // The keys' chains take turns, so that finding a value's key and chain needs no division.
+    let (count, chains) = (public_keys.len(), params.chains());
+    assert!(count.is_power_of_two() && count <= KEYS_AT_ONCE);
+    let key = |i: usize| first.tree.key(first.key_pair + (i & (count - 1)) as u32);
+    let chain = |i: usize| i >> count.trailing_zeros();
+
+    let values = &mut [[0; N]; KEYS_AT_ONCE * MAX_LEN][..count * chains];
+    suite.prf_each(secret_seed, values, |i| key(i).wots_prf(chain(i)));
+    for step in 0..params.winternitz().steps() {
+        suite.f_each(values, |i| key(i).wots_hash(chain(i), step));
+    }
+    for (i, public_key) in public_keys.iter_mut().enumerate() {
+        let ends = &mut [[0; N]; MAX_LEN][..chains];
+        ends.iter_mut().zip(values[i..].iter().step_by(count)).for_each(|(end, value)| *end = *value);
+        *public_key = suite.t(key(i).wots_pk(), ends);
+    }
 }
 
 /// Algorithm 7: each chain is walked as far as its digit.
@@ -29,7 +45,7 @@ pub fn sign<const N: usize>(
 ) {
     let mut digits = [0; MAX_LEN];
     params.winternitz().digits(message, &mut digits);
-    suite.start_chains(key, secret_seed, signature);
+    suite.prf_each(secret_seed, signature, |i| key.wots_prf(i));
     suite.walk_chains(key, signature, |i| 0..digits[i]);
 }
 

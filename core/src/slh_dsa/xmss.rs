@@ -15,14 +15,15 @@ struct Xmss<'a, S, const N: usize> {
 
 impl<S: Suite<N>, const N: usize> Tree for Xmss<'_, S, N> {
     type Node = [u8; N];
-    const SERIAL_LEVELS: usize = 1;
+    const UNSET: [u8; N] = [0; N];
+    const LEAF_GRAIN: usize = wots::KEYS_AT_ONCE;
 
-    fn leaf(&self, index: u32) -> [u8; N] {
-        wots::pk_gen(self.params, self.suite, self.secret_seed, self.address.key(index))
+    fn leaves(&self, first: u32, leaves: &mut [[u8; N]]) {
+        wots::pk_gen(self.params, self.suite, self.secret_seed, self.address.key(first), leaves);
     }
 
-    fn node(&self, level: usize, index: u32, children: &[[u8; N]; 2]) -> [u8; N] {
-        self.suite.h(self.address.node(level, index), children)
+    fn nodes(&self, level: usize, first: u32, children: &[[[u8; N]; 2]], parents: &mut [[u8; N]]) {
+        self.suite.h_each(children, parents, |i| self.address.node(level, first + i as u32));
     }
 }
 
@@ -43,7 +44,7 @@ pub fn heap<const N: usize>(
     secret_seed: &[u8; N],
     address: TreeAddress,
 ) -> Vec<[u8; N]> {
-    crate::shape::heap(&Xmss { params, suite, secret_seed, address }, params.h_prime, [0; N])
+    crate::shape::heap(&Xmss { params, suite, secret_seed, address }, params.h_prime, 0)
 }
 
 /// Algorithm 10. Returns the root, which building the authentication path yields as well.

@@ -18,6 +18,8 @@ pub struct Node {
 }
 
 impl Node {
+    pub(super) const EMPTY: Self = Self { bytes: [0; MAX_N], n: 0 };
+
     /// Copies `bytes`, of which there are at most 64.
     pub fn new(bytes: &[u8]) -> Self {
         let mut node = Self { bytes: [0; MAX_N], n: bytes.len() as u8 };
@@ -37,7 +39,7 @@ impl Node {
 
 impl Default for Node {
     fn default() -> Self {
-        Self::new(&[])
+        Self::EMPTY
     }
 }
 

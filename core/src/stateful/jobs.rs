@@ -10,7 +10,7 @@ use super::{Climb, Layer, Node, SecretTree, Set, Subtrees};
 use crate::cost::HashCalls;
 use crate::gpu::{DeviceInfo, Plan, Settings, Tuning};
 use crate::job::{Job, Operation};
-use crate::shape::{Tree, fold};
+use crate::shape::fold;
 use crate::simd::Simd;
 use crate::tall_tree::TallTrees;
 

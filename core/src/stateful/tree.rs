@@ -19,15 +19,24 @@ pub(super) struct WithSimd<'a>(pub &'a SecretTree, pub Simd);
 
 impl Tree for WithSimd<'_> {
     type Node = Node;
-    const SERIAL_LEVELS: usize = 1;
+    const UNSET: Node = Node::EMPTY;
+    const LEAF_GRAIN: usize = 1;
 
-    fn leaf(&self, index: u32) -> Node {
-        let Self(tree, simd) = *self;
-        tree.suite.leaf(index, tree.chain_values(simd, index, |_| tree.suite.set.steps()))
+    fn leaves(&self, first: u32, leaves: &mut [Node]) {
+        leaves.iter_mut().zip(first..).for_each(|(leaf, index)| *leaf = self.leaf(index));
     }
 
-    fn node(&self, level: usize, index: u32, children: &[Node; 2]) -> Node {
-        self.0.suite.node(level, index, children)
+    fn nodes(&self, level: usize, first: u32, children: &[[Node; 2]], parents: &mut [Node]) {
+        for ((parent, children), index) in parents.iter_mut().zip(children).zip(first..) {
+            *parent = self.0.suite.node(level, index, children);
+        }
+    }
+}
+
+impl WithSimd<'_> {
+    pub fn leaf(&self, index: u32) -> Node {
+        let Self(tree, simd) = *self;
+        tree.suite.leaf(index, tree.chain_values(simd, index, |_| tree.suite.set.steps()))
     }
 }
 

@@ -4,6 +4,7 @@
 //! sees to that. cudarc looks each function up on first use and panics if it is missing, so nothing here but
 //! [`version`] is called before the driver is known to be recent enough.
 
+mod lent;
 mod memory;
 mod queue;
 
@@ -17,6 +18,7 @@ use cudarc::driver::sys::{
 };
 use hashgrove_core::gpu::{DeviceError, DeviceErrorKind, KernelReport, Multiprocessor};
 
+pub use self::lent::{CardBuffer, is_pinned, pin};
 use self::memory::{DeviceMemory, PinnedMemory};
 pub use self::queue::{Call, Event, Graph, Queue};
 use crate::{Card, MachineCode, Version};
@@ -116,6 +118,7 @@ unsafe impl<T> Sync for Handle<*mut T> {}
 
 /// A card's primary context, which is shared with any other user of CUDA in the process.
 pub struct Context {
+    ordinal: usize,
     device: sys::CUdevice,
     handle: Handle<sys::CUcontext>,
 }
@@ -128,7 +131,7 @@ impl Context {
             check(sys::cuDeviceGet(&mut device, card.ordinal as i32))?;
             check(sys::cuDevicePrimaryCtxRetain(&mut context, device))?;
         }
-        Ok(Arc::new(Self { device, handle: Handle(context) }))
+        Ok(Arc::new(Self { ordinal: card.ordinal, device, handle: Handle(context) }))
     }
 
     /// Makes one call in this context, and leaves the thread's own context as it was.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use cudarc::driver::sys::{self, CUevent_flags, CUresult, CUstream_flags};
-use hashgrove_core::gpu::DeviceError;
+use hashgrove_core::gpu::{DeviceError, Sink, Source};
 
 use super::{Context, DeviceMemory, Function, Handle, PinnedMemory};
 
@@ -58,6 +58,11 @@ impl Queue {
         host_words <= self.host.words() && device_words <= self.device.words()
     }
 
+    /// Its words on the host and on the device.
+    pub fn size(&self) -> (usize, usize) {
+        (self.host.words(), self.device.words())
+    }
+
     pub fn address_of(&self, words: &Range<usize>) -> u64 {
         self.device.address_of(words)
     }
@@ -85,6 +90,54 @@ impl Queue {
         // SAFETY: as for `upload`.
         self.context
             .call(|| unsafe { sys::cuMemcpyDtoHAsync_v2(to.cast(), from, 4 * words.len(), self.stream.0) })
+    }
+
+    /// Queues a copy of `items` to some words, then what `work` queues, then a copy of some words to `results`. It waits
+    /// for them whatever fails, since the memory is only lent.
+    pub fn run_between(
+        &mut self,
+        items: Option<(Source, Range<usize>)>,
+        work: impl FnOnce(&mut Self) -> Result<(), DeviceError>,
+        results: Option<(Sink, Range<usize>)>,
+    ) -> Result<(), DeviceError> {
+        /// Waits even when `work` panics.
+        struct Waiting<'a>(&'a mut Queue);
+
+        impl Drop for Waiting<'_> {
+            fn drop(&mut self) {
+                if self.0.is_copying {
+                    _ = self.0.wait();
+                }
+            }
+        }
+
+        self.is_copying = true;
+        let Waiting(queue) = &mut Waiting(self);
+        if let Some((items, words)) = items {
+            assert_eq!(items.bytes(), 4 * words.len());
+            let from = match items {
+                Source::Host(bytes) => bytes.as_ptr().expose_provenance() as u64,
+                Source::Device(slice) => slice.address(),
+            };
+            let to = queue.address_of(&words);
+            // SAFETY: both ranges are of that length, and outlive the wait.
+            let copy = || unsafe { sys::cuMemcpyAsync(to, from, 4 * words.len(), queue.stream.0) };
+            queue.context.call(copy)?;
+        }
+        work(queue)?;
+        if let Some((results, words)) = results {
+            assert_eq!(results.as_source().bytes(), 4 * words.len());
+            let to = match results {
+                Sink::Host(bytes) => bytes.as_mut_ptr().expose_provenance() as u64,
+                Sink::Device(slice) => slice.address(),
+            };
+            let from = queue.address_of(&words);
+            queue.is_copying = true;
+            // SAFETY: as above, and nothing else has the results' memory until then.
+            let copy = || unsafe { sys::cuMemcpyAsync(to, from, 4 * words.len(), queue.stream.0) };
+            queue.context.call(copy)?;
+        }
+        queue.wait()
     }
 
     pub fn zero(&mut self, words: &Range<usize>) -> Result<(), DeviceError> {

@@ -4,14 +4,15 @@
 //! in the opposite order. The two runs must agree.
 
 mod kernel;
+mod memory;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use hashgrove_core::gpu::{
-    BufferId, Compiled, Copies, Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, Plan, Role,
-    Stream,
+    BufferId, Compiled, Copies, Device, DeviceError, DeviceInfo, DeviceMemory, Features, HostBuffer, Kernel,
+    KernelReport, Plan, Role, Sink, Source, Stream,
 };
 use rand::RngExt;
 
@@ -160,6 +161,25 @@ impl Device for HostBuild {
         self.kernel(kernel).map(|_| KernelReport::default())
     }
 
+    fn can_pin(&self) -> bool {
+        true
+    }
+
+    fn pin(&self, buffer: &HostBuffer) {
+        memory::pin(buffer);
+    }
+
+    fn reaches(&self, memory: Source) -> bool {
+        match memory {
+            Source::Host(bytes) => memory::is_pinned(bytes),
+            Source::Device(slice) => slice.device() == (self.info.backend, self.info.ordinal),
+        }
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Box<dyn DeviceMemory>, DeviceError> {
+        Ok(Box::new(memory::Pretended::new(&self.info, bytes)))
+    }
+
     fn open_stream(&self, largest: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError> {
         let host = largest.buffers.iter().map(|buffer| vec![0xdead_beef; buffer.words]).collect();
         Ok(Box::new(HostStream { device: self, host }))
@@ -194,6 +214,33 @@ impl Stream for HostStream<'_> {
             host[..output.len()].copy_from_slice(&output);
         }
         Ok(())
+    }
+
+    fn run_lent(
+        &mut self,
+        plan: &Plan,
+        items: Option<Source>,
+        results: Option<Sink>,
+    ) -> Result<(), DeviceError> {
+        let mut staged = plan.clone();
+        for (buffer, lent, role) in [
+            (Plan::ITEMS, items, Role::Input),
+            (Plan::RESULTS, results.as_ref().map(Sink::as_source), Role::Output),
+        ] {
+            let expected = if lent.is_some() { Role::Scratch } else { role };
+            assert!(
+                plan.buffers[buffer.0].role == expected && lent.is_none_or(|lent| self.device.reaches(lent))
+            );
+            staged.buffers[buffer.0].role = role;
+        }
+        let [item_words, result_words] = [Plan::ITEMS, Plan::RESULTS].map(|buffer| plan.words(buffer));
+        items.map_or(Ok(()), |items| {
+            items.copy_to(bytemuck::cast_slice_mut(&mut self.host[Plan::ITEMS.0][..item_words]))
+        })?;
+        self.start(&staged, Copies::Both)?;
+        results.map_or(Ok(()), |results| {
+            results.copy_from(bytemuck::cast_slice(&self.host[Plan::RESULTS.0][..result_words]))
+        })
     }
 
     fn wait(&mut self) -> Result<(), DeviceError> {

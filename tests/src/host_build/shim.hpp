@@ -145,6 +145,7 @@ inline int __ffs(int x) { return __builtin_ffs(x); }
 inline int __popc(unsigned x) { return __builtin_popcount(x); }
 
 // Only one fiber runs at a time.
+inline unsigned atomicOr(unsigned* word, unsigned bits) { return std::exchange(*word, *word | bits); }
 inline unsigned atomicAdd(unsigned* total, unsigned amount) { return std::exchange(*total, *total + amount); }
 
 #define EXPORT_KERNEL(name) \

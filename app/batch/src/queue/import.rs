@@ -7,7 +7,6 @@ use std::path::{Component, Path};
 use hashgrove::{Engine, Error, ErrorKind, Key, SchemeName, TreeScheme};
 use hashgrove_core::merkle::Spec;
 use hashgrove_io::{input_error, read_error};
-use zeroize::Zeroizing;
 
 use super::wire::{Leaves, NamedKey, Order, Reply, Tree, VerifyingKey, What};
 use crate::field_bytes::Bytes;
@@ -100,7 +99,8 @@ impl Importer<'_> {
                     }
                     key => key.into_private()?,
                 };
-                let key = KeySource::Raw(Bytes::Given(key.to_bytes()), SchemeName::Stateless(key.scheme()));
+                let key =
+                    KeySource::Raw(Bytes::Given(key.to_bytes().into()), SchemeName::Stateless(key.scheme()));
                 Work::Signature(SignatureJob::Sign {
                     signed: signed(key, what)?,
                     deterministic,
@@ -179,7 +179,7 @@ fn spec(Tree { scheme, hashed, height, mix_length }: Tree) -> Result<Spec, Error
 }
 
 fn given(bytes: bytes::Bytes) -> Bytes {
-    Bytes::Given(Zeroizing::new(bytes.into()))
+    Bytes::Given(Vec::from(bytes).into())
 }
 
 fn all_given(all: Vec<bytes::Bytes>) -> Vec<Bytes> {

@@ -45,7 +45,7 @@ pub fn task(name: SchemeName, seed: Option<Loaded>, out: Option<PathBuf>) -> Res
 }
 
 fn random_seed(scheme: SignatureScheme) -> Result<Loaded, Error> {
-    let mut seed = Loaded::new(vec![0; scheme.seed_len()]);
+    let mut seed = Loaded::zeros(scheme.seed_len());
     fill_randomly(&mut seed).map(|()| seed)
 }
 

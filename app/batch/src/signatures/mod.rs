@@ -10,7 +10,7 @@ use hashgrove::{Error, Key, Prehash, PublicKey, SchemeName, SigningKey};
 use hashgrove_io::input_error;
 
 use self::stateless::What;
-use crate::field_bytes::{Bytes, Loaded, load, load_optional, load_start};
+use crate::field_bytes::{Bytes, Loaded, load, load_optional};
 use crate::fields::{Fields, in_field};
 use crate::key_files::KeyFiles;
 use crate::task::Task;
@@ -163,8 +163,6 @@ fn verify_task(
         }
     };
     let public = key.public();
-    // An over-long signature is invalid, not an error, and its start is enough to show that.
-    let signature = load_start(signature, public.longest_signature()).map_err(in_field("signature"))?;
     Ok(match public {
         PublicKey::Stateless(key) => Task::new(stateless::Verify { key, what, signature }),
         public => Task::new(stateful::Verify {

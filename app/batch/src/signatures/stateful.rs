@@ -7,7 +7,7 @@ use hashgrove::{
 };
 use hashgrove_runtime::groups::in_groups;
 
-use crate::field_bytes::{Bytes, Loaded};
+use crate::field_bytes::{Bytes, verify_each};
 use crate::outcome::Outcome;
 use crate::task::{Cost, Effect, Runnable, Step, done};
 
@@ -23,12 +23,12 @@ pub struct Sign {
 pub struct Verify {
     pub public: StatefulVerifyingKey,
     pub message: Bytes,
-    pub signature: Loaded,
+    pub signature: Bytes,
 }
 
 impl Runnable for Sign {
     fn cost(&self) -> Cost {
-        Cost { bytes: PublicKey::Stateful(self.public.clone()).longest_signature(), work: TYPICAL_WORK }
+        Cost { bytes: longest_signature(&self.public), work: TYPICAL_WORK }
     }
 
     fn effect(&self) -> Effect {
@@ -55,13 +55,23 @@ fn sign_from_one_file(engine: &Engine, jobs: &[&Sign]) -> Vec<Result<StatefulSig
 
 impl Runnable for Verify {
     fn cost(&self) -> Cost {
-        Cost { bytes: self.signature.len(), work: TYPICAL_WORK }
+        Cost { bytes: longest_signature(&self.public), work: TYPICAL_WORK }
     }
 
     fn run_all(engine: &Engine, jobs: Vec<Self>) -> Vec<Step> {
-        let requests = jobs
-            .iter()
-            .map(|job| StatefulVerifyRequest::new(&job.public, job.message.as_message(), &**job.signature));
-        done(engine.verify_stateful(&Vec::from_iter(requests)), |()| Outcome::Valid)
+        let verify = |signed: &[(&Self, &[u8])]| {
+            let requests = signed.iter().map(|&(job, signature)| {
+                StatefulVerifyRequest::new(&job.public, job.message.as_message(), signature)
+            });
+            engine.verify_stateful(&Vec::from_iter(requests))
+        };
+        done(
+            verify_each(engine, &jobs, |job| (&job.signature, longest_signature(&job.public)), verify),
+            |()| Outcome::Valid,
+        )
     }
+}
+
+fn longest_signature(key: &StatefulVerifyingKey) -> usize {
+    PublicKey::Stateful(key.clone()).longest_signature()
 }

@@ -1,10 +1,10 @@
 //! Signing and verifying with SLH-DSA and SPHINCS+.
 
 use hashgrove::{Engine, Prehash, SignRequest, SigningKey, VerifyRequest, VerifyingKey};
-use hashgrove_core::job::Job;
+use hashgrove_core::job::{Executor, Job};
 use hashgrove_core::slh_dsa::jobs;
 
-use crate::field_bytes::{Bytes, Loaded};
+use crate::field_bytes::{Bytes, Loaded, verify_each};
 use crate::outcome::Outcome;
 use crate::task::{Cost, Runnable, Step, done};
 
@@ -26,7 +26,7 @@ pub struct Sign {
 pub struct Verify {
     pub key: VerifyingKey,
     pub what: What,
-    pub signature: Loaded,
+    pub signature: Bytes,
 }
 
 /// Applies a [`What`]'s options to either kind of request.
@@ -65,15 +65,22 @@ impl Runnable for Sign {
 impl Runnable for Verify {
     fn cost(&self) -> Cost {
         Cost {
-            bytes: self.signature.len(),
+            bytes: self.key.scheme().signature_len(),
             work: jobs::Verify(self.key.scheme().into()).hash_calls().work(1),
         }
     }
 
     fn run_all(engine: &Engine, jobs: Vec<Self>) -> Vec<Step> {
-        let requests = jobs.iter().map(|Self { key, what, signature }| {
-            with_options!(VerifyRequest::new(key, what.message.as_message(), &**signature), what)
-        });
-        done(engine.verify(&Vec::from_iter(requests)), |()| Outcome::Valid)
+        let verify = |signed: &[(&Self, &[u8])]| {
+            let requests = signed.iter().map(|&(Self { key, what, .. }, signature)| {
+                with_options!(VerifyRequest::new(key, what.message.as_message(), signature), what)
+            });
+            engine.verify(&Vec::from_iter(requests))
+        };
+        let verdicts =
+            verify_each(engine, &jobs, |job| (&job.signature, job.key.scheme().signature_len()), verify);
+        // Wiping their signatures would take this thread as long as a GPU took to verify them.
+        engine.runtime().workers().map_owned(jobs, 64, |_, job| drop(job));
+        done(verdicts, |()| Outcome::Valid)
     }
 }

@@ -3,17 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
-use hashgrove::{Error, Key, Prehash, PublicKey, SchemeName};
+use hashgrove::{Engine, Error, Key, Prehash, PublicKey, SchemeName};
 use hashgrove_batch::refuse_options;
+use hashgrove_core::catalogue::Entry;
+use hashgrove_core::job::{Executor, Job, Operation};
 use hashgrove_core::slh_dsa::Scheme;
+use hashgrove_core::stateful::{self, Set};
 use hashgrove_io::{decode_hex, input_error};
+use hashgrove_runtime::overlap::signatures_in_a_piece;
 
 use crate::args::{Named, SCHEME};
 use crate::console::Console;
 use crate::inputs::is_dash;
-
-/// The signatures that are held in memory at once.
-const BATCH_BYTES: usize = 128 << 20;
 
 #[derive(Args)]
 pub struct Common {
@@ -68,8 +69,21 @@ impl Common {
     }
 }
 
-/// Cuts `inputs` into batches of one size, so that the same kernels serve them all.
+/// Announces so many signatures to make or to verify, so that a GPU starts while their files are looked at.
+pub fn expect_work(engine: &Engine, key: &PublicKey, operation: Operation, count: usize) {
+    let calls = match key {
+        PublicKey::Stateless(key) => Entry::Signature(key.scheme().into()).unit_calls(operation),
+        PublicKey::Stateful(key) => {
+            // Signing walks all of a one-time key's chains for its path, and again to sign and verify.
+            let verifying = stateful::jobs::Verify(<&Set>::from(key)).hash_calls();
+            verifying * if operation == Operation::Sign { 4.0 } else { 1.0 }
+        }
+        _ => return,
+    };
+    engine.runtime().expect_work(&calls, count);
+}
+
+/// Cuts `inputs` into the batches that go to the engine.
 pub fn batches<T>(inputs: &[T], signature_len: usize) -> impl Iterator<Item = &[T]> {
-    let count = (inputs.len() * signature_len).div_ceil(BATCH_BYTES).max(1);
-    inputs.chunks(inputs.len().div_ceil(count).max(1))
+    inputs.chunks(signatures_in_a_piece(inputs.len(), signature_len))
 }

@@ -100,7 +100,7 @@ impl KeptLeaves<'_> {
         let mut leaves = Zeroizing::new(Vec::with_capacity(bytes));
         let (end, step) = (range.end as usize, resident.leaves_a_read());
         for first in (range.start as usize..end).step_by(step) {
-            leaves.extend_from_slice(resident.read(first..end.min(first + step))?.bytes());
+            leaves.extend_from_slice(&resident.read(first..end.min(first + step))?);
         }
         let is_right = |index: u64| {
             leaves.chunks(self.scheme.seed_len()).nth((index - range.start) as usize)

@@ -1,85 +1,137 @@
 //! Pieces of one tree or of many, expanded together.
 
-use hashgrove_core::ggm::{Expand, Seeds};
-use hashgrove_core::job::Executor;
-use hashgrove_runtime::Runtime;
+use hashgrove_core::Wiped;
+use hashgrove_core::ggm::Expand;
+use hashgrove_core::gpu::{Sink, Source};
+use hashgrove_core::job::{Executor, RunOptions};
+use hashgrove_io::device_error;
 use hashgrove_runtime::groups::in_groups;
+use hashgrove_runtime::input::BLOCK_BYTES;
+use hashgrove_runtime::{Runtime, WINDOW_BYTES, Window};
 
 use super::request::Piece;
 use crate::{Error, GgmScheme};
 
-/// About the most leaves that are computed at once. A stream holds two windows, and a GPU's buffers as much again.
-const WINDOW_BYTES: usize = 128 << 20;
-/// What a piece takes besides its leaves.
-const PIECE_BYTES: usize = 128;
+/// What a part takes besides its leaves.
+const PART_BYTES: usize = 128;
 
-#[derive(Default)]
-pub(super) struct Window {
-    parts: Vec<Part>,
-    bytes: usize,
-}
-
-/// A piece on its way down.
-pub(super) struct Part {
-    /// The number of the request that it belongs to.
-    pub owner: usize,
-    /// One level of it, from left to right.
-    pub nodes: Vec<Seeds>,
+/// A piece of a result. Its seed is on the heap, since a list that grew would leave copies behind that nobody wipes.
+pub struct Part {
     scheme: GgmScheme,
-    /// The levels below those.
+    seed: Wiped,
     height: u32,
 }
 
-impl Window {
+/// A window for secrets, which is wiped when dropped.
+pub struct SecretWindow<'a> {
+    runtime: &'a Runtime,
+    pub bytes: Window<'a>,
+}
+
+impl Part {
+    pub fn new(scheme: GgmScheme, piece: &Piece) -> Self {
+        match piece {
+            Piece::Whole(subtree) => Self { scheme, seed: Wiped::of(subtree.seed()), height: subtree.height },
+            Piece::Hole => Self { scheme, seed: Wiped::zeros(scheme.seed_len()), height: 0 },
+        }
+    }
+
     /// The height of the subtree whose leaves fill a window.
     pub fn max_height(scheme: GgmScheme) -> u32 {
         (WINDOW_BYTES / scheme.seed_len()).ilog2()
     }
 
-    /// Adds `piece`. If that has no room, returns what was there before it.
-    #[must_use]
-    pub fn add(&mut self, owner: usize, scheme: GgmScheme, piece: &Piece) -> Option<Self> {
-        let (seed, height) = match piece {
-            Piece::Whole(subtree) => (Seeds::of(subtree.seed()), subtree.height),
-            Piece::Hole => (Seeds::zeros(scheme.seed_len()), 0),
-        };
-        let bytes = PIECE_BYTES + (scheme.seed_len() << height);
-        let full = (self.bytes > 0 && self.bytes + bytes > WINDOW_BYTES).then(|| std::mem::take(self));
-        self.parts.push(Part { owner, nodes: vec![seed], scheme, height });
-        self.bytes += bytes;
-        full
-    }
-
-    /// The numbers of the requests that have a part in it.
-    pub fn owners(&self) -> Vec<usize> {
-        self.parts.iter().map(|part| part.owner).collect()
-    }
-
-    /// Every part's leaves, in the order in which they were added. The odd levels come first, where nodes are few.
-    pub fn expand(mut self, runtime: &Runtime) -> Result<Vec<Part>, Error> {
-        while let Some(height) = self.parts.iter().map(|part| part.height).max().filter(|&height| height > 0)
-        {
-            let tallest = self.parts.iter_mut().filter(|part| part.height == height);
-            let job_of =
-                |part: &Part| Expand { kind: part.scheme.0, height: (height - 1) % Expand::TALL + 1 };
-            let done = in_groups(tallest.map(|part| (job_of(part), part)), |job, mut parts| {
-                vec![descend(runtime, &job, &mut parts); parts.len()]
-            });
-            done.into_iter().collect::<Result<(), _>>()?;
-        }
-        Ok(self.parts)
+    /// The bytes of its leaves.
+    pub fn bytes(&self) -> usize {
+        self.seed.len() << self.height
     }
 }
 
-/// Replaces the nodes of each of `parts` by their descendants, the job's height further down.
-fn descend(runtime: &Runtime, job: &Expand, parts: &mut [&mut Part]) -> Result<(), Error> {
-    let length = job.kind.suite.seed_bytes;
-    let seeds = parts.iter().flat_map(|part| &part.nodes).flat_map(|nodes| nodes.bytes().chunks(length));
-    let mut expanded = runtime.run(job, &Vec::from_iter(&Vec::from_iter(seeds)))?.into_iter();
-    for part in parts {
-        let count = part.nodes.iter().map(|nodes| nodes.bytes().len() / length).sum();
-        part.nodes = expanded.by_ref().take(count).collect();
-        part.height -= job.height;
+impl<'a> SecretWindow<'a> {
+    pub fn new(runtime: &'a Runtime, bytes: usize) -> Self {
+        Self { runtime, bytes: runtime.window(bytes) }
     }
-    Ok(())
+}
+
+impl Drop for SecretWindow<'_> {
+    fn drop(&mut self) {
+        self.runtime
+            .workers()
+            .for_each_row(&mut self.bytes, BLOCK_BYTES, 1, |_, block| hashgrove_core::wipe(block));
+    }
+}
+
+/// Gathers neighbouring `parts`, of so many `bytes` each, as far as they fit in a window together.
+pub fn in_windows<T>(
+    parts: impl Iterator<Item = T>,
+    bytes: impl Fn(&T) -> usize,
+) -> impl Iterator<Item = Vec<T>> {
+    let mut parts = parts.peekable();
+    std::iter::from_fn(move || {
+        let mut window = vec![parts.next()?];
+        let mut taken = bytes(&window[0]);
+        while let Some(part) = parts.next_if(|part| taken + PART_BYTES + bytes(part) <= WINDOW_BYTES) {
+            taken += PART_BYTES + bytes(&part);
+            window.push(part);
+        }
+        Some(window)
+    })
+}
+
+/// Writes each part's leaves in its place. Parts of one scheme and height share their launches.
+pub fn fill<'r>(runtime: &Runtime, parts: impl Iterator<Item = (Part, Sink<'r>)>) -> Result<(), Error> {
+    let grouped = parts.map(|part| ((part.0.scheme, part.0.height), part));
+    let filled = in_groups(grouped, |(scheme, height), alike| {
+        let count = alike.len();
+        vec![fill_alike(runtime, scheme, height, alike); count]
+    });
+    filled.into_iter().collect()
+}
+
+fn fill_alike(
+    runtime: &Runtime,
+    scheme: GgmScheme,
+    height: u32,
+    mut parts: Vec<(Part, Sink)>,
+) -> Result<(), Error> {
+    let seeds = Wiped::from(Vec::from_iter(parts.iter().map(|(part, _)| &part.seed[..])).concat());
+    if parts.len() == 1 {
+        return descend(runtime, scheme, &seeds, height, parts.remove(0).1, RunOptions::REQUESTED);
+    }
+    let mut all = SecretWindow::new(runtime, seeds.len() << height);
+    runtime.pin(&all.bytes);
+    descend(runtime, scheme, &seeds, height, Sink::Host(&mut all.bytes), RunOptions::REQUESTED)?;
+    let each = Vec::from_iter(parts.into_iter().zip(all.bytes.chunks(scheme.seed_len() << height)));
+    let grain = BLOCK_BYTES.div_ceil(scheme.seed_len() << height);
+    let copied = runtime.workers().map_owned(each, grain, |_, ((_, place), leaves)| place.copy_from(leaves));
+    copied.into_iter().collect::<Result<_, _>>().map_err(device_error)
+}
+
+/// Writes the nodes that lie `height` below `seeds`. The odd levels come first, where nodes are few.
+fn descend(
+    runtime: &Runtime,
+    scheme: GgmScheme,
+    seeds: &[u8],
+    height: u32,
+    nodes: Sink,
+    options: RunOptions,
+) -> Result<(), Error> {
+    match height {
+        0 => nodes.copy_from(seeds).map_err(device_error),
+        1..=Expand::TALL => {
+            runtime.run_flat(&Expand { kind: scheme.0, height }, Source::Host(seeds), nodes, options)
+        }
+        _ => {
+            let mut above = Wiped::zeros(seeds.len() << (height - Expand::TALL));
+            descend(
+                runtime,
+                scheme,
+                seeds,
+                height - Expand::TALL,
+                Sink::Host(&mut above),
+                RunOptions::INTERMEDIATE,
+            )?;
+            descend(runtime, scheme, &above, Expand::TALL, nodes, options)
+        }
+    }
 }

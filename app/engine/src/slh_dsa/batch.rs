@@ -1,11 +1,12 @@
 //! The batch calls of the stateless schemes.
 
-use hashgrove_core::job::Executor;
+use hashgrove_core::job::{Executor, Job};
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, Verify};
 use hashgrove_core::slh_dsa::{ToSign, ToVerify, TopLayerCache};
 use hashgrove_core::workers::SMALL_VALUES_GRAIN;
-use hashgrove_io::{fill_randomly, input_error, invalid_error};
+use hashgrove_io::{About, fill_randomly, input_error, invalid_error};
 use hashgrove_runtime::groups::run_in_groups;
+use hashgrove_runtime::overlap::{signatures_in_a_piece, stream};
 use zeroize::Zeroizing;
 
 use super::frequent_keys::frequent_keys;
@@ -45,7 +46,7 @@ impl Engine {
         scheme: SignatureScheme,
         seeds: &[impl AsRef<[u8]> + Sync],
     ) -> Result<Vec<SigningKey>, Error> {
-        let workers = &self.runtime.workers();
+        let workers = self.runtime.workers();
         let length = scheme.seed_len();
         let misfits = workers.indices_where(seeds.len(), |i| seeds[i].as_ref().len() != length);
         misfits.into_iter().try_for_each(|i| scheme.check_length("seed", seeds[i].as_ref(), length))?;
@@ -84,19 +85,55 @@ impl Engine {
             ),
             None => self.runtime.run(&Sign(scheme.0), items),
         };
-        run_in_groups(
-            &self.runtime.workers(),
-            &self.read_to_sign(requests),
-            group_of,
-            sign,
-            |item, signed| {
-                if signed.root == item.key.public.root {
-                    Ok(Signature(signed.signature))
-                } else {
-                    Err(SigningKey::corrupt())
-                }
-            },
-        )
+        run_in_groups(self.runtime.workers(), &self.read_to_sign(requests), group_of, sign, |item, signed| {
+            if signed.root == item.key.public.root {
+                Ok(Signature(signed.signature))
+            } else {
+                Err(SigningKey::corrupt())
+            }
+        })
+    }
+
+    /// As [`sign`](Self::sign), into the caller's own buffer: the signatures of `requests` side by side, which must fill
+    /// it exactly. Memory stays the same for any number. It ends at the first request that fails, which the error names.
+    ///
+    /// ```
+    /// use hashgrove::{Engine, SignRequest, VerifyRequest};
+    ///
+    /// let engine = Engine::new()?;
+    /// let key = engine.generate_key("slh-dsa-sha2-128f".parse()?)?;
+    /// let mut signatures = vec![0; 2 * key.scheme().signature_len()];
+    /// engine.sign_into(&["first", "second"].map(|text| SignRequest::new(&key, text)), &mut signatures)?;
+    ///
+    /// let second = &signatures[key.scheme().signature_len()..];
+    /// engine.verify(&[VerifyRequest::new(&key.verifying_key(), "second", second)]).remove(0)?;
+    /// # Ok::<(), hashgrove::Error>(())
+    /// ```
+    pub fn sign_into(&self, requests: &[SignRequest], mut signatures: &mut [u8]) -> Result<(), Error> {
+        let bytes_of = |requests: &[SignRequest]| {
+            requests.iter().map(|own| own.key.scheme().signature_len()).sum::<usize>()
+        };
+        let (needed, given) = (bytes_of(requests), signatures.len());
+        if needed != given {
+            return Err(input_error(format!("the signatures are {needed} bytes, and the buffer {given}")));
+        }
+        let Some(first) = requests.first() else { return Ok(()) };
+        self.runtime.expect_work(&Sign(first.key.scheme().0).hash_calls(), requests.len());
+        let each = signatures_in_a_piece(requests.len(), needed / requests.len());
+        let pieces = requests.chunks(each).zip((0..).step_by(each)).map(|(requests, first)| {
+            (requests, first, signatures.split_off_mut(..bytes_of(requests)).expect("they fill it"))
+        });
+        let sign = |(requests, first, mut room): (&[SignRequest], usize, &mut [u8])| {
+            let mut copies = Vec::with_capacity(requests.len());
+            for (signature, number) in self.sign(requests).into_iter().zip(first..) {
+                let Signature(bytes) =
+                    signature.map_err(|error| error.about(format_args!("request {number}")))?;
+                copies.push((room.split_off_mut(..bytes.len()).expect("they fill it"), bytes));
+            }
+            self.runtime.workers().map_owned(copies, 16, |_, (place, bytes)| place.copy_from_slice(&bytes));
+            Ok(())
+        };
+        stream(pieces, sign, |signed| signed)
     }
 
     /// For each request, in order, `Ok` if its signature is valid. If it is not, the error's kind is
@@ -105,7 +142,7 @@ impl Engine {
     pub fn verify(&self, requests: &[VerifyRequest]) -> Vec<Result<(), Error>> {
         let mismatch = invalid_error("the signature does not match the message, key and options");
         run_in_groups(
-            &self.runtime.workers(),
+            self.runtime.workers(),
             &self.read_to_verify(requests),
             |i| requests[i].key.scheme(),
             |scheme, items| self.runtime.run(&Verify(scheme.0), items),

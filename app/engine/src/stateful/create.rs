@@ -94,7 +94,7 @@ impl Engine {
             left_by_ledger(ledger, account, whole, 0).map_err(|error| error.about(request.path.display()))?;
 
         let (root, state, cache) = self.runtime.with_fallback(|| {
-            let mut forest = Forest::new(&*self.runtime, &private, Cache::blank(private.scheme));
+            let mut forest = Forest::new(&self.runtime, &private, Cache::blank(private.scheme));
             (forest.reports_leaves, forest.cancelled) = (true, request.stop);
             forest.build_trees_for(0..=0, None)?;
             Ok((forest.root(), forest.state_before(0), forest.cache))

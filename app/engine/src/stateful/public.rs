@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hashgrove_core::stateful::PublicKey;
+use hashgrove_core::stateful::{PublicKey, Set};
 use hashgrove_io::input_error;
 
 use super::StatefulFamily;
@@ -42,5 +42,12 @@ impl StatefulVerifyingKey {
 impl fmt::Debug for StatefulVerifyingKey {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "StatefulVerifyingKey({}, {})", self.family(), hex::encode(self.to_bytes()))
+    }
+}
+
+/// The parameters of its top tree.
+impl From<&StatefulVerifyingKey> for &'static Set {
+    fn from(key: &StatefulVerifyingKey) -> Self {
+        key.0.top.set
     }
 }

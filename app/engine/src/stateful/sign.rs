@@ -76,7 +76,10 @@ impl Engine {
         key: &mut StatefulKey,
         messages: &[Message],
     ) -> Vec<Result<StatefulSignature, Error>> {
-        let opened = Vec::from_iter(messages.iter().map(|message| message.check_opens().map(|()| *message)));
+        let opened =
+            self.runtime.workers().map_short(messages.len(), Message::grain(messages.iter()), |at| {
+                messages[at].check_opens().map(|()| messages[at])
+            });
         let signed = self.sign_all(key, &Vec::from_iter(opened.iter().flatten().copied()));
         self.runtime.report_progress(messages.len());
 
@@ -181,7 +184,7 @@ impl Engine {
         indices: RangeInclusive<u64>,
     ) -> Result<Forest<'a>, Error> {
         let cache = Cache::read(key.header.key.scheme, &key.cache_path);
-        let mut forest = Forest::new(&*self.runtime, &key.header.key, cache);
+        let mut forest = Forest::new(&self.runtime, &key.header.key, cache);
         forest.build_trees_for(indices, Some((key.header.public.root, state))).map(|()| forest)
     }
 

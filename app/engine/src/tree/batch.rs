@@ -2,7 +2,7 @@
 
 use hashgrove_core::merkle::Wanted;
 
-use super::build::{Built, TreeBatch};
+use super::build::{Built, build};
 use crate::{Engine, Error, Prover, Tree, TreeRequest};
 
 impl Engine {
@@ -50,17 +50,22 @@ impl Engine {
         requests: impl IntoIterator<Item = TreeRequest<'a>>,
         finish: impl Fn(Built<'a>) -> Result<T, Error> + Sync,
     ) -> Vec<Result<T, Error>> {
-        let mut batch = TreeBatch::new(&*self.runtime);
-        for TreeRequest { leaves, asked } in requests {
-            let last_old_leaf = Vec::from_iter(asked.old_size.and_then(|size| size.checked_sub(1)));
-            let mut wanted = [asked.proofs, &last_old_leaf].concat();
-            wanted.sort_unstable();
-            wanted.dedup();
-            let held = if asked.holds_leaves { wanted.clone() } else { last_old_leaf };
-            batch.add(asked, Wanted::Only(wanted), |sink| {
-                leaves.read(asked.spec, &held, &*self.runtime, sink)
-            });
-        }
-        batch.finish(finish)
+        let runtime = &*self.runtime;
+        build(
+            runtime,
+            |batch| {
+                for TreeRequest { leaves, asked } in requests {
+                    let last_old_leaf = Vec::from_iter(asked.old_size.and_then(|size| size.checked_sub(1)));
+                    let mut wanted = [asked.proofs, &last_old_leaf].concat();
+                    wanted.sort_unstable();
+                    wanted.dedup();
+                    let held = if asked.holds_leaves { wanted.clone() } else { last_old_leaf };
+                    batch.add(asked, Wanted::Only(wanted), |sink| {
+                        leaves.read(asked.spec, &held, false, runtime, sink)
+                    });
+                }
+            },
+            finish,
+        )
     }
 }

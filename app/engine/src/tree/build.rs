@@ -2,24 +2,33 @@
 
 use hashgrove_core::job::Executor;
 use hashgrove_core::merkle::{
-    self, Assembly, Edge, Finished, Folded, Nodes, Subtrees, Wanted, has_place, height_for, top,
+    self, Assembly, Finished, Folded, Nodes, Subtrees, Wanted, has_place, height_for, top,
 };
 use hashgrove_io::input_error;
-use hashgrove_runtime::Runtime;
-use hashgrove_runtime::groups::{in_groups, result_for_each};
+use hashgrove_runtime::groups::in_groups;
+use hashgrove_runtime::overlap::{Overlap, overlapped};
+use hashgrove_runtime::{Runtime, WINDOW_BYTES};
 
-use super::leaves::{PIECE_BYTES, Piece, Seen};
+use super::fold::{Cut, FoldedPiece, fold};
+use super::gather::Seen;
+use super::pieces::{Piece, PieceSink};
 use super::request::Asked;
 use super::warning::warn_if_insecure;
 use crate::{Digest, Error, Tree};
 
-/// Trees under way, and the pieces of them that wait to be folded together.
-pub(super) struct TreeBatch<'e, 'a> {
-    runtime: &'e Runtime,
+/// A tall subtree of wider leaves is too much for the CPU to compute beside a GPU, as its sample.
+const WIDEST_STREAMED_TALL_LEAF: usize = 256;
+
+type FoldedPieces = Vec<(usize, Result<FoldedPiece, Error>)>;
+
+/// Trees under way, whose pieces are folded while more are read.
+pub(super) struct TreeBatch<'s, 'p, 'a> {
+    runtime: &'p Runtime,
     trees: Vec<Result<PartialTree<'a>, Error>>,
-    /// Each piece with the number of its tree.
-    waiting: Vec<(usize, Piece<'a>)>,
+    /// Small pieces wait for others, to share their launches.
+    waiting: Vec<Cut<'p>>,
     waiting_bytes: usize,
+    folding: &'s mut dyn Overlap<Vec<Cut<'p>>, FoldedPieces>,
     /// Whether to drop the nodes inside tall subtrees even on a wanted path, because a GPU holds them.
     pub drops_tall_nodes: bool,
 }
@@ -45,26 +54,43 @@ pub(super) struct Built<'a> {
     pub seen: Seen,
 }
 
-/// Neighbouring leaves of one tree: a complete subtree, or the leaves that are left after the last.
-struct Span<'p> {
-    /// The number of the tree in its batch.
-    tree: usize,
-    first_leaf: u64,
-    leaves: &'p [u8],
-    job: Subtrees,
+/// Builds the trees that `add` adds to a batch, and gives what `convert` makes of each.
+pub(super) fn build<'p, 'a, T: Send>(
+    runtime: &'p Runtime,
+    add: impl FnOnce(&mut TreeBatch<'_, 'p, 'a>),
+    convert: impl Fn(Built<'a>) -> Result<T, Error> + Sync,
+) -> Vec<Result<T, Error>> {
+    let trees = overlapped(
+        |cuts| fold(runtime, cuts),
+        |folding| {
+            let (trees, waiting) = Default::default();
+            let mut batch =
+                TreeBatch { runtime, trees, waiting, waiting_bytes: 0, folding, drops_tall_nodes: false };
+            add(&mut batch);
+            batch.fold_waiting();
+            while let Some(folded) = batch.folding.oldest() {
+                batch.take(folded);
+            }
+            batch.trees
+        },
+    );
+    let finish = |tree: Result<PartialTree<'a>, Error>| convert(tree?.finish(runtime)?);
+    let may_use_gpu = |tree: &PartialTree| top::may_use_gpu(&tree.assembly, tree.remaining_leaves.len());
+    // A tree that may wait for a GPU must not hold a worker, since the GPU's streams need the workers.
+    let grouped = trees.into_iter().map(|tree| (tree.as_ref().is_ok_and(may_use_gpu), tree));
+    in_groups(grouped, |may_use_gpu, trees| match may_use_gpu {
+        true => trees.into_iter().map(finish).collect(),
+        false => runtime.workers().map_owned(trees, 1, |_, tree| finish(tree)),
+    })
 }
 
-impl<'e, 'a> TreeBatch<'e, 'a> {
-    pub fn new(runtime: &'e Runtime) -> Self {
-        Self { runtime, trees: Vec::new(), waiting: Vec::new(), waiting_bytes: 0, drops_tall_nodes: false }
-    }
-
+impl<'p, 'a> TreeBatch<'_, 'p, 'a> {
     /// Adds a tree, whose pieces `read` hands over.
     pub fn add(
         &mut self,
         asked: Asked<'a>,
         wanted: Wanted,
-        read: impl FnOnce(&mut dyn FnMut(Piece<'a>) -> Result<(), Error>) -> Result<Seen, Error>,
+        read: impl FnOnce(PieceSink<'_, 'p>) -> Result<Seen, Error>,
     ) {
         let (number, assembly) = (self.trees.len(), Assembly::new(asked.spec.kind, wanted));
         self.trees.push(Ok(PartialTree {
@@ -86,8 +112,8 @@ impl<'e, 'a> TreeBatch<'e, 'a> {
         }
     }
 
-    fn add_piece(&mut self, number: usize, asked: &Asked, piece: Piece<'a>) -> Result<(), Error> {
-        let end = piece.first + (piece.bytes.len() / piece.job.row_bytes()) as u64;
+    fn add_piece(&mut self, number: usize, asked: &Asked, piece: Piece<'p>) -> Result<(), Error> {
+        let end = piece.first + (piece.bytes.source().bytes() / piece.job.row_bytes()) as u64;
         if let Some(height) = asked.spec.height.filter(|&height| !has_place(height, end - 1)) {
             let room = 1u64 << height;
             return Err(input_error(format!(
@@ -97,100 +123,50 @@ impl<'e, 'a> TreeBatch<'e, 'a> {
         if let Some(indices) = asked.indices.map(<[u64]>::len).filter(|&indices| end > indices as u64) {
             return Err(input_error(format!("the leaves number {end} or more, and the indices {indices}")));
         }
-        self.waiting_bytes += piece.bytes.len();
-        self.waiting.push((number, piece));
-        if self.waiting_bytes >= PIECE_BYTES {
+        let wanted = self.trees[number].as_ref().map_err(Error::clone)?.assembly.wanted();
+        let heights: &[u32] = match piece.job.row_bytes() {
+            _ if asked.indices.is_some() => &[],
+            bytes if bytes > WIDEST_STREAMED_TALL_LEAF && !self.drops_tall_nodes => &[Subtrees::SHORT],
+            _ => &[piece.job.height, Subtrees::SHORT],
+        };
+        let keeps_nodes = |level, index| {
+            !(self.drops_tall_nodes && level == Subtrees::TALL) && wanted.is_below(level, index)
+        };
+        self.waiting_bytes += piece.bytes.capacity();
+        self.waiting.push(Cut::new(number, piece, heights, keeps_nodes));
+        if self.waiting_bytes > WINDOW_BYTES / 2 {
             self.fold_waiting();
         }
-        self.trees[number].as_ref().map(drop).map_err(Error::clone)
+        Ok(())
     }
 
     fn fold_waiting(&mut self) {
-        let waiting = std::mem::take(&mut self.waiting);
         self.waiting_bytes = 0;
-        let (mut subtrees, mut remainders) = (Vec::new(), Vec::new());
-        for (number, piece) in &waiting {
-            remainders.extend(self.cut(*number, piece, &mut subtrees));
+        if !self.waiting.is_empty()
+            && let Some(folded) = self.folding.submit(std::mem::take(&mut self.waiting))
+        {
+            self.take(folded);
         }
-        self.fold_subtrees(&subtrees);
-        self.hash_remainders(&remainders);
     }
 
-    /// Adds the complete subtrees of `piece` to `subtrees`, and returns its other leaves, unless its tree has failed.
-    fn cut<'p>(&self, number: usize, piece: &'p Piece, subtrees: &mut Vec<Span<'p>>) -> Option<Span<'p>> {
-        let tree = self.trees[number].as_ref().ok()?;
-        let mut rest = Span { tree: number, first_leaf: piece.first, leaves: &piece.bytes, job: piece.job };
-        if tree.asked.indices.is_some() {
-            return Some(rest);
-        }
-        for height in [piece.job.height, Subtrees::SHORT] {
-            let drops_nodes = self.drops_tall_nodes && height == Subtrees::TALL;
-            while let Some(leaves) = rest.leaves.split_off(..piece.job.row_bytes() << height) {
-                let keeps_nodes =
-                    !drops_nodes && tree.assembly.wanted().is_below(height, rest.first_leaf >> height);
-                subtrees.push(Span { leaves, job: Subtrees { height, keeps_nodes, ..piece.job }, ..rest });
-                rest.first_leaf += 1 << height;
+    fn take(&mut self, folded: FoldedPieces) {
+        for (number, piece) in folded {
+            let Ok(tree) = &mut self.trees[number] else { continue };
+            if let Err(error) = piece.and_then(|piece| tree.add(self.runtime, piece)) {
+                self.trees[number] = Err(error);
             }
         }
-        Some(rest)
-    }
-
-    fn fold_subtrees(&mut self, subtrees: &[Span]) {
-        let folded = in_groups(subtrees.iter().map(|span| (span.job, &span.leaves)), |job, items| {
-            result_for_each(self.runtime.run(&job, &items), items.len())
-        });
-        let duplicates = self.runtime.workers().map_short(subtrees.len(), 16, |i| {
-            subtrees[i].job.kind.edge == Edge::Duplicate && merkle::has_duplicate_siblings(subtrees[i].leaves)
-        });
-        for ((span, folded), has_duplicate_siblings) in subtrees.iter().zip(folded).zip(duplicates) {
-            match (folded, &mut self.trees[span.tree]) {
-                (Ok(folded), Ok(tree)) => {
-                    tree.assembly.add(span.job.height, span.first_leaf >> span.job.height, &folded);
-                    tree.has_duplicate_siblings |= has_duplicate_siblings;
-                }
-                (Ok(_), Err(_)) => {}
-                (Err(error), tree) => *tree = Err(error),
-            }
-        }
-    }
-
-    fn hash_remainders(&mut self, remainders: &[Span]) {
-        let workers = self.runtime.workers();
-        let digests = workers.map_short(remainders.len(), 1, |i| {
-            let Span { leaves, job, .. } = remainders[i];
-            let leaf = |at: usize| job.leaf(&leaves[at * job.row_bytes()..][..job.row_bytes()]);
-            workers.map_short(
-                leaves.len() / job.row_bytes(),
-                top::grain(&Subtrees { height: 1, ..job }),
-                leaf,
-            )
-        });
-        for (span, digests) in remainders.iter().zip(digests) {
-            if let Ok(tree) = &mut self.trees[span.tree] {
-                tree.remaining_leaves.extend(digests);
-            }
-        }
-    }
-
-    /// What `convert` makes of each finished tree.
-    pub fn finish<T: Send>(
-        mut self,
-        convert: impl Fn(Built<'a>) -> Result<T, Error> + Sync,
-    ) -> Vec<Result<T, Error>> {
-        self.fold_waiting();
-        let runtime = self.runtime;
-        let finish = |tree: Result<PartialTree<'a>, Error>| convert(tree?.finish(runtime)?);
-        let may_use_gpu = |tree: &PartialTree| top::may_use_gpu(&tree.assembly, tree.remaining_leaves.len());
-        // A tree that may wait for a GPU must not hold a worker, since the GPU's streams need the workers.
-        let grouped = self.trees.into_iter().map(|tree| (tree.as_ref().is_ok_and(may_use_gpu), tree));
-        in_groups(grouped, |may_use_gpu, trees| match may_use_gpu {
-            true => trees.into_iter().map(finish).collect(),
-            false => runtime.workers().map_owned(trees, 1, |_, tree| finish(tree)),
-        })
     }
 }
 
 impl<'a> PartialTree<'a> {
+    fn add(&mut self, runtime: &Runtime, piece: FoldedPiece) -> Result<(), Error> {
+        piece.subtrees.iter().for_each(|(level, index, subtree)| self.assembly.add(*level, *index, subtree));
+        self.remaining_leaves.extend(piece.remaining_leaves);
+        self.has_duplicate_siblings |= piece.has_duplicate_siblings;
+        top::compact(runtime, self.asked.spec.kind, &mut self.assembly)
+    }
+
     fn finish(mut self, runtime: &Runtime) -> Result<Built<'a>, Error> {
         let (asked, size, kind) = (self.asked, self.seen.size, self.asked.spec.kind);
         let places = match asked.indices {

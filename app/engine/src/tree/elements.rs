@@ -11,10 +11,11 @@ use super::cells::{NO_HEADER, quoted, unquoted, without_0x};
 const SEPARATORS: [char; 4] = [';', ',', '\t', ' '];
 const NO_GROUPING: &str = "separate elements by one kind of separator, and do not group their digits";
 
+#[derive(Clone, Copy)]
 pub struct ElementParser {
     field: &'static Field,
     /// Whether a row has started with a leading zero. Then `007` is a number of its own, and not the end of `1,007`.
-    is_zero_padded: bool,
+    pub is_zero_padded: bool,
 }
 
 impl ElementParser {
@@ -22,9 +23,34 @@ impl ElementParser {
         Self { field, is_zero_padded: false }
     }
 
-    /// Appends the elements of `row` to `leaf`.
-    pub fn parse(&mut self, row: &str, leaf: &mut Vec<u8>) -> Result<(), String> {
-        let row = row.trim_start();
+    /// As [`parse`](Self::parse) but faster, and says whether `row` was plain: decimal elements without leading zeros,
+    /// between one kind of separator and nothing else.
+    pub fn parse_plain(&self, mut row: &[u8], leaves: &mut Vec<u8>) -> bool {
+        let mut separator = None;
+        for _ in 0..MAX_LEAF_ELEMENTS {
+            let Ok((number, digits)) = atoi_simd::parse_prefix_pos::<u64, false>(row) else { return false };
+            if number >= self.field.modulus || digits > 1 && row[0] == b'0' {
+                return false;
+            }
+            let end = leaves.len() + self.field.element_bytes;
+            leaves.extend_from_slice(&number.to_le_bytes());
+            leaves.truncate(end);
+            match &row[digits..] {
+                [] => return true,
+                [next, rest @ ..]
+                    if *separator.get_or_insert(next) == next && SEPARATORS.contains(&char::from(*next)) =>
+                {
+                    row = rest
+                }
+                _ => return false,
+            }
+        }
+        false
+    }
+
+    /// Appends the elements of `row` to `leaves`.
+    pub fn parse(&mut self, row: &str, leaves: &mut Vec<u8>) -> Result<(), String> {
+        let (row, start) = (row.trim_start(), leaves.len());
         let separator = SEPARATORS.into_iter().find(|&separator| row.contains(separator)).unwrap_or(' ');
         self.is_zero_padded |= matches!(row.as_bytes(), [b'0', b'0'..=b'9', ..]);
         // In `1,234, 5,678` the commas with a space after them are the separators.
@@ -38,13 +64,13 @@ impl ElementParser {
                 return Err(format!("{number:?} may be one number or two; {NO_GROUPING}"));
             }
             previous = cell;
-            match (unquoted(cell), leaf.len() / self.field.element_bytes) {
+            match (unquoted(cell), (leaves.len() - start) / self.field.element_bytes) {
                 ("", _) if separator == ' ' && cell.is_empty() => {}
                 ("", at) => return Err(format!("element {} is empty", at + 1)),
                 (_, MAX_LEAF_ELEMENTS) => {
                     return Err(format!("a leaf has 1 to {MAX_LEAF_ELEMENTS} elements, and it has more"));
                 }
-                (word, at) => leaf.extend(self.field.bytes_of(element(self.field, word, at)?)),
+                (word, at) => leaves.extend(self.field.bytes_of(element(self.field, word, at)?)),
             }
         }
         Ok(())

@@ -1,17 +1,17 @@
 //! A tree that stays built.
 
-use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
 
-use hashgrove_core::gpu::{DeviceError, DeviceErrorKind};
-use hashgrove_core::job::{Executor, Job};
+use hashgrove_core::gpu::{DeviceError, DeviceErrorKind, Source};
+use hashgrove_core::job::{Executor, FlatJob, Job};
 use hashgrove_core::merkle::gpu::ResidentSubtrees;
 use hashgrove_core::merkle::{self, Climbs, Nodes, Subtrees, ToClimb, Wanted};
 use hashgrove_io::input_error;
 use hashgrove_runtime::{ResidentGpu, Runtime};
 
-use super::build::TreeBatch;
-use super::leaves::{Piece, Seen};
+use super::build::build;
+use super::gather::Seen;
+use super::pieces::{Held, Piece};
 use super::request::Asked;
 use crate::{Digest, Engine, Error, Proof, Tree, TreeRequest};
 
@@ -44,7 +44,7 @@ impl Engine {
         if !asked.proofs.is_empty() || asked.old_size.is_some() {
             return Err(input_error("a kept tree gives its proofs later, so its request asks for none"));
         }
-        let seen = leaves.read(asked.spec, &[], runtime, &mut |piece| {
+        let seen = leaves.read(asked.spec, &[], true, runtime, &mut |piece| {
             pieces.push(piece);
             Ok(())
         })?;
@@ -57,14 +57,20 @@ impl<'e> KeptTree<'e> {
         let on_device = if asked.indices.is_none() { OnDevice::fold(runtime, pieces)? } else { None };
 
         // The tree is built a second time, with every check.
-        let mut batch = TreeBatch::new(runtime);
-        batch.drops_tall_nodes = on_device.is_some();
-        batch.add(asked, Wanted::All, |sink| {
-            let mut borrowed =
-                pieces.iter().map(|piece| Piece { bytes: Cow::Borrowed(&piece.bytes), ..*piece });
-            borrowed.try_for_each(sink).map(|()| Seen { size, ..Seen::default() })
-        });
-        let built = batch.finish(Ok).swap_remove(0)?;
+        let built = build(
+            runtime,
+            |batch| {
+                batch.drops_tall_nodes = on_device.is_some();
+                batch.add(asked, Wanted::All, |sink| {
+                    let mut lent = pieces
+                        .iter()
+                        .map(|piece| Piece { bytes: Held::Lent(piece.bytes.source()), ..*piece });
+                    lent.try_for_each(sink).map(|()| Seen { size, ..Seen::default() })
+                });
+            },
+            Ok,
+        )
+        .swap_remove(0)?;
         if let Some(OnDevice { gpu, roots, .. }) = &on_device
             && !roots
                 .iter()
@@ -131,8 +137,13 @@ impl<'e> OnDevice<'e> {
         else {
             return Ok(None);
         };
-        let items: Vec<_> =
-            pieces.iter().flat_map(|piece| piece.bytes.chunks_exact(job.item_bytes())).collect();
+        let items: Vec<_> = pieces
+            .iter()
+            .flat_map(|piece| match piece.bytes.source() {
+                Source::Host(leaves) => leaves.chunks_exact(job.item_bytes()),
+                Source::Device(_) => unreachable!("pieces that are kept are on the host"),
+            })
+            .collect();
         if items.is_empty() {
             return Ok(None);
         }

@@ -1,15 +1,22 @@
 //! Merkle trees: roots, inclusion proofs, and verifying proofs.
 
 mod batch;
+mod block;
 mod build;
 mod cells;
 mod digest;
 mod elements;
+mod fold;
 mod format;
+mod gather;
 mod kept;
+mod leaf_digests;
 mod leaves;
+mod parser;
+mod pieces;
 mod prover;
 mod read_error;
+mod records;
 mod request;
 mod sniff;
 mod spec;

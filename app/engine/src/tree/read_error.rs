@@ -22,3 +22,9 @@ impl ReadError {
         if let Self::Refused(cause) = self { Self::Refused(format!("{place}: {cause}")) } else { self }
     }
 }
+
+impl From<crate::Error> for ReadError {
+    fn from(error: crate::Error) -> Self {
+        Self::Other(error)
+    }
+}

@@ -22,6 +22,12 @@ impl FileSet {
         self.0.extend(get_file_id(path));
     }
 
+    /// The files of both sets.
+    pub fn union(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
+    }
+
     /// Whether `path` leads to one of the files.
     pub fn contains(&self, path: &Path) -> bool {
         !self.0.is_empty() && get_file_id(path).is_ok_and(|id| self.0.contains(&id))

@@ -135,7 +135,9 @@ impl Output {
 
     /// Writes `bytes` as the whole file.
     pub fn write(&self, bytes: &[u8]) -> Result<(), Error> {
-        self.prepare(bytes)?.finish().map(drop)
+        let mut open = self.open_unnamed()?;
+        open.write_all(bytes).map_err(|cause| self.failed(cause))?;
+        open.finish().map(drop)
     }
 
     /// All of [`write`](Self::write) but giving the file its name.
@@ -146,8 +148,15 @@ impl Output {
 
     /// Starts on contents that take long to write.
     pub fn open(&self) -> Result<OpenOutput<'_>, Error> {
-        let folder = self.target().filter(|_| self.is_private).map(folder_of);
-        match folder.and_then(|folder| temporary::create_unnamed(folder).ok()) {
+        if self.is_private { self.open_unnamed() } else { self.open_named() }
+    }
+
+    /// Where the system allows, the file has no name until it is whole. It then takes its folder's lock only once.
+    fn open_unnamed(&self) -> Result<OpenOutput<'_>, Error> {
+        match self
+            .target()
+            .and_then(|target| temporary::create_unnamed(folder_of(target), self.is_private).ok())
+        {
             Some(file) => Ok(OpenOutput { output: self, sink: Sink::Unnamed(file) }),
             None => self.open_named(),
         }
@@ -196,8 +205,12 @@ fn open_descriptor(path: &Path, number: u32, inputs: &FileSet) -> io::Result<Fil
 impl OpenOutput<'_> {
     /// Puts the file in its place, unless something that must stay has appeared there meanwhile.
     pub fn finish(self) -> Result<File, Error> {
-        let output = self.output;
-        let file = self.synced()?.place(&Uninterrupted::begin())?;
+        let Self { output, sink } = self;
+        let sink = match (sink, output.target().filter(|_| !output.is_durable)) {
+            (Sink::Unnamed(file), Some(target)) if temporary::link(&file, target).is_ok() => return Ok(file),
+            (sink, _) => sink,
+        };
+        let file = Self { output, sink }.synced()?.place(&Uninterrupted::begin())?;
         output.sync_folder().map(|()| file)
     }
 
@@ -206,7 +219,7 @@ impl OpenOutput<'_> {
         let Self { output, sink } = self;
         let sink = match (sink, output.target()) {
             (Sink::Unnamed(file), Some(target)) => {
-                TemporaryFile::from_unnamed(folder_of(target), &file).map(Sink::Named)
+                TemporaryFile::from_unnamed(folder_of(target), &file, output.is_private).map(Sink::Named)
             }
             (sink, _) => Ok(sink),
         };

@@ -92,9 +92,9 @@ impl TemporaryFile {
     }
 
     /// Gives a hidden name to a file from [`create_unnamed`]. Without hard links or `/proc`, that takes a copy.
-    pub fn from_unnamed(folder: &Path, mut unnamed: &File) -> io::Result<Self> {
+    pub fn from_unnamed(folder: &Path, mut unnamed: &File, is_private: bool) -> io::Result<Self> {
         Self::make(folder, |path| link(unnamed, path).and_then(|()| unnamed.try_clone())).or_else(|_| {
-            let copy = Self::create(folder, true)?;
+            let copy = Self::create(folder, is_private)?;
             unnamed.rewind()?;
             io::copy(&mut unnamed, &mut copy.file()).map(|_| copy)
         })
@@ -131,26 +131,28 @@ impl TemporaryFile {
     }
 }
 
-/// A private file in `folder` that has no name yet, so that not even a kill or a crash leaves it behind.
+/// A file in `folder` that has no name yet, so that not even a kill or a crash leaves it behind.
 #[cfg(target_os = "linux")]
-pub(super) fn create_unnamed(folder: &Path) -> io::Result<File> {
-    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut super::private::owner_only(), libc::O_TMPFILE)
+pub(super) fn create_unnamed(folder: &Path, is_private: bool) -> io::Result<File> {
+    let mut options = if is_private { super::private::owner_only() } else { File::options() };
+    std::os::unix::fs::OpenOptionsExt::custom_flags(options.read(true).write(true), libc::O_TMPFILE)
         .open(folder)
 }
 
+/// Gives a file from [`create_unnamed`] a name that nothing has yet.
 #[cfg(target_os = "linux")]
-fn link(unnamed: &File, path: &Path) -> io::Result<()> {
+pub(super) fn link(unnamed: &File, path: &Path) -> io::Result<()> {
     use rustix::fs::{AtFlags, CWD, linkat};
     let descriptor = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(unnamed));
     Ok(linkat(CWD, descriptor, CWD, path, AtFlags::SYMLINK_FOLLOW)?)
 }
 
 #[cfg(not(target_os = "linux"))]
-pub(super) fn create_unnamed(_: &Path) -> io::Result<File> {
+pub(super) fn create_unnamed(_: &Path, _: bool) -> io::Result<File> {
     Err(ErrorKind::Unsupported.into())
 }
 
 #[cfg(not(target_os = "linux"))]
-fn link(_: &File, _: &Path) -> io::Result<()> {
+pub(super) fn link(_: &File, _: &Path) -> io::Result<()> {
     Err(ErrorKind::Unsupported.into())
 }

@@ -6,7 +6,8 @@ use std::thread;
 use hashgrove_core::gpu::{self, Device, DeviceError, Plan};
 use hashgrove_core::job::{Job, Target};
 use hashgrove_core::workers::Workers;
-use hashgrove_runtime::pipeline::{Batch, compile_all};
+use hashgrove_runtime::batch::Values;
+use hashgrove_runtime::pipeline::{Pipeline, compile_all};
 use hashgrove_tuner::occupancy::Multiprocessor;
 use hashgrove_tuner::{
     Candidate, Config, Effort, Failure, Inspection, Kernel, Reading, Role, Runner, with_value,
@@ -132,8 +133,8 @@ impl<'a, 'item, J: Job> JobRunner<'a, 'item, J> {
         }
         let items = &self.items(CHECKED_ITEMS.min(chunk + 1));
         let target = self.target(config, items.len())?;
-        let outputs = Batch { job, items, audited: &[], workers, progress: &|_| {} }
-            .run(&[target])
+        let outputs = Values { job, items }
+            .run(&[target], Pipeline::new(workers))
             .map_err(|error| error.to_string())?;
         if !outputs.iter().eq(self.answers.iter().cycle().take(items.len())) {
             return Err("its output differs from the CPU's".into());
@@ -162,12 +163,15 @@ impl<'a, 'item, J: Job> JobRunner<'a, 'item, J> {
             return sample(effort, meter, || resident.run_round().map(|items| items * job.units_per_item()));
         }
         drop(resident);
-        let batch = Batch { job, items, audited: &[], workers, progress: &|_| {} };
+        let (batch, pipeline) = (Values { job, items }, Pipeline::new(workers));
         if self.outputs.len() != items.len() {
-            self.outputs = batch.run(targets).map_err(|error| error.to_string())?;
+            self.outputs = batch.run(targets, pipeline).map_err(|error| error.to_string())?;
         }
         sample(effort, meter, || {
-            batch.run_into(targets, &mut self.outputs).map(|()| items.len() * job.units_per_item())
+            pipeline
+                .run(&batch, targets, &mut self.outputs)
+                .map(|_| items.len() * job.units_per_item())
+                .map_err(|blame| blame.error)
         })
     }
 }

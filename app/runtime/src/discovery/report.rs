@@ -7,7 +7,8 @@ use hashgrove_core::job::{Job, Target};
 use hashgrove_core::workers::Workers;
 
 use crate::backend::Backend;
-use crate::pipeline::{Batch, compile_all};
+use crate::batch::Values;
+use crate::pipeline::{Pipeline, compile_all};
 
 /// Whether a device, or a backend that has none, can be used.
 #[derive(Clone, Debug, Default)]
@@ -46,7 +47,7 @@ pub(super) fn run_a_kernel(device: &dyn Device) -> Result<(), DeviceError> {
     job.with_known_inputs(1, |items| {
         let target = Target::new(job, items.len(), device, &Settings::default())?;
         compile_all(device, &target.largest.kernels(), workers)?;
-        Batch { job, items, audited: &[0], workers, progress: &|_| {} }.run(&[target]).map(drop)
+        Values { job, items }.run(&[target], Pipeline { audited: &[0], ..Pipeline::new(workers) }).map(drop)
     })
 }
 

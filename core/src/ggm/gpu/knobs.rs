@@ -4,7 +4,7 @@ use crate::ggm::Expand;
 use crate::gpu::{
     CHUNK, DeviceInfo, GRAPH, Group, INT64, KECCAK_UNROLL, Knob, Method, STREAMS, Settings, TURNS, Tuning,
 };
-use crate::job::Job;
+use crate::job::{FlatJob, Job};
 
 pub(super) static LEVELS: Knob =
     Knob::new("ggm.levels", &[1, 2, 3, 4, 5, 6], "the last levels, which a thread expands depth-first");

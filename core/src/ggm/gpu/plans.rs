@@ -7,6 +7,7 @@ use crate::ggm::{Expand, Suite};
 use crate::gpu::{
     Buffer, BufferId, INT64, KECCAK_UNROLL, Kernel, Launch, Plan, Role, Settings, resident_blocks,
 };
+use crate::job::FlatJob;
 
 /// A thread that expanded more would pass lavapipe's limit on loops.
 const MAX_BIT_SLICED_LEVELS: u32 = 4;

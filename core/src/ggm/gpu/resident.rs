@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::plans::{add_launches, with_rows};
-use crate::ggm::{Expand, Seeds, Suite};
+use crate::Wiped;
+use crate::ggm::{Expand, Suite};
 use crate::gpu::{Buffer, BufferId, DeviceError, Kernel, Launch, Plan, Role, Stream};
-use crate::job::Target;
+use crate::job::{FlatJob, Target};
 
 const LEAVES: BufferId = BufferId(3);
 
@@ -48,7 +49,7 @@ impl<'a> ResidentLeaves<'a> {
     }
 
     /// Copies some to the host.
-    pub fn read(&mut self, leaves: Range<usize>) -> Result<Seeds, DeviceError> {
+    pub fn read(&mut self, leaves: Range<usize>) -> Result<Wiped, DeviceError> {
         let (kernel, words) = (copy_kernel(self.suite), leaves.len() * self.suite.seed_bytes / 4);
         let mut plan = Plan { launches: Vec::new(), as_graph: false, ..self.largest.clone() };
         plan.buffers[Plan::RESULTS.0].words = words;
@@ -62,7 +63,7 @@ impl<'a> ResidentLeaves<'a> {
             after: Vec::new(),
         });
         plan.run(&mut *self.stream)?;
-        Ok(Seeds::of(bytemuck::cast_slice(&self.stream.output(Plan::RESULTS)?[..words])))
+        Ok(Wiped::of(bytemuck::cast_slice(&self.stream.output(Plan::RESULTS)?[..words])))
     }
 }
 

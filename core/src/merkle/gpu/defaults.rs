@@ -4,8 +4,8 @@ use super::knobs::*;
 use crate::gpu::{
     CHUNK, CONSTANT_MEMORY, DeviceInfo, GRAPH, Knob, PADDING, SHUFFLES, STREAMS, Settings, TURNS,
 };
-use crate::job::Job;
-use crate::merkle::{Subtrees, Suite};
+use crate::job::{FlatJob, Job};
+use crate::merkle::{LeafDigests, Subtrees, Suite};
 
 /// The levels of a launch that is bound by latency. Both heights of subtree are multiples, so a few kernels serve every tree.
 const LEVELS: usize = 4;
@@ -17,7 +17,8 @@ const CHUNK_BYTES: usize = 128 << 20;
 
 pub fn for_subtrees(job: &Subtrees, count: usize, device: &DeviceInfo) -> Settings {
     let leaves = count.saturating_mul(job.units_per_item());
-    let is_busy = leaves >= (device.multiprocessors * BUSY) << LEVELS;
+    // Half is enough, since a second pass or the next window of a stream runs beside it.
+    let is_busy = leaves >= (device.multiprocessors * BUSY / 2) << LEVELS;
     // With no other chunk to fill the device beside a tree's small launches, those must be few.
     let runs_alone = !device.features.concurrency;
     let suite = job.kind.suite.kernel();
@@ -46,6 +47,11 @@ pub fn for_subtrees(job: &Subtrees, count: usize, device: &DeviceInfo) -> Settin
 
 pub fn for_climbs(suite: &dyn Suite, device: &DeviceInfo) -> Settings {
     with_common(&[(&CHUNK, device.multiprocessors * BUSY), (&THREADS, 128)], suite, device)
+}
+
+pub fn for_leaf_digests(job: &LeafDigests, device: &DeviceInfo) -> Settings {
+    let chunk = CHUNK_BYTES / (job.item_bytes() + job.result_bytes());
+    with_common(&[(&CHUNK, chunk), (&THREADS, 128)], job.kind.suite, device)
 }
 
 fn with_common(own: &[(&'static Knob, usize)], suite: &dyn Suite, device: &DeviceInfo) -> Settings {

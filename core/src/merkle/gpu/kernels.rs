@@ -3,8 +3,8 @@
 use super::knobs::{INLINE, PTX, REGISTERS, THREADS};
 use super::layout::{CLIMB_HEADER_WORDS, node_words};
 use crate::gpu::{CONSTANT_MEMORY, Fold, INT64, Kernel, MIXED_ADDS, Settings, resident_blocks};
-use crate::merkle::Suite;
 use crate::merkle::climbs::CLIMB_LEVELS;
+use crate::merkle::{LeafShape, Suite};
 
 /// The kernel for `fold`, which starts from digests unless it `hashes_leaves`.
 pub fn subtrees(suite: &dyn Suite, fold: &Fold, hashes_leaves: bool, settings: &Settings) -> Kernel {
@@ -14,6 +14,13 @@ pub fn subtrees(suite: &dyn Suite, fold: &Fold, hashes_leaves: bool, settings: &
 pub fn climb_paths(suite: &dyn Suite, settings: &Settings) -> Kernel {
     let constants = vec![("HEADER_WORDS", CLIMB_HEADER_WORDS as u32), ("CLIMB_LEVELS", CLIMB_LEVELS as u32)];
     with_suite(Kernel::new("merkle/climb_paths", settings[&THREADS], constants), suite, false, settings)
+}
+
+pub fn leaf_digests(suite: &dyn Suite, settings: &Settings) -> Kernel {
+    let LeafShape::Bytes { kernel, .. } = suite.leaf_shape() else {
+        unreachable!("only such leaves are hashed apart")
+    };
+    with_suite(Kernel::new(kernel, settings[&THREADS], Vec::new()), suite, false, settings)
 }
 
 /// Fetches paths from device-resident subtrees.

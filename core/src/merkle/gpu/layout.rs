@@ -1,6 +1,6 @@
 //! The rows of the Merkle jobs. Leaves and digests lie in them as the bytes that users see.
 
-use crate::merkle::{Climbed, Digest, Folded, Subtrees, Suite, ToClimb, digest_of};
+use crate::merkle::{Climbed, Digest, Subtrees, Suite, ToClimb, digest_of};
 
 /// The words before a path's leaf and siblings: two that mark its left siblings, its length, and one of padding.
 pub const CLIMB_HEADER_WORDS: usize = 4;
@@ -16,11 +16,6 @@ pub fn digests(suite: &dyn Suite, words: &[u32]) -> impl Iterator<Item = Digest>
 /// All of a subtree's nodes, as a heap: node i has the children 2i and 2i + 1, and there is no node 0.
 pub fn heap_words(job: &Subtrees) -> usize {
     (2 * node_words(job.kind.suite)) << job.height
-}
-
-pub fn read_folded(job: &Subtrees, row: &[u32]) -> Folded {
-    let mut nodes = digests(job.kind.suite, row).skip(job.keeps_nodes.into());
-    Folded { root: nodes.next().expect("a row has a root"), nodes: nodes.collect() }
 }
 
 pub fn write_climb(suite: &dyn Suite, item: &ToClimb, row: &mut [u32]) {

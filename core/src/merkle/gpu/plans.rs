@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::kernels;
 use super::knobs::{BLOCK_LEVELS, STRETCH, THREADS, TOP_LEVELS};
-use super::layout::{CLIMB_HEADER_WORDS, heap_words, node_words};
+use super::layout::{CLIMB_HEADER_WORDS, node_words};
 use crate::gpu::{Buffer, BufferId, Fold, Launch, LaunchId, Plan, Role, Settings};
+use crate::job::{FlatJob, Job};
 use crate::merkle::climbs::CLIMB_LEVELS;
-use crate::merkle::{Climbs, Subtrees};
+use crate::merkle::{Climbs, LeafDigests, Subtrees};
 
 fn stretch(job: &Subtrees, settings: &Settings) -> u32 {
     settings[&STRETCH].min(job.kind.suite.kernel().max_stretch)
@@ -25,12 +26,7 @@ pub fn passes(job: &Subtrees, settings: &Settings) -> impl Iterator<Item = Range
 
 pub fn fold(job: &Subtrees, count: usize, settings: &Settings) -> Plan {
     let root_words = node_words(job.kind.suite);
-    let mut plan = with_rows(
-        count,
-        job.item_bytes() / 4,
-        if job.keeps_nodes { heap_words(job) } else { root_words },
-        settings,
-    );
+    let mut plan = with_rows(count, job.item_bytes() / 4, job.result_bytes() / 4, settings);
     // A kernel is given both buffers, whether or not anybody reads them.
     let spare = plan.scratch(count * root_words);
     let (roots, heaps) = if job.keeps_nodes { (spare, Plan::RESULTS) } else { (Plan::RESULTS, spare) };
@@ -114,6 +110,22 @@ pub fn climb(job: &Climbs, count: usize, settings: &Settings) -> Plan {
             after: Vec::from_iter(number.checked_sub(1).map(LaunchId)),
         });
     }
+    plan
+}
+
+pub fn leaf_digests(job: &LeafDigests, count: usize, settings: &Settings) -> Plan {
+    let mut plan = with_rows(count, job.item_bytes() / 4, job.result_bytes() / 4, settings);
+    let (kernel, leaves) = (kernels::leaf_digests(job.kind.suite, settings), count * job.units_per_item());
+    let arguments = [leaves, job.units_per_item(), job.item_bytes() / 4, job.leaf_bytes.unwrap_or(0)];
+    plan.launch(Launch {
+        blocks: leaves.div_ceil(kernel.threads as usize) as u32,
+        kernel: Arc::new(kernel),
+        work: job.hash_calls().work(count),
+        lane_use: 1000,
+        buffers: vec![Plan::ITEMS, Plan::RESULTS],
+        arguments: arguments.map(|number| number as u32).into(),
+        after: Vec::new(),
+    });
     plan
 }
 

@@ -6,7 +6,7 @@ use super::kernels;
 use super::layout::{digests, heap_words, node_words};
 use super::plans::{Destination, add_passes, with_rows};
 use crate::gpu::{Buffer, BufferId, DeviceError, Launch, Plan, Role, Stream};
-use crate::job::Target;
+use crate::job::{FlatJob, Target};
 use crate::merkle::{Digest, Subtrees};
 
 const HEAPS: BufferId = BufferId(3);

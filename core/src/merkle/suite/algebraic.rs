@@ -3,7 +3,8 @@
 use super::{Digest, LeafShape, Suite, SuiteKernel, digest_of};
 use crate::cost::HashCalls;
 use crate::gpu::INT64;
-use crate::primitive::{Field, MAX_WIDTH, Permutation};
+use crate::primitive::{Columns, Field, MAX_WIDTH, PERMUTED_AT_ONCE, Permutation};
+use crate::simd::Simd;
 
 const SPONGE_DIGEST_BYTES: usize = 32;
 /// The elements of a leaf in benchmarks.
@@ -63,14 +64,46 @@ impl Suite for Sponge {
             overwrite(field, state, block);
             permute(state);
         }
-        squeeze(field, state, SPONGE_DIGEST_BYTES)
+        squeeze(field, state.iter().copied(), SPONGE_DIGEST_BYTES)
     }
 
     fn node(&self, left: &Digest, right: &Digest) -> Digest {
         let (field, state) = (self.0.field, &mut [0; MAX_WIDTH][..self.0.width]);
         overwrite(field, state, [*left, *right].as_flattened());
         (self.0.permute)(state);
-        squeeze(field, state, SPONGE_DIGEST_BYTES)
+        squeeze(field, state.iter().copied(), SPONGE_DIGEST_BYTES)
+    }
+
+    fn leaves_in_lanes(&self, simd: Simd, leaves: &[&[u8]], digests: &mut [Digest]) {
+        let (Self(permutation, padding), length) = (self, leaves[0].len());
+        if self.is_own_digest(length) {
+            return digests.iter_mut().zip(leaves).for_each(|(digest, leaf)| *digest = digest_of(leaf));
+        }
+        let (field, rate) = (permutation.field, self.rate());
+        let block_bytes = rate * field.element_bytes;
+        hash_in_groups(permutation, digests, SPONGE_DIGEST_BYTES, |first, states| {
+            if *padding == Padding::Miden {
+                states[rate].fill((length / field.element_bytes % rate) as u64);
+            }
+            for at in (0..length).step_by(block_bytes) {
+                if *padding == Padding::Miden {
+                    states[..rate].as_flattened_mut().fill(0);
+                }
+                overwrite_each(
+                    field,
+                    states,
+                    leaves[first..].iter().map(|leaf| &leaf[at..length.min(at + block_bytes)]),
+                );
+                (permutation.permute_each)(simd, states);
+            }
+        });
+    }
+
+    fn nodes_in_lanes(&self, simd: Simd, children: &[[Digest; 2]], parents: &mut [Digest]) {
+        hash_in_groups(self.0, parents, SPONGE_DIGEST_BYTES, |first, states| {
+            overwrite_each(self.0.field, states, children[first..].iter().map(|pair| pair.as_flattened()));
+            (self.0.permute_each)(simd, states);
+        });
     }
 
     fn leaf_calls(&self, bytes: usize) -> HashCalls {
@@ -107,13 +140,31 @@ impl Suite for TwoToOne {
         let (field, state) = (self.0.field, &mut [0; MAX_WIDTH][..self.0.width]);
         overwrite(field, &mut state[1..], leaf);
         (self.0.permute)(state);
-        squeeze(field, state, self.digest_bytes())
+        squeeze(field, state.iter().copied(), self.digest_bytes())
     }
 
     fn node(&self, left: &Digest, right: &Digest) -> Digest {
         let (mut both, length) = (*left, self.digest_bytes());
         both[length..2 * length].copy_from_slice(&right[..length]);
         self.leaf(&both[..2 * length])
+    }
+
+    fn leaves_in_lanes(&self, simd: Simd, leaves: &[&[u8]], digests: &mut [Digest]) {
+        hash_in_groups(self.0, digests, self.digest_bytes(), |first, states| {
+            overwrite_each(self.0.field, &mut states[1..], leaves[first..].iter().copied());
+            (self.0.permute_each)(simd, states);
+        });
+    }
+
+    fn nodes_in_lanes(&self, simd: Simd, children: &[[Digest; 2]], parents: &mut [Digest]) {
+        let length = self.digest_bytes();
+        hash_in_groups(self.0, parents, length, |first, states| {
+            for side in 0..2 {
+                let digests = children[first..].iter().map(|pair| &pair[side][..length]);
+                overwrite_each(self.0.field, &mut states[1 + side..], digests);
+            }
+            (self.0.permute_each)(simd, states);
+        });
     }
 
     fn leaf_calls(&self, _: usize) -> HashCalls {
@@ -140,11 +191,34 @@ fn overwrite(field: &Field, state: &mut [u64], bytes: &[u8]) {
     }
 }
 
+/// As [`overwrite`], for each of `states` from its own bytes.
+fn overwrite_each<'a>(field: &Field, states: &mut Columns, bytes: impl Iterator<Item = &'a [u8]>) {
+    for (lane, bytes) in bytes.take(PERMUTED_AT_ONCE).enumerate() {
+        states.iter_mut().zip(field.elements(bytes)).for_each(|(column, element)| column[lane] = element);
+    }
+}
+
+/// Squeezes `digests` of so many `bytes`, a group at a time. `absorb` gets a group's first index and its states, which are zeros.
+fn hash_in_groups(
+    permutation: &Permutation,
+    digests: &mut [Digest],
+    bytes: usize,
+    absorb: impl Fn(usize, &mut Columns),
+) {
+    for (digests, first) in digests.chunks_mut(PERMUTED_AT_ONCE).zip((0..).step_by(PERMUTED_AT_ONCE)) {
+        let states = &mut [[0; PERMUTED_AT_ONCE]; MAX_WIDTH][..permutation.width];
+        absorb(first, states);
+        for (lane, digest) in digests.iter_mut().enumerate() {
+            *digest = squeeze(permutation.field, states.iter().map(|column| column[lane]), bytes);
+        }
+    }
+}
+
 /// The first so many `bytes` of `state`.
-fn squeeze(field: &Field, state: &[u64], bytes: usize) -> Digest {
+fn squeeze(field: &Field, state: impl Iterator<Item = u64>, bytes: usize) -> Digest {
     let mut digest = Digest::default();
     for (slot, element) in digest[..bytes].chunks_mut(field.element_bytes).zip(state) {
-        slot.copy_from_slice(&element.to_le_bytes()[..field.element_bytes]);
+        field.write(element, slot);
     }
     digest
 }

@@ -8,6 +8,7 @@ pub use self::sha256::{Bitcoin, Rfc6962, Ssz};
 use crate::cost::HashCalls;
 use crate::gpu::Knob;
 use crate::primitive::{Field, Permutation};
+use crate::simd::Simd;
 
 /// A leaf's or a node's hash, as users see it. One that is shorter is followed by zeros.
 pub type Digest = [u8; 32];
@@ -25,6 +26,19 @@ pub trait Suite: Sync {
 
     /// The parent of two digests.
     fn node(&self, left: &Digest, right: &Digest) -> Digest;
+
+    /// Whether the two methods below may be called with `simd`.
+    fn has_lanes_in(&self, simd: Simd) -> bool {
+        self.permutation().map_or(simd.bits() > 0, |permutation| permutation.has_lanes_in(simd))
+    }
+
+    /// As [`leaf`](Self::leaf), for many in SIMD lanes. Only leaves of [bytes](LeafShape::Bytes) differ in length.
+    fn leaves_in_lanes(&self, _: Simd, leaves: &[&[u8]], digests: &mut [Digest]) {
+        digests.iter_mut().zip(leaves).for_each(|(digest, leaf)| *digest = self.leaf(leaf));
+    }
+
+    /// As [`node`](Self::node), for many in SIMD lanes.
+    fn nodes_in_lanes(&self, simd: Simd, children: &[[Digest; 2]], parents: &mut [Digest]);
 
     /// The hash calls in a leaf of so many `bytes`.
     fn leaf_calls(&self, bytes: usize) -> HashCalls;
@@ -56,6 +70,27 @@ pub trait Suite: Sync {
     }
 }
 
+impl dyn Suite {
+    /// The digest of each of `leaves`, by the fastest way in `simd`.
+    pub fn leaves(&self, simd: Simd, leaves: &[&[u8]], digests: &mut [Digest]) {
+        if self.has_lanes_in(simd) && leaves.len() >= WORTH_LANES {
+            return self.leaves_in_lanes(simd, leaves, digests);
+        }
+        digests.iter_mut().zip(leaves).for_each(|(digest, leaf)| *digest = self.leaf(leaf));
+    }
+
+    /// The parent of each pair of `children`, by the fastest way in `simd`.
+    pub fn nodes(&self, simd: Simd, children: &[[Digest; 2]], parents: &mut [Digest]) {
+        if self.has_lanes_in(simd) && children.len() >= WORTH_LANES {
+            return self.nodes_in_lanes(simd, children, parents);
+        }
+        parents.iter_mut().zip(children).for_each(|(parent, [left, right])| *parent = self.node(left, right));
+    }
+}
+
+/// Fewer hashes than this are done sooner one by one.
+const WORTH_LANES: usize = 3;
+
 /// What a suite takes as a leaf.
 #[derive(Clone, Copy, PartialEq)]
 pub enum LeafShape {
@@ -70,8 +105,10 @@ pub enum LeafShape {
     },
     /// A leaf is any bytes.
     Bytes {
-        /// The one length that a GPU hashes. The CPU hashes the others.
-        gpu_bytes: usize,
+        /// The one length that is hashed as its subtree is folded.
+        fused_bytes: usize,
+        /// The kernel file, without its extension, that hashes [the others](super::LeafDigests).
+        kernel: &'static str,
     },
 }
 

@@ -1,15 +1,13 @@
 //! Keccak-f\[1600\] (FIPS 202), as SHAKE256.
 
-#[cfg(target_arch = "x86_64")]
-mod avx2;
-#[expect(unsafe_code, reason = "the boundary with SIMD instructions")]
 mod simd;
 
 use shake::{ExtendableOutput, Shake256, Update};
 
-pub use self::simd::Shake256Simd;
-use super::descriptor::repeat;
+pub use self::simd::hash_each;
+use super::descriptor::{repeat, repeat_in_lanes};
 use super::{Primitive, Table, WgslVariant};
+use crate::simd::Simd;
 
 /// The bytes that SHAKE256 absorbs with each permutation.
 pub const SHAKE256_RATE: usize = 136;
@@ -35,8 +33,23 @@ pub const ROTATIONS: [u32; 25] = {
     rotations
 };
 
-/// Room for the longest message that [`Shake256Simd`] takes.
-pub type ShakeInput = [u8; 96];
+/// One of the functions of FIPS 202.
+#[derive(Clone, Copy)]
+pub struct Sponge {
+    /// The bytes that each permutation absorbs.
+    pub rate: usize,
+    /// The bits that tell it from the others, and the first of the padding.
+    suffix: u8,
+}
+
+impl Sponge {
+    /// SHAKE128.
+    pub const SHAKE128: Self = Self { rate: 168, suffix: 0x1f };
+    /// SHAKE256.
+    pub const SHAKE256: Self = Self { rate: SHAKE256_RATE, suffix: 0x1f };
+    /// SHA3-256.
+    pub const SHA3_256: Self = Self { rate: 136, suffix: 0x06 };
+}
 
 /// A Keccak-f\[1600\] permutation.
 pub static PERMUTATION: Primitive = Primitive {
@@ -53,10 +66,10 @@ pub static PERMUTATION: Primitive = Primitive {
 };
 
 fn repeat_permutations() -> usize {
-    const MESSAGES: usize = 64;
-    if let Some(simd) = Shake256Simd::available().next() {
-        return MESSAGES
-            * repeat([[0; 32]; MESSAGES], |digests| simd.hash_each(8, &[[1; _]; MESSAGES], digests));
+    if let Some(simd) = Simd::available().next() {
+        return repeat_in_lanes(|values: &mut [[u8; 32]]| {
+            hash_each(simd, Sponge::SHAKE256, 32, values, |_, value, message| message.copy_from_slice(value));
+        });
     }
     let mut calls = 0;
     keccak::Keccak::new().with_f1600(|permute| calls = repeat([1; 25], permute));

@@ -1,19 +1,17 @@
 //! SHA-256 (FIPS 180-4), resumed after a first block that many hashes share.
 
 #[cfg(target_arch = "x86_64")]
-mod avx2;
-#[cfg(target_arch = "x86_64")]
 mod sha_ni;
-#[expect(unsafe_code, reason = "the boundary with SIMD instructions")]
 mod simd;
 
 use std::hint::black_box;
 
 use sha2::block_api::compress256;
 
-pub use self::simd::Sha256Simd;
-use super::descriptor::repeat;
+pub use self::simd::{hash_each, hash_each_after, hash_each_block};
+use super::descriptor::{REPEATED_LANES, repeat_in_lanes};
 use super::{Primitive, Table, WgslVariant, sha512};
+use crate::simd::Simd;
 
 /// FIPS 180-4 section 5.3.3: the roots that SHA-512 starts from, to 32 bits.
 pub const INITIAL_STATE: [u32; 8] = high_halves(&sha512::INITIAL_STATE);
@@ -45,7 +43,11 @@ pub static COMPRESSION: Primitive = Primitive {
             Table::new("SHA256_ROUND_CONSTANTS", ROUND_CONSTANTS),
         ]
     },
-    repeat_on_cpu: repeat_compressions,
+    repeat_on_cpu: || {
+        repeat_in_lanes(|values: &mut [[u8; 32]]| {
+            hash_each(Simd::best(), None, 32, values, |_, value, message| message.copy_from_slice(value));
+        })
+    },
 };
 
 /// SHA-256 of 64 bytes, whose second block is all padding.
@@ -55,7 +57,11 @@ pub static OF_64_BYTES: Primitive = Primitive {
     gpu_work: 2.0,
     rate_kernel: "rates/sha256_node_rate",
     node_words: 8,
-    repeat_on_cpu: || repeat([1; 8], |state| compress256(state, black_box(&[[1; 64]; 2]))),
+    repeat_on_cpu: || {
+        repeat_in_lanes(|digests| {
+            hash_each_block(Simd::best(), black_box(&[[1; 64]; REPEATED_LANES]), digests)
+        })
+    },
     ..COMPRESSION
 };
 
@@ -69,17 +75,6 @@ pub fn chain_step(bytes: usize) -> &'static Primitive {
     &STEPS[bytes / 8 - 2]
 }
 
-fn repeat_compressions() -> usize {
-    const BLOCKS: usize = 64;
-    match Sha256Simd::available().next() {
-        Some(simd) => {
-            BLOCKS
-                * repeat([[0; 32]; BLOCKS], |digests| simd.finish_each(&[1; 8], &[[1; 64]; BLOCKS], digests))
-        }
-        None => repeat([1; 8], |state| compress256(state, black_box(&[[1; 64]]))),
-    }
-}
-
 /// The state after one block.
 pub struct Midstate(pub [u32; 8]);
 
@@ -91,12 +86,6 @@ impl Midstate {
         let mut state = INITIAL_STATE;
         compress256(&mut state, &[block]);
         Self(state)
-    }
-
-    /// `parts` with their padding, as the one block that follows that one.
-    #[inline(always)]
-    pub fn last_block(parts: &[&[u8]]) -> [u8; 64] {
-        super::pad_after_one_block(&mut [[0; 64]], parts)[0]
     }
 
     /// The first `N` bytes of the hash of that block and `parts`, which fit in `BLOCKS` with their padding.

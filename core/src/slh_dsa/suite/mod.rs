@@ -26,10 +26,24 @@ pub trait Suite<const N: usize>: Sync {
     /// T: a WOTS+ or FORS public key, from the ends of its chains or the roots of its trees.
     fn t(&self, address: Address, nodes: &[[u8; N]]) -> [u8; N];
 
-    /// The secret at the start of every chain of a key.
-    fn start_chains(&self, key: KeyAddress, secret_seed: &[u8; N], values: &mut [[u8; N]]) {
+    /// Sets each of `values` to PRF of its `address`.
+    fn prf_each(&self, secret_seed: &[u8; N], values: &mut [[u8; N]], address: impl Fn(usize) -> Address) {
         for (i, value) in values.iter_mut().enumerate() {
-            *value = self.prf(key.wots_prf(i), secret_seed);
+            *value = self.prf(address(i), secret_seed);
+        }
+    }
+
+    /// Replaces each of `values` by F of it.
+    fn f_each(&self, values: &mut [[u8; N]], address: impl Fn(usize) -> Address) {
+        for (i, value) in values.iter_mut().enumerate() {
+            *value = self.f(address(i), value);
+        }
+    }
+
+    /// Sets each of `parents` to H of its `children`.
+    fn h_each(&self, children: &[[[u8; N]; 2]], parents: &mut [[u8; N]], address: impl Fn(usize) -> Address) {
+        for (i, parent) in parents.iter_mut().enumerate() {
+            *parent = self.h(address(i), &children[i]);
         }
     }
 
@@ -51,11 +65,11 @@ macro_rules! with_suite {
     ($n:literal, $params:expr, $simd:expr, $public_seed:expr, $function:ident($($argument:expr),*)) => {{
         use $crate::slh_dsa::suite::{WithSimd, Sha2, Shake};
         let (shake, sha2) = (|| Shake($public_seed.node()), || Sha2::new($params, $public_seed));
-        match ($params.family == $crate::slh_dsa::HashFamily::Shake, $simd.shake256, $simd.sha256) {
-            (true, None, _) => $function::<$n>($params, &shake(), $($argument),*),
-            (true, Some(simd), _) => $function::<$n>($params, &WithSimd(shake(), simd), $($argument),*),
-            (false, _, None) => $function::<$n>($params, &sha2(), $($argument),*),
-            (false, _, Some(simd)) => $function::<$n>($params, &WithSimd(sha2(), simd), $($argument),*),
+        match ($params.family == $crate::slh_dsa::HashFamily::Shake, $simd.bits()) {
+            (true, 0) => $function::<$n>($params, &shake(), $($argument),*),
+            (true, _) => $function::<$n>($params, &WithSimd(shake(), $simd), $($argument),*),
+            (false, 0) => $function::<$n>($params, &sha2(), $($argument),*),
+            (false, _) => $function::<$n>($params, &WithSimd(sha2(), $simd), $($argument),*),
         }
     }};
 }

@@ -28,16 +28,21 @@ impl Sha2 {
     }
 }
 
+/// What follows SK.seed in the PRF of version 3.0, which has no address types for secrets, and leaves PK.seed out.
+#[inline(always)]
+pub fn v3_0_secret_address(mut address: Address) -> [u8; 22] {
+    address.purpose = if address.purpose == Purpose::WotsPrf { Purpose::WotsHash } else { Purpose::ForsTree };
+    address.compressed()
+}
+
 impl<const N: usize> Suite<N> for Sha2 {
     #[inline(always)]
-    fn prf(&self, mut address: Address, secret_seed: &[u8; N]) -> [u8; N] {
+    fn prf(&self, address: Address, secret_seed: &[u8; N]) -> [u8; N] {
         if self.family == HashFamily::Sha2 {
             return self.f(address, secret_seed);
         }
-        // Version 3.0 has no address types for secrets, and leaves PK.seed out.
-        address.purpose =
-            if address.purpose == Purpose::WotsPrf { Purpose::WotsHash } else { Purpose::ForsTree };
-        let digest = Sha256::new_with_prefix(secret_seed).chain_update(address.compressed()).finalize();
+        let digest =
+            Sha256::new_with_prefix(secret_seed).chain_update(v3_0_secret_address(address)).finalize();
         std::array::from_fn(|i| digest[i])
     }
 

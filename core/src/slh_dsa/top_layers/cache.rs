@@ -106,7 +106,7 @@ impl TopLayerCache {
 fn repaid_depth(scheme: &'static Scheme, signatures: usize, batch: usize, brief_work: u64) -> usize {
     let (params, calls) = (&scheme.params, Sign(scheme).hash_calls());
     // Before that, even a quarter of the work would not amortise loading more kernels.
-    if calls.work(signatures) < brief_work {
+    if calls.work(signatures) < brief_work / 8 {
         return 0;
     }
     let is_repaid = |&depth: &usize| {

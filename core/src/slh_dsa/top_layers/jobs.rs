@@ -95,9 +95,9 @@ impl Job for SignBelow<'_> {
         Signed { signature: signature.into(), root: self.top.root(params) }
     }
 
-    /// The reference builds every layer, and so judges the cached ones too.
-    fn reference(&self, item: &ToSign) -> Signed {
-        Sign(self.scheme).reference(item)
+    /// It builds every layer, and so judges the cached ones too.
+    fn afresh(&self, item: &ToSign, simd: Simd) -> Signed {
+        Sign(self.scheme).on_cpu(item, simd)
     }
 
     fn is_refusal(&self, item: &ToSign, signed: &Signed) -> bool {

@@ -1,13 +1,13 @@
 //! How one tree calls its hash.
 
 pub(super) mod lms;
-mod lms_simd;
+mod simd;
 pub(super) mod xmss;
 
 use std::ops::Range;
 
 use super::set::ADDRESS_BYTES;
-use super::{Function, Node, Set};
+use super::{Node, Set};
 use crate::shape::walk_chains;
 use crate::simd::Simd;
 
@@ -39,9 +39,8 @@ impl Suite {
         values: &mut [Node],
         steps: impl Fn(usize) -> Range<u32>,
     ) {
-        if let Some(simd) = simd.sha256.filter(|_| self.set.is_lms() && self.set.function == Function::Sha256)
-        {
-            return lms_simd::walk(self, simd, leaf, values, steps);
+        if simd::walk(self, simd, leaf, values, &steps) {
+            return;
         }
         let step = if self.set.is_lms() { lms::step } else { xmss::step };
         walk_chains(values, steps, |chain, at, value| step(self, leaf, chain, at, value));

@@ -15,7 +15,7 @@ pub enum Use {
 
 /// An address's `type`, and the three words after it.
 #[derive(Clone, Copy)]
-enum Place {
+pub enum Place {
     Chain { leaf: u32, chain: u32, step: u32 },
     LTree { leaf: u32, level: u32, index: u32 },
     Tree { level: u32, index: u32 },
@@ -30,7 +30,11 @@ pub fn suite(set: &'static Set, public_seed: Node, layer: u32, number: u64) -> S
 
 /// What the number takes that keeps one use of the hash from another.
 pub fn prefix_bytes(set: &Set) -> usize {
-    if set.n == 24 { 4 } else { set.n }
+    prefix_bytes_for(set.n)
+}
+
+pub const fn prefix_bytes_for(n: usize) -> usize {
+    if n == 24 { 4 } else { n }
 }
 
 pub fn prefix(set: &Set, purpose: Use) -> Node {
@@ -48,7 +52,8 @@ pub fn widened(number: u64, bytes: usize) -> Node {
     Node::new(&wide[64 - bytes..])
 }
 
-fn address(suite: &Suite, place: Place, key_or_mask: u32) -> [u8; WHOLE_ADDRESS_BYTES] {
+#[inline(always)]
+pub fn address(suite: &Suite, place: Place, key_or_mask: u32) -> [u8; WHOLE_ADDRESS_BYTES] {
     let words = match place {
         Place::Chain { leaf, chain, step } => [0, leaf, chain, step, key_or_mask],
         Place::LTree { leaf, level, index } => [1, leaf, level, index, key_or_mask],

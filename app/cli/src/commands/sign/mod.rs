@@ -1,5 +1,6 @@
 //! `hashgrove sign`.
 
+mod files;
 mod plan;
 mod signer;
 
@@ -10,16 +11,16 @@ use std::time::Instant;
 use clap::{Args, ValueHint};
 use hashgrove::{Engine, Error};
 use hashgrove_batch::whole_number;
-use hashgrove_core::job::Executor;
-use hashgrove_io::files::{self, Ours, Output};
+use hashgrove_core::job::Operation;
+use hashgrove_io::files::{Ours, is_stdout};
 use hashgrove_io::input_error;
 use hashgrove_io::manifest::Algorithm;
-use hashgrove_runtime::groups::run_good;
 use serde_json::{Value, json};
 
-use self::plan::{Plan, PlannedFile, PlannedManifest};
+use self::files::sign_files;
+use self::plan::{Plan, PlannedManifest};
 use self::signer::{Signed, Signer};
-use super::signing::{Common, batches};
+use super::signing::{Common, expect_work};
 use crate::args::Global;
 use crate::console::{Console, Printer, Stop, counted, one_line, shown};
 use crate::inputs::{Input, Selection, Signatures, State, is_dash};
@@ -54,11 +55,16 @@ pub struct Options {
 pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
     let began = Instant::now();
     let (key, context) = options.common.key_and_context(None, console)?;
-    let algorithm = Algorithm::for_hash_bytes(key.public().hash_len());
+    let public = key.public();
+    let algorithm = Algorithm::for_hash_bytes(public.hash_len());
     let mut signer = Signer::new(options, key, context)?;
-    let selection = options.select(signer.signature_len(), console)?;
+    let mut selection = Selection::find(&options.common.files, options.signatures())?;
     let engine = global.engine(console)?;
-    if matches!(options.signatures(), Signatures::At(path) if files::is_stdout(path)) {
+    if !options.manifest_only {
+        expect_work(&engine, &public, Operation::Sign, selection.inputs.len());
+    }
+    options.narrow(&mut selection, signer.signature_len(), console)?;
+    if matches!(options.signatures(), Signatures::At(path) if is_stdout(path)) {
         return sign_to_stdout(&selection.inputs[0], &mut signer, &engine, console);
     }
 
@@ -66,12 +72,18 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
     let plan = Plan::new(options, &selection, &mut signer, algorithm, &engine)?;
     console.start_progress("signing", Some(plan.signature_outputs().count()));
     let (mut failed, mut has_failure) = (0, vec![false; selection.folders.len()]);
-    for batch in batches(&plan.files, signer.signature_len()) {
-        for input in sign_files(batch, &mut signer, &engine, console)? {
-            failed += 1;
-            input.folder().into_iter().for_each(|folder| has_failure[folder] = true);
-        }
-    }
+    sign_files(&plan.files, &mut signer, &engine, |stored| {
+        console.print(|printer| {
+            stored.into_iter().try_for_each(|(input, stored)| match stored {
+                Ok((path, index)) => print_stored(&input.file, path, index, printer),
+                Err(error) => {
+                    failed += 1;
+                    input.folder().into_iter().for_each(|folder| has_failure[folder] = true);
+                    printer.failure(Some(&input.file), &error)
+                }
+            })
+        })
+    })?;
 
     // A manifest comes last, so that it never vouches for a folder that is not all signed.
     let mut manifests = 0;
@@ -85,7 +97,7 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
         };
         manifests += usize::from(signed.is_ok());
         console.print(|printer| match &signed {
-            Ok(signed) => print_stored(&folder.manifest, &folder.manifest_signature, signed, printer),
+            Ok(signed) => print_stored(&folder.manifest, &folder.manifest_signature, signed.index, printer),
             Err(error) => printer.failure(Some(&folder.roots[0]), error),
         })?;
     }
@@ -113,8 +125,13 @@ impl Options {
         }
     }
 
-    fn select(&self, signature_len: usize, console: &Console) -> Result<Selection<'_>, Error> {
-        let mut selection = Selection::find(&self.common.files, self.signatures())?;
+    /// Leaves the manifests and signatures of an earlier run out of `selection`.
+    fn narrow(
+        &self,
+        selection: &mut Selection,
+        signature_len: usize,
+        console: &Console,
+    ) -> Result<(), Error> {
         if self.manifest_only && selection.folders.is_empty() {
             return Err(input_error("--manifest-only is for a folder, and none is named"));
         }
@@ -131,36 +148,8 @@ impl Options {
                 counted(earlier, "signature")
             ));
         }
-        Ok(selection)
+        Ok(())
     }
-}
-
-/// Signs, stores and reports one batch, and gives the inputs that failed.
-fn sign_files<'a>(
-    batch: &[PlannedFile<'a>],
-    signer: &mut Signer,
-    engine: &Engine,
-    console: &mut Console,
-) -> Result<Vec<&'a Input>, Stop> {
-    let files: Vec<(&Input, Result<&Output, &Error>)> = batch
-        .iter()
-        .filter_map(|file| Some((file.input, file.output.as_ref().map(Option::as_ref).transpose()?)))
-        .collect();
-    let messages =
-        files.iter().map(|(input, output)| output.map_err(Error::clone).and_then(|_| input.message()));
-    let signatures = run_good(messages.collect(), |messages| signer.sign(engine, messages));
-    let stored = engine.runtime().workers().map(files.len(), |at| {
-        let (signed, output) =
-            (signatures[at].as_ref().map_err(Error::clone)?, files[at].1.map_err(Error::clone)?);
-        output.write(signed.signature.as_ref()).map(|()| (output.path(), signed))
-    });
-    console.print(|printer| {
-        files.iter().zip(&stored).try_for_each(|((input, _), stored)| match stored {
-            Ok((path, signed)) => print_stored(&input.file, path, signed, printer),
-            Err(error) => printer.failure(Some(&input.file), error),
-        })
-    })?;
-    Ok(files.iter().zip(&stored).filter(|(_, stored)| stored.is_err()).map(|(file, _)| file.0).collect())
 }
 
 fn sign_manifest(planned: &PlannedManifest, signer: &mut Signer, engine: &Engine) -> Result<Signed, Error> {
@@ -184,21 +173,26 @@ fn sign_to_stdout(
     match input.message().and_then(|message| signer.sign(engine, &[message]).swap_remove(0)) {
         Err(error) => console.print(|printer| printer.failure(Some(&input.file), &error)),
         Ok(signed) if console.json => {
-            let json = result(&input.file, &signed, "signature", hex::encode(&signed.signature));
+            let json = result(&input.file, signed.index, "signature", hex::encode(&signed.signature));
             console.print(|printer| printer.result("", json))
         }
         Ok(signed) => console.write_bytes(signed.signature.as_ref()),
     }
 }
 
-fn print_stored(file: &Path, signature: &Path, signed: &Signed, printer: &mut Printer) -> Result<(), Stop> {
-    printer.result(one_line(shown(signature)), result(file, signed, "signature_file", shown(signature)))
+fn print_stored(
+    file: &Path,
+    signature: &Path,
+    index: Option<u64>,
+    printer: &mut Printer,
+) -> Result<(), Stop> {
+    printer.result(one_line(shown(signature)), result(file, index, "signature_file", shown(signature)))
 }
 
 /// The JSON for `file`, with the `field` that says where its signature is.
-fn result(file: &Path, signed: &Signed, field: &str, value: String) -> Value {
+fn result(file: &Path, index: Option<u64>, field: &str, value: String) -> Value {
     let mut json = json!({"file": shown(file), "ok": true, field: value});
-    if let Some(index) = signed.index {
+    if let Some(index) = index {
         json["index"] = whole_number(index);
     }
     json

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use hashgrove::{Engine, Error, ErrorKind, StatefulKey};
 use hashgrove_core::job::Executor;
 use hashgrove_core::text::{counted, grouped};
+use hashgrove_core::workers::SMALL_VALUES_GRAIN;
 use hashgrove_io::files::{self, FileSet, Ours, Output};
 use hashgrove_io::manifest::{self, Algorithm, Manifest};
 use hashgrove_io::{error_of_kind, input_error, shown};
@@ -48,19 +49,23 @@ impl<'a> Plan<'a> {
         engine: &Engine,
     ) -> Result<Self, Error> {
         let (inputs, signature_len) = (&selection.inputs, signer.signature_len());
+        let (workers, shares) =
+            (engine.runtime().workers(), Vec::from_iter(inputs.chunks(SMALL_VALUES_GRAIN)));
+        let sets = workers.map_owned(shares, 1, |_, share| file_set(share.iter().map(|input| &input.file)));
         let rule = Rule {
             options,
-            inputs: file_set(inputs.iter().map(|input| &input.file).chain([&options.common.key])),
+            inputs: sets.into_iter().fold(file_set([&options.common.key]), FileSet::union),
             signature: if options.force { Ours::Any } else { Ours::SignatureLength(signature_len) },
         };
-        let checked = engine.runtime().workers().map(inputs.len(), |at| {
+        let checked = workers.map(inputs.len(), |at| {
             let input = &inputs[at];
-            let output = input
-                .message()
-                .and_then(|_| if is_dash(&input.file) { Ok(()) } else { files::check_opens(&input.file) })
-                .and_then(|()| rule.output(input))?;
-            let digest = input.listing.as_ref().map(|_| algorithm.digest(&input.file)).transpose()?;
-            Ok((output, digest))
+            input.message()?;
+            let digest = match input.listing {
+                Some(_) => Some(algorithm.digest(&input.file)?),
+                None if is_dash(&input.file) => None,
+                None => files::check_opens(&input.file).map(|()| None)?,
+            };
+            Ok((rule.output(input)?, digest))
         });
 
         let (mut files, mut listings) = (Vec::new(), vec![Vec::new(); selection.folders.len()]);

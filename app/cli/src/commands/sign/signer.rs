@@ -8,8 +8,16 @@ use super::Options;
 use crate::inputs::is_dash;
 
 pub enum Signer {
-    Stateless { key: SigningKey, context: Option<Vec<u8>>, prehash: Option<Prehash>, is_deterministic: bool },
+    Stateless(Stateless),
     Stateful(Box<StatefulKey>),
+}
+
+/// A key that any number of threads may sign with at once.
+pub struct Stateless {
+    key: SigningKey,
+    context: Option<Vec<u8>>,
+    prehash: Option<Prehash>,
+    is_deterministic: bool,
 }
 
 pub struct Signed {
@@ -25,7 +33,7 @@ impl Signer {
             let key =
                 key.into_private().map_err(|error| input_error(format!("{}: {error}", path.display())))?;
             let (prehash, is_deterministic) = (options.common.prehash, options.deterministic);
-            return Ok(Self::Stateless { key, context, prehash, is_deterministic });
+            return Ok(Self::Stateless(Stateless { key, context, prehash, is_deterministic }));
         }
         refuse_options(&key, [("--deterministic", options.deterministic)])?;
         if is_dash(path) {
@@ -36,23 +44,14 @@ impl Signer {
 
     pub fn signature_len(&self) -> usize {
         match self {
-            Self::Stateless { key, .. } => key.scheme().signature_len(),
+            Self::Stateless(own) => own.key.scheme().signature_len(),
             Self::Stateful(key) => key.scheme().signature_len(),
         }
     }
 
     pub fn sign(&mut self, engine: &Engine, messages: &[Message]) -> Vec<Result<Signed, Error>> {
         match self {
-            Self::Stateless { key, context, prehash, is_deterministic } => {
-                let request = |&message| {
-                    let request =
-                        context.iter().fold(SignRequest::new(key, message), |own, text| own.context(text));
-                    let request = prehash.iter().copied().fold(request, SignRequest::prehash);
-                    if *is_deterministic { request.deterministic() } else { request }
-                };
-                let signatures = engine.sign(&Vec::from_iter(messages.iter().map(request))).into_iter();
-                signatures.map(|own| own.map(|signature| Signed { signature, index: None })).collect()
-            }
+            Self::Stateless(own) => own.sign(engine, messages),
             Self::Stateful(key) => {
                 let signed = engine.sign_stateful(key, messages).into_iter();
                 signed
@@ -60,5 +59,18 @@ impl Signer {
                     .collect()
             }
         }
+    }
+}
+
+impl Stateless {
+    pub fn sign(&self, engine: &Engine, messages: &[Message]) -> Vec<Result<Signed, Error>> {
+        let request = |&message| {
+            let request =
+                self.context.iter().fold(SignRequest::new(&self.key, message), |own, text| own.context(text));
+            let request = self.prehash.into_iter().fold(request, SignRequest::prehash);
+            if self.is_deterministic { request.deterministic() } else { request }
+        };
+        let signatures = engine.sign(&Vec::from_iter(messages.iter().map(request))).into_iter();
+        signatures.map(|own| own.map(|signature| Signed { signature, index: None })).collect()
     }
 }

@@ -9,15 +9,16 @@ use std::time::Instant;
 
 use clap::{Args, ValueHint};
 use hashgrove::{Error, ErrorKind};
-use hashgrove_core::job::Executor;
+use hashgrove_core::job::{Executor, Operation};
 use hashgrove_io::manifest::Change;
 use hashgrove_io::{files, input_error};
 use hashgrove_runtime::groups::run_good;
+use hashgrove_runtime::overlap::stream;
 use serde_json::json;
 
 use self::folders::Comparison;
 use self::verifier::Verifier;
-use super::signing::{Common, batches};
+use super::signing::{Common, batches, expect_work};
 use crate::args::Global;
 use crate::console::{Console, Printer, Stop, counted, one_line, shown};
 use crate::inputs::{Input, Selection, Signatures, is_dash};
@@ -63,6 +64,10 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
     let engine = global.engine(console)?;
     let verifier = Verifier { engine: &engine, key: key.public(), context, prehash: options.common.prehash };
 
+    // Half of what is found may be the other half's signatures.
+    let count = selection.inputs.len() / if matches!(signatures, Signatures::Beside) { 2 } else { 1 };
+    expect_work(&engine, &verifier.key, Operation::Verify, count);
+
     console.start_progress("reading", None);
     let (comparison, folder_failures) = if options.no_manifest {
         (Comparison::default(), select_without_manifests(&mut selection))
@@ -81,14 +86,19 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
     }
 
     console.start_progress("verifying", Some(selection.inputs.len()));
-    for batch in batches(&selection.inputs, verifier.key.longest_signature()) {
-        let verdicts = options.verify(batch, &comparison, &verifier);
-        verdicts.iter().for_each(|verdict| tally.add(verdict.as_ref().copied()));
-        console.print(|printer| {
-            let mut results = batch.iter().zip(&verdicts);
-            results.try_for_each(|(input, verdict)| print(input, verdict, comparison.change(input), printer))
-        })?;
-    }
+    let batches = batches(&selection.inputs, verifier.key.longest_signature());
+    stream(
+        batches,
+        |batch| (batch, options.verify(batch, &comparison, &verifier)),
+        |(batch, verdicts)| {
+            verdicts.iter().for_each(|verdict| tally.add(verdict.as_ref().copied()));
+            console.print(|printer| {
+                let mut results = batch.iter().zip(&verdicts);
+                results
+                    .try_for_each(|(input, verdict)| print(input, verdict, comparison.change(input), printer))
+            })
+        },
+    )?;
     let Tally { valid, invalid, unchecked } = tally;
     if valid + invalid + unchecked > 1 {
         let (all, seconds) = (counted(valid + invalid + unchecked, "file"), began.elapsed().as_secs_f64());
@@ -125,7 +135,8 @@ impl Options {
             comparison.change(input).map_or(Ok(()), |change| Err(change.to_error()))?;
             input.message()?;
             // A folder at that place is walked like any other.
-            let is_there = |path: &PathBuf| path.symlink_metadata().is_ok() && !path.is_dir();
+            let is_there =
+                |path: &PathBuf| path.symlink_metadata().is_ok_and(|about| about.is_file() || !path.is_dir());
             if comparison.covers(input) && !input.signature.as_ref().is_some_and(is_there) {
                 return Ok(None);
             }

@@ -8,7 +8,7 @@ use hashgrove_tuner::occupancy::tail;
 use hashgrove_tuner::{Config, Point};
 use indicatif::HumanCount;
 
-use super::lesson::{self, Lesson};
+use super::lesson::Lesson;
 use super::stage::{BLUE, GREEN, Look, ORANGE, Stage, rect};
 use super::{RECORDING, controls};
 use crate::theme::Ink;
