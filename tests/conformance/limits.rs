@@ -16,7 +16,7 @@ pub fn tests(backend: Backend) -> Vec<Test> {
     }
     // Each leaves room for fewer than eight signatures. The work is otherwise unlimited, or it would always bind first.
     let limits: [(_, fn(&mut Limits)); 4] = [
-        ("memory", |limits| limits.memory_bytes = 150_000),
+        ("memory", |limits| limits.memory_bytes = 330_000),
         ("buffer", |limits| limits.buffer_bytes = limits.buffer_bytes.min(128 << 10)),
         ("blocks", |limits| limits.blocks = 20),
         ("work", |limits| limits.work = 40_000),

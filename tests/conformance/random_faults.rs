@@ -57,6 +57,8 @@ fn stages(backend: Backend, work: Work) -> Result<Vec<BTreeMap<&'static str, Vec
         plan.launches
             .iter()
             .enumerate()
+            // A comparison writes nothing.
+            .filter(|(_, own)| own.kernel.entry_point() != "compare_results")
             .for_each(|(at, own)| launches.entry(own.kernel.name).or_default().push(at));
         seen.lock().unwrap().push(launches);
         false

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use hashgrove::{Engine, ErrorKind, SignRequest, SignatureScheme, SigningKey};
+use hashgrove::{Check, Engine, ErrorKind, SignRequest, SignatureScheme, SigningKey};
 use hashgrove_core::gpu::Plan;
 use hashgrove_core::slh_dsa::{PrivateKey, Scheme, TopLayerCache};
 use hashgrove_runtime::Options;
@@ -11,7 +11,7 @@ use hashgrove_tests::engines::engine_with;
 use hashgrove_tests::faults::{Fault, Faulty};
 use hashgrove_tests::trial::Missing;
 
-use crate::backends::{Backend, NO_KNOBS, Test, engine_on, reference, tests_of};
+use crate::backends::{Backend, NO_KNOBS, Test, engine_on, options, reference, tests_of};
 use crate::batches::{failures, fastest};
 use crate::faults::assert_all_fail;
 
@@ -94,16 +94,17 @@ fn a_batch_builds_them_for_its_frequent_keys(backend: Backend) -> Result<(), Mis
         assert_signs_as_usual(&engine, &[&first, &corrupt, &first.clone(), &second, &corrupt], 100);
     let bad = Some(ErrorKind::Input);
     assert_eq!(failures, [None, bad, None, None, bad].repeat(20));
-    assert_eq!([&first, &corrupt, &second].map(|key| cache_top_layers(&engine, key, 0).unwrap()), [2, 2, 0]);
+    assert_eq!([&first, &corrupt, &second].map(|key| cache_top_layers(&engine, key, 0).unwrap()), [2, 2, 1]);
     Ok(())
 }
 
+/// Nothing is computed twice, but for what always is.
 fn with_fault(
     backend: Backend,
     is_affected: impl Fn(&Plan) -> bool + Send + Sync + 'static,
 ) -> Result<Engine, Missing> {
     let device = Faulty::whenever(backend.device()?, Fault::FlipBit(-1), is_affected).sized(1);
-    Ok(engine_on(vec![Arc::new(device)], NO_KNOBS))
+    Ok(engine_with(Options { check: Check::Sample, ..options(vec![Arc::new(device)], NO_KNOBS) }))
 }
 
 fn they_are_built_twice(backend: Backend) -> Result<(), Missing> {
