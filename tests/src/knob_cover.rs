@@ -140,7 +140,7 @@ pub fn default_plans(scheme: Entry, count: usize, device: &DeviceInfo) -> Vec<Pl
     scheme.visit_every_job(planner).into_iter().map(|(_, plan)| plan).collect()
 }
 
-/// The kernels that no job's plan has: those that measure a device, those of a second pass, and those that read what is resident on it.
+/// The kernels that no job's plan has: those that measure a device, those of a second pass, the one that injects faults, and those that read what is resident on it.
 pub fn other_kernels(device: &DeviceInfo) -> Vec<Kernel> {
     let rates = catalogue::primitives()
         .into_iter()
@@ -148,5 +148,6 @@ pub fn other_kernels(device: &DeviceInfo) -> Vec<Kernel> {
     rates
         .chain([memory_kernel(), gather_paths(TREES[0].suite), copy_kernel(GGM_TREES[0].suite)])
         .chain(second_pass_kernels())
+        .chain([crate::faults::flip_kernel()])
         .collect()
 }

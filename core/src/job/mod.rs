@@ -63,8 +63,10 @@ pub trait Job: Sync {
     /// A good value for each knob that the job has, for a batch of `count`.
     fn default_settings(&self, count: usize, device: &DeviceInfo) -> Settings;
 
-    /// How to tune the knobs, whose values would otherwise be `defaults`.
-    fn tuning(&self, defaults: &Settings, device: &DeviceInfo) -> Tuning;
+    /// How to tune the knobs, whose values would otherwise be `defaults`. A job that is never tuned need not say.
+    fn tuning(&self, defaults: &Settings, _device: &DeviceInfo) -> Tuning {
+        Tuning { naive: defaults.clone(), groups: Vec::new(), methods: Vec::new() }
+    }
 
     /// The plan for a chunk of `count` items.
     fn plan(&self, count: usize, settings: &Settings) -> Plan;

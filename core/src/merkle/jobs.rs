@@ -179,10 +179,6 @@ impl Job for Climbs {
         gpu::defaults::for_climbs(self.kind.suite, device)
     }
 
-    fn tuning(&self, defaults: &Settings, _: &DeviceInfo) -> Tuning {
-        gpu::tuning(defaults)
-    }
-
     fn plan(&self, count: usize, settings: &Settings) -> Plan {
         gpu::plans::climb(self, count, settings)
     }

@@ -3,7 +3,7 @@
 use super::jobs::known_bytes;
 use super::{TreeKind, gpu};
 use crate::cost::HashCalls;
-use crate::gpu::{DeviceInfo, Plan, Settings, Tuning};
+use crate::gpu::{DeviceInfo, Plan, Settings};
 use crate::job::{FlatJob, Job, Operation};
 use crate::simd::Simd;
 
@@ -108,10 +108,6 @@ impl Job for LeafDigests {
 
     fn default_settings(&self, _: usize, device: &DeviceInfo) -> Settings {
         gpu::defaults::for_leaf_digests(self, device)
-    }
-
-    fn tuning(&self, defaults: &Settings, _: &DeviceInfo) -> Tuning {
-        gpu::tuning(defaults)
     }
 
     fn plan(&self, count: usize, settings: &Settings) -> Plan {

@@ -1,21 +1,55 @@
 //! One spelling for each place in a folder, whether or not a file is there yet.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+/// A name in one of the folders of some [`Locations`].
+#[derive(PartialEq, Eq, Hash)]
+pub struct Location {
+    folder: usize,
+    name: OsString,
+}
+
 /// Resolves the links in paths' folders, once for each folder.
 #[derive(Default)]
-pub struct Locations(HashMap<PathBuf, PathBuf>);
+pub struct Locations {
+    /// The resolved folders, by their numbers.
+    folders: Vec<PathBuf>,
+    /// The number of each of those, and of each spelling that has been met.
+    numbers: HashMap<OsString, usize>,
+}
 
 impl Locations {
     /// A link at `path` itself is not followed, since it is its own place.
-    pub fn of(&mut self, path: &Path) -> PathBuf {
-        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return path.into() };
-        if !self.0.contains_key(folder) {
-            let resolved = fs::canonicalize(Path::new(".").join(folder)).unwrap_or_else(|_| self.of(folder));
-            self.0.insert(folder.into(), resolved);
+    pub fn of(&mut self, path: &Path) -> Location {
+        let (folder, name) = path.parent().zip(path.file_name()).unwrap_or((path, "".as_ref()));
+        Location { folder: self.number_of(folder), name: name.into() }
+    }
+
+    /// The resolved path of `location`.
+    pub fn path(&self, location: &Location) -> PathBuf {
+        self.folders[location.folder].join(&location.name)
+    }
+
+    fn number_of(&mut self, folder: &Path) -> usize {
+        if let Some(&number) = self.numbers.get(folder.as_os_str()) {
+            return number;
         }
-        self.0[folder].join(name)
+        let resolved = match fs::canonicalize(Path::new(".").join(folder)) {
+            Ok(resolved) => resolved,
+            Err(_) if folder.file_name().is_none() => folder.into(),
+            Err(_) => {
+                let location = self.of(folder);
+                self.path(&location)
+            }
+        };
+        let number = *self.numbers.entry(resolved.clone().into()).or_insert(self.folders.len());
+        if number == self.folders.len() {
+            self.folders.push(resolved);
+        }
+        self.numbers.insert(folder.into(), number);
+        number
     }
 }

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hashgrove::{Error, Message};
+use hashgrove_core::workers::{SMALL_VALUES_GRAIN, Workers};
 use hashgrove_io::files::is_same_file;
 use hashgrove_io::manifest::{self, Name};
 use hashgrove_io::{input_error, shown};
@@ -48,6 +49,23 @@ pub struct Input {
     pub listing: Option<(usize, Name)>,
 }
 
+impl Signatures<'_> {
+    /// `relative` is the part of the path of `file` that a folder of signatures mirrors.
+    fn input(self, file: PathBuf, relative: &Path, state: State, listing: Option<(usize, Name)>) -> Input {
+        let refused = |cause| (None, State::Unreadable(input_error(cause)));
+        let (signature, state) = match self {
+            Self::At(path) if !is_dash(path) && is_same_file(path, &file) && file.is_file() => {
+                refused("a file cannot be its own signature")
+            }
+            Self::At(path) => (Some(path.into()), state),
+            _ if is_dash(&file) => refused("standard input has no name, so name its signature's file"),
+            Self::Beside => (Some(with_sig(&file)), state),
+            Self::Under(top) => (Some(with_sig(&top.join(relative))), state),
+        };
+        Input { file, state, signature, listing }
+    }
+}
+
 impl Input {
     /// The file's contents, or why they cannot be read.
     pub fn message(&self) -> Result<Message<'_>, Error> {
@@ -85,8 +103,13 @@ impl Folder {
 }
 
 impl<'a> Selection<'a> {
-    /// Every file in `paths`, signatures included.
-    pub fn find(paths: &[PathBuf], signatures: Signatures<'a>) -> Result<Self, Error> {
+    /// Every file in `paths`, signatures included. `on_found` hears how many there are so far.
+    pub fn find(
+        paths: &[PathBuf],
+        signatures: Signatures<'a>,
+        workers: &Workers,
+        on_found: impl Fn(usize),
+    ) -> Result<Self, Error> {
         if matches!(signatures, Signatures::At(_)) && (paths.len() > 1 || is_folder(&paths[0])) {
             return Err(input_error(
                 "one signature file serves one file; for several, name a folder of signatures",
@@ -111,19 +134,18 @@ impl<'a> Selection<'a> {
         let mut selection = Self { signatures, inputs: Vec::new(), folders, locations: Locations::default() };
         for path in paths {
             if let Some((folder, prefix)) = unwalked.remove(path) {
-                for (file, state) in walk(path)? {
+                let found = walk(path, |count| on_found(selection.inputs.len() + count))?;
+                selection.inputs.extend(workers.map_owned(found, SMALL_VALUES_GRAIN, |_, (file, state)| {
                     let relative = file.strip_prefix(path).unwrap_or(&file).to_owned();
-                    selection.add(file, &relative, state, Some((folder, Name::of(&prefix.join(&relative)))));
-                }
+                    let listing = Some((folder, Name::of(&prefix.join(&relative))));
+                    signatures.input(file, &relative, state, listing)
+                }));
             } else if !is_folder(path) {
-                selection.add(
-                    path.clone(),
-                    path.file_name().unwrap_or_default().as_ref(),
-                    State::Readable,
-                    None,
-                );
+                let name = path.file_name().unwrap_or_default().as_ref();
+                selection.inputs.push(signatures.input(path.clone(), name, State::Readable, None));
             }
         }
+        on_found(selection.inputs.len());
         Ok(selection)
     }
 
@@ -133,30 +155,22 @@ impl<'a> Selection<'a> {
         let below = own.roots.iter().find_map(|root| Some((root, path.strip_prefix(own.prefix(root)).ok()?)));
         let (file, relative) =
             below.map_or((path.clone(), &*path), |(root, relative)| (root.join(relative), relative));
-        self.add(file, relative, State::Missing, Some((folder, name.clone())));
-    }
-
-    fn add(&mut self, file: PathBuf, relative: &Path, state: State, listing: Option<(usize, Name)>) {
-        let refused = |cause| (None, State::Unreadable(input_error(cause)));
-        let (signature, state) = match self.signatures {
-            Signatures::At(path) if !is_dash(path) && is_same_file(path, &file) && file.is_file() => {
-                refused("a file cannot be its own signature")
-            }
-            Signatures::At(path) => (Some(path.into()), state),
-            _ if is_dash(&file) => refused("standard input has no name, so name its signature's file"),
-            Signatures::Beside => (Some(with_sig(&file)), state),
-            Signatures::Under(top) => (Some(with_sig(&top.join(relative))), state),
-        };
-        self.inputs.push(Input { file, state, signature, listing });
+        self.inputs.push(self.signatures.input(file, relative, State::Missing, Some((folder, name.clone()))));
     }
 
     /// Leaves out each folder's manifest and that manifest's signature.
     pub fn leave_out_manifests(&mut self) {
         let own = self.folders.iter().flat_map(|folder| [&folder.manifest, &folder.manifest_signature]);
         let taken: HashSet<_> = own.map(|path| self.locations.of(path)).collect();
-        self.inputs.retain(|input| !taken.contains(&self.locations.of(&input.file)));
+        let mut is_taken = |path: &Path| {
+            let text = path.as_os_str().as_encoded_bytes();
+            // Few have the name, and that is quicker to see than where they are.
+            text.strip_suffix(b".sig").unwrap_or(text).ends_with(manifest::FILE_NAME.as_bytes())
+                && taken.contains(&self.locations.of(path))
+        };
+        self.inputs.retain(|input| !is_taken(&input.file));
         for input in &mut self.inputs {
-            input.signature.take_if(|path| taken.contains(&self.locations.of(path)));
+            input.signature.take_if(|path| is_taken(path));
         }
     }
 
@@ -173,8 +187,9 @@ impl<'a> Selection<'a> {
 
         // A signature's name is longer than its file's, so `a` is known to be data before `a.sig` is looked at.
         let mut order = Vec::from_iter(0..self.inputs.len());
-        order.sort_by_key(|&at| self.inputs[at].file.file_name().map(|name| name.len()));
-        let (mut owners, mut is_left_out) = (HashMap::<_, Vec<usize>>::new(), vec![false; order.len()]);
+        order.sort_by_cached_key(|&at| self.inputs[at].file.file_name().map(|name| name.len()));
+        let (mut owners, mut is_left_out) =
+            (HashMap::<_, Vec<usize>>::with_capacity(order.len()), vec![false; order.len()]);
         for at in order {
             let location = self.locations.of(&self.inputs[at].file);
             match owners.get(&location) {
@@ -187,14 +202,19 @@ impl<'a> Selection<'a> {
             }
             let input = &mut self.inputs[at];
             // Signing a stray file among the signatures would nest that folder in itself.
-            if input.listing.is_some() && inner_top.as_ref().is_some_and(|top| location.starts_with(top)) {
+            if input.listing.is_some()
+                && inner_top.as_ref().is_some_and(|top| self.locations.path(&location).starts_with(top))
+            {
                 input.signature = None;
             }
             if let Some(signature) = &input.signature {
                 owners.entry(self.locations.of(signature)).or_default().push(at);
             }
         }
-        owners.into_values().for_each(|sharing| self.refuse_shared_signature(sharing));
+        owners
+            .into_values()
+            .filter(|sharing| sharing.len() > 1)
+            .for_each(|sharing| self.refuse_shared_signature(sharing));
         let mut flags = is_left_out.iter();
         self.inputs.retain(|_| flags.next() == Some(&false));
         is_left_out.len() - self.inputs.len()

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use hashgrove::Error;
 use hashgrove_io::{input_error, shown};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 /// A few links to folders can lead to one of them in billions of ways.
 const MAX_VISITS: usize = 1000;
@@ -24,11 +24,17 @@ pub enum State {
 }
 
 /// Each entry that is not a folder, in name order. Links are followed, as `sha256sum` follows them.
-pub fn walk(folder: &Path) -> Result<Vec<(PathBuf, State)>, Error> {
+/// `on_found` hears now and then how many there are so far.
+pub fn walk(folder: &Path, on_found: impl Fn(usize)) -> Result<Vec<(PathBuf, State)>, Error> {
     let (mut found, mut visits) = (Vec::new(), HashMap::<_, usize>::new());
     let unreadable =
         |path: &Path, cause: &dyn Display| input_error(format!("cannot read {}: {cause}", shown(path)));
-    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
+    // Neighbours' paths differ only in their names, which take longer to find than the whole paths take to compare.
+    let by_name = |a: &DirEntry, b: &DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
+    for entry in WalkDir::new(folder).follow_links(true).sort_by(by_name) {
+        if found.len().is_power_of_two() {
+            on_found(found.len());
+        }
         found.push(match entry {
             Ok(entry) if entry.file_type().is_dir() => {
                 let count = visits.entry(fs::canonicalize(entry.path()).ok()).or_default();

@@ -66,7 +66,8 @@ impl Defaults<'_> {
         let is_tall = self.params.h_prime >= 8;
         let at_once = is_tall || !self.fills(layer_leaves, BUSY);
         self.fors();
-        self.xmss(!self.fills(all_leaves, BUSY / 2));
+        // A thread to a leaf runs for long, so it takes several waves of blocks to leave no multiprocessor idle.
+        self.xmss(!self.fills(all_leaves, 4 * BUSY));
         self.set(&[(&LAYERS_AT_ONCE, at_once.into())]);
         // Where FORS is a large share, a batch that fills the device runs one kernel at a time, for the
         // instruction cache's sake. Otherwise it pays more to have two chunks fill each other's tails.

@@ -11,7 +11,7 @@ use std::time::Instant;
 use clap::{Args, ValueHint};
 use hashgrove::{Engine, Error};
 use hashgrove_batch::whole_number;
-use hashgrove_core::job::Operation;
+use hashgrove_core::job::{Executor, Operation};
 use hashgrove_io::files::{Ours, is_stdout};
 use hashgrove_io::input_error;
 use hashgrove_io::manifest::Algorithm;
@@ -58,11 +58,11 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
     let public = key.public();
     let algorithm = Algorithm::for_hash_bytes(public.hash_len());
     let mut signer = Signer::new(options, key, context)?;
-    let mut selection = Selection::find(&options.common.files, options.signatures())?;
     let engine = global.engine(console)?;
-    if !options.manifest_only {
-        expect_work(&engine, &public, Operation::Sign, selection.inputs.len());
-    }
+    let on_found =
+        |count| expect_work(&engine, &public, Operation::Sign, if options.manifest_only { 0 } else { count });
+    let mut selection =
+        Selection::find(&options.common.files, options.signatures(), engine.runtime().workers(), on_found)?;
     options.narrow(&mut selection, signer.signature_len(), console)?;
     if matches!(options.signatures(), Signatures::At(path) if is_stdout(path)) {
         return sign_to_stdout(&selection.inputs[0], &mut signer, &engine, console);

@@ -1,7 +1,8 @@
 //! All that `sign` can find out before it signs, so that a stateful key spends no index on a run that is bound to fail.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::Path;
 
 use hashgrove::{Engine, Error, ErrorKind, StatefulKey};
 use hashgrove_core::job::Executor;
@@ -136,7 +137,7 @@ impl<'a> Plan<'a> {
     fn prepare_folders(&mut self, options: &Options) -> Result<(), Error> {
         let top = options.out_dir.as_deref().filter(|_| self.signature_outputs().next().is_some());
         top.map_or(Ok(()), |top| files::create_folder_below(top, Path::new("")))?;
-        let mut prepared = HashMap::<PathBuf, Result<(), Error>>::new();
+        let mut prepared = HashMap::<OsString, Result<(), Error>>::new();
         let mut prepare = |output: &Output| {
             let folder = output.path().parent().unwrap_or(Path::new(""));
             let first_time = || match top.and_then(|top| Some((top, folder.strip_prefix(top).ok()?))) {

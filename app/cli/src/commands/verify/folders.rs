@@ -23,19 +23,29 @@ impl Comparison {
     /// Leaves in `selection` the files that need a verdict, those that are missing included.
     pub fn new(selection: &mut Selection, verifier: &Verifier) -> Self {
         selection.leave_out_manifests();
-        let mut found = vec![HashSet::new(); selection.folders.len()];
-        for (folder, name) in selection.inputs.iter().flat_map(|input| &input.listing) {
-            found[*folder].insert(name.clone());
-        }
-        let read =
-            |(folder, found): (&Folder, &HashSet<_>)| read_manifest(folder, found.is_empty(), verifier);
-        let manifests = Vec::from_iter(selection.folders.iter().zip(&found).map(read));
+        let mut is_empty = vec![true; selection.folders.len()];
+        selection.inputs.iter().filter_map(Input::folder).for_each(|folder| is_empty[folder] = false);
+        let read = |(folder, is_empty)| read_manifest(folder, is_empty, verifier);
+        let (found, manifests) = verifier.engine.runtime().workers().beside(
+            || {
+                HashSet::<_>::from_iter(
+                    selection
+                        .inputs
+                        .iter()
+                        .flat_map(|input| &input.listing)
+                        .map(|(folder, name)| (*folder, name)),
+                )
+            },
+            || Vec::from_iter(selection.folders.iter().zip(is_empty).map(read)),
+        );
 
         // A missing file's signature may still be there, and is no addition.
-        for (folder, manifest) in manifests.iter().enumerate() {
-            let missing =
-                manifest.iter().flat_map(Manifest::names).filter(|name| !found[folder].contains(name));
-            missing.for_each(|name| selection.add_missing(folder, name));
+        let listed = manifests
+            .iter()
+            .enumerate()
+            .flat_map(|(folder, own)| own.iter().flat_map(Manifest::names).map(move |name| (folder, name)));
+        for (folder, name) in Vec::from_iter(listed.filter(|listing| !found.contains(listing))) {
+            selection.add_missing(folder, name);
         }
         let signed_digest = |input: &Input| {
             let (folder, name) = input.listing.as_ref()?;

@@ -60,13 +60,14 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
         (_, Some(folder)) => Signatures::Under(folder),
         _ => Signatures::Beside,
     };
-    let mut selection = Selection::find(&options.common.files, signatures)?;
     let engine = global.engine(console)?;
     let verifier = Verifier { engine: &engine, key: key.public(), context, prehash: options.common.prehash };
 
     // Half of what is found may be the other half's signatures.
-    let count = selection.inputs.len() / if matches!(signatures, Signatures::Beside) { 2 } else { 1 };
-    expect_work(&engine, &verifier.key, Operation::Verify, count);
+    let found_for_each = if matches!(signatures, Signatures::Beside) { 2 } else { 1 };
+    let on_found = |count| expect_work(&engine, &verifier.key, Operation::Verify, count / found_for_each);
+    let mut selection =
+        Selection::find(&options.common.files, signatures, engine.runtime().workers(), on_found)?;
 
     console.start_progress("reading", None);
     let (comparison, folder_failures) = if options.no_manifest {
