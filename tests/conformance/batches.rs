@@ -137,7 +137,7 @@ fn fors_alone_matches(backend: Backend, name: &str) -> Result<(), Missing> {
 pub fn assert_job_matches(job: &impl Job, count: usize, device: &dyn Device, settings: &Settings) {
     let (target, workers) = (Target::new(job, count, device, settings).unwrap(), &Workers::new(2).unwrap());
     job.with_known_inputs(count, |items| {
-        let outputs = Values { job, items }.run(&[target], Pipeline::new(workers)).unwrap();
+        let outputs = Pipeline::new(workers).run_values(Values { job, items }, &[target]).unwrap();
         assert!(outputs == Vec::from_iter(items.iter().map(|item| job.reference(item))));
     });
 }

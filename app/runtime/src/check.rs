@@ -9,9 +9,10 @@ use hashgrove_core::job::{Job, PlanOptions, Target};
 use hashgrove_core::simd::Simd;
 use hashgrove_core::workers::Workers;
 
-use crate::batch::{Batch, Values};
+use crate::batch::Values;
 use crate::event::Event;
 use crate::pipeline::{Blame, Pipeline, compile_all};
+use crate::refusals::Confirmed;
 use crate::sample::Sampler;
 
 /// How far results are checked before they are returned. With any of these, the CPU computes a random one of a GPU's
@@ -70,7 +71,7 @@ pub(crate) struct Host<'a> {
 
 impl Inspector {
     /// `devices` has the index of each target's.
-    pub fn run<B: Batch>(
+    pub fn run<B: Confirmed>(
         &self,
         batch: &B,
         results: &mut [B::Unit],
@@ -115,8 +116,8 @@ impl Inspector {
             let same_kernels =
                 Target::within(job, items.len(), target.device, &target.settings, options, usize::MAX)?;
             let audited = &Vec::from_iter(0..items.len());
-            Values { job, items }
-                .run(&[same_kernels], Pipeline { audited, simd: host.simd, ..Pipeline::new(host.workers) })
+            Pipeline { audited, simd: host.simd, ..Pipeline::new(host.workers) }
+                .run_values(Values { job, items }, &[same_kernels])
         })
         .map_err(|error| match error.kind {
             DeviceErrorKind::OutOfMemory => error,

@@ -8,11 +8,11 @@ use hashgrove_core::gpu::{Device, DeviceError, DeviceErrorKind, Settings};
 use hashgrove_core::job::{Job, PlanOptions, Target};
 
 use crate::background::Compiling;
-use crate::batch::Batch;
 use crate::check::{Host, Inspector};
 use crate::event::Event;
 use crate::pipeline::Blame;
 use crate::profiles::Profiles;
+use crate::refusals::Confirmed;
 
 /// The GPUs that share each batch.
 pub struct Gpus {
@@ -163,7 +163,7 @@ impl Gpus {
 
     /// Runs `batch`, which is what is left after the CPU has `done` so many items. When one device fails, the others start
     /// again: its earlier results may be wrong too. One that lacks memory first tries smaller chunks.
-    pub(crate) fn run<B: Batch>(
+    pub(crate) fn run<B: Confirmed>(
         &self,
         batch: &B,
         results: &mut [B::Unit],

@@ -22,6 +22,7 @@ pub mod overlap;
 pub mod pipeline;
 mod placement;
 mod profiles;
+mod refusals;
 mod runtime;
 mod sample;
 mod window;

@@ -107,6 +107,16 @@ impl<'a> Pipeline<'a> {
             .map(|chunks| Chunks(chunks.concat()))
     }
 
+    /// As [`run`](Self::run), into new room.
+    pub fn run_values<J: Job>(
+        self,
+        batch: Values<J>,
+        targets: &[Target],
+    ) -> Result<Vec<J::Output>, DeviceError> {
+        let mut results = batch.room(self.workers);
+        self.run(&batch, targets, &mut results).map(|_| results).map_err(|blame| blame.error)
+    }
+
     /// Gives the items of each chunk that it ran.
     fn feed_stream<'o, B: Batch>(
         self,

@@ -20,6 +20,7 @@ use crate::folders::Folders;
 use crate::gpus::{Gpus, Outcome};
 use crate::options::Options;
 use crate::placement::{Choice, Mode, Placement};
+use crate::refusals::Confirmed;
 use crate::sample::Sampler;
 use crate::window::{Ring, Window};
 
@@ -227,7 +228,7 @@ impl Runtime {
     }
 
     /// While a GPU starts or compiles, the CPU works through the batch from its front. The GPU gets what is left.
-    fn run_once<B: Batch>(
+    fn run_once<B: Confirmed>(
         &self,
         batch: &B,
         results: &mut [B::Unit],

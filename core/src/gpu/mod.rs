@@ -3,6 +3,7 @@
 mod cache;
 mod compiled;
 mod device;
+mod error;
 mod features;
 mod fold;
 mod knobs;
@@ -18,10 +19,8 @@ mod tuning;
 pub use self::send::send;
 pub use cache::{CacheEntry, KernelStore};
 pub use compiled::{Compiled, with_deep_stack};
-pub use device::{
-    Copies, Device, DeviceError, DeviceErrorKind, DeviceInfo, KernelReport, Limits, Multiprocessor, Stream,
-    Toolchain,
-};
+pub use device::{Copies, Device, DeviceInfo, KernelReport, Limits, Multiprocessor, Stream, Toolchain};
+pub use error::{DeviceError, DeviceErrorKind};
 pub use features::Features;
 pub use fold::{Fold, WARP};
 pub(crate) use knobs::resident_blocks;

@@ -133,8 +133,8 @@ impl<'a, 'item, J: Job> JobRunner<'a, 'item, J> {
         }
         let items = &self.items(CHECKED_ITEMS.min(chunk + 1));
         let target = self.target(config, items.len())?;
-        let outputs = Values { job, items }
-            .run(&[target], Pipeline::new(workers))
+        let outputs = Pipeline::new(workers)
+            .run_values(Values { job, items }, &[target])
             .map_err(|error| error.to_string())?;
         if !outputs.iter().eq(self.answers.iter().cycle().take(items.len())) {
             return Err("its output differs from the CPU's".into());
@@ -165,7 +165,7 @@ impl<'a, 'item, J: Job> JobRunner<'a, 'item, J> {
         drop(resident);
         let (batch, pipeline) = (Values { job, items }, Pipeline::new(workers));
         if self.outputs.len() != items.len() {
-            self.outputs = batch.run(targets, pipeline).map_err(|error| error.to_string())?;
+            self.outputs = pipeline.run_values(Values { job, items }, targets).map_err(|error| error.to_string())?;
         }
         sample(effort, meter, || {
             pipeline

@@ -6,13 +6,12 @@ mod values;
 use std::ops::Range;
 
 use hashgrove_core::gpu::{Device, DeviceError, Sink, Source};
-use hashgrove_core::job::{Job, PlanOptions, Target};
+use hashgrove_core::job::{Job, PlanOptions};
 use hashgrove_core::simd::Simd;
 use hashgrove_core::workers::Workers;
 
 pub use self::rows::Rows;
 pub use self::values::Values;
-use crate::pipeline::{Blame, Chunks, Pipeline};
 
 /// Items of one job, and how they and their results get to and from a device. The results are one slice of units.
 pub trait Batch: Sync + Sized {
@@ -62,16 +61,5 @@ pub trait Batch: Sync + Sized {
             lends_results: device.reaches(results.as_source()),
             ..PlanOptions::default()
         })
-    }
-
-    /// Fails if any of the `results` that blame the user's input is a device's fault instead.
-    fn confirm_refusals(
-        &self,
-        _results: &[Self::Unit],
-        _chunks: &Chunks,
-        _targets: &[Target],
-        _pipeline: Pipeline,
-    ) -> Result<(), Blame> {
-        Ok(())
     }
 }

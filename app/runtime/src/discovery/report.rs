@@ -47,7 +47,9 @@ pub(super) fn run_a_kernel(device: &dyn Device) -> Result<(), DeviceError> {
     job.with_known_inputs(1, |items| {
         let target = Target::new(job, items.len(), device, &Settings::default())?;
         compile_all(device, &target.largest.kernels(), workers)?;
-        Values { job, items }.run(&[target], Pipeline { audited: &[0], ..Pipeline::new(workers) }).map(drop)
+        Pipeline { audited: &[0], ..Pipeline::new(workers) }
+            .run_values(Values { job, items }, &[target])
+            .map(drop)
     })
 }
 

@@ -1,5 +1,7 @@
 //! Folding complete subtrees and climbing paths, as jobs that any backend runs.
 
+mod leaf_digests;
+
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
@@ -193,7 +195,7 @@ impl Job for Climbs {
 }
 
 /// Fixed bytes that `kind` takes as leaves or digests. In a field, a quarter of the elements are edge cases.
-pub(super) fn known_bytes(kind: &TreeKind, length: usize) -> Vec<u8> {
+fn known_bytes(kind: &TreeKind, length: usize) -> Vec<u8> {
     let (mut rng, mut bytes) = (ChaCha8Rng::seed_from_u64(6962), vec![0; length]);
     let Some(field) = kind.suite.field() else {
         rng.fill_bytes(&mut bytes);
