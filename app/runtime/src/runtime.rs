@@ -211,6 +211,11 @@ impl Runtime {
         self.ring.window(bytes)
     }
 
+    /// Whether a large batch would go to a GPU that has started.
+    pub fn has_started_gpu(&self) -> bool {
+        self.placement.started_gpus().is_some()
+    }
+
     /// Whether a GPU that has started could work straight on a window, once that is [pinned](Self::pin).
     pub fn can_pin(&self) -> bool {
         self.placement.started_gpus().is_some_and(|gpus| gpus.devices().iter().any(|device| device.can_pin()))

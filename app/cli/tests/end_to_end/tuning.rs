@@ -148,7 +148,7 @@ fn ctrl_c_keeps_the_best_so_far() -> Outcome {
 fn mistakes_are_named() -> Outcome {
     let sandbox = with_adapter()?;
     sandbox.run("tune").exits(2, "<SCHEME>");
-    sandbox.run("tune slh-dsa-sha2-128f --backend cpu").exits(2, "the cpu backend has no knobs");
+    sandbox.run("tune slh-dsa-sha2-128f --backend cpu").exits(2, "the backend is cpu");
     sandbox.run("tune slh-dsa-sha2-128f --device wgpu:99").exits(3, "there is no wgpu:99");
     sandbox.run("tune slh-dsa-sha2-128f --budget NaN").exits(2, "a number of seconds");
     sandbox.run(&format!("tune {SMALL} --vary wots.ptx")).exits(2, "cannot vary here");

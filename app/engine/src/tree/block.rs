@@ -28,6 +28,10 @@ impl Block {
         &self.bytes[self.start_of(index)..self.ends[index]]
     }
 
+    pub fn leaves(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.count()).map(|index| self.leaf(index))
+    }
+
     pub fn clear(&mut self) {
         self.bytes.clear();
         self.ends.clear();

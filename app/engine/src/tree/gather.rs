@@ -17,6 +17,8 @@ use crate::Error;
 
 /// Wider leaves would make a tall subtree too large for some devices.
 const WIDEST_TALL_LEAF: usize = 2048;
+/// About the most digests of uneven leaves that are made together. Those of short leaves take more room than the leaves.
+const UNEVEN_DIGEST_BYTES: usize = WINDOW_BYTES / 8;
 
 /// What is known of the leaves once they have gone by.
 #[derive(Default)]
@@ -124,12 +126,15 @@ impl<'a> Gatherer<'_, 'a> {
             self.pieces.append(&mut parts, self.job(Some(first.leaf(0).len())), are_last)?;
             self.spare.append(&mut blocks);
         }
+        if let Some(last) = blocks.last() {
+            // A pipe's leaves so far may have become worth a GPU.
+            self.expect(self.seen.size, last.bytes.len() / last.count());
+        }
         while !blocks.is_empty() {
-            // The digests of short leaves take more room than the leaves.
             let mut digest_bytes = 0;
             let fits = |block: &&Block| {
                 digest_bytes += block.count() * size_of::<Digest>();
-                digest_bytes <= WINDOW_BYTES
+                digest_bytes < UNEVEN_DIGEST_BYTES
             };
             let rest = blocks.split_off(blocks.iter().take_while(fits).count().max(1));
             self.hash((Unhashed::Uneven(blocks), are_last && rest.is_empty()))?;

@@ -14,6 +14,7 @@ use super::pieces::{Held, window_bytes};
 use crate::Error;
 
 const DIGEST_BYTES: usize = size_of::<Digest>();
+const HAS_ROOM: &str = "there is room for each leaf's digest";
 
 /// Leaves that wait for their digests.
 pub enum Unhashed<'a> {
@@ -62,11 +63,15 @@ fn of_uneven<'r>(
     let (job, workers) = (LeafDigests { kind, leaf_bytes: None }, runtime.workers());
     let mut window = runtime.window(blocks.iter().map(Block::count).sum::<usize>() * DIGEST_BYTES);
     let (digests, _) = window.as_chunks_mut();
-    let all = || blocks.iter().flat_map(|block| (0..block.count()).map(|at| block.leaf(at)));
-    if blocks.iter().map(|block| block.bytes.len() + DIGEST_BYTES * block.count()).sum::<usize>()
-        < BLOCK_BYTES
-    {
-        on_cpu(runtime, kind, &Vec::from_iter(all()), digests);
+    let bytes = blocks.iter().map(|block| block.bytes.len() + DIGEST_BYTES * block.count()).sum::<usize>();
+    // Only a GPU needs them laid out in items.
+    if bytes < BLOCK_BYTES || !runtime.has_started_gpu() {
+        let mut unfilled = digests;
+        let each =
+            blocks.iter().map(|block| (block, unfilled.split_off_mut(..block.count()).expect(HAS_ROOM)));
+        workers.map_owned(each.collect(), 1, |_, (block, digests)| {
+            kind.suite.leaves(runtime.simd(), &Vec::from_iter(block.leaves()), digests);
+        });
         return Ok(window);
     }
 
@@ -82,16 +87,18 @@ fn of_uneven<'r>(
         [&rows, &results].into_iter().for_each(|window| runtime.pin(window));
         runtime.run_flat(&job, Source::Host(&rows), Sink::Host(&mut results), RunOptions::INTERMEDIATE)?;
         for ((_, leaves), result) in items.iter().zip(results.as_chunks().0.chunks(job.units_per_item())) {
-            unfilled
-                .split_off_mut(..leaves.len())
-                .expect("each leaf has room")
-                .copy_from_slice(&result[..leaves.len()]);
+            unfilled.split_off_mut(..leaves.len()).expect(HAS_ROOM).copy_from_slice(&result[..leaves.len()]);
         }
     }
 
     if blocks.iter().any(|block| block.bytes.len() > LeafDigests::MAX_LEAF_BYTES) {
-        let long =
-            Vec::from_iter(all().zip(digests).filter(|(leaf, _)| leaf.len() > LeafDigests::MAX_LEAF_BYTES));
+        let long = Vec::from_iter(
+            blocks
+                .iter()
+                .flat_map(Block::leaves)
+                .zip(digests)
+                .filter(|(leaf, _)| leaf.len() > LeafDigests::MAX_LEAF_BYTES),
+        );
         workers.map_owned(long, 1, |_, (leaf, digest)| *digest = kind.suite.leaf(leaf));
     }
     Ok(window)

@@ -165,7 +165,8 @@ impl<'a, 'item, J: Job> JobRunner<'a, 'item, J> {
         drop(resident);
         let (batch, pipeline) = (Values { job, items }, Pipeline::new(workers));
         if self.outputs.len() != items.len() {
-            self.outputs = pipeline.run_values(Values { job, items }, targets).map_err(|error| error.to_string())?;
+            self.outputs =
+                pipeline.run_values(Values { job, items }, targets).map_err(|error| error.to_string())?;
         }
         sample(effort, meter, || {
             pipeline

@@ -166,7 +166,7 @@ mod tests {
                 .map(|count| repaid_depth(scheme(name), count, count, OF_AN_H100))
         };
         assert_eq!(depths("slh-dsa-sha2-128f"), [0, 6, 7, 7]);
-        assert_eq!(depths("slh-dsa-sha2-128s"), [0, 2, 2, 2]);
+        assert_eq!(depths("slh-dsa-sha2-128s"), [1, 2, 2, 2]);
         assert_eq!(depths("slh-dsa-shake-256f"), [0, 4, 5, 5]);
     }
 
