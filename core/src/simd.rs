@@ -3,7 +3,7 @@
 //! Each primitive has its SIMD form once, generic over the vectors' width. The reference uses none of this, and is
 //! what it is tested against.
 //!
-//! Code that is generic over vectors must be inlined into [`with_vectors`], or it is compiled without their
+//! Code that is generic over vectors must be inlined into `with_vectors!`, or it is compiled without their
 //! instructions. So it is `#[inline(always)]`, and has loops where other code has closures.
 
 use fearless_simd::{Level, SimdBase};

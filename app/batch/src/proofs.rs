@@ -93,7 +93,7 @@ pub struct Verdict {
     pub index: Option<u64>,
     /// Whether it claims that its place is empty, and not that a leaf is there.
     pub is_of_empty_place: bool,
-    /// [`ErrorKind::Invalid`](crate::ErrorKind::Invalid) only for a proof that was understood.
+    /// [`ErrorKind::Invalid`](hashgrove::ErrorKind::Invalid) only for a proof that was understood.
     pub outcome: Result<(), Error>,
 }
 

@@ -5,7 +5,7 @@ use super::{Digest, TreeKind};
 /// The most levels that one launch climbs. All 64 of a slow hash would pass lavapipe's limit on loops.
 pub const CLIMB_LEVELS: usize = 16;
 
-/// Climbs paths of at most [`levels`](Self::levels) siblings.
+/// Climbs paths of at most `levels` siblings.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Climbs {
     pub(super) kind: &'static TreeKind,

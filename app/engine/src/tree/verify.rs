@@ -83,7 +83,7 @@ impl<'a> ProofRequest<'a> {
 
 impl Engine {
     /// For each request, in order, `Ok` if its proof is valid. If it is not, the error's kind is
-    /// [`ErrorKind::Invalid`], also where its index or path does not fit the tree. Any other kind means that it could
+    /// [`ErrorKind::Invalid`](crate::ErrorKind::Invalid), also where its index or path does not fit the tree. Any other kind means that it could
     /// not be checked.
     #[must_use = "an invalid proof is reported only in the results"]
     pub fn verify_proofs(&self, requests: &[ProofRequest]) -> Vec<Result<(), Error>> {
@@ -98,7 +98,7 @@ impl Engine {
     }
 
     /// `Ok` if `path` proves that the `old` tree is the start of the `new` one, each a size and a root. Otherwise the
-    /// error's kind is [`ErrorKind::Invalid`], as it is from an old size of 0. Only for `rfc6962`.
+    /// error's kind is [`ErrorKind::Invalid`](crate::ErrorKind::Invalid), as it is from an old size of 0. Only for `rfc6962`.
     pub fn verify_consistency(
         &self,
         scheme: TreeScheme,
