@@ -154,6 +154,6 @@ fn mistakes_are_named() -> Outcome {
     sandbox.run(&format!("tune {SMALL} --vary wots.ptx")).exits(2, "cannot vary here");
     sandbox.run(&format!("tune {SMALL} --plot missing/plot.svg")).exits(2, "cannot write");
     sandbox.run("tune --replay hello").exits(2, "not a recording");
-    sandbox.run("bench slh-dsa-sha2-128f --ablate --backend cpu").exits(2, "no knobs");
+    sandbox.run("bench slh-dsa-sha2-128f --ablate --backend cpu").exits(2, "the backend is cpu");
     Ok(())
 }
