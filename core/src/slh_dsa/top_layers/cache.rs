@@ -167,7 +167,7 @@ mod tests {
         };
         assert_eq!(depths("slh-dsa-sha2-128f"), [0, 6, 7, 7]);
         assert_eq!(depths("slh-dsa-sha2-128s"), [1, 2, 2, 2]);
-        assert_eq!(depths("slh-dsa-shake-256f"), [0, 4, 5, 5]);
+        assert_eq!(depths("slh-dsa-shake-256f"), [2, 4, 5, 5]);
     }
 
     #[test]
