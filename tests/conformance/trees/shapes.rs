@@ -80,7 +80,10 @@ fn rows_of_any_width_are_hashed(backend: Backend) -> Result<(), Missing> {
 }
 
 fn chunks_of_any_size_join_up(backend: Backend) -> Result<(), Missing> {
-    let device = Arc::new(Faulty::with_limits(backend.device()?, |limits| limits.memory_bytes = 1 << 20));
+    // Room for a lone item, whose second pass takes twice as much again.
+    let memory_bytes = if backend == Backend::WgpuLowLimits { 1 << 20 } else { 3 << 19 };
+    let device =
+        Arc::new(Faulty::with_limits(backend.device()?, |limits| limits.memory_bytes = memory_bytes));
     // The low limits have no room for all the nodes of a tall subtree.
     let sizes: &[_] = if backend == Backend::WgpuLowLimits { &[4095; 8] } else { &[9 * 4096 + 7 * 256 + 3] };
     matches_reference(&engine_on(vec![device.clone()], NO_KNOBS), named("ssz"), sizes);
