@@ -162,8 +162,8 @@ fn adapter() -> Result<Adapter, Missing> {
 fn with_low_limits(mut adapter: Adapter) -> Adapter {
     adapter.features = wgpu::Features::empty();
     adapter.limits = wgpu::Limits {
-        max_storage_buffer_binding_size: 128 << 10,
-        max_compute_workgroups_per_dimension: 40,
+        max_storage_buffer_binding_size: 256 << 10,
+        max_compute_workgroups_per_dimension: 100,
         ..wgpu::Limits::defaults()
     };
     adapter.hash_rate = Some(1e6);

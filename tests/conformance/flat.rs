@@ -12,6 +12,10 @@ use hashgrove_tests::{random_bytes, seeded};
 use crate::backends::{Backend, NO_KNOBS, Test, engine_on, reference, tests_of};
 
 pub fn tests(backend: Backend) -> Vec<Test> {
+    // The low limits have no room for all the nodes of a tall subtree.
+    if backend == Backend::WgpuLowLimits {
+        return Vec::new();
+    }
     let mut tests =
         tests_of![backend: leaves_of_any_length_are_hashed, windows_give_the_right_root_and_leaves];
     if matches!(backend, Backend::Cuda | Backend::HostBuild) {

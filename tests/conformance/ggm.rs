@@ -196,7 +196,10 @@ fn batches(backend: Backend, scheme: GgmScheme) -> Result<(), Missing> {
 fn kept_leaves(backend: Backend, scheme: GgmScheme) -> Result<(), Missing> {
     let (engine, seed) = (backend.engine(&["chunk=1"])?, seed_of(scheme));
     let kept = engine.keep_leaves(scheme, &seed, 13).unwrap();
-    assert_eq!(kept.is_on_device(), !matches!(backend, Backend::Cpu | Backend::WgpuLowLimits));
+    assert_eq!(kept.is_on_device(), backend != Backend::Cpu);
+    if backend == Backend::WgpuLowLimits {
+        assert!(!engine.keep_leaves(scheme, &seed, 14).unwrap().is_on_device(), "it has no room");
+    }
     for (start, count) in [(0, 8192), (4095, 2), (8191, 1), (5, 0)] {
         let expected = leaves(&reference(), ExpandRequest::new(scheme, &seed, 13).start(start).count(count));
         assert!(*kept.read(start, count).unwrap() == expected, "from {start}");
