@@ -25,6 +25,11 @@ impl Wiped {
     pub fn of(bytes: &[u8]) -> Self {
         Self(bytes.into())
     }
+
+    /// The bytes, which have turned out to be public, and so are not wiped.
+    pub fn into_public(mut self) -> Vec<u8> {
+        std::mem::take(&mut self.0)
+    }
 }
 
 impl From<Vec<u8>> for Wiped {

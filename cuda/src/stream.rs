@@ -72,10 +72,10 @@ impl Layout {
         Self { places, host_words, device_words }
     }
 
-    /// The words that `plan` uses of each buffer with that role.
-    fn used(&self, plan: &Plan, role: Role) -> impl Iterator<Item = Range<usize>> {
-        let buffers = self.places.iter().zip(&plan.buffers).filter(move |(_, buffer)| buffer.role == role);
-        buffers.map(|(place, buffer)| place.start..place.start + buffer.words)
+    /// The words that `plan` uses of `buffer`.
+    fn used(&self, plan: &Plan, buffer: BufferId) -> Range<usize> {
+        let start = self.places[buffer.0].start;
+        start..start + plan.words(buffer)
     }
 
     fn holds(&self, plan: &Plan) -> bool {
@@ -124,83 +124,83 @@ impl<'a> CudaStream<'a> {
         (&self.layout, self.buffer_set.as_mut().expect("the stream is open"))
     }
 
+    fn place<'s>(&'s mut self, plan: &'s Plan) -> (Placed<'s>, &'s mut BufferSet) {
+        let pool = self.pool;
+        let (layout, buffer_set) = self.parts();
+        assert!(layout.holds(plan), "the stream was opened for a smaller plan");
+        (Placed { pool, layout, plan }, buffer_set)
+    }
+
     fn host_words(&mut self, buffer: BufferId) -> &mut [u32] {
         let (layout, buffer_set) = self.parts();
         &mut buffer_set.queue.host()[layout.places[buffer.0].clone()]
     }
 }
 
-fn calls(pool: &StreamPool, layout: &Layout, queue: &Queue, plan: &Plan) -> Result<Vec<Call>, DeviceError> {
-    let address = |buffer: &BufferId| queue.address_of(&layout.places[buffer.0]);
-    let call = |(index, launch): (u64, &Launch)| {
-        let counter = address(&Plan::COUNTERS) + 4 * index;
-        Ok(Call {
-            function: pool.kernels.function(&launch.kernel)?,
-            blocks: launch.blocks,
-            threads: launch.kernel.threads,
-            addresses: [counter].into_iter().chain(launch.buffers.iter().map(address)).collect(),
-            numbers: launch.arguments.clone(),
-            after: launch.after.iter().map(|earlier| earlier.0).collect(),
-        })
-    };
-    (0..).zip(&plan.launches).map(call).collect()
+/// A plan, on the buffers of one stream.
+#[derive(Clone, Copy)]
+struct Placed<'a> {
+    pool: &'a StreamPool,
+    layout: &'a Layout,
+    plan: &'a Plan,
 }
 
-impl Graphs {
-    /// Queues `plan` with its copies.
-    fn run(
-        &mut self,
-        queue: &mut Queue,
-        pool: &StreamPool,
-        layout: &Layout,
-        plan: &Plan,
-    ) -> Result<(), DeviceError> {
-        layout.used(plan, Role::Input).try_for_each(|words| queue.upload(&words))?;
-        layout.used(plan, Role::Output).try_for_each(|words| queue.zero(&words))?;
-        self.launch_in_turn(queue, pool, layout, plan)?;
-        layout.used(plan, Role::Output).try_for_each(|words| queue.download(&words))
+impl Placed<'_> {
+    fn calls(self, queue: &Queue) -> Result<Vec<Call>, DeviceError> {
+        let address = |buffer: &BufferId| queue.address_of(&self.layout.places[buffer.0]);
+        let call = |(index, launch): (u64, &Launch)| {
+            let counter = address(&Plan::COUNTERS) + 4 * index;
+            Ok(Call {
+                function: self.pool.kernels.function(&launch.kernel)?,
+                blocks: launch.blocks,
+                threads: launch.kernel.threads,
+                addresses: [counter].into_iter().chain(launch.buffers.iter().map(address)).collect(),
+                numbers: launch.arguments.clone(),
+                after: launch.after.iter().map(|earlier| earlier.0).collect(),
+            })
+        };
+        (0..).zip(&self.plan.launches).map(call).collect()
     }
 
-    fn launch_in_turn(
-        &mut self,
-        queue: &mut Queue,
-        pool: &StreamPool,
-        layout: &Layout,
-        plan: &Plan,
-    ) -> Result<(), DeviceError> {
-        if plan.turns == 0 {
-            return self.launch(queue, pool, layout, plan);
+    /// The words that it uses of each buffer with that `role`.
+    fn used(self, role: Role) -> impl Iterator<Item = Range<usize>> {
+        let buffers = (0..self.plan.buffers.len()).filter(move |&at| self.plan.buffers[at].role == role);
+        buffers.map(move |at| self.layout.used(self.plan, BufferId(at)))
+    }
+
+    /// Queues it with its copies.
+    fn run(self, graphs: &mut Graphs, queue: &mut Queue) -> Result<(), DeviceError> {
+        self.used(Role::Input).try_for_each(|words| queue.upload(&words))?;
+        self.used(Role::Output).try_for_each(|words| queue.zero(&words))?;
+        self.launch_in_turn(graphs, queue)?;
+        self.used(Role::Output).try_for_each(|words| queue.download(&words))
+    }
+
+    fn launch_in_turn(self, graphs: &mut Graphs, queue: &mut Queue) -> Result<(), DeviceError> {
+        if self.plan.turns == 0 {
+            return self.launch(graphs, queue);
         }
-        let mut last_turns = pool.last_turns.lock().unwrap_or_else(PoisonError::into_inner);
-        let awaited = (last_turns.len() + 1).saturating_sub(plan.turns);
+        let mut last_turns = self.pool.last_turns.lock().unwrap_or_else(PoisonError::into_inner);
+        let awaited = (last_turns.len() + 1).saturating_sub(self.plan.turns);
         last_turns.drain(..awaited).try_for_each(|end| queue.hold_until(&end))?;
-        self.launch(queue, pool, layout, plan)?;
+        self.launch(graphs, queue)?;
         last_turns.push(queue.mark()?);
         Ok(())
     }
 
-    fn launch(
-        &mut self,
-        queue: &mut Queue,
-        pool: &StreamPool,
-        layout: &Layout,
-        plan: &Plan,
-    ) -> Result<(), DeviceError> {
+    fn launch(self, Graphs(graphs): &mut Graphs, queue: &mut Queue) -> Result<(), DeviceError> {
+        let Self { pool, layout, plan } = self;
         if !plan.as_graph {
-            return calls(pool, layout, queue, plan)?.iter().try_for_each(|call| queue.launch(call));
+            return self.calls(queue)?.iter().try_for_each(|call| queue.launch(call));
         }
-        let cached = self.0.iter().position(|cached| cached.0 == *layout && cached.1 == *plan);
-        let mut entry = match cached.and_then(|at| self.0.remove(at)) {
+        let cached = graphs.iter().position(|cached| cached.0 == *layout && cached.1 == *plan);
+        let mut entry = match cached.and_then(|at| graphs.remove(at)) {
             Some(entry) => entry,
-            None => (
-                layout.clone(),
-                plan.clone(),
-                Graph::new(&pool.kernels.context, &calls(pool, layout, queue, plan)?)?,
-            ),
+            None => (layout.clone(), plan.clone(), Graph::new(&pool.kernels.context, &self.calls(queue)?)?),
         };
         queue.launch_graph(&mut entry.2)?;
-        self.0.push_front(entry);
-        self.0.truncate(CACHED_GRAPHS);
+        graphs.push_front(entry);
+        graphs.truncate(CACHED_GRAPHS);
         Ok(())
     }
 }
@@ -215,13 +215,10 @@ impl Stream for CudaStream<'_> {
     }
 
     fn start(&mut self, plan: &Plan, copies: Copies) -> Result<(), DeviceError> {
-        let pool = self.pool;
-        let (layout, buffer_set) = self.parts();
-        assert!(layout.holds(plan), "the stream was opened for a smaller plan");
-        let BufferSet { graphs, queue } = buffer_set;
+        let (placed, BufferSet { graphs, queue }) = self.place(plan);
         match copies {
-            Copies::Both => graphs.run(queue, pool, layout, plan),
-            Copies::Neither => graphs.launch_in_turn(queue, pool, layout, plan),
+            Copies::Both => placed.run(graphs, queue),
+            Copies::Neither => placed.launch_in_turn(graphs, queue),
         }
     }
 
@@ -231,19 +228,15 @@ impl Stream for CudaStream<'_> {
         items: Option<Source>,
         results: Option<Sink>,
     ) -> Result<(), DeviceError> {
-        let pool = self.pool;
-        let (layout, BufferSet { graphs, queue }) = self.parts();
-        assert!(layout.holds(plan), "the stream was opened for a smaller plan");
-        let words_of = |buffer: BufferId| {
-            layout.places[buffer.0].start..layout.places[buffer.0].start + plan.words(buffer)
-        };
+        let (placed, BufferSet { graphs, queue }) = self.place(plan);
+        let used = |buffer| placed.layout.used(plan, buffer);
         if results.is_some() {
-            queue.zero(&words_of(Plan::RESULTS))?;
+            queue.zero(&used(Plan::RESULTS))?;
         }
         queue.run_between(
-            items.map(|items| (items, words_of(Plan::ITEMS))),
-            |queue| graphs.run(queue, pool, layout, plan),
-            results.map(|results| (results, words_of(Plan::RESULTS))),
+            items.map(|items| (items, used(Plan::ITEMS))),
+            |queue| placed.run(graphs, queue),
+            results.map(|results| (results, used(Plan::RESULTS))),
         )
     }
 
@@ -252,10 +245,8 @@ impl Stream for CudaStream<'_> {
     }
 
     fn time_launches(&mut self, plan: &Plan) -> Result<Vec<Duration>, DeviceError> {
-        let pool = self.pool;
-        let (layout, buffer_set) = self.parts();
-        assert!(layout.holds(plan), "the stream was opened for a smaller plan");
-        buffer_set.queue.time(&calls(pool, layout, &buffer_set.queue, plan)?)
+        let (placed, BufferSet { queue, .. }) = self.place(plan);
+        queue.time(&placed.calls(queue)?)
     }
 }
 

@@ -14,8 +14,6 @@ use crate::fields::in_field;
 /// Above any seed, context, key or signature.
 const MAX_FIELD_FILE_BYTES: usize = 64 << 10;
 
-pub type Loaded = Wiped;
-
 pub enum Bytes {
     Given(Wiped),
     File(PathBuf),
@@ -34,28 +32,24 @@ impl Bytes {
     }
 }
 
-pub fn load_start(bytes: Bytes, limit: usize) -> Result<Loaded, Error> {
-    match bytes {
-        Bytes::Given(bytes) => Ok(bytes),
-        Bytes::File(path) => files::read_up_to(&path, limit).map(Wiped::from),
-    }
-}
-
-pub fn load(name: &str, bytes: Bytes) -> Result<Loaded, Error> {
+pub fn load(name: &str, bytes: Bytes) -> Result<Wiped, Error> {
     let is_secret = matches!(name, "seed" | "copath" | "private_key");
-    if let Some((path, Err(cause))) = bytes.file().filter(|_| is_secret).map(|path| (path, path.metadata())) {
-        return Err(in_field(name)(Secret::Seed.unreadable(path, cause)));
-    }
-    match load_start(bytes, MAX_FIELD_FILE_BYTES) {
-        Ok(bytes) if bytes.len() > MAX_FIELD_FILE_BYTES => {
-            Err(input_error("it is over 64 KiB, far too long"))
+    let loaded = match bytes {
+        Bytes::Given(bytes) => Ok(bytes),
+        Bytes::File(path) => match path.metadata() {
+            Err(cause) if is_secret => Err(Secret::Seed.unreadable(&path, cause)),
+            _ => files::read_up_to(&path, MAX_FIELD_FILE_BYTES).map(Wiped::from),
+        },
+    };
+    match loaded.map_err(in_field(name))? {
+        bytes if bytes.len() > MAX_FIELD_FILE_BYTES => {
+            Err(in_field(name)(input_error("it is over 64 KiB, far too long")))
         }
-        loaded => loaded,
+        bytes => Ok(bytes),
     }
-    .map_err(in_field(name))
 }
 
-pub fn load_optional(name: &str, bytes: Option<Bytes>) -> Result<Option<Loaded>, Error> {
+pub fn load_optional(name: &str, bytes: Option<Bytes>) -> Result<Option<Wiped>, Error> {
     bytes.map(|bytes| load(name, bytes)).transpose()
 }
 

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use hashgrove::{Engine, Error, ExpandRequest, GgmScheme};
+use hashgrove_core::Wiped;
 use hashgrove_io::files::{FileSet, Output, Unwritten};
 use hashgrove_io::input_error;
 
-use crate::field_bytes::{Bytes, Loaded, load};
+use crate::field_bytes::{Bytes, load};
 use crate::fields::Fields;
 use crate::outcome::Outcome;
 use crate::seeds;
@@ -101,7 +102,7 @@ impl GgmJob<Vec<Bytes>> {
     }
 }
 
-impl GgmJob<Loaded> {
+impl GgmJob<Wiped> {
     fn request(&self) -> Option<ExpandRequest<'_>> {
         let Action::Expand { punctured, start, count, all_nodes, .. } = self.action else { return None };
         let mut request = match punctured {
@@ -119,7 +120,7 @@ impl GgmJob<Loaded> {
 }
 
 /// Runs the GGM jobs whose seeds go into their results, and not into a file.
-impl Runnable for GgmJob<Loaded> {
+impl Runnable for GgmJob<Wiped> {
     fn cost(&self) -> Cost {
         let bytes = self.request().and_then(|request| request.result_bytes().ok()).unwrap_or(0) as usize;
         Cost { bytes, work: bytes as u64 / 8 }
@@ -139,7 +140,7 @@ impl Runnable for GgmJob<Loaded> {
 }
 
 struct ExpandToFile {
-    job: GgmJob<Loaded>,
+    job: GgmJob<Wiped>,
     out: PathBuf,
 }
 

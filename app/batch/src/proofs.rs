@@ -231,7 +231,7 @@ impl Trusted {
 /// A proof's author does not get to have files opened.
 fn inline(value: &RawValue) -> Result<Vec<u8>, Error> {
     match bytes(value)? {
-        Bytes::Given(bytes) => Ok(bytes.to_vec()),
+        Bytes::Given(bytes) => Ok(bytes.into_public()),
         Bytes::File(_) => Err(input_error("a proof holds its own bytes, and names no file")),
     }
 }

@@ -129,7 +129,7 @@ impl TreeJob<Bytes> {
     /// Reads the files that stand for a proof's leaf and digests.
     pub fn load(self) -> Result<TreeJob<Vec<u8>>, Error> {
         let leaf_of = |bytes| match bytes {
-            Bytes::Given(bytes) => Ok(bytes.to_vec()),
+            Bytes::Given(bytes) => Ok(bytes.into_public()),
             Bytes::File(path) => read_leaf_file(&path),
         };
         let one = |bytes| match bytes {

@@ -121,9 +121,13 @@ impl Placement {
         let (mode, opened) = match (options.given, options.backend, options.devices) {
             (Some(GivenDevices::Named(devices)), ..) => (Mode::Gpus, Some(devices)),
             (Some(GivenDevices::Auto { first, second, is_started }), ..) => {
-                opener.given_first_choice = Some(first.clone());
                 second_choice = (!second.is_empty()).then(|| opener.gpus_of(second)).into();
-                (Mode::Auto, is_started.then_some(first))
+                if is_started {
+                    (Mode::Auto, Some(first))
+                } else {
+                    opener.given_first_choice = Some(first);
+                    (Mode::Auto, None)
+                }
             }
             (None, Backend::Cpu, Some(_)) => return Err(input_error("the cpu backend takes no GPU devices")),
             (None, Backend::Cpu, None) => (Mode::Cpu, None),

@@ -89,6 +89,14 @@ pub struct Launch {
     pub after: Vec<LaunchId>,
 }
 
+impl Launch {
+    /// A count or an offset as a kernel takes it. One that overflows belongs to a plan whose buffers are past every
+    /// device's limit, so it never runs.
+    pub fn narrow(number: usize) -> u32 {
+        u32::try_from(number).unwrap_or(u32::MAX)
+    }
+}
+
 /// Everything that a device needs to run one chunk.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {

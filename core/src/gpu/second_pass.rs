@@ -70,15 +70,13 @@ impl Plan {
 
 /// A launch with enough threads for so many `words`.
 fn over_words(kernel: &Arc<Kernel>, words: usize, buffers: Vec<BufferId>, arguments: &[usize]) -> Launch {
-    // Whatever overflows here belongs to a plan whose buffers are past every device's limit.
-    let narrow = |number: usize| u32::try_from(number).unwrap_or(u32::MAX);
     Launch {
         kernel: kernel.clone(),
-        blocks: narrow(words).div_ceil(THREADS * WORDS_A_THREAD),
+        blocks: Launch::narrow(words).div_ceil(THREADS * WORDS_A_THREAD),
         work: 0,
         lane_use: 1000,
         buffers,
-        arguments: arguments.iter().copied().map(narrow).collect(),
+        arguments: arguments.iter().copied().map(Launch::narrow).collect(),
         after: Vec::new(),
     }
 }

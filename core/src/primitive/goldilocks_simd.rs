@@ -80,13 +80,26 @@ impl<S: Simd> Packed<S> {
         [lowest, second, a.high * b.high + (middle >> 32) + (second >> 32)]
     }
 
-    /// As `goldilocks::reduce` does, short of the canonical form.
+    /// `low + 2^64 high`, as `goldilocks::reduce` reduces it, short of the canonical form.
+    #[inline(always)]
+    fn reduced(low: S::u64s, high: S::u64s) -> Self {
+        let top = high >> 32;
+        let less_top = low.simd_lt(top).select(low - top - EPSILON, low - top);
+        Self(add_with_carry::<S>(less_top, (high << 32) - (high & LOW)))
+    }
+
     #[inline(always)]
     pub fn times(self, other: Self) -> Self {
         let [lowest, second, high] = self.wide_product(other);
-        let (low, top) = ((lowest & LOW) | (second << 32), high >> 32);
-        let less_top = low.simd_lt(top).select(low - top - EPSILON, low - top);
-        Self(add_with_carry::<S>(less_top, (high << 32) - (high & LOW)))
+        Self::reduced((lowest & LOW) | (second << 32), high)
+    }
+
+    /// The square, whose two middle products are one: `low² + 2^33 low high + 2^64 high²`.
+    #[inline(always)]
+    fn squared(self) -> Self {
+        let Limbs { low, high } = self.split();
+        let (lowest, middle) = (low * low, low * high);
+        Self::reduced(lowest + (middle << 33), high * high + ((middle + (lowest >> 33)) >> 31))
     }
 
     /// The product, with limbs below 2^34.
@@ -98,33 +111,54 @@ impl<S: Simd> Packed<S> {
 
     #[inline(always)]
     pub fn power7(self) -> Limbs<S> {
-        let square = self.times(self);
-        square.times(square).times_to_limbs(square.times(self))
+        let square = self.squared();
+        square.squared().times_to_limbs(square.times(self))
     }
 }
 
-/// Adds its constant to each of the `N` elements of `state`, and takes the seventh power or root.
+/// Adds its constant to each element of `state`, and takes the seventh power or root.
+///
+/// `N` elements go through each step together, since one S-box is a longer chain than a CPU can look past.
 #[inline(always)]
 pub fn box_each<S: Simd, const N: usize>(state: &mut [Limbs<S>], constants: &[u64], takes_root: bool) {
-    let mut sums = [state[0].plus(constants[0]); N];
-    for i in 1..N {
-        sums[i] = state[i].plus(constants[i]);
+    for (group, constants) in state.as_chunks_mut::<N>().0.iter_mut().zip(constants.as_chunks::<N>().0) {
+        let mut sums = [group[0].plus(constants[0]); N];
+        for i in 1..N {
+            sums[i] = group[i].plus(constants[i]);
+        }
+        if takes_root {
+            let roots = root7_by(
+                sums,
+                #[inline(always)]
+                |a, b| times_each(a, b),
+            );
+            for i in 0..N {
+                group[i] = roots[i].split();
+            }
+        } else {
+            let squares = squared_each(sums);
+            let (cubes, fourths) = (times_each(squares, sums), squared_each(squares));
+            for i in 0..N {
+                group[i] = cubes[i].times_to_limbs(fourths[i]);
+            }
+        }
     }
-    if takes_root {
-        sums = root7_by(
-            sums,
-            #[inline(always)]
-            |mut a, b| {
-                for (a, b) in a.iter_mut().zip(b) {
-                    *a = a.times(b);
-                }
-                a
-            },
-        );
+}
+
+#[inline(always)]
+fn times_each<S: Simd, const N: usize>(mut a: [Packed<S>; N], b: [Packed<S>; N]) -> [Packed<S>; N] {
+    for i in 0..N {
+        a[i] = a[i].times(b[i]);
     }
-    for (x, sum) in state.iter_mut().zip(sums) {
-        *x = if takes_root { sum.split() } else { sum.power7() };
+    a
+}
+
+#[inline(always)]
+fn squared_each<S: Simd, const N: usize>(mut a: [Packed<S>; N]) -> [Packed<S>; N] {
+    for x in &mut a {
+        *x = x.squared();
     }
+    a
 }
 
 /// `b` must be below p, so that one correction is enough.

@@ -68,9 +68,7 @@ fn permute_lanes<S: fearless_simd::Simd>(mut state: [Limbs<S>; 12]) -> [Limbs<S>
                 }
             }
         } else {
-            for (x, &constant) in state.iter_mut().zip(constants) {
-                *x = x.plus(constant).power7();
-            }
+            goldilocks_simd::box_each::<S, 4>(&mut state, constants, false);
         }
         let first = state[0];
         state = goldilocks_simd::circulant(&MATRIX_ROW, state);

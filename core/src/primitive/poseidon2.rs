@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::field::whole_state;
 use super::goldilocks::{FIELD, P, add, inverse, multiply, power7, reduce};
-use super::goldilocks_simd::{Limbs, permute_in_lanes};
+use super::goldilocks_simd::{Limbs, box_each, permute_in_lanes};
 use super::{Permutation, Table};
 use crate::simd::unrolled;
 
@@ -131,9 +131,7 @@ impl<const WIDTH: usize> Poseidon2<WIDTH> {
                     partial_round_lanes(diagonal, constant, &mut state);
                 }
             }
-            for (x, &constant) in state.iter_mut().zip(constants) {
-                *x = x.plus(constant).power7();
-            }
+            box_each::<S, 4>(&mut state, constants, false);
             mix_outer_lanes(&mut state);
         }
         state

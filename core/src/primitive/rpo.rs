@@ -56,9 +56,7 @@ fn permute_lanes<S: fearless_simd::Simd>(mut state: [Limbs<S>; 12]) -> [Limbs<S>
     const AT_ONCE: usize = 4;
     for (half, constants) in ROUND_CONSTANTS.iter().enumerate() {
         state = goldilocks_simd::circulant(&MATRIX_ROW, state);
-        for (part, constants) in state.chunks_exact_mut(AT_ONCE).zip(constants.chunks_exact(AT_ONCE)) {
-            goldilocks_simd::box_each::<S, AT_ONCE>(part, constants, half % 2 == 1);
-        }
+        goldilocks_simd::box_each::<S, AT_ONCE>(&mut state, constants, half % 2 == 1);
     }
     state
 }

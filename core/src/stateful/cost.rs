@@ -3,9 +3,17 @@
 use super::suite::{lms, xmss};
 use super::{Function, Set};
 use crate::cost::HashCalls;
+use crate::job::Operation;
 use crate::primitive::{keccak, sha256, sha512};
 
 impl Set {
+    /// About the calls that one signature takes to make or to verify, with its checks.
+    pub fn typical_calls(&self, operation: Operation) -> HashCalls {
+        // Verifying walks half of the chains. Signing walks all for its path, and all again to sign and verify.
+        let walks = if operation == Operation::Verify { 0.5 } else { 2.0 };
+        (self.chain_calls() * walks + self.leaf_calls()) * f64::from(self.layers)
+    }
+
     /// Whether an XMSS hash's first block is its purpose and its key alone, so that one key's hashes can share it.
     pub(super) fn key_fills_block(&self) -> bool {
         !self.is_lms() && xmss::prefix_bytes(self) + self.n == self.function.block_bytes()

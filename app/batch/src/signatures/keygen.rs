@@ -5,19 +5,19 @@ use std::path::{Path, PathBuf};
 use hashgrove::{
     Engine, Error, Key, SchemeName, SignatureScheme, SigningKey, StatefulKeyRequest, StatefulScheme,
 };
+use hashgrove_core::Wiped;
 use hashgrove_core::job::Job;
 use hashgrove_core::slh_dsa::{Scheme, jobs};
 use hashgrove_io::files::{self, FileSet, Ours, Output};
 use hashgrove_io::{fill_randomly, input_error};
 use hashgrove_runtime::groups::{in_groups, result_for_each};
 
-use crate::field_bytes::Loaded;
 use crate::outcome::Outcome;
 use crate::task::{Cost, Effect, FileJob, Runnable, Step, Task};
 
 struct StatelessKeygen {
     scheme: SignatureScheme,
-    seed: Loaded,
+    seed: Wiped,
     out: Option<PathBuf>,
 }
 
@@ -29,11 +29,11 @@ struct SaveKey {
 
 struct StatefulKeygen {
     scheme: StatefulScheme,
-    seed: Option<Loaded>,
+    seed: Option<Wiped>,
     out: PathBuf,
 }
 
-pub fn task(name: SchemeName, seed: Option<Loaded>, out: Option<PathBuf>) -> Result<Task, Error> {
+pub fn task(name: SchemeName, seed: Option<Wiped>, out: Option<PathBuf>) -> Result<Task, Error> {
     let SchemeName::Stateless(scheme) = name else {
         let scheme = name.into_stateful()?;
         let out = out.ok_or_else(|| input_error("a stateful key lives in a file, so it needs `out`"))?;
@@ -44,8 +44,8 @@ pub fn task(name: SchemeName, seed: Option<Loaded>, out: Option<PathBuf>) -> Res
     Ok(Task::new(StatelessKeygen { scheme, seed, out }))
 }
 
-fn random_seed(scheme: SignatureScheme) -> Result<Loaded, Error> {
-    let mut seed = Loaded::zeros(scheme.seed_len());
+fn random_seed(scheme: SignatureScheme) -> Result<Wiped, Error> {
+    let mut seed = Wiped::zeros(scheme.seed_len());
     fill_randomly(&mut seed).map(|()| seed)
 }
 

@@ -7,10 +7,11 @@ mod stateless;
 use std::path::{Path, PathBuf};
 
 use hashgrove::{Error, Key, Prehash, PublicKey, SchemeName, SigningKey};
+use hashgrove_core::Wiped;
 use hashgrove_io::input_error;
 
 use self::stateless::What;
-use crate::field_bytes::{Bytes, Loaded, load, load_optional};
+use crate::field_bytes::{Bytes, load, load_optional};
 use crate::fields::{Fields, in_field};
 use crate::key_files::KeyFiles;
 use crate::task::Task;
@@ -123,7 +124,7 @@ fn sign_task(
     source: KeySource,
     what: What,
     deterministic: bool,
-    randomness: Option<Loaded>,
+    randomness: Option<Wiped>,
     key_files: &mut KeyFiles,
 ) -> Result<Task, Error> {
     let key = match source {

@@ -5,14 +5,13 @@ use std::path::PathBuf;
 use hashgrove::{
     Engine, Error, PublicKey, StatefulKey, StatefulSignature, StatefulVerifyRequest, StatefulVerifyingKey,
 };
+use hashgrove_core::job::Operation;
+use hashgrove_core::stateful::Set;
 use hashgrove_runtime::groups::in_groups;
 
 use crate::field_bytes::{Bytes, verify_each};
 use crate::outcome::Outcome;
 use crate::task::{Cost, Effect, Runnable, Step, done};
-
-/// About the hashes that one of these jobs takes in a batch.
-const TYPICAL_WORK: u64 = 1 << 14;
 
 pub struct Sign {
     pub path: PathBuf,
@@ -28,7 +27,7 @@ pub struct Verify {
 
 impl Runnable for Sign {
     fn cost(&self) -> Cost {
-        Cost { bytes: longest_signature(&self.public), work: TYPICAL_WORK }
+        cost(&self.public, Operation::Sign)
     }
 
     fn effect(&self) -> Effect {
@@ -55,7 +54,7 @@ fn sign_from_one_file(engine: &Engine, jobs: &[&Sign]) -> Vec<Result<StatefulSig
 
 impl Runnable for Verify {
     fn cost(&self) -> Cost {
-        Cost { bytes: longest_signature(&self.public), work: TYPICAL_WORK }
+        cost(&self.public, Operation::Verify)
     }
 
     fn run_all(engine: &Engine, jobs: Vec<Self>) -> Vec<Step> {
@@ -74,4 +73,8 @@ impl Runnable for Verify {
 
 fn longest_signature(key: &StatefulVerifyingKey) -> usize {
     PublicKey::Stateful(key.clone()).longest_signature()
+}
+
+fn cost(key: &StatefulVerifyingKey, operation: Operation) -> Cost {
+    Cost { bytes: longest_signature(key), work: <&Set>::from(key).typical_calls(operation).work(1) }
 }

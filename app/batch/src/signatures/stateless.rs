@@ -1,17 +1,18 @@
 //! Signing and verifying with SLH-DSA and SPHINCS+.
 
 use hashgrove::{Engine, Prehash, SignRequest, SigningKey, VerifyRequest, VerifyingKey};
+use hashgrove_core::Wiped;
 use hashgrove_core::job::{Executor, Job};
 use hashgrove_core::slh_dsa::jobs;
 
-use crate::field_bytes::{Bytes, Loaded, verify_each};
+use crate::field_bytes::{Bytes, verify_each};
 use crate::outcome::Outcome;
 use crate::task::{Cost, Runnable, Step, done};
 
 /// What is signed.
 pub struct What {
     pub message: Bytes,
-    pub context: Option<Loaded>,
+    pub context: Option<Wiped>,
     pub prehash: Option<Prehash>,
     pub internal: bool,
 }
@@ -20,7 +21,7 @@ pub struct Sign {
     pub key: SigningKey,
     pub what: What,
     pub deterministic: bool,
-    pub randomness: Option<Loaded>,
+    pub randomness: Option<Wiped>,
 }
 
 pub struct Verify {

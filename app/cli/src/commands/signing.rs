@@ -6,9 +6,9 @@ use clap::{Args, ValueHint};
 use hashgrove::{Engine, Error, Key, Prehash, PublicKey, SchemeName};
 use hashgrove_batch::refuse_options;
 use hashgrove_core::catalogue::Entry;
-use hashgrove_core::job::{Executor, Job, Operation};
+use hashgrove_core::job::{Executor, Operation};
 use hashgrove_core::slh_dsa::Scheme;
-use hashgrove_core::stateful::{self, Set};
+use hashgrove_core::stateful::Set;
 use hashgrove_io::{decode_hex, input_error};
 use hashgrove_runtime::overlap::signatures_in_a_piece;
 
@@ -73,11 +73,7 @@ impl Common {
 pub fn expect_work(engine: &Engine, key: &PublicKey, operation: Operation, count: usize) {
     let calls = match key {
         PublicKey::Stateless(key) => Entry::Signature(key.scheme().into()).unit_calls(operation),
-        PublicKey::Stateful(key) => {
-            // Signing walks all of a one-time key's chains for its path, and again to sign and verify.
-            let verifying = stateful::jobs::Verify(<&Set>::from(key)).hash_calls();
-            verifying * if operation == Operation::Sign { 4.0 } else { 1.0 }
-        }
+        PublicKey::Stateful(key) => <&Set>::from(key).typical_calls(operation),
         _ => return,
     };
     engine.runtime().expect_work(&calls, count);

@@ -149,6 +149,13 @@ impl<'a> Selection<'a> {
         Ok(selection)
     }
 
+    /// Each folder, and whether none of the inputs is in it.
+    pub fn folders_with_emptiness(&self) -> impl Iterator<Item = (&Folder, bool)> {
+        let mut is_empty = vec![true; self.folders.len()];
+        self.inputs.iter().filter_map(Input::folder).for_each(|folder| is_empty[folder] = false);
+        self.folders.iter().zip(is_empty)
+    }
+
     /// Adds a file that the manifest of this `folder` lists, and that was not found.
     pub fn add_missing(&mut self, folder: usize, name: &Name) {
         let (path, own) = (name.to_path(), &self.folders[folder]);

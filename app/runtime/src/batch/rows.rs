@@ -9,9 +9,7 @@ use hashgrove_core::simd::Simd;
 use hashgrove_core::workers::Workers;
 
 use super::Batch;
-
-/// What a thread copies at a time.
-const COPY_BYTES: usize = 256 << 10;
+use crate::input::BLOCK_BYTES;
 
 /// A batch of rows.
 pub struct Rows<'a, J> {
@@ -77,7 +75,7 @@ impl<J: FlatJob> Batch for Rows<'_, J> {
     fn stage(&self, rows: &mut [u32], workers: &Workers) -> Result<(), DeviceError> {
         let rows = bytemuck::cast_slice_mut(rows);
         let Source::Host(items) = self.items else { return self.items.copy_to(rows) };
-        workers.for_each_row(rows, COPY_BYTES, 1, |i, to| send(&items[i * COPY_BYTES..][..to.len()], to));
+        workers.for_each_row(rows, BLOCK_BYTES, 1, |i, to| send(&items[i * BLOCK_BYTES..][..to.len()], to));
         Ok(())
     }
 
@@ -86,8 +84,8 @@ impl<J: FlatJob> Batch for Rows<'_, J> {
         if let Some(place) = self.on_device {
             return Sink::Device(place).copy_from(rows);
         }
-        workers.for_each_row(results, COPY_BYTES, 1, |i, to| {
-            to.copy_from_slice(&rows[i * COPY_BYTES..][..to.len()])
+        workers.for_each_row(results, BLOCK_BYTES, 1, |i, to| {
+            to.copy_from_slice(&rows[i * BLOCK_BYTES..][..to.len()])
         });
         Ok(())
     }

@@ -4,6 +4,7 @@ use hashgrove_core::catalogue::GGM_TREES;
 use hashgrove_core::ggm::Expand;
 use hashgrove_core::gpu::{Device, DeviceError, Settings};
 use hashgrove_core::job::{Job, Target};
+use hashgrove_core::simd::Simd;
 use hashgrove_core::workers::Workers;
 
 use crate::backend::Backend;
@@ -55,12 +56,7 @@ pub(super) fn run_a_kernel(device: &dyn Device) -> Result<(), DeviceError> {
 
 /// The CPU in words, where so many `threads` are used.
 pub fn describe_cpu(threads: usize) -> String {
-    #[cfg(target_arch = "x86_64")]
-    let has_sha = std::arch::is_x86_feature_detected!("sha");
-    #[cfg(target_arch = "aarch64")]
-    let has_sha = std::arch::is_aarch64_feature_detected!("sha2");
-    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-    let has_sha = false;
+    let has_sha = Simd::best().has_sha256_instructions();
     let (plural, with) = (if threads == 1 { "" } else { "s" }, if has_sha { "with" } else { "without" });
     format!("{}, {threads} thread{plural}, {with} SHA instructions", std::env::consts::ARCH)
 }

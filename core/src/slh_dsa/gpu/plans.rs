@@ -184,15 +184,13 @@ impl Planner<'_> {
         arguments: &[usize],
         after: &[LaunchId],
     ) -> LaunchId {
-        // Whatever overflows here belongs to a plan whose buffers are past every device's limit.
-        let narrow = |number: usize| u32::try_from(number).unwrap_or(u32::MAX);
         self.plan.launch(Launch {
             kernel: tiled.kernel.clone(),
-            blocks: narrow(pieces.div_ceil(tiled.per_block)),
+            blocks: Launch::narrow(pieces.div_ceil(tiled.per_block)),
             work: tiled.piece.work(pieces),
             lane_use: (1000.0 * tiled.lane_use).round() as u32,
             buffers: buffers.to_vec(),
-            arguments: [pieces].iter().chain(arguments).copied().map(narrow).collect(),
+            arguments: [pieces].iter().chain(arguments).copied().map(Launch::narrow).collect(),
             after: after.to_vec(),
         })
     }

@@ -23,8 +23,6 @@ impl Comparison {
     /// Leaves in `selection` the files that need a verdict, those that are missing included.
     pub fn new(selection: &mut Selection, verifier: &Verifier) -> Self {
         selection.leave_out_manifests();
-        let mut is_empty = vec![true; selection.folders.len()];
-        selection.inputs.iter().filter_map(Input::folder).for_each(|folder| is_empty[folder] = false);
         let read = |(folder, is_empty)| read_manifest(folder, is_empty, verifier);
         let (found, manifests) = verifier.engine.runtime().workers().beside(
             || {
@@ -36,7 +34,7 @@ impl Comparison {
                         .map(|(folder, name)| (*folder, name)),
                 )
             },
-            || Vec::from_iter(selection.folders.iter().zip(is_empty).map(read)),
+            || Vec::from_iter(selection.folders_with_emptiness().map(read)),
         );
 
         // A missing file's signature may still be there, and is no addition.

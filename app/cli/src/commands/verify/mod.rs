@@ -117,9 +117,7 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
 fn select_without_manifests(selection: &mut Selection) -> Vec<(PathBuf, Error)> {
     selection.leave_out_signatures(|_| false);
     selection.inputs.retain(|input| input.listing.is_none() || input.signature.is_some());
-    let mut is_empty = vec![true; selection.folders.len()];
-    selection.inputs.iter().filter_map(Input::folder).for_each(|folder| is_empty[folder] = false);
-    let empty = selection.folders.iter().zip(is_empty).filter(|&(_, is_empty)| is_empty);
+    let empty = selection.folders_with_emptiness().filter(|&(_, is_empty)| is_empty);
     empty.map(|(folder, _)| (folder.roots[0].clone(), folder.holds_no_files())).collect()
 }
 
