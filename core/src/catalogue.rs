@@ -82,8 +82,13 @@ pub static KNOBS: LazyLock<Vec<&Knob>> = LazyLock::new(|| {
 
 /// Every kind of hash call that some scheme makes, by name.
 pub fn primitives() -> Vec<&'static Primitive> {
+    primitives_of(Entry::usual())
+}
+
+/// Every kind of hash call that one of `schemes` makes, by name.
+pub fn primitives_of(schemes: impl IntoIterator<Item = Entry>) -> Vec<&'static Primitive> {
     let mut all = Vec::new();
-    for entry in Entry::usual() {
+    for entry in schemes {
         all.extend(entry.unit_calls(entry.operations()[0]).iter().map(|(primitive, _)| primitive));
     }
     all.sort_by_key(|primitive| primitive.name);

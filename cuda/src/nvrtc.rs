@@ -4,7 +4,7 @@ use std::ffi::{CString, c_char, c_int};
 use std::ptr::null_mut;
 
 use cudarc::nvrtc::sys;
-use hashgrove_core::gpu::{DeviceError, Kernel, with_deep_stack};
+use hashgrove_core::gpu::{DeviceError, Kernel, KernelReport, with_deep_stack};
 
 use crate::{MachineCode, Unusable, Version, source};
 
@@ -61,10 +61,19 @@ impl Nvrtc {
 
     /// Machine code for `kernel`. PTX would not do: a driver refuses PTX from any later release than its own.
     pub fn compile(&self, kernel: &Kernel, architecture: u32) -> Result<MachineCode, DeviceError> {
-        with_deep_stack(kernel, || self.compile_on_this_thread(kernel, architecture))
+        let (image, log) = with_deep_stack(kernel, || self.image_and_log(kernel, architecture))?;
+        Ok(MachineCode { image, spill_bytes: spill_bytes(&log) })
     }
 
-    fn compile_on_this_thread(&self, kernel: &Kernel, architecture: u32) -> Result<MachineCode, DeviceError> {
+    /// What `kernel` takes of a multiprocessor, as the assembler tells it. That needs no card.
+    pub fn report(&self, kernel: &Kernel, architecture: u32) -> Result<KernelReport, DeviceError> {
+        let (_, log) = with_deep_stack(kernel, || self.image_and_log(kernel, architecture))?;
+        let used = |part: &str| part.rsplit_once("Used ")?.1.strip_suffix(" registers")?.parse().ok();
+        let registers = log.split([',', '\n']).find_map(used);
+        Ok(KernelReport { registers, spill_bytes: spill_bytes(&log), ..KernelReport::default() })
+    }
+
+    fn image_and_log(&self, kernel: &Kernel, architecture: u32) -> Result<(Vec<u8>, String), DeviceError> {
         let failed = |cause| {
             DeviceError::new(format!("NVRTC {} cannot compile {}: {cause}", self.version, kernel.name))
         };
@@ -81,7 +90,7 @@ impl Nvrtc {
         let image = program
             .read(sys::nvrtcGetCUBINSize, sys::nvrtcGetCUBIN)
             .map_err(|error| failed(format!("{error:?}")))?;
-        Ok(MachineCode { image, spill_bytes: spill_bytes(&log) })
+        Ok((image, log.into()))
     }
 }
 

@@ -201,7 +201,7 @@ impl Drop for WgpuStream<'_> {
 mod tests {
     use std::sync::Arc;
 
-    use hashgrove_core::gpu::memory_kernel;
+    use hashgrove_core::gpu::{LaneUse, memory_kernel};
 
     use super::*;
 
@@ -212,7 +212,7 @@ mod tests {
             kernel: kernel.clone(),
             blocks: 1,
             work,
-            lane_use: 1000,
+            lane_use: LaneUse::FULL,
             buffers: vec![],
             arguments: vec![],
             after: vec![],

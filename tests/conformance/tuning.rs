@@ -12,7 +12,7 @@ use hashgrove_tests::faults::{Fault, Faulty};
 use hashgrove_tests::knob_cover;
 use hashgrove_tests::trial::Missing;
 use hashgrove_tuner::child::{ChildRunner, Patience};
-use hashgrove_tuner::{Event, Header, Objective, Outcome, Strategy, VERSION};
+use hashgrove_tuner::{Event, Header, Outcome, Strategy};
 
 use crate::backends::{Backend, NO_KNOBS, Test, options, tests_of};
 use crate::batches::fastest;
@@ -56,9 +56,7 @@ fn a_candidate_with_wrong_bytes_cannot_win(backend: Backend) -> Result<(), Missi
     let (mut runner, workload) =
         ChildRunner::start(command, Patience { at_first: long, later: long, deadline: None, stop }).unwrap();
 
-    let (strategy, objective) = (Strategy::Exhaustive, Objective::Speed);
-    let header =
-        Header { version: VERSION, strategy, objective, budget_seconds: None, replayed: false, workload };
+    let header = Header::new(workload, Strategy::Exhaustive);
     let mut failures = Vec::new();
     let summary = hashgrove_tuner::tune(&header, &mut runner, (Instant::now(), stop), &mut |event| {
         if let Event::Point(point) = event
@@ -75,7 +73,7 @@ fn a_candidate_with_wrong_bytes_cannot_win(backend: Backend) -> Result<(), Missi
 
 fn the_occupancy_model_agrees_with_the_driver(backend: Backend) -> Result<(), Missing> {
     let device = backend.device()?;
-    let multiprocessor = tune::occupancy_model(device.info().multiprocessor.unwrap());
+    let multiprocessor = hashgrove_model::occupancy_model(device.info().multiprocessor.unwrap());
     // The knob tests compile these anyway.
     for plan in knob_cover::cover(&backend.info()).iter().flat_map(|configuration| &configuration.plans) {
         for kernel in plan.kernels() {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hashgrove_core::catalogue::{self, GGM_TREES};
 use hashgrove_core::ggm::gpu::copy_kernel;
-use hashgrove_core::gpu::{Buffer, BufferId, Launch, Plan, Role, Settings};
+use hashgrove_core::gpu::{Buffer, BufferId, LaneUse, Launch, Plan, Role, Settings};
 use hashgrove_core::job::Target;
 use hashgrove_core::slh_dsa::jobs::Sign;
 use hashgrove_tests::trial::Missing;
@@ -49,7 +49,7 @@ fn secrets_are_wiped_from_the_device(backend: Backend) -> Result<(), Missing> {
             kernel: Arc::new(copy_kernel(suite)),
             blocks: 1,
             work: 0,
-            lane_use: 1000,
+            lane_use: LaneUse::FULL,
             buffers: vec![from, to],
             arguments: vec![0, SEEDS as u32],
             after: Vec::new(),

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use hashgrove_core::gpu::{
-    BufferId, Copies, Device, DeviceError, DeviceErrorKind, DeviceInfo, Kernel, KernelReport, Launch,
-    LaunchId, Limits, Plan, Stream,
+    BufferId, Copies, Device, DeviceError, DeviceErrorKind, DeviceInfo, Kernel, KernelReport, LaneUse,
+    Launch, LaunchId, Limits, Plan, Stream,
 };
 
 /// What goes wrong with a chunk.
@@ -150,7 +150,7 @@ fn flip_on_device(plan: &mut Plan, buffers: &[BufferId], word: u32) -> Range<usi
             kernel: flip_kernel().into(),
             blocks: 1,
             work: 0,
-            lane_use: 0,
+            lane_use: LaneUse::FULL,
             buffers,
             arguments,
             after: Vec::new(),

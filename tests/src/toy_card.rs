@@ -2,8 +2,8 @@
 
 use hashgrove_tuner::occupancy::Multiprocessor;
 use hashgrove_tuner::{
-    Axis, Candidate, Config, Effort, Failure, Header, Inspection, Kernel, Objective, Reading, Role, Runner,
-    Space, Stage, Strategy, VERSION, Workload,
+    Axis, Candidate, Config, Effort, Failure, Header, Inspection, Kernel, Reading, Role, Runner, Space,
+    Stage, Strategy, Workload,
 };
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
@@ -94,19 +94,20 @@ impl ToyCard {
             source: String::new(),
             multiprocessors: 100,
             multiprocessor: Some(MULTIPROCESSOR),
+            limits: None,
             has_power_meter: true,
             fixed: config(&[("fixed", 7)]),
-            space: Space { axes, stages, start, present: default.clone(), default },
+            space: Space {
+                axes,
+                stages,
+                naive: Some(start.clone()),
+                start,
+                present: default.clone(),
+                default,
+            },
             warnings: Vec::new(),
         };
-        Header {
-            version: VERSION,
-            strategy,
-            objective: Objective::Speed,
-            budget_seconds: None,
-            replayed: false,
-            workload,
-        }
+        Header::new(workload, strategy)
     }
 
     /// The rate without noise.

@@ -32,8 +32,7 @@ fn signature_of(message: &str) -> Vec<u8> {
 }
 
 fn recording() -> Run {
-    let shipped =
-        hashgrove_assets::RECORDINGS.iter().find(|own| own.name == "sphincs-sha256-128f-simple-fors");
+    let shipped = hashgrove_assets::run("sphincs-sha256-128f-simple-fors");
     Run::read(shipped.unwrap().text.as_bytes()).unwrap()
 }
 

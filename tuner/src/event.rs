@@ -46,11 +46,17 @@ pub enum Strategy {
     Pruned,
     /// Every combination in each stage.
     Exhaustive,
+    /// The candidates that the user named, and no search.
+    ByHand,
 }
 
 impl std::fmt::Display for Strategy {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.pad(if *self == Self::Pruned { "pruned" } else { "exhaustive" })
+        f.pad(match self {
+            Self::Pruned => "pruned",
+            Self::Exhaustive => "exhaustive",
+            Self::ByHand => "by hand",
+        })
     }
 }
 
@@ -67,9 +73,47 @@ pub struct Header {
     pub budget_seconds: Option<f64>,
     /// Whether the figures come from a recording, and not from a device.
     pub replayed: bool,
+    /// The candidates of [`Strategy::ByHand`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub by_hand: Vec<Candidate>,
     /// What is tuned.
     #[serde(flatten)]
     pub workload: Workload,
+}
+
+impl Header {
+    /// A search of `workload` for speed, with no budget.
+    pub fn new(workload: Workload, strategy: Strategy) -> Self {
+        let (objective, by_hand) = (Objective::Speed, Vec::new());
+        Self {
+            version: VERSION,
+            strategy,
+            objective,
+            budget_seconds: None,
+            replayed: false,
+            by_hand,
+            workload,
+        }
+    }
+}
+
+/// What a device's plans must stay within.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Limits {
+    /// The most threads in a block.
+    pub threads: u32,
+    /// The most shared memory in a block.
+    pub shared_bytes: u32,
+    /// The most blocks in a launch.
+    pub blocks: u32,
+    /// The largest buffer.
+    pub buffer_bytes: usize,
+    /// The memory of all chunks in flight.
+    pub memory_bytes: usize,
+    /// The most hashing in a launch, in SHA-256 compressions, if that is limited.
+    pub work: Option<u64>,
+    /// The lanes that a warp is sure to have, or 0 if the device does not tell.
+    pub warp_lanes: u32,
 }
 
 /// A job on a device, as its runner describes it. To the tuner the names are only labels.
@@ -100,6 +144,8 @@ pub struct Workload {
     pub multiprocessors: usize,
     /// What each has, where the API tells.
     pub multiprocessor: Option<Multiprocessor>,
+    /// The device's limits, unless the recording lacks them.
+    pub limits: Option<Limits>,
     /// Whether its power can be read.
     pub has_power_meter: bool,
     /// The knobs that do not vary.
@@ -182,10 +228,13 @@ pub struct Summary {
     pub per_second: f64,
     /// The rate with the default settings, unless that could not be measured.
     pub default_per_second: Option<f64>,
+    /// The rate with the naive kernels, unless that could not be measured.
+    pub naive_per_second: Option<f64>,
     /// The winner's energy for an item, where it was measured.
     pub joules_per_item: Option<f64>,
-    /// The share within which the winner and what was in use would have tied.
-    pub noise: f64,
+    /// The share within which the winner and what was in use would have tied. It is `None` if the finals were too
+    /// short to measure that, and then `best` is no winner.
+    pub noise: Option<f64>,
     /// Whether the winner is what was in use before.
     pub kept_present: bool,
     /// The size of the space.

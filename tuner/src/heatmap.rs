@@ -1,6 +1,6 @@
 //! A run's points over two of its knobs.
 
-use crate::{Axis, Header, Objective, Outcome, Point, Role, Run, Space};
+use crate::{Axis, Config, Header, Objective, Outcome, Point, Role, Run, Space};
 
 /// A cell is near the peak if it has this share of it.
 pub const NEAR_PEAK: f64 = 0.98;
@@ -14,6 +14,8 @@ pub enum Cell {
     Pruned(String),
     /// All that were run failed, for this reason among others.
     Failed(String),
+    /// The cell's two values were timed only in the whole job, whose rates are not on this map's scale.
+    InWholeJob,
     /// Items a second or, when energy is the objective, a joule.
     Measured(f64),
 }
@@ -49,15 +51,16 @@ impl<'a> Heatmap<'a> {
             Outcome::Same { .. } => (0, 0.0),
             Outcome::Pruned { .. } => (1, 0.0),
             Outcome::Failed { .. } => (2, 0.0),
+            Outcome::Measured(measure) if point.candidate.stage == y.stage => (4, measure.merit(objective)),
             Outcome::Measured(measure) => (3, measure.merit(objective)),
         };
+        let is_shown = |point: &&Point| {
+            let stage = point.candidate.stage;
+            stage == y.stage || stage == Space::WHOLE && point.measure().is_some()
+        };
         let mut points = vec![vec![None; x.values.len()]; y.values.len()];
-        for point in all.filter(|point| point.candidate.stage == y.stage) {
-            let place = |axis: &Axis| {
-                let own = point.candidate.knobs.get(&axis.name)?;
-                axis.values.iter().position(|value| value == own)
-            };
-            let Some((column, row)) = place(x).zip(place(y)) else { continue };
+        for point in all.filter(is_shown) {
+            let Some((row, column)) = place_of(&point.candidate.knobs, x, y) else { continue };
             if points[row][column].is_none_or(|other| rank(point) > rank(other)) {
                 points[row][column] = Some(point);
             }
@@ -67,10 +70,16 @@ impl<'a> Heatmap<'a> {
             Some(Outcome::Same { .. }) => Cell::Pruned("it runs the same as a simpler setting".into()),
             Some(Outcome::Pruned { reason }) => Cell::Pruned(reason.clone()),
             Some(Outcome::Failed { reason }) => Cell::Failed(reason.clone()),
+            Some(Outcome::Measured(_)) if point.is_some_and(|own| own.candidate.stage != y.stage) => {
+                Cell::InWholeJob
+            }
             Some(Outcome::Measured(measure)) => Cell::Measured(measure.merit(objective)),
         };
-        let rows = points.iter().map(|row| row.iter().map(cell).collect()).collect();
-        let merits = points.iter().flatten().filter_map(|point| Some((*point)?.measure()?.merit(objective)));
+        let rows: Vec<Vec<_>> = points.iter().map(|row| row.iter().map(cell).collect()).collect();
+        let merits = rows.iter().flatten().filter_map(|cell| match cell {
+            Cell::Measured(merit) => Some(*merit),
+            _ => None,
+        });
         let range = merits.map(|merit| (merit, merit)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         let unit = if objective == Objective::Speed { "items a second" } else { "items a joule" };
         let stage = &header.workload.space.stages[y.stage].name;
@@ -96,6 +105,11 @@ impl<'a> Heatmap<'a> {
         panels.flatten().collect()
     }
 
+    /// The row and column of the cell that these `knobs` lie in.
+    pub fn place_of(&self, knobs: &Config) -> Option<(usize, usize)> {
+        place_of(knobs, self.x, self.y)
+    }
+
     /// The row and column of the best cell, if any was timed.
     pub fn peak(&self) -> Option<(usize, usize)> {
         let column_in = |cells: &[Cell]| cells.iter().position(|cell| *cell == Cell::Measured(self.range.1));
@@ -118,4 +132,9 @@ impl<'a> Heatmap<'a> {
         let (least, most) = self.range;
         if most > least { (merit - least) / (most - least) } else { 1.0 }
     }
+}
+
+fn place_of(knobs: &Config, x: &Axis, y: &Axis) -> Option<(usize, usize)> {
+    let index = |axis: &Axis| axis.values.iter().position(|value| Some(value) == knobs.get(&axis.name));
+    index(y).zip(index(x))
 }

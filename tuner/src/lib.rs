@@ -19,12 +19,12 @@ mod space;
 mod statistics;
 mod strategy;
 
-pub use event::{End, Event, Header, Outcome, Point, Strategy, Summary, VERSION, Workload, no_check};
+pub use event::{End, Event, Header, Limits, Outcome, Point, Strategy, Summary, VERSION, Workload, no_check};
 pub use race::Race;
 pub use recording::{Events, RecordingError};
 pub use replay::Replay;
-pub use run::Run;
+pub use run::{Run, latest};
 pub use runner::{Candidate, Effort, Failure, Inspection, Kernel, Reading, Runner};
-pub use space::{Axis, Config, Role, Space, Stage, overlaid, with_value};
+pub use space::{Axis, Config, Role, Space, Stage, as_settings, overlaid, with_value};
 pub use statistics::{Measure, Objective};
-pub use strategy::{TuneError, tune};
+pub use strategy::{TuneError, sweep, tune};

@@ -32,14 +32,14 @@ impl Run {
             .filter_map(|event| if let Event::Point(point) = event { Some(point) } else { None })
     }
 
-    /// The point of `stage` with these knobs or, if that runs just as another does, the other.
+    /// The point of `stage` with these knobs or, if that runs just as another does, the other. It is as the finals or
+    /// the last timing left it.
     pub fn point(&self, stage: usize, knobs: &Config) -> Option<&Point> {
-        let find = |knobs: &Config| {
-            self.points().find(|own| own.candidate.stage == stage && own.candidate.knobs == *knobs)
-        };
-        find(knobs).and_then(|point| {
-            if let Outcome::Same { same_as } = &point.outcome { find(same_as) } else { Some(point) }
-        })
+        let timings = self.events.iter().filter_map(|event| match event {
+            Event::Point(point) | Event::Finalist(point) => Some(point),
+            _ => None,
+        });
+        latest(timings, stage, knobs)
     }
 
     /// How long it has gone on.
@@ -68,24 +68,38 @@ impl Run {
     pub fn summary_so_far(&self) -> Option<Summary> {
         let workload = &self.header.workload;
         let (best, measure) = self.best(Space::WHOLE)?;
-        let is_default = |point: &&Point| {
-            point.candidate.stage == Space::WHOLE && point.candidate.knobs == workload.space.default
-        };
+        let rate_of = |knobs: &Config| Some(self.point(Space::WHOLE, knobs)?.measure()?.per_second);
         Some(Summary {
             best: overlaid(&workload.fixed, &best.candidate.knobs),
             per_second: measure.per_second,
-            default_per_second: self
-                .points()
-                .find(is_default)
-                .and_then(Point::measure)
-                .map(|default| default.per_second),
+            default_per_second: rate_of(&workload.space.default),
+            naive_per_second: workload.space.naive().and_then(rate_of),
             joules_per_item: measure.joules_per_item,
-            noise: measure.noise_beside(&measure),
+            noise: None,
             kept_present: best.candidate.knobs == workload.space.present,
             candidates: workload.space.size(),
             measured: self.points().filter_map(Point::measure).count(),
             seconds: self.points().last()?.seconds,
             end: End::Interrupted,
         })
+    }
+}
+
+/// The last of `points` that is of `stage` and has these `knobs` or, if that runs just as another does, the other.
+pub fn latest<'a>(
+    points: impl DoubleEndedIterator<Item = &'a Point> + Clone,
+    stage: usize,
+    knobs: &Config,
+) -> Option<&'a Point> {
+    let find = |knobs: &Config| {
+        let own = || {
+            points.clone().rev().filter(|own| own.candidate.stage == stage && own.candidate.knobs == *knobs)
+        };
+        // A later search may prune what was timed by hand.
+        own().find(|own| !matches!(own.outcome, Outcome::Pruned { .. })).or_else(|| own().next())
+    };
+    match find(knobs)? {
+        Point { outcome: Outcome::Same { same_as }, .. } => find(same_as),
+        point => Some(point),
     }
 }

@@ -27,7 +27,7 @@ const AHEAD: usize = 48;
 pub(crate) const ENERGY_SECONDS: f64 = 1.4;
 
 /// The search cannot go on.
-pub(crate) struct ReadError(pub End);
+pub(crate) struct Ended(pub End);
 
 pub(crate) struct Session<'a> {
     pub header: &'a Header,
@@ -40,6 +40,10 @@ pub(crate) struct Session<'a> {
     pub points: BTreeMap<Candidate, Point>,
     /// The highest rate that the search has found in each stage.
     pub fastest: Vec<f64>,
+    /// The longest that a candidate has taken to compile, check and time, in seconds.
+    pub longest_try: f64,
+    /// The seconds of the budget that no candidate may run into: enough for the shortest finals.
+    pub reserve: f64,
 }
 
 impl Session<'_> {
@@ -47,36 +51,50 @@ impl Session<'_> {
         self.began.elapsed().as_secs_f64()
     }
 
-    pub fn check_clock(&self) -> Result<(), ReadError> {
+    pub fn check_clock(&self) -> Result<(), Ended> {
         if self.stop.load(Ordering::Relaxed) {
-            Err(ReadError(End::Interrupted))
+            Err(Ended(End::Interrupted))
         } else if self.header.budget_seconds.is_some_and(|budget| self.seconds() > self.allowance * budget) {
-            Err(ReadError(End::Budget))
+            Err(Ended(End::Budget))
         } else {
             Ok(())
         }
     }
 
+    /// Fails unless another candidate can be tried, however slow it is to compile, with the reserve left over.
+    fn check_room(&self) -> Result<(), Ended> {
+        self.check_clock()?;
+        match self.header.budget_seconds {
+            Some(budget) if self.seconds() + self.longest_try + self.reserve > budget => {
+                Err(Ended(End::Budget))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether the knobs of the candidate's stage are those of a yardstick.
+    fn is_yardstick(&self, Candidate { stage, knobs }: &Candidate) -> bool {
+        let space = &self.header.workload.space;
+        space.yardsticks().any(|yardstick| space.agree_in(*stage, yardstick, knobs))
+    }
+
     /// Sorts a runner's answer into a value, this candidate's failure, or the end of the search.
-    pub fn answer<T>(&mut self, answer: Result<T, Failure>) -> Result<Result<T, String>, ReadError> {
+    pub fn answer<T>(&mut self, answer: Result<T, Failure>) -> Result<Result<T, String>, Ended> {
         match answer {
             Ok(value) => Ok(Ok(value)),
             Err(Failure::Candidate(reason)) => Ok(Err(reason)),
-            Err(Failure::Stopped) => self.check_clock().and(Err(ReadError(End::Budget))),
+            Err(Failure::Stopped) => self.check_clock().and(Err(Ended(End::Budget))),
             Err(Failure::Runner(text)) => {
                 (self.tell)(Event::Note { text });
-                Err(ReadError(End::Interrupted))
+                Err(Ended(End::Interrupted))
             }
         }
     }
 
     pub fn record(&mut self, candidate: &Candidate, outcome: Outcome, kernels: Vec<Kernel>) {
         let point = Point { seconds: self.seconds(), candidate: candidate.clone(), outcome, kernels };
-        let space = &self.header.workload.space;
-        // The search has yet to climb to those two, and needs good figures on its way.
-        if let Some(measure) =
-            point.measure().filter(|_| ![&space.present, &space.default].contains(&&candidate.knobs))
-        {
+        // The search has yet to climb to the yardsticks, and needs good figures on its way.
+        if let Some(measure) = point.measure().filter(|_| !self.is_yardstick(candidate)) {
             self.fastest[candidate.stage] = measure.per_second.max(self.fastest[candidate.stage]);
         }
         self.points.insert(candidate.clone(), point.clone());
@@ -84,7 +102,7 @@ impl Session<'_> {
     }
 
     /// The untried candidate that stands for this one, with its kernels. What has none is recorded.
-    pub fn inspect(&mut self, candidate: &Candidate) -> Result<Option<(Candidate, Vec<Kernel>)>, ReadError> {
+    pub fn inspect(&mut self, candidate: &Candidate) -> Result<Option<(Candidate, Vec<Kernel>)>, Ended> {
         if self.points.contains_key(candidate) {
             return Ok(None);
         }
@@ -103,7 +121,7 @@ impl Session<'_> {
     }
 
     /// Settles each of `candidates` that is not settled yet.
-    pub fn try_all(&mut self, candidates: impl IntoIterator<Item = Candidate>) -> Result<(), ReadError> {
+    pub fn try_all(&mut self, candidates: impl IntoIterator<Item = Candidate>) -> Result<(), Ended> {
         let mut waiting = Vec::new();
         for candidate in candidates {
             waiting.extend(self.inspect(&candidate)?.map(|(candidate, _)| candidate));
@@ -116,24 +134,24 @@ impl Session<'_> {
         waiting.iter().try_for_each(|candidate| self.try_one(candidate))
     }
 
-    fn try_one(&mut self, candidate: &Candidate) -> Result<(), ReadError> {
+    fn try_one(&mut self, candidate: &Candidate) -> Result<(), Ended> {
         if self.points.contains_key(candidate) {
             return Ok(());
         }
-        self.check_clock()?;
-        let answer = self.runner.compile(candidate);
+        self.check_room()?;
+        let (began, answer) = (self.seconds(), self.runner.compile(candidate));
         let (outcome, kernels) = match self.answer(answer)? {
             Ok(kernels) => (self.time(candidate, &kernels)?, kernels),
             Err(reason) => (Outcome::Failed { reason }, Vec::new()),
         };
+        self.longest_try = self.longest_try.max(self.seconds() - began);
         self.record(candidate, outcome, kernels);
         Ok(())
     }
 
-    fn time(&mut self, candidate: &Candidate, kernels: &[Kernel]) -> Result<Outcome, ReadError> {
-        let space = &self.header.workload.space;
-        let is_yardstick = [&space.present, &space.default, &space.start].contains(&&candidate.knobs);
-        let may_prune = self.header.strategy == Strategy::Pruned && !is_yardstick;
+    fn time(&mut self, candidate: &Candidate, kernels: &[Kernel]) -> Result<Outcome, Ended> {
+        let is_wanted = self.is_yardstick(candidate) || self.header.strategy == Strategy::ByHand;
+        let may_prune = self.header.strategy == Strategy::Pruned && !is_wanted;
         if let Some(kernel) =
             kernels.iter().find(|kernel| may_prune && kernel.spill_bytes > Some(MAX_SPILL_BYTES))
         {
@@ -141,9 +159,9 @@ impl Session<'_> {
             return Ok(Outcome::Pruned { reason });
         }
         let effort = match self.header.objective {
+            Objective::Speed if is_wanted => Effort::full(3, 0.01),
             Objective::Speed => {
-                let give_up_below =
-                    if is_yardstick { 0.0 } else { PROMISING * self.fastest[candidate.stage] };
+                let give_up_below = PROMISING * self.fastest[candidate.stage];
                 Effort { samples: 3, seconds: 0.01, enough_seconds: 0.2, give_up_below }
             }
             Objective::Energy => Effort::full(3, ENERGY_SECONDS / 3.0),
@@ -208,11 +226,21 @@ impl Session<'_> {
         let mut combined = base.clone();
         for stage in 1..space.stages.len() {
             if let Some(best) = self.ranking(stage).first() {
-                combined.extend(
-                    space.axes_of(stage).filter_map(|axis| Some((axis.name.clone(), *best.get(&axis.name)?))),
-                );
+                combined = space.with_stage_of(&combined, stage, best);
             }
         }
         combined
+    }
+
+    /// Times the yardsticks' own knobs in each of these `stages`, where the other knobs are those of `frame`. So a
+    /// stage's map always has what is in use, measured as its other points are.
+    pub fn try_yardsticks_in(&mut self, stages: &[usize], frame: &Config) -> Result<(), Ended> {
+        let space = &self.header.workload.space;
+        let in_stage = |&stage: &usize| {
+            space
+                .yardsticks()
+                .map(move |own| Candidate { stage, knobs: space.with_stage_of(frame, stage, own) })
+        };
+        self.try_all(stages.iter().flat_map(in_stage))
     }
 }

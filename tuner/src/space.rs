@@ -70,11 +70,47 @@ pub struct Space {
     pub present: Config,
     /// What would be in use if nothing had been tuned.
     pub default: Config,
+    /// Every method turned off. Where a recording lacks it, see [`naive`](Self::naive).
+    pub naive: Option<Config>,
 }
 
 impl Space {
     /// The stage that is the whole job, and so judges the finalists.
     pub const WHOLE: usize = 0;
+
+    /// Every method turned off, if that is known. A search starts there, unless it starts from what is in use.
+    pub fn naive(&self) -> Option<&Config> {
+        self.naive.as_ref().or((self.start != self.present).then_some(&self.start))
+    }
+
+    /// The points that all others are held against: what is in use, the default, and the naive kernels.
+    pub fn yardsticks(&self) -> impl Iterator<Item = &Config> + Clone {
+        [&self.present, &self.default].into_iter().chain(self.naive())
+    }
+
+    /// Whether `a` and `b` give the same values to the knobs of `stage`. Every knob counts for the whole job.
+    pub fn agree_in(&self, stage: usize, a: &Config, b: &Config) -> bool {
+        let mut counted = self.axes.iter().filter(|axis| stage == Self::WHOLE || axis.stage == stage);
+        counted.all(|axis| a.get(&axis.name) == b.get(&axis.name))
+    }
+
+    /// `base`, with the values that `other` gives to the knobs of `stage`.
+    pub fn with_stage_of(&self, base: &Config, stage: usize, other: &Config) -> Config {
+        let own = self.axes_of(stage).filter_map(|axis| Some((axis.name.clone(), *other.get(&axis.name)?)));
+        base.clone().into_iter().chain(own).collect()
+    }
+
+    /// The values in `knobs` of the knobs that vary.
+    pub fn varying(&self, knobs: &Config) -> Config {
+        self.axes.iter().filter_map(|axis| Some((axis.name.clone(), *knobs.get(&axis.name)?))).collect()
+    }
+
+    /// The values in `knobs` that are not the default's.
+    pub fn changes(&self, knobs: &Config) -> Config {
+        let mut changes = self.varying(knobs);
+        changes.retain(|name, value| self.default.get(name) != Some(value));
+        changes
+    }
 
     /// The axes of `stage`.
     pub fn axes_of(&self, stage: usize) -> impl Iterator<Item = &Axis> + Clone {
@@ -92,10 +128,10 @@ impl Space {
             return Some(format!("a space has 1 to {MAX_AXES} stages, and at most as many knobs"));
         }
         let is_sound = |axis: &&Axis| {
-            let configs = [&self.start, &self.present, &self.default];
+            let mut configs = self.yardsticks().chain([&self.start]);
             (1..=MAX_VALUES).contains(&axis.values.len())
                 && axis.stage < self.stages.len()
-                && configs.iter().all(|config| config.contains_key(&axis.name))
+                && configs.all(|config| config.contains_key(&axis.name))
         };
         self.axes
             .iter()
@@ -130,4 +166,9 @@ pub fn with_value(base: &Config, axis: &Axis, value: u32) -> Config {
 /// `base` with the values of `changes`, also those that it lacked.
 pub fn overlaid(base: &Config, changes: &Config) -> Config {
     base.clone().into_iter().chain(changes.clone()).collect()
+}
+
+/// `knobs` as `--knob` and `--at` take them.
+pub fn as_settings(knobs: &Config) -> String {
+    Vec::from_iter(knobs.iter().map(|(name, value)| format!("{name}={value}"))).join(",")
 }

@@ -6,7 +6,8 @@ use crate::Reading;
 
 /// A few samples can agree by chance, so no smaller difference is believed.
 const LEAST_NOISE: f64 = 0.003;
-/// A single sample has no spread of its own, and is taken to have this one: about that of whole jobs on an H100.
+/// A single sample has no spread of its own, and is taken to have this one: about that of whole jobs on an H100. It
+/// only steers a search, since no winner is declared on one sample.
 const UNKNOWN_SPREAD: f64 = 0.005;
 
 /// What a search optimises.

@@ -10,7 +10,8 @@ const POINTS: usize = 10_000;
 
 /// A shipped run's timed points, over and over.
 fn long_recording() -> Vec<u8> {
-    let run = Run::read(hashgrove_assets::RECORDINGS[1].text.as_bytes()).unwrap();
+    let run =
+        Run::read(hashgrove_assets::run("sphincs-sha256-128f-simple-fors").unwrap().text.as_bytes()).unwrap();
     let timed: Vec<_> = run.points().filter(|point| point.measure().is_some()).collect();
     let again = |index: usize| {
         Event::Point(Point { seconds: index as f64 / 10.0, ..timed[index % timed.len()].clone() })
@@ -23,11 +24,7 @@ fn frame(criterion: &mut Criterion) {
     let context = Context::default();
     install_theme(&context);
     let pipe = Opening::Pipe(Box::new(std::io::Cursor::new(long_recording())));
-    let desktop = Desktop {
-        program: "".into(),
-        home: None,
-        save_profile: |_, _, _| unreachable!("nothing is clicked"),
-    };
+    let desktop = Desktop { program: "".into(), home: None, data: None };
     let mut dashboard = Dashboard::new(&context, desktop, pipe);
     let mut lay_out = || {
         let input = RawInput {

@@ -49,7 +49,7 @@ impl Dashboard {
             Opening::Pipe(pipe) => tune.follow(Feed::pipe(context, pipe), &mut shared),
             Opening::Lesson(name) => (learn, shared.tab) = (Learn::on(&name), Tab::Learn),
         }
-        let (overview, analyse, run) = (Overview::default(), Analyse::default(), Run::default());
+        let (overview, analyse, run) = (Overview::new(context), Analyse::default(), Run::default());
         Self {
             shared,
             screens: [
@@ -67,7 +67,7 @@ impl Dashboard {
     pub fn poll(&mut self, context: &Context) {
         self.shared.devices.poll(context);
         self.shared.runs.iter_mut().for_each(|feed| feed.poll(context));
-        self.screens.iter_mut().for_each(|screen| screen.poll(context));
+        self.screens.iter_mut().for_each(|screen| screen.poll(context, &mut self.shared));
     }
 
     /// Lays out one frame.

@@ -65,3 +65,8 @@ pub fn items_of(operation: &str) -> &'static str {
 pub fn label_of(scheme: &str) -> String {
     hashgrove_core::catalogue::find(scheme).map_or_else(|_| scheme.into(), Entry::label)
 }
+
+/// What the knob of this name does.
+pub fn meaning_of(knob: &str) -> &'static str {
+    hashgrove_core::catalogue::KNOBS.iter().find(|own| own.name == knob).map_or("", |own| own.about)
+}

@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 /// What follows `hashgrove`.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct CommandLine(Vec<OsString>);
 
 impl CommandLine {

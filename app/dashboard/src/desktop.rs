@@ -7,17 +7,17 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use hashgrove_io::Error;
-use hashgrove_io::files::{FileSet, Output};
+use hashgrove_io::files::{self, FileSet, Ours, Output};
 use hashgrove_protocol::WATCHED;
-use hashgrove_tuner::{Header, Summary};
 use rfd::FileDialog;
 
 use crate::command::CommandLine;
 use crate::host::{Host, Notice, Wanted, Watcher};
 
-/// How long a command has to stop by itself.
-const GRACE: Duration = Duration::from_secs(5);
+/// How long a command has to stop by itself. A search that is stopped still holds its finals.
+const GRACE: Duration = Duration::from_secs(60);
+/// Far above all that the dashboard keeps.
+const MAX_KEPT_BYTES: usize = 16 << 20;
 
 /// The machine that the native window runs on.
 pub struct Desktop {
@@ -25,8 +25,8 @@ pub struct Desktop {
     pub program: PathBuf,
     /// A folder to use in place of `HASHGROVE_HOME`.
     pub home: Option<PathBuf>,
-    /// Saves a run's winner under a home. It is handed in, because the dashboard does not link the engine.
-    pub save_profile: fn(&Header, &Summary, Option<PathBuf>) -> Result<PathBuf, Error>,
+    /// The folder for what is kept from one launch to the next.
+    pub data: Option<PathBuf>,
 }
 
 impl Host for Desktop {
@@ -67,8 +67,21 @@ impl Host for Desktop {
         output.and_then(|output| output.write(contents)).map_err(|error| error.to_string())
     }
 
-    fn save_profile(&self, header: &Header, summary: &Summary) -> Result<PathBuf, String> {
-        (self.save_profile)(header, summary, self.home.clone()).map_err(|error| error.to_string())
+    fn recall(&self, name: &str) -> Result<Option<Vec<u8>>, String> {
+        let Some(path) = self.data.as_ref().map(|folder| folder.join(name)) else { return Ok(None) };
+        match files::read_regular(&path, MAX_KEPT_BYTES) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+            Err(cause) => Err(format!("cannot read {}: {cause}", path.display())),
+            Ok(bytes) => Ok(Some(bytes)),
+        }
+    }
+
+    fn keep(&self, name: &str, contents: &[u8]) -> Result<(), String> {
+        let folder = self.data.as_ref().ok_or("there is no folder for it; set HASHGROVE_HOME")?;
+        files::create_folder_below(folder, Path::new(""))
+            .and_then(|()| Output::derived(&folder.join(name), Ours::Any, &FileSet::default()))
+            .and_then(|output| output.write(contents))
+            .map_err(|error| error.to_string())
     }
 
     fn choose(&self, wanted: Wanted) -> Option<PathBuf> {

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use egui::{Context, Id};
 use hashgrove_protocol::Progress;
-use hashgrove_tuner::{Header, Summary};
 
 use crate::command::CommandLine;
 
@@ -22,8 +21,11 @@ pub trait Host: Send + Sync {
     /// Writes a file that the user named, completely or not at all.
     fn save(&self, path: &Path, contents: &[u8]) -> Result<(), String>;
 
-    /// Saves a tuning run's winner as a profile, and returns its file.
-    fn save_profile(&self, header: &Header, summary: &Summary) -> Result<PathBuf, String>;
+    /// What [`keep`](Self::keep) has kept under this `name`, in this launch or an earlier one.
+    fn recall(&self, name: &str) -> Result<Option<Vec<u8>>, String>;
+
+    /// Keeps `contents` under this `name`, completely or not at all.
+    fn keep(&self, name: &str, contents: &[u8]) -> Result<(), String>;
 
     /// Asks the user for a path, in the system's dialog.
     fn choose(&self, wanted: Wanted) -> Option<PathBuf>;

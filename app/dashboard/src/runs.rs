@@ -30,11 +30,12 @@ pub struct Feed {
 
 impl Feed {
     pub fn shipped(context: &Context) -> Vec<Self> {
-        let read = |recording: &'static hashgrove_assets::Recording| {
-            let task = Task::spawn(context, |reporter| read_events(&mut recording.text.as_bytes(), reporter));
+        let read = |recording: hashgrove_assets::Recording| {
+            let task =
+                Task::spawn(context, move |reporter| read_events(&mut recording.text.as_bytes(), reporter));
             Self { name: recording.name.into(), origin: Origin::Shipped, run: None, task }
         };
-        hashgrove_assets::RECORDINGS.iter().map(read).collect()
+        hashgrove_assets::runs().map(read).collect()
     }
 
     pub fn file(context: &Context, path: &Path) -> Self {
@@ -58,6 +59,11 @@ impl Feed {
 
     pub fn tuning(context: &Context, name: String, line: CommandLine) -> Self {
         Self { name, origin: Origin::Here, run: None, task: run_commands(context, vec![line], read_events) }
+    }
+
+    /// A run that has ended here.
+    pub fn ended(name: String, run: Run) -> Self {
+        Self { name, origin: Origin::Here, run: Some(run), task: Task::default() }
     }
 
     pub fn poll(&mut self, context: &Context) {

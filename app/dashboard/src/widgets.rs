@@ -1,11 +1,12 @@
 //! Small things that look the same on every screen.
 
 use egui::{
-    Align2, Button, Color32, ComboBox, Frame, Label, Response, RichText, Role, Sense, TextEdit, TextStyle,
+    Align2, Button, Color32, Frame, Label, Response, RichText, Role, Sense, TextEdit, TextStyle,
     TextWrapMode, Ui, WidgetInfo, WidgetText, vec2,
 };
 pub use hashgrove_core::text::counted;
 
+pub use crate::drop_down::drop_down;
 use crate::layout;
 use crate::theme::{self, Ink, ROUNDING};
 
@@ -91,6 +92,21 @@ pub fn primary(ui: &mut Ui, text: &str, is_enabled: bool) -> bool {
     button.clicked()
 }
 
+/// A button beside the [primary] one.
+pub fn secondary(ui: &mut Ui, text: &str, is_enabled: bool) -> Response {
+    ui.add_enabled(is_enabled, Button::new(text).min_size(vec2(0.0, BUTTON.y)))
+}
+
+/// A share as a whole percentage.
+pub fn percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
+/// How far `own` is above `other`, such as `+3.5%`.
+pub fn gain(own: f64, other: f64) -> String {
+    format!("{:+.1}%", 100.0 * (own / other - 1.0))
+}
+
 /// A list's entry, across the side panel, with any `detail` below its name.
 pub fn entry(ui: &mut Ui, is_chosen: bool, name: &str, detail: Option<&str>) -> Response {
     let height = if detail.is_some() { 40.0 } else { 26.0 };
@@ -130,25 +146,6 @@ pub fn named(ui: &mut Ui, name: &str, field: impl FnOnce(&mut Ui) -> Response) {
 /// A drop-down list that sets `value` to one of `options`, under the caption `name`.
 pub fn choice<T: PartialEq + Clone>(ui: &mut Ui, name: &str, value: &mut T, options: &[(T, String)]) {
     named(ui, name, |ui| drop_down(ui, name, ui.available_width(), value, options));
-}
-
-pub fn drop_down<T: PartialEq + Clone>(
-    ui: &mut Ui,
-    name: &str,
-    width: f32,
-    value: &mut T,
-    options: &[(T, String)],
-) -> Response {
-    let shown = options.iter().find(|(own, _)| own == value).map_or("none", |(_, text)| text);
-    let list = ComboBox::from_id_salt(name).width(width).truncate().selected_text(shown);
-    let list = ui.allocate_ui(vec2(width, ui.spacing().interact_size.y), |ui| {
-        ui.spacing_mut().button_padding.x = 7.0;
-        ui.spacing_mut().icon_width = 10.0;
-        list.show_ui(ui, |ui| {
-            options.iter().for_each(|(own, text)| _ = ui.selectable_value(value, own.clone(), text));
-        })
-    });
-    list.inner.response.accessible_name(name)
 }
 
 pub fn text_field(ui: &mut Ui, name: &str, text: &mut String, hint: &str) {

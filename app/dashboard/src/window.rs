@@ -2,9 +2,12 @@
 
 use eframe::egui_wgpu::WgpuSetup;
 use eframe::wgpu::PowerPreference;
-use egui::{Theme, ViewportBuilder};
+use egui::{Id, Theme, Vec2, ViewportBuilder, ViewportCommand, pos2, vec2};
 
 use crate::{Dashboard, Desktop, Opening, theme};
+
+const USUAL_SIZE: Vec2 = vec2(1360.0, 860.0);
+const LEAST_SIZE: Vec2 = vec2(1024.0, 640.0);
 
 impl eframe::App for Dashboard {
     /// A hidden window draws nothing, and its work must still be listened to.
@@ -13,14 +16,28 @@ impl eframe::App for Dashboard {
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        fit_to_screen(ui.ctx());
         self.show(ui);
+    }
+}
+
+/// Shrinks the window once, as it opens, if the screen has no room for it beside a title bar and the desktop's panels.
+fn fit_to_screen(context: &egui::Context) {
+    const DESKTOPS_OWN: Vec2 = vec2(16.0, 80.0);
+    let Some(screen) = context.input(|input| input.viewport().monitor_size) else { return };
+    let has_fitted =
+        context.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(Id::unique("fitted")), true));
+    let size = USUAL_SIZE.min(screen - DESKTOPS_OWN).max(LEAST_SIZE);
+    if !has_fitted && size != USUAL_SIZE {
+        context.send_viewport_cmd(ViewportCommand::InnerSize(size));
+        context
+            .send_viewport_cmd(ViewportCommand::OuterPosition(pos2((screen.x - size.x).max(0.0) / 2.0, 0.0)));
     }
 }
 
 /// Shows the dashboard until it is closed, or says why it cannot. Its theme is the desktop's, unless one is given.
 pub fn open(desktop: Desktop, opening: Opening, is_dark: Option<bool>) -> Result<(), String> {
-    let viewport =
-        ViewportBuilder::default().with_inner_size([1360.0, 860.0]).with_min_inner_size([1024.0, 640.0]);
+    let viewport = ViewportBuilder::default().with_inner_size(USUAL_SIZE).with_min_inner_size(LEAST_SIZE);
     let mut options =
         eframe::NativeOptions { viewport: viewport.with_app_id("hashgrove"), ..Default::default() };
     if let WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup {

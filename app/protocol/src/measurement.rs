@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// One workload's figures. The fields are those of `bench --json`.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Measurement {
     /// The scheme's name or, for the operation `primitive`, the primitive's.
     pub scheme: String,
@@ -44,7 +44,7 @@ pub struct Measurement {
 }
 
 /// The time that a whole tree takes to get from one level to another. The leaves are level 0.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct LevelShare {
     /// The level that is read.
     pub from: u32,
@@ -71,7 +71,7 @@ impl LevelShare {
 }
 
 /// The copy of a chunk's inputs or results, with the device to itself.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct CopyShare {
     /// `upload` or `download`.
     pub name: String,
@@ -82,7 +82,7 @@ pub struct CopyShare {
 }
 
 /// One kernel's part in a chunk that has the device to itself.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct KernelShare {
     /// The kernel's name.
     pub name: String,

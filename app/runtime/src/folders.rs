@@ -19,6 +19,8 @@ pub struct Folders {
     pub profiles: Option<PathBuf>,
     /// The indices that stateful keys have used.
     pub ledger: Option<PathBuf>,
+    /// What the dashboard keeps from one launch to the next.
+    pub dashboard: Option<PathBuf>,
 }
 
 impl Folders {
@@ -35,6 +37,7 @@ impl Folders {
             kernels: under(ProjectDirs::cache_dir, "kernels"),
             profiles: under(ProjectDirs::data_local_dir, "profiles"),
             ledger: under(ProjectDirs::data_local_dir, "ledger"),
+            dashboard: under(ProjectDirs::data_local_dir, "dashboard"),
         }
     }
 

@@ -10,7 +10,7 @@ use hashgrove_core::catalogue::KNOBS;
 use hashgrove_core::gpu::{Device, DeviceInfo, Settings};
 use hashgrove_core::job::{Job, Target};
 use hashgrove_io::files::{self, FileSet, Ours, Output};
-use hashgrove_io::{Error, read_error};
+use hashgrove_io::{Error, input_error, read_error, write_error};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -70,14 +70,33 @@ impl Profile {
         Self { format: FORMAT.into(), version: VERSION, tuned }
     }
 
-    /// Writes it into `folder`, in place of any for the same job, size and device.
+    /// Writes it into `folder`, in place of any for the same job, size and device, which [`undo`](Self::undo) brings back.
     pub fn save(&self, folder: &Path) -> Result<PathBuf, Error> {
         let Tuned { scheme, op, size, backend, device, .. } = &self.tuned;
         let device = hex::encode(&Sha256::digest(device)[..4]);
         let path = folder.join(format!("{scheme}.{op}.{size}.{backend}-{device}.json"));
         Self::prepare_folder(folder)?;
         let text = serde_json::to_string_pretty(self).expect("a profile has only text for keys") + "\n";
-        Output::derived(&path, Ours::Any, &FileSet::default())?.write(text.as_bytes()).map(|()| path)
+        let output = Output::derived(&path, Ours::Any, &FileSet::default())?;
+        let replaced = replaced_by(&path);
+        match files::read_regular(&path, MAX_BYTES) {
+            Ok(old) => Output::derived(&replaced, Ours::Any, &FileSet::default())?.write(&old)?,
+            Err(_) => remove_if_there(&replaced)?,
+        }
+        output.write(text.as_bytes()).map(|()| path)
+    }
+
+    /// Takes back the saving of the profile at `path`, and says whether that has brought an earlier one back.
+    pub fn undo(path: &Path) -> Result<bool, Error> {
+        match fs::rename(replaced_by(path), path) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => remove_if_there(path).map(|()| false),
+            renamed => renamed.map(|()| true).map_err(|cause| write_error(path, cause)),
+        }
+    }
+
+    /// Deletes the profile at `path`, and any that it replaced.
+    pub fn delete(path: &Path) -> Result<(), Error> {
+        remove_if_there(&replaced_by(path)).and_then(|()| remove_if_there(path))
     }
 
     /// Makes `folder`, and fails unless profiles can be saved there.
@@ -127,6 +146,20 @@ impl Profile {
             }
             _ => serde_json::from_str(text).map_err(corrupt),
         }
+    }
+}
+
+/// Where the profile is kept that the one at `path` replaced.
+fn replaced_by(path: &Path) -> PathBuf {
+    path.with_added_extension("replaced")
+}
+
+fn remove_if_there(path: &Path) -> Result<(), Error> {
+    match fs::remove_file(path) {
+        Err(cause) if cause.kind() != ErrorKind::NotFound => {
+            Err(input_error(format!("cannot delete {}: {cause}", path.display())))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -6,7 +6,7 @@ use super::{Kernel, PADDING, SHUFFLES, Settings};
 pub const WARP: u32 = 32;
 
 /// The shape of a block that folds trees.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fold {
     /// A tree's height.
     pub height: usize,
@@ -18,6 +18,38 @@ pub struct Fold {
     pub fusion: u32,
     /// The leaves in one pass of a thread's loop.
     pub unroll: u32,
+}
+
+/// What one launch of a fold kernel does, for a model of where its time goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Folding {
+    /// The shape of its blocks.
+    pub shape: Fold,
+    /// The trees that it folds.
+    pub trees: usize,
+    /// What a leaf costs, in thousandths of a node.
+    leaf_cost: u32,
+}
+
+/// A stretch of a block's work between two barriers.
+#[derive(Clone, Copy)]
+pub struct Phase {
+    /// The threads that have work, which are the block's first.
+    pub threads: u32,
+    /// What each of them does, in nodes.
+    pub length: f64,
+}
+
+impl Folding {
+    /// The folding of so many `trees`, where a leaf costs `leaf_cost` nodes.
+    pub fn new(shape: Fold, trees: usize, leaf_cost: f64) -> Self {
+        Self { shape, trees, leaf_cost: (1000.0 * leaf_cost).round() as u32 }
+    }
+
+    /// The phases of a full block.
+    pub fn phases(&self) -> impl Iterator<Item = Phase> + Clone + use<> {
+        self.shape.phases(f64::from(self.leaf_cost) / 1000.0)
+    }
 }
 
 impl Fold {
@@ -48,19 +80,21 @@ impl Fold {
         Kernel { shared_bytes, ..Kernel::new(name, threads, constants) }
     }
 
+    /// The phases of a full block, when a leaf costs `leaf_cost` nodes: first each thread alone, and then a level at a time.
+    fn phases(&self, leaf_cost: f64) -> impl Iterator<Item = Phase> + Clone + use<> {
+        let (threads, fusion) = (self.threads_per_tree() * self.trees, self.fusion);
+        let leaves = f64::from((1 << self.height) / self.threads_per_tree());
+        let alone = Phase { threads, length: f64::from(fusion) * (leaves * leaf_cost + leaves - 1.0) };
+        let level = move |up| Phase { threads: (fusion * threads) >> up, length: 1.0 };
+        [alone].into_iter().chain((1..=self.threads_per_tree().ilog2()).map(level))
+    }
+
     /// The share of a running warp's lanes that have work, when a leaf costs `leaf_cost` nodes. Each level above
     /// the threads' own has half the nodes of the last, and leaves more of a warp empty.
     pub fn lane_use(&self, leaf_cost: f64) -> f64 {
-        let threads = self.threads_per_tree() * self.trees;
-        let leaves = f64::from((1 << self.height) / self.threads_per_tree());
-        let alone = (threads, f64::from(self.fusion) * (leaves * leaf_cost + leaves - 1.0));
-        let together = (1..=self.threads_per_tree().ilog2()).map(|up| ((self.fusion * threads) >> up, 1.0));
-        let steps = together.chain([alone]);
         let lanes = |round_to: u32| {
-            steps
-                .clone()
-                .map(|(lanes, times)| f64::from(lanes.next_multiple_of(round_to)) * times)
-                .sum::<f64>()
+            let of_phase = |phase: Phase| f64::from(phase.threads.next_multiple_of(round_to)) * phase.length;
+            self.phases(leaf_cost).map(of_phase).sum::<f64>()
         };
         lanes(1) / lanes(WARP)
     }

@@ -22,14 +22,14 @@ pub use compiled::{Compiled, with_deep_stack};
 pub use device::{Copies, Device, DeviceInfo, KernelReport, Limits, Multiprocessor, Stream, Toolchain};
 pub use error::{DeviceError, DeviceErrorKind};
 pub use features::Features;
-pub use fold::{Fold, WARP};
+pub use fold::{Fold, Folding, Phase, WARP};
 pub(crate) use knobs::resident_blocks;
 pub use knobs::{
     CHUNK, CONSTANT_MEMORY, GRAPH, INT64, KECCAK_UNROLL, Knob, KnobError, MIXED_ADDS, PADDING, SHARED_KNOBS,
     SHUFFLES, STREAMS, Settings, TURNS,
 };
 pub use memory::{DeviceMemory, DeviceSlice, HostBuffer, Sink, Source};
-pub use plan::{Buffer, BufferId, Kernel, Launch, LaunchId, Plan, Role};
+pub use plan::{Buffer, BufferId, Kernel, LaneUse, Launch, LaunchId, Plan, Role};
 pub use rate_kernels::{memory_kernel, rate_kernels, time_kernel};
 pub use rows::SHARED_BYTES;
 pub(crate) use rows::copy_rows;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{GRAPH, Settings, TURNS};
+use super::{Folding, GRAPH, Settings, TURNS};
 
 /// A kernel file, and the compile-time constants that make one program of it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -70,6 +70,20 @@ pub struct BufferId(pub usize);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LaunchId(pub usize);
 
+/// How a launch keeps the lanes of a full block's warps at work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LaneUse {
+    /// So many thousandths of them have work throughout.
+    Steady(u32),
+    /// Fewer have work at each level of its trees.
+    Folding(Folding),
+}
+
+impl LaneUse {
+    /// Every lane has work throughout.
+    pub const FULL: Self = Self::Steady(1000);
+}
+
 /// One run of a kernel, whose parameters are the launch's completion counter, then `buffers`, then `arguments`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Launch {
@@ -79,8 +93,8 @@ pub struct Launch {
     pub blocks: u32,
     /// About how long it takes, in SHA-256 compressions.
     pub work: u64,
-    /// In thousandths, the share of a warp's lanes that have work, over all the steps of a full block.
-    pub lane_use: u32,
+    /// How it keeps a warp's lanes at work.
+    pub lane_use: LaneUse,
     /// The buffers that it works on.
     pub buffers: Vec<BufferId>,
     /// Counts and offsets.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Buffer, Device, DeviceError, Features, Kernel, Launch, Plan, Role};
+use super::{Buffer, Device, DeviceError, Features, Kernel, LaneUse, Launch, Plan, Role};
 use crate::primitive::{Primitive, WgslVariant};
 
 /// The kernels that do nothing but call `primitive`: one for each way that a device with these `features` has.
@@ -47,7 +47,7 @@ pub fn time_kernel(
         kernel: Arc::new(kernel),
         blocks,
         work: 0,
-        lane_use: 1000,
+        lane_use: LaneUse::FULL,
         buffers,
         arguments: vec![argument],
         after: Vec::new(),

@@ -4,7 +4,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::{Buffer, BufferId, Kernel, Launch, LaunchId, Plan, Role, WARP};
+use super::{Buffer, BufferId, Kernel, LaneUse, Launch, LaunchId, Plan, Role, WARP};
 
 const THREADS: u32 = 128;
 const WORDS_A_THREAD: u32 = 16;
@@ -74,7 +74,7 @@ fn over_words(kernel: &Arc<Kernel>, words: usize, buffers: Vec<BufferId>, argume
         kernel: kernel.clone(),
         blocks: Launch::narrow(words).div_ceil(THREADS * WORDS_A_THREAD),
         work: 0,
-        lane_use: 1000,
+        lane_use: LaneUse::FULL,
         buffers,
         arguments: arguments.iter().copied().map(Launch::narrow).collect(),
         after: Vec::new(),

@@ -11,7 +11,7 @@ pub enum Operation {
     SignOneKey,
     /// Verifying, each signature under its own key.
     Verify,
-    /// The FORS signature and public key alone.
+    /// Making a FORS public key from its trees, with the paths of one signature.
     Fors,
     /// Building a Merkle tree, or that of a stateful key.
     Root,
@@ -23,6 +23,9 @@ impl Operation {
     /// Every kind.
     pub const ALL: &[Self] =
         &[Self::Keygen, Self::Sign, Self::SignOneKey, Self::Verify, Self::Fors, Self::Root, Self::Expand];
+
+    /// The kinds that are measured when none is named.
+    pub const USUAL: [Self; 5] = [Self::Keygen, Self::Sign, Self::Verify, Self::Root, Self::Expand];
 
     /// The name that users give.
     pub fn name(self) -> &'static str {
@@ -40,8 +43,8 @@ impl Operation {
     /// What its rate counts, in the plural.
     pub fn items(self) -> &'static str {
         match self {
-            Self::Keygen => "keys",
-            Self::Sign | Self::SignOneKey | Self::Fors => "signatures",
+            Self::Keygen | Self::Fors => "keys",
+            Self::Sign | Self::SignOneKey => "signatures",
             Self::Verify => "verifications",
             Self::Root | Self::Expand => "leaves",
         }

@@ -4,7 +4,6 @@ pub mod chacha20;
 mod descriptor;
 mod field;
 pub mod goldilocks;
-mod goldilocks_simd;
 pub mod keccak;
 pub mod poseidon;
 pub mod poseidon2;

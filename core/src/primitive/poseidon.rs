@@ -7,8 +7,8 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use super::field::whole_state;
+use super::goldilocks::simd::{self, Limbs, permute_in_lanes};
 use super::goldilocks::{FIELD, P, add, circulant, multiply, power7};
-use super::goldilocks_simd::{self, Limbs, permute_in_lanes};
 use super::{Permutation, Table};
 
 /// The first row of the matrix's circulant part.
@@ -68,10 +68,10 @@ fn permute_lanes<S: fearless_simd::Simd>(mut state: [Limbs<S>; 12]) -> [Limbs<S>
                 }
             }
         } else {
-            goldilocks_simd::box_each::<S, 4>(&mut state, constants, false);
+            simd::box_each::<S, 4>(&mut state, constants, false);
         }
         let first = state[0];
-        state = goldilocks_simd::circulant(&MATRIX_ROW, state);
+        state = simd::circulant(&MATRIX_ROW, state);
         state[0] = state[0].plus_multiple(MATRIX_CORNER as i32, first);
     }
     state

@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use super::field::whole_state;
+use super::goldilocks::simd::{Limbs, box_each, permute_in_lanes};
 use super::goldilocks::{FIELD, P, add, inverse, multiply, power7, reduce};
-use super::goldilocks_simd::{Limbs, box_each, permute_in_lanes};
 use super::{Permutation, Table};
 use crate::simd::unrolled;
 

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use shake::{ExtendableOutput, Shake256, Update, XofReader};
 
 use super::field::whole_state;
+use super::goldilocks::simd::{self, Limbs, permute_in_lanes};
 use super::goldilocks::{FIELD, P, ROOT7_MULTIPLICATIONS, add, circulant, power7, reduce, root7};
-use super::goldilocks_simd::{self, Limbs, permute_in_lanes};
 use super::{Permutation, Table};
 
 /// The first row of the circulant matrix.
@@ -55,8 +55,8 @@ fn permute_lanes<S: fearless_simd::Simd>(mut state: [Limbs<S>; 12]) -> [Limbs<S>
     /// As many roots as fit in registers together.
     const AT_ONCE: usize = 4;
     for (half, constants) in ROUND_CONSTANTS.iter().enumerate() {
-        state = goldilocks_simd::circulant(&MATRIX_ROW, state);
-        goldilocks_simd::box_each::<S, AT_ONCE>(&mut state, constants, half % 2 == 1);
+        state = simd::circulant(&MATRIX_ROW, state);
+        simd::box_each::<S, AT_ONCE>(&mut state, constants, half % 2 == 1);
     }
     state
 }

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use shake::{ExtendableOutput, Shake256, Update, XofReader};
 
 use super::field::whole_state;
+use super::goldilocks::simd::{Limbs, box_each, permute_in_lanes};
 use super::goldilocks::{FIELD, P, ROOT7_MULTIPLICATIONS, add, inverse, multiply, power7, root7};
-use super::goldilocks_simd::{Limbs, box_each, permute_in_lanes};
 use super::{Columns, Permutation, Table};
 use crate::simd::Simd;
 

@@ -1,6 +1,7 @@
 //! The tuner's logic, on a made-up card.
 
 mod children;
+mod explaining;
 mod recordings;
 mod searching;
 mod shipped;
@@ -16,7 +17,8 @@ type Outcome = Result<(), Missing>;
 
 fn main() -> ExitCode {
     children::serve_if_asked();
-    let suites = [searching::tests(), recordings::tests(), children::tests(), shipped::tests()];
+    let suites =
+        [searching::tests(), recordings::tests(), children::tests(), explaining::tests(), shipped::tests()];
     trial::run(suites.into_iter().flatten().collect())
 }
 

@@ -7,7 +7,8 @@ use hashgrove_tests::toy_card::{ToyCard, config};
 use hashgrove_tests::trial::Trial;
 use hashgrove_tests::trials;
 use hashgrove_tuner::{
-    Candidate, End, Event, Failure, Objective, Outcome as Fate, Point, Replay, Strategy, TuneError,
+    Candidate, End, Event, Failure, Objective, Outcome as Fate, Point, Replay, Run, Space, Strategy,
+    TuneError, sweep,
 };
 
 use crate::{Outcome, tune, tune_until};
@@ -22,6 +23,11 @@ pub fn tests() -> Vec<Trial> {
         stopping_keeps_the_best_so_far,
         a_spent_budget_keeps_the_best_so_far,
         a_run_in_which_nothing_works_says_why,
+        a_short_budget_declares_no_winner,
+        a_slow_device_still_gets_its_finals,
+        noise_never_makes_a_slower_point_win,
+        every_stage_times_what_is_in_use,
+        a_sweep_times_its_points_and_no_others,
     ]
 }
 
@@ -117,14 +123,15 @@ fn stopping_keeps_the_best_so_far() -> Outcome {
     let mut timings = 0;
     card.before_timing = Box::new(move |_| {
         timings += 1;
-        STOP.store(timings >= 10, Ordering::Relaxed);
+        STOP.store(timings == 10, Ordering::Relaxed);
         Ok(())
     });
     let (run, summary) = tune_until(&card.header(Strategy::Pruned), card, &STOP);
     assert_eq!((summary.end, summary.measured), (End::Interrupted, 10));
+    assert!(summary.noise.is_some() && Some(summary.per_second) > summary.default_per_second, "{summary:?}");
     assert!(
-        summary.per_second == run.best(0).unwrap().1.per_second
-            && Some(summary.per_second) > summary.default_per_second
+        finalists(&run).all(|point| point.measure().unwrap().samples == 3),
+        "the finals are the shortest"
     );
     Ok(())
 }
@@ -132,12 +139,12 @@ fn stopping_keeps_the_best_so_far() -> Outcome {
 fn a_spent_budget_keeps_the_best_so_far() -> Outcome {
     let card = &mut ToyCard::new(5, true);
     let mut header = card.header(Strategy::Exhaustive);
-    header.budget_seconds = Some(2.0);
+    header.budget_seconds = Some(4.0);
     card.before_timing = Box::new(|_| {
-        std::thread::sleep(Duration::from_millis(5));
+        std::thread::sleep(Duration::from_millis(10));
         Ok(())
     });
-    // The chain comes first, and the fold would take five seconds.
+    // The chain comes first, and the fold would take ten seconds.
     let (_, summary) = tune(&header, card);
     assert_eq!((summary.end, summary.best["asm"], summary.best["cap"]), (End::Budget, 1, 96));
     Ok(())
@@ -153,5 +160,96 @@ fn a_run_in_which_nothing_works_says_why() -> Outcome {
         &mut |_| {},
     );
     assert_eq!(outcome.unwrap_err().to_string(), "no configuration ran: the card is on fire");
+    Ok(())
+}
+
+fn finalists(run: &Run) -> impl Iterator<Item = &Point> {
+    run.events.iter().filter_map(|event| if let Event::Finalist(point) = event { Some(point) } else { None })
+}
+
+/// A challenger is far ahead when time runs out.
+fn a_short_budget_declares_no_winner() -> Outcome {
+    let card = &mut ToyCard::new(7, false);
+    let mut header = card.header(Strategy::Pruned);
+    let space = &mut header.workload.space;
+    (space.present, space.default, space.naive) =
+        (space.start.clone(), space.start.clone(), Some(space.default.clone()));
+    let mut timings = 0;
+    card.before_timing = Box::new(move |_| {
+        timings += 1;
+        if timings > 5 { Err(Failure::Stopped) } else { Ok(()) }
+    });
+    let (run, summary) = tune(&header, card);
+    assert!(
+        summary.naive_per_second > Some(1.1 * summary.per_second),
+        "a challenger was far ahead: {summary:?}"
+    );
+    assert_eq!((summary.noise, summary.kept_present, summary.end), (None, true, End::Budget));
+    assert!(
+        run.events
+            .iter()
+            .any(|event| matches!(event, Event::Note { text } if text.contains("budget was too short")))
+    );
+    Ok(())
+}
+
+/// A search that stopped at four fifths of the budget would leave time for eight turns.
+fn a_slow_device_still_gets_its_finals() -> Outcome {
+    let card = &mut ToyCard::new(8, false);
+    let mut header = card.header(Strategy::Exhaustive);
+    header.budget_seconds = Some(4.0);
+    card.before_timing = Box::new(|_| {
+        std::thread::sleep(Duration::from_millis(100));
+        Ok(())
+    });
+    let (run, summary) = tune(&header, card);
+    assert!(summary.noise.is_some() && finalists(&run).count() >= 2, "{summary:?}");
+    Ok(())
+}
+
+fn noise_never_makes_a_slower_point_win() -> Outcome {
+    for seed in 0..60 {
+        let card = &mut ToyCard::new(seed, false);
+        card.noise = 0.3;
+        let mut header = card.header(Strategy::Pruned);
+        let best = config(&[("stretch", 32), ("trees", 32), ("fusion", 1), ("grid", 0)]);
+        (header.workload.space.present, header.workload.space.default) = (best.clone(), best.clone());
+        let (_, summary) = tune(&header, card);
+        assert!(card.true_rate(0, &summary.best) >= 0.99 * card.true_rate(0, &best), "{seed}: {summary:?}");
+    }
+    Ok(())
+}
+
+fn every_stage_times_what_is_in_use() -> Outcome {
+    for strategy in [Strategy::Pruned, Strategy::Exhaustive] {
+        let card = &mut ToyCard::new(9, true);
+        let mut header = card.header(strategy);
+        // The model would prune this shape.
+        header.workload.space.present.extend(config(&[("stretch", 256), ("trees", 2)]));
+        let ((run, summary), space) = (tune(&header, card), &header.workload.space);
+        for stage in 0..space.stages.len() {
+            let is_it = |own: &&Point| {
+                own.candidate.stage == stage && space.agree_in(stage, &own.candidate.knobs, &space.present)
+            };
+            assert!(run.points().filter(is_it).any(|point| point.measure().is_some()), "{strategy} {stage}");
+        }
+        let naive = card.true_rate(Space::WHOLE, &space.start);
+        assert!((summary.naive_per_second.unwrap() / naive - 1.0).abs() <= card.noise);
+    }
+    Ok(())
+}
+
+fn a_sweep_times_its_points_and_no_others() -> Outcome {
+    let card = &mut ToyCard::new(10, true);
+    let mut header = card.header(Strategy::ByHand);
+    let space = &header.workload.space;
+    header.by_hand = sweep(&space.default, &[&space.axes[0]], &[1].into()).unwrap();
+    assert!(matches!(
+        sweep(&space.default, &Vec::from_iter(&space.axes), &[].into()),
+        Err(TuneError::TooManyByHand(_))
+    ));
+    let (run, summary) = tune(&header, card);
+    assert_eq!(run.points().filter_map(Point::measure).filter(|own| own.samples == 3).count(), 2 * 9);
+    assert_eq!((run.points().count(), summary.best["trees"], summary.noise.is_some()), (2 * 9, 4, true));
     Ok(())
 }

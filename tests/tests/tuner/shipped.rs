@@ -3,7 +3,6 @@
 use std::sync::{Arc, Mutex};
 
 use hashgrove::{Engine, SignRequest};
-use hashgrove_assets::RECORDINGS;
 use hashgrove_core::gpu::{Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, Plan, Stream};
 use hashgrove_runtime::{GivenDevices, Options, Profile};
 use hashgrove_tests::engines::engine_with;
@@ -18,7 +17,7 @@ pub fn tests() -> Vec<Trial> {
 }
 
 fn pruned_finds_the_peak_of_each_exhaustive_run() -> Outcome {
-    let runs = RECORDINGS.iter().map(|recording| Run::read(recording.text.as_bytes()).unwrap());
+    let runs = hashgrove_assets::runs().map(|recording| Run::read(recording.text.as_bytes()).unwrap());
     let exhaustive: Vec<_> = runs.filter(|run| run.header.strategy == Strategy::Exhaustive).collect();
     assert_eq!(exhaustive.len(), 4);
     for run in &exhaustive {

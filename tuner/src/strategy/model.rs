@@ -1,6 +1,6 @@
 //! Judges the shapes of a block without compiling or running them.
 
-use crate::session::{ReadError, Session};
+use crate::session::{Ended, Session};
 use crate::space::combinations;
 use crate::{Candidate, Config, Kernel, Outcome, Role, Workload};
 
@@ -17,7 +17,7 @@ pub(super) fn promising_shapes(
     session: &mut Session,
     stage: usize,
     base: &Config,
-) -> Result<Vec<Config>, ReadError> {
+) -> Result<Vec<Config>, Ended> {
     let workload = &session.header.workload;
     let axes: Vec<_> = workload.space.axes_of(stage).filter(|axis| axis.role == Role::Shape).collect();
     let Some(first) = axes.first() else { return Ok(Vec::new()) };

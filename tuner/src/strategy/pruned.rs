@@ -1,7 +1,7 @@
 //! The pruned strategy: a few starting points from the model and the seeds, a climb, and a scan of the grid size.
 
 use super::{model, scan};
-use crate::session::{ReadError, Session};
+use crate::session::{Ended, Session};
 use crate::space::{overlaid, with_value};
 use crate::{Axis, Candidate, Config, End, Role, Space};
 
@@ -13,7 +13,7 @@ const WORTH_RETRYING: f64 = 0.96;
 const PARTS_SHARE: f64 = 0.7;
 
 /// The whole job first, so that its parts are timed as they will run; then the parts; then the whole again.
-pub(super) fn search(session: &mut Session) -> Result<(), ReadError> {
+pub(super) fn search(session: &mut Session) -> Result<(), Ended> {
     let space = &session.header.workload.space;
     let parts: Vec<_> = (1..space.stages.len()).collect();
     if parts.is_empty() {
@@ -24,16 +24,17 @@ pub(super) fn search(session: &mut Session) -> Result<(), ReadError> {
     let frame = centre.unwrap_or(best);
     let allowance = session.allowance;
     session.allowance *= PARTS_SHARE;
-    let parts_outcome = improve(session, &parts, &frame);
+    let parts_outcome =
+        session.try_yardsticks_in(&parts, &frame).and_then(|()| improve(session, &parts, &frame));
     session.allowance = allowance;
-    if let Err(ReadError(End::Interrupted)) = parts_outcome {
+    if let Err(Ended(End::Interrupted)) = parts_outcome {
         return parts_outcome;
     }
     let combined = session.with_best_parts(&frame);
     improve(session, &[Space::WHOLE], &combined).and(parts_outcome)
 }
 
-fn improve(session: &mut Session, stages: &[usize], base: &Config) -> Result<(), ReadError> {
+fn improve(session: &mut Session, stages: &[usize], base: &Config) -> Result<(), Ended> {
     let space = &session.header.workload.space;
     let climbs = climb(session, stages, base, MAX_ROUNDS)?;
     let last_centres: Vec<_> =
@@ -54,7 +55,7 @@ fn climb<'a>(
     stages: &[usize],
     base: &Config,
     rounds: usize,
-) -> Result<Vec<Climb<'a>>, ReadError> {
+) -> Result<Vec<Climb<'a>>, Ended> {
     let space = &session.header.workload.space;
     let mut openings = Vec::new();
     for &stage in stages {
@@ -77,7 +78,7 @@ fn climb<'a>(
     Ok(climbs)
 }
 
-fn try_each(session: &mut Session, stages: &[(usize, Vec<Config>)]) -> Result<(), ReadError> {
+fn try_each(session: &mut Session, stages: &[(usize, Vec<Config>)]) -> Result<(), Ended> {
     session.try_all(
         stages.iter().flat_map(|(stage, all)| {
             all.iter().map(|knobs| Candidate { stage: *stage, knobs: knobs.clone() })

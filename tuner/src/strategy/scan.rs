@@ -1,6 +1,6 @@
 //! MARS's algorithm 2: a scan of the grid size from small to large, which stops at the first peak that lasts.
 
-use crate::session::{ReadError, Session};
+use crate::session::{Ended, Session};
 use crate::space::with_value;
 use crate::{Axis, Candidate, Config};
 
@@ -8,7 +8,7 @@ use crate::{Axis, Candidate, Config};
 const LOOKAHEAD: usize = 2;
 
 /// `present`, or the same with a grid size that beats it.
-pub(super) fn grid(session: &mut Session, axis: &Axis, present: Config) -> Result<Config, ReadError> {
+pub(super) fn grid(session: &mut Session, axis: &Axis, present: Config) -> Result<Config, Ended> {
     let stage = axis.stage;
     let (mut peak, mut passed) = (None, 0);
     for &value in &axis.values {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use clap::{Args, ValueHint};
 use hashgrove::Error;
-use hashgrove_core::catalogue::Entry;
+use hashgrove_core::catalogue::{Entry, primitives_of};
 use hashgrove_core::job::Operation;
 use hashgrove_core::text::rate;
 use hashgrove_io::input_error;
@@ -82,8 +82,7 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
         return ablate(options, global, console);
     }
     let mut bench = Bench::new(global.runtime(Some(Arc::new(console.listener())))?);
-    let usual = [Operation::Keygen, Operation::Sign, Operation::Verify, Operation::Root, Operation::Expand]
-        .map(Chosen::Operation);
+    let usual = Operation::USUAL.map(Chosen::Operation);
     let chosen = if options.operations.is_empty() { &usual } else { &options.operations[..] };
     let schemes = if options.schemes.is_empty() { Entry::usual().collect() } else { options.schemes.clone() };
     if let Some(tree) = options.message_bytes.and(options.schemes.iter().find(|own| !own.signs())) {
@@ -92,8 +91,16 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
     let mut table = Table::default();
 
     if chosen.iter().any(|chosen| matches!(chosen, Chosen::Primitive)) {
-        let rates = bench.primitives()?;
-        console.print(|printer| rates.iter().try_for_each(|measurement| table.row(measurement, printer)))?;
+        let primitives = primitives_of(schemes.iter().copied());
+        console.start_progress("measuring the ceilings", Some(primitives.len() + 1));
+        for primitive in primitives {
+            let measurement = bench.primitive(primitive)?;
+            console.advance(primitive.name);
+            console.print(|printer| table.row(&measurement, printer))?;
+        }
+        if let Some(measurement) = bench.memory()? {
+            console.print(|printer| table.row(&measurement, printer))?;
+        }
     }
     for scheme in schemes {
         for &chosen in chosen {

@@ -46,7 +46,7 @@ pub fn run(options: &Options) -> Result<(), Stop> {
         Some(run) => Opening::Recording(run.clone()),
     };
     let is_dark = options.theme.map(|theme| theme == Theme::Dark);
-    let desktop = Desktop { program, home: None, save_profile: hashgrove_measure::tune::save_profile };
+    let desktop = Desktop { program, home: None, data: hashgrove_runtime::Folders::new(None).dashboard };
     hashgrove_dashboard::open(desktop, opening, is_dark)
         .map_err(|cause| hashgrove_io::device_error(format!("{cause}; {WITHOUT_A_WINDOW}")).into())
 }

@@ -1,7 +1,5 @@
 //! `hashgrove profiles`.
 
-use std::fs;
-
 use clap::Subcommand;
 use hashgrove_core::catalogue::Entry;
 use hashgrove_core::text::rate;
@@ -17,6 +15,13 @@ pub enum Command {
     /// Show what `tune` has saved
     #[command(after_help = "Examples:\n  hashgrove profiles list")]
     List,
+    /// Take back the last profile that was saved, and bring back any that it replaced
+    #[command(after_help = "Examples:\n  hashgrove profiles undo\n  hashgrove profiles undo ssz")]
+    Undo {
+        /// The last of this scheme's
+        #[arg(value_parser = ANY_SCHEME, hide_possible_values = true)]
+        scheme: Option<Entry>,
+    },
     /// Delete profiles, so that the defaults are used again
     #[command(
         after_help = "Examples:\n  hashgrove profiles clear\n  hashgrove profiles clear slh-dsa-sha2-128f"
@@ -31,6 +36,7 @@ pub enum Command {
 pub fn run(command: &Command, console: &mut Console) -> Result<(), Stop> {
     match command {
         Command::List => list(console),
+        Command::Undo { scheme } => undo(*scheme, console),
         Command::Clear { scheme } => clear(*scheme, console),
     }
 }
@@ -68,14 +74,28 @@ fn list(console: &mut Console) -> Result<(), Stop> {
     })
 }
 
+fn undo(scheme: Option<Entry>, console: &mut Console) -> Result<(), Stop> {
+    let folder = Folders::new(None).require_profiles()?;
+    let prefix = scheme.map_or(String::new(), |scheme| format!("{}.", scheme.name()));
+    let Some((path, _)) =
+        Profile::read_all(&folder, &prefix)?.into_iter().find(|(_, profile)| profile.is_ok())
+    else {
+        return Err(input_error(format!("there is no profile to take back in {}", folder.display())).into());
+    };
+    let (restored, file) = (Profile::undo(&path)?, path.to_string_lossy());
+    let text = if restored { format!("{file} is as it was before") } else { format!("deleted {file}") };
+    console.print(|printer| {
+        printer.result(one_line(text), json!({"ok": true, "file": file, "restored": restored}))
+    })
+}
+
 fn clear(scheme: Option<Entry>, console: &mut Console) -> Result<(), Stop> {
     let folder = Folders::new(None).require_profiles()?;
     let mut removed = 0;
     // By name, so that corrupt ones go too and anything else in the folder stays.
     for scheme in Entry::all().filter(|own| scheme.is_none_or(|scheme| scheme == *own)) {
         for (path, _) in Profile::read_all(&folder, &format!("{}.", scheme.name()))? {
-            fs::remove_file(&path)
-                .map_err(|cause| input_error(format!("cannot delete {}: {cause}", path.display())))?;
+            Profile::delete(&path)?;
             removed += 1;
         }
     }

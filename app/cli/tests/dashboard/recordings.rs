@@ -3,7 +3,6 @@
 use std::fs;
 
 use egui::{Key, vec2};
-use hashgrove_assets::RECORDINGS;
 use hashgrove_dashboard::Opening;
 use hashgrove_tests::trial::Trial;
 use hashgrove_tests::trials;
@@ -11,16 +10,23 @@ use hashgrove_tests::trials;
 use crate::Outcome;
 use crate::window::{BINARY, Window};
 
+const SIGNING: &str = "slh-dsa-sha2-128f-sign";
+const FORS: &str = "sphincs-sha256-128f-simple-fors";
 const HEATMAP: &str = "Export Heatmap, fors: the best over the other knobs";
 
 pub fn tests() -> Vec<Trial> {
     trials![
         a_recording_is_played_paused_and_scrubbed,
+        the_winner_is_marked_and_explained,
         each_cell_gives_its_figures_or_its_reason,
         a_figure_is_exported_three_ways,
         a_corrupt_recording_shows_its_cause,
         no_figure_in_a_recording_breaks_the_window,
     ]
+}
+
+fn text_of(name: &str) -> &'static str {
+    hashgrove_assets::run(name).unwrap().text
 }
 
 fn showing(text: &str) -> Window {
@@ -45,13 +51,26 @@ fn a_recording_is_played_paused_and_scrubbed() -> Outcome {
     Ok(())
 }
 
+fn the_winner_is_marked_and_explained() -> Outcome {
+    let mut window = Window::on("Recordings");
+    window.wait_for("Finished").sees("Over naive +68").sees("fors.trees 128").sees("wots.registers 128");
+    for mark in [
+        "winner at fors.stretch 64, fors.trees 128",
+        "default at fors.stretch 64",
+        "naive at fors.stretch 1, fors.trees 1",
+    ] {
+        window.sees(mark);
+    }
+    window.sees("Timed only in the whole job: ").sees("The peak did not win: in the whole job it gave");
+    window.sees("The naive point takes 68").sees("copies: +").sees("idle lanes: +").sees("unexplained: +");
+    assert!(!window.has("Pruned: "));
+    window.choose("Second point", "the default").sees("are one point");
+    Ok(())
+}
+
 fn each_cell_gives_its_figures_or_its_reason() -> Outcome {
     let mut window = Window::on("Recordings");
-    window
-        .click(RECORDINGS[1].name)
-        .wait_for("Finished")
-        .sees("100.0% of the peak")
-        .sees("Limited by registers");
+    window.click(FORS).wait_for("Finished").sees("keys a second").sees("limited by registers");
     window
         .sees("Occupancy by block size")
         .sees("Occupancy by registers")
@@ -66,11 +85,19 @@ fn each_cell_gives_its_figures_or_its_reason() -> Outcome {
     window.settle();
     [Key::ArrowDown, Key::ArrowLeft].repeat(12).into_iter().for_each(|key| window.harness.key_press(key));
     window.press(Key::ArrowUp).sees("fors.stretch 1 · fors.trees 2");
+    window.sees("the winner").click("Keep this cell").control("Heatmap").focus();
+    window
+        .settle()
+        .press(Key::ArrowRight)
+        .sees("longer than the kept cell: 1.33 M against 1.75 M keys a second");
+    window.sees("barriers: +").sees("fors.stretch 2 against 1").picture("recordings-why");
+    [Key::ArrowDown, Key::ArrowRight].repeat(8).into_iter().for_each(|key| window.harness.key_press(key));
+    window.settle().sees("Of its time it loses 97% to partial warps");
     Ok(())
 }
 
 fn a_figure_is_exported_three_ways() -> Outcome {
-    let mut window = showing(&RECORDINGS[1].text.replace("fors.trees", "=<b>&"));
+    let mut window = showing(&text_of(FORS).replace("fors.trees", "=<b>&"));
     let mut export = |figure: &str, name: &str| {
         let path = window.path(name);
         window
@@ -95,10 +122,7 @@ fn a_figure_is_exported_three_ways() -> Outcome {
     assert_eq!(svg.matches("<circle").count(), 570 + 1, "a dot for each point, and one in the legend");
 
     let csv = String::from_utf8(export(HEATMAP, "heatmap.csv")).unwrap();
-    assert!(
-        csv.starts_with("fors.stretch,'=<b>&,outcome,signatures a second,reason\n1,1,measured,"),
-        "{csv:.200}"
-    );
+    assert!(csv.starts_with("fors.stretch,'=<b>&,outcome,keys a second,reason\n1,1,measured,"), "{csv:.200}");
     assert_eq!(csv.lines().count(), 1 + 7 * 12);
 
     let mut reader =
@@ -114,7 +138,7 @@ fn a_figure_is_exported_three_ways() -> Outcome {
 }
 
 fn a_corrupt_recording_shows_its_cause() -> Outcome {
-    let mut lines: Vec<_> = RECORDINGS[1].text.lines().collect();
+    let mut lines: Vec<_> = text_of(FORS).lines().collect();
     lines[299] = "{\"event\":\"point\"";
     let mut window = showing(&lines.join("\n"));
     window
@@ -122,10 +146,10 @@ fn a_corrupt_recording_shows_its_cause() -> Outcome {
         .sees("line 300 is corrupt")
         .wait_for("Cut short")
         .picture("recordings-corrupt");
-    window.click(RECORDINGS[0].name).wait_for("Finished");
+    window.click(SIGNING).wait_for("Finished");
 
     showing("").wait_for("Failed: cannot read").sees("not a recording");
-    showing(&RECORDINGS[0].text.replacen("\"version\":1", "\"version\":9", 1))
+    showing(&text_of(SIGNING).replacen("\"version\":1", "\"version\":9", 1))
         .wait_for("Failed: cannot")
         .sees("version 9");
     Window::open(BINARY, Opening::Recording("missing.jsonl".into()))
@@ -145,10 +169,20 @@ fn no_figure_in_a_recording_breaks_the_window() -> Outcome {
             }
         }
     }
-    let lines: Vec<_> = RECORDINGS[1].text.lines().collect();
+    let lines: Vec<_> = text_of(FORS).lines().collect();
     let short = [&lines[..12], &lines[lines.len() - 1..]].concat();
     let mut window = Window::on("Recordings");
-    let wholes = ["threads", "registers", "shared_bytes", "warps", "blocks", "partitions", "fors.trees"];
+    let wholes = [
+        "threads",
+        "registers",
+        "shared_bytes",
+        "warps",
+        "blocks",
+        "partitions",
+        "fors.trees",
+        "size",
+        "multiprocessors",
+    ];
     let wholes = wholes.into_iter().flat_map(|field| [0, u32::MAX].map(|extreme| (field, extreme.into())));
     let reals = ["seconds", "per_second", "meter_watts", "share"];
     let reals =

@@ -8,7 +8,6 @@ use egui::{Key, Modifiers, Role, Theme, Vec2, vec2};
 use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, Node};
 use hashgrove_dashboard::{Dashboard, Desktop, Opening, install_theme};
-use hashgrove_measure::tune::save_profile;
 use hashgrove_tests::trial::Missing;
 use tempfile::TempDir;
 
@@ -34,9 +33,18 @@ impl Window {
     }
 
     pub fn open(program: &str, opening: Opening) -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        Self::open_in(tempfile::tempdir().unwrap(), program, opening)
+    }
+
+    /// Closes the window, and opens another on the same folder.
+    pub fn reopen(self) -> Self {
+        Self::open_in(self.folder, BINARY, Opening::Overview)
+    }
+
+    fn open_in(folder: TempDir, program: &str, opening: Opening) -> Self {
+        let home = folder.path().join("home");
         let desktop =
-            Desktop { program: program.into(), home: Some(folder.path().join("home")), save_profile };
+            Desktop { program: program.into(), data: Some(home.join("dashboard")), home: Some(home) };
         let mut start = Some((desktop, opening));
         let frame = move |ui: &mut egui::Ui, dashboard: &mut Option<Dashboard>| {
             if let Some((desktop, opening)) = start.take() {
@@ -112,6 +120,26 @@ impl Window {
     pub fn press(&mut self, key: Key) -> &mut Self {
         self.harness.key_press(key);
         self.settle()
+    }
+
+    /// Waits until no action is running.
+    pub fn wait_for_rest(&mut self) -> &mut Self {
+        self.wait_until(|window| !window.texts().iter().any(|own| own == "Stop" || own == "Running"))
+    }
+
+    /// Clicks a button that ignores clicks while the device is busy, until it has started something that shows `text`.
+    #[track_caller]
+    pub fn click_until(&mut self, label: &str, text: &str) -> &mut Self {
+        let began = Instant::now();
+        while !self.has(text) {
+            assert!(began.elapsed() < PATIENCE, "it stayed at {:#?}", self.texts());
+            if self.is_enabled(label) {
+                self.click(label);
+            }
+            std::thread::sleep(Duration::from_millis(100));
+            self.harness.step();
+        }
+        self
     }
 
     pub fn drop_file(&mut self, name: &str) -> &mut Self {

@@ -22,6 +22,7 @@ pub fn tests() -> Vec<Trial> {
         #[cfg(unix)]
         ctrl_c_keeps_the_best_so_far,
         mistakes_are_named,
+        a_point_is_timed_applied_and_undone,
     ]
 }
 
@@ -43,6 +44,7 @@ fn a_run_is_recorded_replayed_and_plotted() -> Outcome {
             && last["per_second"].as_f64() >= last["default_per_second"].as_f64(),
         "{last}"
     );
+    assert!(last["naive_per_second"].is_f64() && last["noise"].is_f64(), "{last}");
     assert!(last["candidates"].as_u64() > last["measured"].as_u64() && last["seconds"].is_f64(), "{last}");
     sandbox.run("profiles list").exits(0, "no profiles");
 
@@ -54,7 +56,7 @@ fn a_run_is_recorded_replayed_and_plotted() -> Outcome {
     assert!(sandbox.text("plot.svg").contains("from a recording"));
 
     let cut = &live.out[..live.out.len() - 20];
-    sandbox.pipe("tune --replay -", cut).exits(0, "cut short").exits(0, "winner");
+    sandbox.pipe("tune --replay -", cut).exits(0, "cut short").exits(0, "winner   none");
     sandbox
         .pipe("tune --replay -", live.out.replacen("\"version\":1", "\"version\":7", 1))
         .exits(2, "version 7");
@@ -70,8 +72,12 @@ fn a_run_is_recorded_replayed_and_plotted() -> Outcome {
 
 fn a_shipped_run_is_replayed_by_its_name() -> Outcome {
     let sandbox = Sandbox::new();
-    sandbox.run("tune --replay shipped:slh-dsa-sha2-128f-sign").exits(0, "From a recording").exits(0, "H200");
-    sandbox.run("tune --replay shipped:").exits(2, "the shipped runs are slh-dsa-sha2-128f-sign, ");
+    sandbox
+        .run("tune --replay shipped:slh-dsa-sha2-128f-sign")
+        .exits(0, "From a recording")
+        .exits(0, "H200")
+        .exits(0, "with the naive kernels");
+    sandbox.run("tune --replay shipped:").exits(2, "slh-dsa-sha2-128f-sign, ");
     Ok(())
 }
 
@@ -145,6 +151,26 @@ fn ctrl_c_keeps_the_best_so_far() -> Outcome {
     Ok(())
 }
 
+fn a_point_is_timed_applied_and_undone() -> Outcome {
+    let sandbox = with_adapter()?;
+    let in_use = || {
+        sandbox.run(&format!("tune {SMALL} --dry-run --json")).succeeds().json()[0]["space"]["present"]["streams"].clone()
+    };
+    let at = |rest: &str| sandbox.run(&format!("tune {SMALL} --at {rest}"));
+    at("streams=2").exits(0, "streams=2: ").exits(0, "a second ±");
+    sandbox.run("profiles undo").exits(2, "no profile to take back");
+
+    at("streams=2 --apply").exits(0, "saved as");
+    at("streams=1 --apply").exits(0, "saved as");
+    at("xmss.stretch=1,xmss.trees=256 --apply").exits(2, "not applied, since it cannot run");
+    assert_eq!(in_use(), 1);
+    sandbox.run("profiles undo").exits(0, "as it was before");
+    assert_eq!(in_use(), 2);
+    sandbox.run("profiles undo slh-dsa-shake-128f").exits(0, "deleted");
+    assert_eq!((in_use(), sandbox.path(".home/profiles").read_dir().unwrap().count()), (4.into(), 0));
+    Ok(())
+}
+
 fn mistakes_are_named() -> Outcome {
     let sandbox = with_adapter()?;
     sandbox.run("tune").exits(2, "<SCHEME>");
@@ -153,6 +179,8 @@ fn mistakes_are_named() -> Outcome {
     sandbox.run("tune slh-dsa-sha2-128f --budget NaN").exits(2, "a number of seconds");
     sandbox.run(&format!("tune {SMALL} --vary wots.ptx")).exits(2, "cannot vary here");
     sandbox.run(&format!("tune {SMALL} --plot missing/plot.svg")).exits(2, "cannot write");
+    sandbox.run(&format!("tune {SMALL} --at xmss.trees=5")).exits(2, "takes one of");
+    sandbox.run("tune ssz --apply").exits(2, "--at");
     sandbox.run("tune --replay hello").exits(2, "not a recording");
     sandbox.run("bench slh-dsa-sha2-128f --ablate --backend cpu").exits(2, "the backend is cpu");
     Ok(())

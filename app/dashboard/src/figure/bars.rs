@@ -47,9 +47,10 @@ impl Bars {
         let values = || self.bars.iter().filter_map(|bar| bar.value);
         let (least, most) = (values().fold(0.0, f64::min), values().fold(1e-9, f64::max));
         let x_of = |value: f64| egui::lerp(left..=right, ((value - least) / (most - least)) as f32);
-        for mark in
-            ticks::multiples(ticks::step((most - least) * 56.0 / f64::from(right - left)), (least, most))
-        {
+        for mark in ticks::multiples(
+            ticks::step_within((most - least) * 56.0 / f64::from(right - left), 0.0, (least, most)),
+            (least, most),
+        ) {
             let colour = if mark == 0.0 { palette.weak } else { palette.line };
             painter.vline(x_of(mark), whole.top()..=bottom, (1.0, colour));
             let place = pos2(x_of(mark), bottom + 3.0);

@@ -18,6 +18,7 @@ use crate::theme::{self, Ink, NEAR_PEAK};
 /// The room for labels: left of the cells, and below them.
 const MARGIN: Vec2 = vec2(48.0, 32.0);
 const SCALE_WIDTH: f32 = 66.0;
+const MARK_RADIUS: f32 = 6.0;
 
 /// A row and a column. Rows count from the bottom.
 pub type Place = (usize, usize);
@@ -30,6 +31,17 @@ pub struct Grid {
     rows: Vec<Vec<Tile>>,
     range: Option<(f64, f64)>,
     chosen: Option<Place>,
+    marks: Vec<Mark>,
+}
+
+/// A point that the map names.
+#[derive(Clone)]
+pub struct Mark {
+    pub name: &'static str,
+    pub letter: char,
+    /// The corner of its cell that the letter stands in.
+    pub corner: Align2,
+    pub place: Place,
 }
 
 #[derive(Clone)]
@@ -50,10 +62,12 @@ pub struct Pointing {
     pub hovered: Option<Place>,
     /// The cell that a click or an arrow key has just picked.
     pub picked: Option<Place>,
+    /// Whether that was by a click or by Enter, and not by an arrow key.
+    pub is_pressed: bool,
 }
 
 impl Grid {
-    pub fn new(heatmap: &Heatmap, unit: String, chosen: Option<Place>) -> Self {
+    pub fn new(heatmap: &Heatmap, unit: String, chosen: Option<Place>, marks: Vec<Mark>) -> Self {
         let side = |axis: &hashgrove_tuner::Axis| Side {
             name: axis.name.clone(),
             labels: (0..axis.values.len()).map(|index| axis.label(index)).collect(),
@@ -66,16 +80,22 @@ impl Grid {
         let row = |row| (0..heatmap.x.values.len()).map(|column| tile(row, column)).collect();
         let (rows, range) =
             ((0..heatmap.rows.len()).map(row).collect(), heatmap.peak().map(|_| heatmap.range));
-        Self { x: side(heatmap.x), y: side(heatmap.y), unit, rows, range, chosen }
+        Self { x: side(heatmap.x), y: side(heatmap.y), unit, rows, range, chosen, marks }
     }
 
     pub(super) fn draw(&self, ui: &mut Ui) -> Pointing {
         legend(ui, |ui| {
+            for mark in &self.marks {
+                key(ui, mark.name, |ui, rect| draw_mark(ui, rect.center(), mark.letter));
+            }
             key(ui, "within 2% of the peak", |ui, rect| {
                 ui.painter().rect_stroke(rect, 0, (2.0, NEAR_PEAK.color), StrokeKind::Inside);
                 ui.painter().circle_filled(rect.left_top() + Vec2::splat(4.0), 1.8, NEAR_PEAK.color);
             });
-            for cell in [Cell::Pruned(String::new()), Cell::Failed(String::new()), Cell::Untried] {
+            let is_drawn = |cell: &Cell| self.tiles().any(|(_, tile)| kind_of(&tile.cell) == kind_of(cell));
+            let kinds =
+                [Cell::Pruned(String::new()), Cell::Failed(String::new()), Cell::InWholeJob, Cell::Untried];
+            for cell in kinds.into_iter().filter(is_drawn) {
                 key(ui, kind_of(&cell), |ui, rect| draw_tile(ui, rect, &cell, 0.0));
             }
         });
@@ -103,14 +123,26 @@ impl Grid {
             ui.painter().rect_stroke(rect.shrink(1.5), 0, (width + 1.0, Color32::WHITE), StrokeKind::Inside);
             ui.painter().rect_stroke(rect.shrink(1.5), 0, (width, Color32::BLACK), StrokeKind::Inside);
         }
+        for Mark { name, letter, corner, place } in &self.marks {
+            let rect = corner.align_size_within_rect(Vec2::splat(2.0 * MARK_RADIUS), rect_of(*place));
+            draw_mark(ui, rect.center(), *letter);
+            let (x, y) = (&self.x, &self.y);
+            let said =
+                format!("{name} at {} {}, {} {}", x.name, x.labels[place.1], y.name, y.labels[place.0]);
+            // It has no size, so that it takes no hover from its cell.
+            let spot = ui.interact(Rect::from_pos(rect.center()), id.with(name), Sense::hover());
+            spot.widget_info(|| WidgetInfo::labeled(Role::Label, true, &said));
+        }
         let under =
             |pointer| self.tiles().map(|(place, _)| place).find(|&place| rect_of(place).contains(pointer));
         let hovered = response.hover_pos().and_then(under);
         if response.clicked() {
             response.request_focus();
         }
-        let picked = hovered.filter(|_| response.clicked()).or_else(|| self.stepped(ui, &response));
-        Pointing { response, hovered, picked }
+        let pressed =
+            response.interact_pointer_pos().map_or(self.chosen, under).filter(|_| response.clicked());
+        let picked = pressed.or_else(|| self.stepped(ui, &response));
+        Pointing { response, hovered, picked, is_pressed: pressed.is_some() }
     }
 
     fn tiles(&self) -> impl Iterator<Item = (Place, &Tile)> {
@@ -188,7 +220,7 @@ impl Grid {
             let (merit, reason) = match cell {
                 Cell::Measured(merit) => (Some(*merit), ""),
                 Cell::Pruned(reason) | Cell::Failed(reason) => (None, reason.as_str()),
-                Cell::Untried => (None, ""),
+                Cell::Untried | Cell::InWholeJob => (None, ""),
             };
             let (x, y) = (self.x.labels[column].as_str(), self.y.labels[row].as_str());
             table.push([x.into(), y.into(), kind_of(cell).into(), merit.into(), reason.into()]);
@@ -202,6 +234,7 @@ fn kind_of(cell: &Cell) -> &'static str {
         Cell::Untried => "untried",
         Cell::Pruned(_) => "pruned",
         Cell::Failed(_) => "failed",
+        Cell::InWholeJob => "timed only in the whole job",
         Cell::Measured(_) => "measured",
     }
 }
@@ -211,6 +244,10 @@ fn draw_tile(ui: &Ui, rect: Rect, cell: &Cell, level: f64) {
     let (painter, palette) = (ui.painter(), theme::palette(ui));
     match cell {
         Cell::Untried => _ = painter.rect_stroke(rect, 0, (1.0, palette.line), StrokeKind::Inside),
+        Cell::InWholeJob => {
+            painter.rect_filled(rect, 0, Ink::Series(1).wash(ui));
+            painter.circle_stroke(rect.center(), 3.5, (1.5, Ink::Series(1).colour(ui)));
+        }
         Cell::Pruned(_) => {
             painter.rect_filled(rect, 0, palette.inset);
             let (width, height) = (rect.width(), rect.height());
@@ -238,6 +275,11 @@ fn draw_tile(ui: &Ui, rect: Rect, cell: &Cell, level: f64) {
             }
         }
     }
+}
+
+fn draw_mark(ui: &Ui, centre: egui::Pos2, letter: char) {
+    ui.painter().circle(centre, MARK_RADIUS, Color32::WHITE, (1.0, Color32::BLACK));
+    ui.painter().text(centre, Align2::CENTER_CENTER, letter, theme::strong(8.5), Color32::BLACK);
 }
 
 fn write(ui: &Ui, place: egui::Pos2, anchor: Align2, text: &str) {

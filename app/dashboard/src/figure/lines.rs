@@ -68,7 +68,7 @@ impl Scale {
     /// An axis's marks, at least `points` apart. On a logarithmic scale they are at powers of ten.
     fn marks(&self, input: GridInput, points: f64) -> Vec<GridMark> {
         let least = input.base_step_size * points;
-        let step_size = ticks::step(if self.is_logarithmic { least.max(1.0) } else { least });
+        let step_size = ticks::step_within(least, if self.is_logarithmic { 1.0 } else { 0.0 }, input.bounds);
         ticks::multiples(step_size, input.bounds).map(|value| GridMark { value, step_size }).collect()
     }
 
@@ -81,7 +81,8 @@ impl Scale {
             .tick_label_color(weak)
     }
 
-    /// What must be shown for `values`. A logarithmic scale goes on to a power of ten, unless it has just passed one.
+    /// What must be shown for `values`. A logarithmic scale goes on to a power of ten, unless it has just passed one,
+    /// and always has two.
     fn bounds(&self, values: impl Iterator<Item = f64>) -> (f64, f64) {
         let places = values.chain(self.reach.iter().copied()).filter_map(|value| self.place(value));
         let (least, most) = places
@@ -89,6 +90,9 @@ impl Scale {
             .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
             .unwrap_or_default();
         let (least, most) = match self.is_logarithmic {
+            true if most.floor() - least.ceil() < 1.0 => {
+                (least.floor(), most.ceil().max(least.floor() + 1.0))
+            }
             true => (least.min((least + 0.4).floor()), most.max((most - 0.4).ceil())),
             false => (least, most),
         };

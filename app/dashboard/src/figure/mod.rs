@@ -9,7 +9,7 @@ mod ticks;
 use egui::{Label, RichText, Sides, Ui};
 
 pub use self::bars::{Bar, Bars};
-pub use self::grid::{Grid, Place, Pointing};
+pub use self::grid::{Grid, Mark, Place, Pointing};
 pub use self::lines::{Lines, Look, Scale, Series};
 use self::table::Table;
 use crate::{layout, widgets};

@@ -12,6 +12,13 @@ pub fn step(least: f64) -> f64 {
         .unwrap_or(10.0 * power)
 }
 
+/// As [`step`], but made finer, down to `finest`, until at least two marks lie within the `bounds`.
+pub fn step_within(least: f64, finest: f64, bounds: (f64, f64)) -> f64 {
+    let finer =
+        std::iter::successors(Some(step(least.max(finest))), |own| Some(step((own / 2.6).max(finest))));
+    finer.take(8).find(|&own| multiples(own, bounds).count() >= 2).unwrap_or(step(least.max(finest)))
+}
+
 /// The multiples of `step` within the bounds.
 pub fn multiples(step: f64, (least, most): (f64, f64)) -> impl Iterator<Item = f64> {
     const MORE_THAN_FIT: u32 = 200;
@@ -33,6 +40,11 @@ pub fn label(value: f64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_short_axis_still_has_two_marks() {
+        assert_eq!([step_within(900.0, 0.0, (0.0, 700.0)), step_within(3.0, 1.0, (4.9, 6.1))], [500.0, 1.0]);
+    }
 
     #[test]
     fn marks_are_round() {

@@ -1,32 +1,42 @@
 //! The heatmap, with the choice of its knobs and of a cell.
 
-use egui::Ui;
-use hashgrove_tuner::heatmap::Heatmap;
-use hashgrove_tuner::{Axis, Role, Space};
+use egui::{Align2, Ui};
+use hashgrove_tuner::heatmap::{Cell, Heatmap};
+use hashgrove_tuner::{Axis, Config, Role, Space, with_value};
 
-use super::Moment;
 use super::cell::{self, Chosen};
+use super::{Moment, Pressed, peak};
 use crate::export::Exporter;
-use crate::figure::{Chart, Grid, Place};
+use crate::figure::{Chart, Grid, Mark, Place};
 use crate::{layout, widgets};
 
 #[derive(Default)]
 pub struct HeatmapView {
     /// Across and up, among the space's axes, once the user has chosen.
     axes: Option<[usize; 2]>,
-    /// The cell that the user picked. Until then, the peak is shown.
-    picked: Option<Place>,
+    /// The point that the user has picked or set.
+    pub picked: Option<Config>,
 }
 
 impl HeatmapView {
-    /// Returns the chosen cell, unless no knob varies.
+    /// The knobs across and up, unless none varies.
+    pub fn axes<'a>(&self, moment: &Moment<'a>) -> Option<[&'a Axis; 2]> {
+        Some(self.axes.or_else(|| usual_axes(moment))?.map(|index| &moment.space().axes[index]))
+    }
+
+    /// The point that the user has picked, or else the best, or else what is in use.
+    pub fn knobs(&self, moment: &Moment) -> Config {
+        self.picked.clone().or_else(|| moment.best_knobs()).unwrap_or_else(|| moment.space().present.clone())
+    }
+
+    /// Returns the chosen cell, unless no knob varies, and any cell that was just pressed.
     pub fn show<'a>(
         &mut self,
         ui: &mut Ui,
         moment: &Moment<'a>,
         exporter: &mut Exporter,
-    ) -> Option<Chosen<'a>> {
-        let space = &moment.header.workload.space;
+    ) -> Option<(Chosen<'a>, Option<Pressed>)> {
+        let space = moment.space();
         let Some(axes) = self.axes.or_else(|| usual_axes(moment)) else {
             layout::card(ui, |ui| ui.weak("No knob varies in this run."));
             return None;
@@ -37,28 +47,64 @@ impl HeatmapView {
             &space.axes[axes[0]],
             &space.axes[axes[1]],
         );
-        let place = self.picked.or(heatmap.peak());
-        let grid = Chart::Grid(Grid::new(&heatmap, moment.merit_unit(), place));
-        let figure = moment.figure(
-            format!("Heatmap, {}: the best over the other knobs", moment.stage_name(heatmap.y.stage)),
-            grid,
-        );
+        let knobs = self.knobs(moment);
+        let place = heatmap.place_of(&knobs).unwrap_or_default();
+        let grid =
+            Chart::Grid(Grid::new(&heatmap, moment.merit_unit(), Some(place), marks(&heatmap, moment)));
+        let title = format!("Heatmap, {}: the best over the other knobs", moment.stage_name(heatmap.y.stage));
 
         let mut wanted = axes;
-        let pointing = figure.show_with(ui, exporter, |ui| choose_axes(ui, space, &mut wanted))?;
+        let pointing = moment.figure(title, grid).show_with(ui, exporter, |ui| {
+            choose_axes(ui, space, &mut wanted);
+            if let Some(text) = peak::why_it_did_not_win(&heatmap, moment) {
+                widgets::caption(ui, &text);
+            }
+        })?;
         if let Some(place) = pointing.hovered {
-            pointing
-                .response
-                .on_hover_ui_at_pointer(|ui| cell::show_tip(ui, moment, &Chosen::new(&heatmap, place)));
+            let hovered =
+                Chosen::new(&heatmap, place, knobs_in(&heatmap, place, &knobs, space), moment, false);
+            pointing.response.on_hover_ui_at_pointer(|ui| cell::show_tip(ui, moment, &hovered));
         }
+        let mut pressed = None;
         if wanted != axes {
-            (self.axes, self.picked) = (Some(wanted), None);
-        } else if pointing.picked.is_some() {
-            (self.axes, self.picked) = (Some(axes), pointing.picked);
+            self.axes = Some(wanted);
+        } else if let Some((row, column)) = pointing.picked {
+            let knobs = knobs_in(&heatmap, (row, column), &knobs, space);
+            let is_timed = matches!(heatmap.rows[row][column], Cell::Measured(_));
+            pressed = pointing.is_pressed.then(|| Pressed { knobs: knobs.clone(), is_timed });
+            (self.axes, self.picked) = (Some(axes), Some(knobs));
             ui.ctx().request_repaint();
         }
-        Some(Chosen::new(&heatmap, place.unwrap_or_default()))
+        Some((Chosen::new(&heatmap, place, knobs, moment, self.picked.is_some()), pressed))
     }
+}
+
+/// `knobs`, moved to the cell at this place. If that was timed, they take the values of its point in the map's stage.
+fn knobs_in(heatmap: &Heatmap, (row, column): Place, knobs: &Config, space: &Space) -> Config {
+    let Heatmap { x, y, .. } = heatmap;
+    let knobs = match (&heatmap.rows[row][column], heatmap.points[row][column]) {
+        (Cell::Measured(_), Some(point)) if y.stage == Space::WHOLE => point.candidate.knobs.clone(),
+        (Cell::Measured(_), Some(point)) => space.with_stage_of(knobs, y.stage, &point.candidate.knobs),
+        _ => knobs.clone(),
+    };
+    with_value(&with_value(&knobs, x, x.values[column]), y, y.values[row])
+}
+
+fn marks(heatmap: &Heatmap, moment: &Moment) -> Vec<Mark> {
+    let space = moment.space();
+    let winner = moment.winner().map(|summary| space.varying(&summary.best));
+    let named = [
+        ("winner", 'W', Align2::RIGHT_TOP, winner.as_ref()),
+        ("default", 'D', Align2::RIGHT_BOTTOM, Some(&space.default)),
+        ("naive", 'N', Align2::LEFT_BOTTOM, space.naive()),
+        ("in use", 'U', Align2::LEFT_TOP, Some(&space.present).filter(|&present| *present != space.default)),
+    ];
+    named
+        .into_iter()
+        .filter_map(|(name, letter, corner, knobs)| {
+            Some(Mark { name, letter, corner, place: heatmap.place_of(knobs?)? })
+        })
+        .collect()
 }
 
 /// The axes of a stage that has been timed, and by preference of one whose blocks have shapes.

@@ -1,6 +1,7 @@
 //! A run as it stood at some time.
 
-use hashgrove_tuner::{Event, Header, Measure, Objective, Point, Run, Space, Summary};
+use hashgrove_model::Model;
+use hashgrove_tuner::{Config, Event, Header, Measure, Objective, Point, Run, Space, Summary, latest};
 
 use crate::catalogue;
 use crate::figure::{Chart, Figure};
@@ -8,7 +9,11 @@ use crate::figure::{Chart, Figure};
 pub struct Moment<'a> {
     pub header: &'a Header,
     pub points: Vec<&'a Point>,
+    /// The points, and the finalists that were timed again, in order.
+    timings: Vec<&'a Point>,
     pub notes: Vec<&'a str>,
+    /// The job's model, unless this release does not know the job.
+    pub model: Option<Model>,
     pub summary: Option<&'a Summary>,
     pub seconds: f64,
     /// The whole run's length in seconds, as far as it is known.
@@ -19,15 +24,73 @@ pub struct Moment<'a> {
 impl<'a> Moment<'a> {
     pub fn new(run: &'a Run, until: f64, is_recorded: bool) -> Self {
         let (length, mut points, mut notes, mut summary) = (run.seconds(), Vec::new(), Vec::new(), None);
+        let mut timings = Vec::new();
         for event in run.events.iter().take_while(|event| event.seconds().is_none_or(|own| own <= until)) {
             match event {
-                Event::Point(point) => points.push(point),
+                Event::Point(point) => {
+                    points.push(point);
+                    timings.push(point);
+                }
+                Event::Finalist(point) => timings.push(point),
                 Event::Note { text } => notes.push(text.as_str()),
                 Event::Finished(own) => summary = Some(own),
-                Event::Started(_) | Event::Finalist(_) => {}
+                Event::Started(_) => {}
             }
         }
-        Self { header: &run.header, points, notes, summary, seconds: until.min(length), length, is_recorded }
+        let (header, model) = (&run.header, Model::of(&run.header.workload));
+        Self {
+            header,
+            points,
+            timings,
+            notes,
+            model,
+            summary,
+            seconds: until.min(length),
+            length,
+            is_recorded,
+        }
+    }
+
+    pub fn space(&self) -> &'a Space {
+        &self.header.workload.space
+    }
+
+    /// The outcome, if the finals have confirmed it.
+    pub fn winner(&self) -> Option<&'a Summary> {
+        self.summary.filter(|summary| summary.noise.is_some())
+    }
+
+    /// The knobs of the winner, or else of the best so far.
+    pub fn best_knobs(&self) -> Option<Config> {
+        match self.summary {
+            Some(summary) => Some(self.space().varying(&summary.best)),
+            None => self.peak(Space::WHOLE).map(|point| point.candidate.knobs.clone()),
+        }
+    }
+
+    /// The best point of `stage`.
+    pub fn peak(&self, stage: usize) -> Option<&'a Point> {
+        let merit = |own: &(&Point, Measure)| own.1.merit(self.header.objective);
+        self.timed(stage).max_by(|a, b| merit(a).total_cmp(&merit(b))).map(|own| own.0)
+    }
+
+    /// The latest timing of just these `knobs` in `stage`.
+    pub fn timing(&self, stage: usize, knobs: &Config) -> Option<&'a Point> {
+        latest(self.timings.iter().copied(), stage, knobs).filter(|point| point.measure().is_some())
+    }
+
+    /// That timing, or else one in which the stage's own knobs are the same.
+    pub fn timing_like(&self, stage: usize, knobs: &Config) -> Option<&'a Point> {
+        let is_alike = |own: &&&Point| {
+            own.candidate.stage == stage && self.space().agree_in(stage, &own.candidate.knobs, knobs)
+        };
+        let mut alike = self.points.iter().filter(is_alike);
+        self.timing(stage, knobs).or_else(|| alike.find_map(|own| self.timing(stage, &own.candidate.knobs)))
+    }
+
+    /// The whole job's rate with these `knobs`.
+    pub fn rate_with(&self, knobs: &Config) -> Option<f64> {
+        Some(self.timing(Space::WHOLE, knobs)?.measure()?.per_second)
     }
 
     pub fn timed(&self, stage: usize) -> impl Iterator<Item = (&'a Point, Measure)> {

@@ -58,7 +58,7 @@ pub trait Screen {
     fn show(&mut self, ui: &mut Ui, shared: &mut Shared);
 
     /// Takes in what its work has sent, whether it is shown or not.
-    fn poll(&mut self, _context: &Context) {}
+    fn poll(&mut self, _context: &Context, _shared: &mut Shared) {}
 
     fn is_busy(&self, _shared: &Shared) -> bool {
         false
@@ -72,7 +72,7 @@ pub trait Screen {
 fn offer_recordings(ui: &mut Ui, shared: &mut Shared) {
     crate::layout::card(ui, |ui| {
         ui.horizontal(|ui| {
-            ui.label("No real GPU can be used here, but you can play runs recorded on an H100 and an H200.");
+            ui.label("No real GPU can be used here, but you can play runs that were recorded on one.");
             if ui.button("Play a recording").clicked() {
                 shared.tab = Tab::Recordings;
             }

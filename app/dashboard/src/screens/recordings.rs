@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use egui::{Button, Context, Frame, Key, Margin, Modifiers, Panel, Slider, Ui};
-use hashgrove_tuner::Header;
+use hashgrove_tuner::{Header, Strategy};
 
 use super::{Screen, Shared, Tab};
 use crate::host::Wanted;
@@ -13,12 +13,14 @@ use crate::run_view::RunView;
 use crate::runs::{Feed, Origin};
 use crate::{layout, theme, widgets};
 
+/// The run that the screen opens on.
+const FIRST: &str = "slh-dsa-sha2-128f-sign";
 const FRAME: Duration = Duration::from_millis(40);
 
 #[derive(Default)]
 pub struct Recordings {
-    /// The shown run's index in [`Shared::runs`].
-    shown: usize,
+    /// The shown run's index in [`Shared::runs`], once the user has chosen one.
+    shown: Option<usize>,
     view: RunView,
     player: Player,
     path: PathField,
@@ -41,7 +43,7 @@ impl Default for Player {
 impl Screen for Recordings {
     fn show(&mut self, ui: &mut Ui, shared: &mut Shared) {
         layout::side(ui, |ui| self.list(ui, shared));
-        let feed = &shared.runs[self.shown];
+        let feed = &shared.runs[self.shown(shared)];
         if let Some(run) = &feed.run {
             let frame = Frame::new().fill(theme::palette(ui).surface).inner_margin(Margin::symmetric(10, 0));
             Panel::bottom("player").resizable(false).exact_size(44.0).frame(frame).show(ui, |ui| {
@@ -50,7 +52,7 @@ impl Screen for Recordings {
         }
         layout::centre(ui, |ui, room| {
             let until = self.player.seconds.unwrap_or(f64::INFINITY);
-            self.view.show(ui, room, feed, Some(until), &mut shared.exporter);
+            self.view.show_feed(ui, room, feed, Some(until), &mut shared.exporter);
         });
     }
 
@@ -64,23 +66,37 @@ impl Screen for Recordings {
 }
 
 impl Recordings {
+    fn shown(&self, shared: &Shared) -> usize {
+        self.shown.or(shared.runs.iter().position(|feed| feed.name == FIRST)).unwrap_or(0)
+    }
+
     fn choose(&mut self, index: usize) {
-        (self.shown, self.view) = (index, RunView::default());
+        (self.shown, self.view) = (Some(index), RunView::default());
         self.player = Player { speed: self.player.speed, ..Player::default() };
     }
 
     fn list(&mut self, ui: &mut Ui, shared: &mut Shared) {
-        for (heading, is_shipped) in [("Recorded on an H100 or H200", true), ("Yours", false)] {
+        for (heading, is_shipped) in [("Recorded", true), ("Yours", false)] {
             widgets::title(ui, heading);
             let runs = shared.runs.iter().enumerate();
             for (index, feed) in runs.filter(|(_, feed)| (feed.origin == Origin::Shipped) == is_shipped) {
                 let about = feed.run.as_ref().map(|run| {
                     let Header { workload, strategy, .. } = &run.header;
-                    (&workload.scheme, format!("{} · {strategy} · {:.0} s", workload.op, run.seconds()))
+                    // A card's model is the word of its name that has a digit.
+                    let name = workload.device.split([',', '(']).next().unwrap_or_default().trim();
+                    let device = name.split(' ').find(|word| word.contains(char::is_numeric)).unwrap_or(name);
+                    let (op, size, backend) =
+                        (&workload.op, indicatif::HumanCount(workload.size as u64), &workload.backend);
+                    let by = if *strategy == Strategy::Exhaustive { " · all" } else { "" };
+                    (&workload.scheme, format!("{op} · {size} · {} {backend}{by}", device))
                 });
                 let name = about.as_ref().filter(|_| is_shipped).map_or(&feed.name, |about| about.0);
-                let entry =
-                    widgets::entry(ui, index == self.shown, name, about.as_ref().map(|about| &*about.1));
+                let entry = widgets::entry(
+                    ui,
+                    index == self.shown(shared),
+                    name,
+                    about.as_ref().map(|about| &*about.1),
+                );
                 if entry.accessible_name(&feed.name).clicked() {
                     self.choose(index);
                 }

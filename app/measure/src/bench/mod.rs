@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use hashgrove::{Engine, Error};
-use hashgrove_core::catalogue::{Entry, primitives};
+use hashgrove_core::catalogue::Entry;
 use hashgrove_core::cost::HashCalls;
 use hashgrove_core::family::{BatchLimit, JobVisitor};
 use hashgrove_core::gpu::{Plan, Role, Settings};
@@ -70,21 +70,18 @@ impl Bench {
         Self { engine: Engine::with_runtime(runtime.into(), None), rates: HashMap::new() }
     }
 
-    /// The register-only rate of each primitive, and on a GPU the memory's bandwidth in bytes.
-    pub fn primitives(&mut self) -> Result<Vec<Measurement>, Error> {
-        let mut rates = Vec::new();
-        for primitive in primitives() {
-            rates.push((primitive.name, self.rate(primitive)?));
-        }
-        if let Some(gpus) = self.gpus() {
-            let bandwidth: Result<f64, _> =
-                gpus.devices().iter().map(|device| memory_bandwidth(&**device)).sum();
-            rates.push(("memory-bytes", bandwidth.map_err(device_error)?));
-        }
-        Ok(rates
-            .into_iter()
-            .map(|(name, rate)| self.measurement(name.into(), PRIMITIVE, 1, rate, rate))
-            .collect())
+    /// The register-only rate of `primitive`.
+    pub fn primitive(&mut self, primitive: &'static Primitive) -> Result<Measurement, Error> {
+        let rate = self.rate(primitive)?;
+        Ok(self.measurement(primitive.name.into(), PRIMITIVE, 1, rate, rate))
+    }
+
+    /// The bandwidth of the GPUs' memory in bytes, if there are any.
+    pub fn memory(&self) -> Result<Option<Measurement>, Error> {
+        let Some(gpus) = self.gpus() else { return Ok(None) };
+        let rate: Result<f64, _> = gpus.devices().iter().map(|device| memory_bandwidth(&**device)).sum();
+        let rate = rate.map_err(device_error)?;
+        Ok(Some(self.measurement("memory-bytes".into(), PRIMITIVE, 1, rate, rate)))
     }
 
     /// Sizes from 1 to the workload's own, each at most four times the one before.

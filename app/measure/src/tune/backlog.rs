@@ -16,7 +16,17 @@ struct State {
     waiting: VecDeque<Kernel>,
     started: Vec<Kernel>,
     compiling: usize,
+    is_paused: bool,
     is_closed: bool,
+}
+
+pub struct Pause<'a>(&'a Backlog);
+
+impl Drop for Pause<'_> {
+    fn drop(&mut self) {
+        self.0.wait_until(|_| true).is_paused = false;
+        self.0.changed.notify_all();
+    }
 }
 
 impl Backlog {
@@ -35,7 +45,8 @@ impl Backlog {
     /// Compiles what comes, until the backlog is closed.
     pub fn work(&self, device: &dyn Device) {
         loop {
-            let mut state = self.wait_until(|state| state.is_closed || !state.waiting.is_empty());
+            let mut state =
+                self.wait_until(|state| state.is_closed || !state.is_paused && !state.waiting.is_empty());
             let Some(kernel) = state.waiting.pop_front().filter(|_| !state.is_closed) else { return };
             state.started.push(kernel.clone());
             state.compiling += 1;
@@ -46,8 +57,11 @@ impl Backlog {
         }
     }
 
-    pub fn wait_until_done(&self) {
-        drop(self.wait_until(|state| state.waiting.is_empty() && state.compiling == 0));
+    /// Waits for the kernels that are being compiled, and starts no others while the result lives.
+    pub fn pause(&self) -> Pause<'_> {
+        self.wait_until(|_| true).is_paused = true;
+        drop(self.wait_until(|state| state.compiling == 0));
+        Pause(self)
     }
 
     pub fn close(&self) {

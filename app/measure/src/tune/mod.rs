@@ -11,9 +11,10 @@ mod space;
 use hashgrove::{Error, ErrorKind};
 use hashgrove_core::catalogue::Entry;
 use hashgrove_core::family::JobVisitor;
-use hashgrove_core::gpu::Settings;
+use hashgrove_core::gpu::{Device, Settings};
 use hashgrove_core::job::{Executor, Job, Operation, Target};
 use hashgrove_io::{device_error, input_error};
+use hashgrove_model::{limits_of, occupancy_model};
 use hashgrove_runtime::Runtime;
 use hashgrove_tuner::Workload;
 use hashgrove_tuner::child::{self, Refusal};
@@ -22,11 +23,13 @@ pub use self::ablation::ablate;
 use self::power::Meter;
 pub use self::profile::save_profile;
 use self::runner::JobRunner;
-pub use self::runner::occupancy_model;
 use self::space::Knobs;
 
 /// The size of the batch that is tuned for, in chunks: enough to fill the streams twice, and still quick to time.
 const USUAL_CHUNKS: usize = 8;
+
+/// On a device whose launches are limited in time, the batch is about so many of the longest: a quarter of a second.
+const USUAL_LAUNCHES: u64 = 10;
 
 /// What to tune.
 #[derive(Clone)]
@@ -94,6 +97,17 @@ fn with_runner<T: Task>(runtime: &Runtime, request: &Request, task: T) -> Result
     request.scheme.visit_job(request.operation, WithJob(runtime, request, task))
 }
 
+/// A batch that is quick to time on `device`, and still has the default settings of the largest.
+fn usual_items(job: &impl Job, device: &dyn Device) -> Result<usize, Error> {
+    let endless = Target::new(job, u32::MAX as usize, device, &Settings::default()).map_err(device_error)?;
+    let (info, most) = (device.info(), USUAL_CHUNKS * endless.chunk);
+    let brief = info.limits.work.saturating_mul(USUAL_LAUNCHES) / job.hash_calls().work(1).max(1);
+    let sizes =
+        std::iter::successors(Some(1usize << brief.clamp(1, u32::MAX.into()).ilog2()), |size| Some(2 * size));
+    let is_large = |&size: &usize| job.default_settings(size, info) == endless.settings;
+    Ok(sizes.take_while(|&size| size < most).find(is_large).unwrap_or(most))
+}
+
 fn with_job<T: Task>(
     runtime: &Runtime,
     job: &impl Job,
@@ -106,9 +120,8 @@ fn with_job<T: Task>(
     };
     let (device, info) = (&**device, device.info());
 
-    let endless = Target::new(job, u32::MAX as usize, device, &Settings::default()).map_err(device_error)?;
     let (units, most) = (job.units_per_item(), u32::MAX as usize);
-    let asked = request.size.unwrap_or(USUAL_CHUNKS * endless.chunk * units);
+    let asked = request.size.map_or_else(|| usual_items(job, device).map(|items| items * units), Ok)?;
     if !(units..=most).contains(&asked) {
         return Err(input_error(format!("a batch is {units} to {most} items, not {asked}")));
     }
@@ -138,6 +151,7 @@ fn with_job<T: Task>(
         source: info.toolchain.source.clone(),
         multiprocessors: info.multiprocessors,
         multiprocessor: info.multiprocessor.map(occupancy_model),
+        limits: Some(limits_of(info)),
         has_power_meter: meter.is_some(),
         fixed: knobs.fixed(),
         space: knobs.space.clone(),

@@ -1,4 +1,4 @@
-//! Saving a run's winner, for later commands to use.
+//! Saving a point of a run, for later commands to use.
 
 use std::path::PathBuf;
 
@@ -6,9 +6,8 @@ use hashgrove::Error;
 use hashgrove_runtime::{Folders, Profile, Tuned};
 use hashgrove_tuner::{Header, Objective, Summary};
 
-/// Saves the winner of the run with this `header` and `summary`, and returns its file. A `home` replaces
-/// `HASHGROVE_HOME`.
-pub fn save_profile(header: &Header, summary: &Summary, home: Option<PathBuf>) -> Result<PathBuf, Error> {
+/// Saves the best point of the run with this `header` and `summary`, and returns its file.
+pub fn save_profile(header: &Header, summary: &Summary) -> Result<PathBuf, Error> {
     let workload = header.workload.clone();
     let objective = match header.objective {
         Objective::Speed => "speed",
@@ -29,5 +28,5 @@ pub fn save_profile(header: &Header, summary: &Summary, home: Option<PathBuf>) -
         per_second: summary.per_second,
         default_per_second: summary.default_per_second,
     });
-    profile.save(&Folders::new(home).require_profiles()?)
+    profile.save(&Folders::new(None).require_profiles()?)
 }

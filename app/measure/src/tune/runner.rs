@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::thread;
 
-use hashgrove_core::gpu::{self, Device, DeviceError, Plan};
+use hashgrove_core::gpu::{Device, DeviceError, Plan, WARP};
 use hashgrove_core::job::{Job, Target};
 use hashgrove_core::workers::Workers;
+use hashgrove_model::{Described, describe, occupancy_model};
 use hashgrove_runtime::batch::Values;
 use hashgrove_runtime::pipeline::{Pipeline, compile_all};
-use hashgrove_tuner::occupancy::Multiprocessor;
 use hashgrove_tuner::{
     Candidate, Config, Effort, Failure, Inspection, Kernel, Reading, Role, Runner, with_value,
 };
@@ -121,6 +121,11 @@ impl<'a, 'item, J: Job> JobRunner<'a, 'item, J> {
         simplest
     }
 
+    fn describe(&self, plan: &Plan) -> Vec<Described> {
+        let lanes = self.device.info().features.shuffle_lanes;
+        describe(plan, if lanes > 0 { lanes } else { WARP })
+    }
+
     fn items(&self, count: usize) -> Vec<&'a J::Item<'item>> {
         self.inputs.iter().copied().cycle().take(count).collect()
     }
@@ -150,9 +155,8 @@ impl<'a, 'item, J: Job> JobRunner<'a, 'item, J> {
         }
         let is_whole = self.knobs.kernels[candidate.stage].is_none();
         // Staging and gathering need the cores that compiling would take.
-        if is_whole || self.workers.threads() <= FEEDING_THREADS {
-            self.backlog.wait_until_done();
-        }
+        let backlog = self.backlog;
+        let _pause = (is_whole || self.workers.threads() <= FEEDING_THREADS).then(|| backlog.pause());
         let items =
             &self.items(if is_whole { self.knobs.sample_size.max(target.chunk) } else { target.chunk });
         let Self { job, workers, .. } = *self;
@@ -177,54 +181,6 @@ impl<'a, 'item, J: Job> JobRunner<'a, 'item, J> {
     }
 }
 
-/// A device's multiprocessor, as the tuner models and records it.
-pub fn occupancy_model(own: gpu::Multiprocessor) -> Multiprocessor {
-    let gpu::Multiprocessor {
-        warps,
-        blocks,
-        registers,
-        partitions,
-        shared_bytes,
-        reserved_shared_bytes,
-        shared_unit_bytes,
-    } = own;
-    Multiprocessor {
-        warps,
-        blocks,
-        registers,
-        partitions,
-        shared_bytes,
-        reserved_shared_bytes,
-        shared_unit_bytes,
-    }
-}
-
-/// The kernels of `plan`, the one with the most work first.
-fn describe<'a>(plan: &'a Plan) -> Vec<(&'a gpu::Kernel, Kernel)> {
-    let launches_of =
-        |kernel: &'a gpu::Kernel| plan.launches.iter().filter(move |launch| *launch.kernel == *kernel);
-    let mut kernels = plan.kernels();
-    kernels
-        .sort_by_key(|&kernel| std::cmp::Reverse(launches_of(kernel).map(|launch| launch.work).sum::<u64>()));
-    let planned = |kernel| {
-        let launch = launches_of(kernel).next().expect("it is one of the plan's");
-        let gpu::Kernel { name, threads, shared_bytes, .. } = *kernel;
-        let planned_lane_use = f64::from(launch.lane_use) / 1000.0;
-        (
-            kernel,
-            Kernel {
-                name: name.into(),
-                threads,
-                blocks: launch.blocks,
-                shared_bytes,
-                planned_lane_use,
-                ..Kernel::default()
-            },
-        )
-    };
-    kernels.into_iter().map(planned).collect()
-}
-
 impl<J: Job> Runner for JobRunner<'_, '_, J> {
     fn inspect(&mut self, candidate: &Candidate) -> Result<Inspection, Failure> {
         let (target, plan) = match self.plan(candidate) {
@@ -235,7 +191,7 @@ impl<J: Job> Runner for JobRunner<'_, '_, J> {
         if simplest != candidate.knobs {
             return Ok(Inspection::SameAs(simplest));
         }
-        Ok(Inspection::Fits(describe(&plan).into_iter().map(|(_, kernel)| kernel).collect()))
+        Ok(Inspection::Fits(self.describe(&plan).into_iter().map(|own| own.kernel).collect()))
     }
 
     fn prepare(&mut self, candidates: &[Candidate]) {
@@ -250,12 +206,12 @@ impl<J: Job> Runner for JobRunner<'_, '_, J> {
         let failed = |error: DeviceError| Failure::Candidate(error.to_string());
         compile_all(device, &all, self.workers).map_err(failed)?;
 
-        let compiled = |(kernel, planned): (&gpu::Kernel, Kernel)| {
-            let report = device.compile(kernel).map_err(failed)?;
+        let compiled = |Described { source, kernel: planned, .. }| {
+            let report = device.compile(&source).map_err(failed)?;
             let shared_bytes = report.shared_bytes.unwrap_or(planned.shared_bytes);
             let known = device.info().multiprocessor.map(occupancy_model).zip(report.registers);
             let occupancy = known.map(|(multiprocessor, registers)| {
-                multiprocessor.occupancy(kernel.threads, registers, shared_bytes)
+                multiprocessor.occupancy(source.threads, registers, shared_bytes)
             });
             Ok(Kernel {
                 registers: report.registers,
@@ -265,7 +221,7 @@ impl<J: Job> Runner for JobRunner<'_, '_, J> {
                 ..planned
             })
         };
-        describe(&plan).into_iter().map(compiled).collect()
+        self.describe(&plan).into_iter().map(compiled).collect()
     }
 
     fn measure(&mut self, candidate: &Candidate, effort: Effort) -> Result<Reading, Failure> {

@@ -84,8 +84,8 @@ impl Knobs {
             }
         }
         let start = varying(if request.from_present { &present } else { &tuning.naive });
-        let space =
-            Space { axes: staged, stages, start, present: varying(&present), default: varying(&defaults) };
+        let (default, naive) = (varying(&defaults), Some(varying(&tuning.naive)));
+        let space = Space { axes: staged, stages, start, present: varying(&present), default, naive };
         let sample_size = size.min(MAX_SAMPLE_CHUNKS * usual.chunk);
         Ok(Self { size, sample_size, space, kernels, tuning, present })
     }

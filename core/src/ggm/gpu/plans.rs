@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::knobs::{LEVELS, PTX, REGISTERS, SLICES, THREADS, TOP_LEVELS};
 use crate::ggm::{Expand, Suite};
 use crate::gpu::{
-    Buffer, BufferId, INT64, KECCAK_UNROLL, Kernel, Launch, Plan, Role, Settings, resident_blocks,
+    Buffer, BufferId, INT64, KECCAK_UNROLL, Kernel, LaneUse, Launch, Plan, Role, Settings, resident_blocks,
 };
 use crate::job::FlatJob;
 
@@ -60,7 +60,7 @@ pub(super) fn add_launches(
             blocks: parents.div_ceil(parents_a_thread * kernel.threads as usize) as u32,
             kernel: Arc::new(kernel),
             work: (suite.calls)().work(slowdown * ((count << lower) - parents)),
-            lane_use: 1000,
+            lane_use: LaneUse::FULL,
             buffers: vec![above, below],
             arguments: vec![parents as u32, first as u32],
             after: Vec::from_iter(last),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::plans::{add_launches, with_rows};
 use crate::Wiped;
 use crate::ggm::{Expand, Suite};
-use crate::gpu::{Buffer, BufferId, DeviceError, Kernel, Launch, Plan, Role, Stream};
+use crate::gpu::{Buffer, BufferId, DeviceError, Kernel, LaneUse, Launch, Plan, Role, Stream};
 use crate::job::{FlatJob, Target};
 
 const LEAVES: BufferId = BufferId(3);
@@ -57,7 +57,7 @@ impl<'a> ResidentLeaves<'a> {
             blocks: (leaves.len() as u32).div_ceil(kernel.threads),
             kernel: Arc::new(kernel),
             work: 0,
-            lane_use: 1000,
+            lane_use: LaneUse::FULL,
             buffers: vec![LEAVES, Plan::RESULTS],
             arguments: vec![leaves.start as u32, leaves.len() as u32],
             after: Vec::new(),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::kernels;
 use super::knobs::{BLOCK_LEVELS, STRETCH, THREADS, TOP_LEVELS};
 use super::layout::{CLIMB_HEADER_WORDS, node_words};
-use crate::gpu::{Buffer, BufferId, Fold, Launch, LaunchId, Plan, Role, Settings};
+use crate::gpu::{Buffer, BufferId, Fold, Folding, LaneUse, Launch, LaunchId, Plan, Role, Settings};
 use crate::job::{FlatJob, Job};
 use crate::merkle::climbs::CLIMB_LEVELS;
 use crate::merkle::{Climbs, LeafDigests, Subtrees};
@@ -86,7 +86,7 @@ pub(super) fn add_passes(
             )),
             blocks: trees.div_ceil(shape.trees as usize) as u32,
             work: leaf.work(trees << height) + node.work(trees * ((1 << height) - 1)),
-            lane_use: (1000.0 * shape.lane_use(leaf.total() / node.total())) as u32,
+            lane_use: LaneUse::Folding(Folding::new(shape, trees, leaf.total() / node.total())),
             buffers: vec![below, above, to.heaps],
             arguments: arguments.map(|number| number as u32).into(),
             after: Vec::from_iter(last),
@@ -104,7 +104,7 @@ pub fn climb(job: &Climbs, count: usize, settings: &Settings) -> Plan {
             kernel: kernel.clone(),
             blocks: (count as u32).div_ceil(kernel.threads),
             work: suite.node_calls().work(count * CLIMB_LEVELS),
-            lane_use: 1000,
+            lane_use: LaneUse::FULL,
             buffers: vec![Plan::ITEMS, Plan::RESULTS],
             arguments: [count, job.levels, first_level].map(|number| number as u32).into(),
             after: Vec::from_iter(number.checked_sub(1).map(LaunchId)),
@@ -121,7 +121,7 @@ pub fn leaf_digests(job: &LeafDigests, count: usize, settings: &Settings) -> Pla
         blocks: leaves.div_ceil(kernel.threads as usize) as u32,
         kernel: Arc::new(kernel),
         work: job.hash_calls().work(count),
-        lane_use: 1000,
+        lane_use: LaneUse::FULL,
         buffers: vec![Plan::ITEMS, Plan::RESULTS],
         arguments: arguments.map(|number| number as u32).into(),
         after: Vec::new(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::kernels;
 use super::layout::{digests, heap_words, node_words};
 use super::plans::{Destination, add_passes, with_rows};
-use crate::gpu::{Buffer, BufferId, DeviceError, Launch, Plan, Role, Stream};
+use crate::gpu::{Buffer, BufferId, DeviceError, LaneUse, Launch, Plan, Role, Stream};
 use crate::job::{FlatJob, Target};
 use crate::merkle::{Digest, Subtrees};
 
@@ -72,7 +72,7 @@ impl<'a> ResidentSubtrees<'a> {
                 kernel: kernel.clone(),
                 blocks: (leaves.len() as u32).div_ceil(kernel.threads),
                 work: 0,
-                lane_use: 1000,
+                lane_use: LaneUse::FULL,
                 buffers: vec![Plan::ITEMS, HEAPS, Plan::RESULTS],
                 arguments: vec![leaves.len() as u32, self.job.height],
                 after: Vec::new(),

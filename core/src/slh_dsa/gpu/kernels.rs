@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Work;
 use super::knobs::*;
 use crate::cost::HashCalls;
-use crate::gpu::{Fold, Kernel, Knob, Settings, resident_blocks};
+use crate::gpu::{Fold, Folding, Kernel, Knob, LaneUse, Settings, WARP, resident_blocks};
 use crate::slh_dsa::{HashFamily, Params, cost};
 
 /// Threads in a block of the kernels that are too small a share of any job to have a knob for it.
@@ -17,8 +17,18 @@ pub struct Tiled {
     pub per_block: usize,
     /// The most hashing in a piece.
     pub piece: HashCalls,
-    /// The share of a warp's lanes that have work.
-    pub lane_use: f64,
+    lane_use: LaneUse,
+}
+
+impl Tiled {
+    /// How a launch of so many `pieces` keeps a warp's lanes at work.
+    pub fn lane_use(&self, pieces: usize) -> LaneUse {
+        let mut lane_use = self.lane_use;
+        if let LaneUse::Folding(folding) = &mut lane_use {
+            folding.trees = pieces;
+        }
+        lane_use
+    }
 }
 
 /// A kernel, and the pieces that one of its blocks covers.
@@ -26,7 +36,7 @@ struct Block(Kernel, u32);
 
 impl Block {
     fn costing(self, piece: HashCalls) -> Tiled {
-        Tiled { kernel: Arc::new(self.0), per_block: self.1 as usize, piece, lane_use: 1.0 }
+        Tiled { kernel: Arc::new(self.0), per_block: self.1 as usize, piece, lane_use: LaneUse::FULL }
     }
 }
 
@@ -72,11 +82,10 @@ impl<'a> Kernels<'a> {
             Fold { height: self.params.a, stretch, trees, fusion, unroll: self.settings[&FORS_UNROLL] };
         let own =
             self.code_knobs(shape.threads_per_tree() * trees, [&FORS_PTX, &FORS_REGISTERS, &FORS_INLINE]);
-        let lane_use = shape.lane_use(
-            cost::fors_leaf(self.params).work(1) as f64 / cost::compress(self.params, 2).work(1) as f64,
-        );
+        let leaf_cost =
+            cost::fors_leaf(self.params).work(1) as f64 / cost::compress(self.params, 2).work(1) as f64;
         Tiled {
-            lane_use,
+            lane_use: LaneUse::Folding(Folding::new(shape, 1, leaf_cost)),
             ..self.fold("slh_dsa/fors_trees", shape, &own).costing(cost::fors_tree(self.params))
         }
     }
@@ -85,7 +94,7 @@ impl<'a> Kernels<'a> {
         let [stretch, trees] = [&XMSS_STRETCH, &XMSS_TREES].map(|knob| self.settings[knob]);
         let shape = Fold { height: self.params.h_prime, stretch, trees, fusion: 1, unroll: 1 };
         Tiled {
-            lane_use: shape.lane_use(0.0),
+            lane_use: LaneUse::Folding(Folding::new(shape, 1, 0.0)),
             ..self
                 .fold("slh_dsa/xmss_trees", shape, &[("PTX", 0), ("SIGNING", signing.into())])
                 .costing(cost::compress(self.params, 2) * f64::from(1 << self.params.h_prime))
@@ -127,7 +136,7 @@ impl<'a> Kernels<'a> {
         let own = [("SLOTS", slots), ("SORT", sort), self.constant("PTX", &VERIFY_PTX)];
         let chains = slots * self.params.chains() as u32;
         // Unsorted, a warp's lanes wait for its longest chain, which is twice the average.
-        let lane_use = f64::from(chains) / f64::from(chains.next_multiple_of(32)) / f64::from(2 - sort);
+        let lane_use = LaneUse::Steady(1000 * chains / chains.next_multiple_of(WARP) / (2 - sort));
         Tiled {
             lane_use,
             ..self

@@ -188,7 +188,7 @@ impl Planner<'_> {
             kernel: tiled.kernel.clone(),
             blocks: Launch::narrow(pieces.div_ceil(tiled.per_block)),
             work: tiled.piece.work(pieces),
-            lane_use: (1000.0 * tiled.lane_use).round() as u32,
+            lane_use: tiled.lane_use(pieces),
             buffers: buffers.to_vec(),
             arguments: [pieces].iter().chain(arguments).copied().map(Launch::narrow).collect(),
             after: after.to_vec(),

@@ -8,8 +8,8 @@ use super::knobs::*;
 use super::layout::{self, layer_words, node_words, row_words};
 use crate::cost::HashCalls;
 use crate::gpu::{
-    Buffer, BufferId, CONSTANT_MEMORY, Fold, INT64, KECCAK_UNROLL, Kernel, Knob, Launch, LaunchId,
-    MIXED_ADDS, Plan, Role, Settings, resident_blocks,
+    Buffer, BufferId, CONSTANT_MEMORY, Fold, Folding, INT64, KECCAK_UNROLL, Kernel, Knob, LaneUse, Launch,
+    LaunchId, MIXED_ADDS, Plan, Role, Settings, resident_blocks,
 };
 use crate::stateful::suite::xmss;
 use crate::stateful::{Function, Set, Subtrees};
@@ -40,8 +40,8 @@ pub fn build(job: &Subtrees, count: usize, settings: &Settings) -> Plan {
     let arguments = [count, set.chains(), set.height as usize, job.gives_leaves.into()];
     let calls = (set.leaf_calls() + set.node_calls()) * leaves as f64;
     let launch = builder.launch(kernel, leaves, calls, [ends, Plan::RESULTS], &arguments);
-    let lane_use = fold.lane_use(set.leaf_calls().total() / set.node_calls().total());
-    builder.plan.launches[launch.0].lane_use = (1000.0 * lane_use) as u32;
+    let folding = Folding::new(fold, count, set.leaf_calls().total() / set.node_calls().total());
+    builder.plan.launches[launch.0].lane_use = LaneUse::Folding(folding);
     builder.plan
 }
 
@@ -108,7 +108,8 @@ impl<'a> PlanBuilder<'a> {
         let calls = (set.secret_calls() + set.chain_calls()) * keys as f64;
         let launch = self.launch(kernel, count, calls, buffers, &arguments);
         // A warp takes as long as its longest chain, and digits are spread evenly.
-        self.plan.launches[launch.0].lane_use = if matches!(walk, Walk::Whole) { 1000 } else { 500 };
+        self.plan.launches[launch.0].lane_use =
+            LaneUse::Steady(if matches!(walk, Walk::Whole) { 1000 } else { 500 });
     }
 
     fn launch(
@@ -123,7 +124,7 @@ impl<'a> PlanBuilder<'a> {
             blocks: threads.div_ceil(kernel.threads as usize) as u32,
             kernel: Arc::new(kernel),
             work: calls.work(1),
-            lane_use: 1000,
+            lane_use: LaneUse::FULL,
             buffers: vec![Plan::ITEMS, first, second],
             arguments: arguments.iter().map(|&number| number as u32).collect(),
             after: Vec::from_iter(self.plan.launches.len().checked_sub(1).map(LaunchId)),

@@ -33,7 +33,7 @@ pub fn draw(panels: &[Heatmap]) -> String {
         _ = writeln!(text, "{:23}{labels} {x}", "");
     }
     if !panels.is_empty() {
-        text += "\nA cell is the best over the other knobs: [within 2% of the peak], . pruned, x failed, blank untried.\n";
+        text += "\nA cell is the best over the other knobs: [within 2% of the peak], . pruned, x failed,\nw timed only in the whole job, blank untried.\n";
     }
     text
 }
@@ -43,6 +43,7 @@ fn draw_cell(panel: &Heatmap, cell: &Cell, is_near_peak: bool, has_colour: bool)
         Cell::Untried => return " ".repeat(6),
         Cell::Pruned(_) => return "    . ".into(),
         Cell::Failed(_) => return "    x ".into(),
+        Cell::InWholeJob => return "    w ".into(),
         Cell::Measured(merit) => merit,
     };
     let percent = (merit / panel.range.1 * 100.0).floor();

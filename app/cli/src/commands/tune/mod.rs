@@ -1,6 +1,8 @@
 //! `hashgrove tune`.
 
+mod by_hand;
 mod heatmap;
+mod report;
 mod svg;
 mod view;
 
@@ -13,7 +15,6 @@ use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum, ValueHint};
 use hashgrove::Error;
-use hashgrove_assets::RECORDINGS;
 use hashgrove_core::catalogue::Entry;
 use hashgrove_core::job::Operation;
 use hashgrove_io::files::{self, Output};
@@ -24,6 +25,7 @@ use hashgrove_runtime::{Folders, Profile};
 use hashgrove_tuner::child::{ChildRunner, Patience, Refusal};
 use hashgrove_tuner::heatmap::Heatmap;
 use hashgrove_tuner::{Event, Header, Objective, Replay, Run, Runner, Strategy, TuneError};
+use serde_json::json;
 
 use self::view::View;
 use crate::args::{ANY_SCHEME, Global, OPERATION};
@@ -45,10 +47,12 @@ Examples:
   hashgrove tune slh-dsa-sha2-128f                       # a minute; later commands use the winner
   hashgrove tune slh-dsa-sha2-128f --op verify --budget 20
   hashgrove tune slh-dsa-sha2-128f --op fors --strategy exhaustive --record fors.jsonl
+  hashgrove tune ssz --at tree.stretch=4                 # one point, beside what is in use
+  hashgrove tune ssz --at default --vary tree.threads    # a sweep of one knob
   hashgrove tune --replay fors.jsonl --strategy pruned --plot fors.svg
   hashgrove tune --replay shipped:slh-dsa-sha2-128f-sign # a run on an H200
 
-Ctrl-C keeps the best so far. `hashgrove profiles list` shows what is saved.")]
+Ctrl-C goes straight to the finals, and keeps their winner. `hashgrove profiles list` shows what is saved.")]
 pub struct Options {
     /// The scheme; `list` shows them
     #[arg(value_parser = ANY_SCHEME, hide_possible_values = true, required_unless_present = "replay")]
@@ -56,13 +60,13 @@ pub struct Options {
     /// The operation [default: sign; root for a Merkle tree or a stateful key; expand for a GGM tree]
     #[arg(long, value_name = "OP", value_parser = OPERATION)]
     op: Option<Operation>,
-    /// Items or leaves to tune for; 1 signature tunes latency [default: a large batch]
+    /// Items or leaves to tune for; 1 signature tunes latency [default: a large batch for the device]
     #[arg(long, value_name = "N", value_hint = ValueHint::Other)]
     size: Option<usize>,
     /// How to search [default: pruned]
     #[arg(long)]
     strategy: Option<StrategyName>,
-    /// The most time to take [default: 60, or no limit for exhaustive]
+    /// The most time to take [default: 60, or no limit for exhaustive and --at]
     #[arg(long, value_name = "SECONDS", value_parser = parse_budget, value_hint = ValueHint::Other)]
     budget: Option<f64>,
     /// What to make best; energy needs NVML
@@ -74,6 +78,16 @@ pub struct Options {
     /// Start from the settings in use, not from the naive kernels
     #[arg(long)]
     from_present: bool,
+    /// Time this point and search nothing: default or naive, and any knobs that differ. --vary sweeps knobs from it
+    #[arg(long, value_name = "NAME=VALUE,...", value_delimiter = ',', value_hint = ValueHint::Other)]
+    #[arg(conflicts_with_all = ["strategy", "from_present"])]
+    at: Vec<String>,
+    /// Save the point of --at as a profile, even if it is slower; `profiles undo` takes that back
+    #[arg(long, requires = "at", conflicts_with_all = ["vary", "no_save"])]
+    apply: bool,
+    /// Show the knobs, their values and what is in use, and time nothing
+    #[arg(long, conflicts_with_all = ["at", "record", "plot"])]
+    dry_run: bool,
     /// Do not save the winner as a profile
     #[arg(long)]
     no_save: bool,
@@ -82,7 +96,7 @@ pub struct Options {
     record: Option<PathBuf>,
     /// Show a recorded run, or with --strategy search its figures again; - is standard input, and shipped:NAME one that came with the program
     #[arg(long, value_name = "RUN")]
-    #[arg(conflicts_with_all = ["scheme", "op", "size", "budget", "objective", "vary", "from_present"])]
+    #[arg(conflicts_with_all = ["scheme", "op", "size", "budget", "objective", "vary", "from_present", "at", "dry_run"])]
     replay: Option<PathBuf>,
     /// Write the heatmaps to this file, as SVG
     #[arg(long, value_name = "FILE")]
@@ -131,7 +145,7 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
         return Ok(());
     }
     let outputs = options.outputs()?;
-    if !options.no_save {
+    if options.saves() {
         Profile::prepare_folder(&Folders::new(None).require_profiles()?)?;
     }
     super::warn_if_insecure(scheme, console);
@@ -150,32 +164,48 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
     let (mut runner, workload) = ChildRunner::start(command, patience).map_err(tune::refusal_error)?;
     let objective =
         if options.objective == ObjectiveName::Speed { Objective::Speed } else { Objective::Energy };
-    let header = Header {
-        version: hashgrove_tuner::VERSION,
-        strategy,
-        objective,
-        budget_seconds,
-        replayed: false,
-        workload,
+    let by_hand = match strategy {
+        Strategy::ByHand => by_hand::candidates(&options.at, &options.vary, &workload.space)?,
+        _ => Vec::new(),
     };
+    let header = Header { objective, budget_seconds, by_hand, ..Header::new(workload, strategy) };
+    if options.dry_run {
+        let started = json!(Event::Started(Box::new(header.clone())));
+        return console.print(|printer| printer.result(report::knobs(&header.workload), started));
+    }
     let run = options.search(&header, &mut runner, began, &outputs, console)?;
     drop(runner);
 
-    if let (Some(summary), false) = (run.summary(), options.no_save) {
-        let path = tune::save_profile(&header, summary, None)?;
-        console.say(format_args!("saved as {}", path.display()));
+    if let Some(summary) = run.summary().filter(|_| options.saves()) {
+        let saved = match summary.noise {
+            _ if options.apply => {
+                Some(tune::save_profile(&header, &by_hand::with_point_as_best(&run, summary)?)?)
+            }
+            Some(_) => Some(tune::save_profile(&header, summary)?),
+            None => None,
+        };
+        console.say(saved.map_or("nothing is saved".into(), |path| format!("saved as {}", path.display())));
     }
     options.plot(&run, &outputs, console)
 }
 
 impl Options {
     fn strategy(&self) -> Strategy {
-        if self.strategy == Some(StrategyName::Exhaustive) { Strategy::Exhaustive } else { Strategy::Pruned }
+        match self.strategy {
+            _ if !self.at.is_empty() => Strategy::ByHand,
+            Some(StrategyName::Exhaustive) => Strategy::Exhaustive,
+            _ => Strategy::Pruned,
+        }
+    }
+
+    /// Whether the run is to end in a profile.
+    fn saves(&self) -> bool {
+        self.apply || !self.no_save && !self.dry_run && self.at.is_empty()
     }
 
     fn request(&self, scheme: Entry) -> Request {
         let vary = match (&self.vary[..], self.strategy()) {
-            ([], Strategy::Pruned) => Vary::All,
+            ([], Strategy::Pruned) | (_, Strategy::ByHand) => Vary::All,
             ([], Strategy::Exhaustive) => Vary::Shapes,
             (named, _) => Vary::Named(named.into()),
         };
@@ -211,8 +241,12 @@ impl Options {
             console.say("the recording was cut short; this is as far as it goes");
         }
         let run = if self.strategy.is_some() {
-            let header =
-                Header { strategy: self.strategy(), budget_seconds: None, ..recorded.header.clone() };
+            let header = Header {
+                strategy: self.strategy(),
+                budget_seconds: None,
+                by_hand: Vec::new(),
+                ..recorded.header.clone()
+            };
             self.search(&header, &mut Replay::new(&recorded), Instant::now(), &outputs, console)?
         } else {
             let ending = recorded
@@ -294,8 +328,8 @@ fn read_recording(path: &Path) -> Result<Run, Error> {
     let recording: Box<dyn Read> = if is_dash(path) {
         Box::new(io::stdin())
     } else if let Some(name) = path.to_str().and_then(|path| path.strip_prefix("shipped:")) {
-        let names = || Vec::from_iter(RECORDINGS.iter().map(|own| own.name)).join(", ");
-        let shipped = RECORDINGS.iter().find(|own| own.name == name);
+        let names = || Vec::from_iter(hashgrove_assets::runs().map(|own| own.name)).join(", ");
+        let shipped = hashgrove_assets::run(name);
         Box::new(
             shipped.ok_or_else(|| unusable(&format!("the shipped runs are {}", names())))?.text.as_bytes(),
         )

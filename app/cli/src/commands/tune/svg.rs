@@ -129,6 +129,7 @@ fn draw_cell(panel: &Heatmap, cell: &Cell, x: usize, y: usize) -> String {
         Cell::Untried => (UNTRIED.into(), String::new(), "#000000", "untried".into()),
         Cell::Pruned(reason) => (PRUNED.into(), String::new(), "#000000", format!("pruned: {reason}")),
         Cell::Failed(reason) => (FAILED.into(), "×".into(), "#a00000", format!("failed: {reason}")),
+        Cell::InWholeJob => (UNTRIED.into(), "whole".into(), "#000000", "timed only in the whole job".into()),
         &Cell::Measured(merit) => {
             let level = panel.level(merit);
             let [red, green, blue] = colour(level);
@@ -161,7 +162,8 @@ mod tests {
 
     #[test]
     fn names_stay_text() {
-        let mut run = Run::read(hashgrove_assets::RECORDINGS[0].text.as_bytes()).unwrap();
+        let mut run =
+            Run::read(hashgrove_assets::run("slh-dsa-sha2-128f-sign").unwrap().text.as_bytes()).unwrap();
         run.header.workload.device = "<script>&\u{7}".into();
         run.header.workload.space.stages.iter_mut().for_each(|stage| stage.name = "</text>".into());
         let picture = draw(&run.header, &Heatmap::usual(&run));

@@ -15,15 +15,9 @@ use crate::{layout, widgets};
 
 const NAMES: [&str; 2] = ["Run A", "Run B"];
 
-/// Two indices among the shared runs.
-pub struct Compare([usize; 2]);
-
-impl Default for Compare {
-    /// Two of the shipped runs whose schemes hash alike.
-    fn default() -> Self {
-        Self([1, 4])
-    }
-}
+/// Two indices among the shared runs, once the user has chosen them.
+#[derive(Default)]
+pub struct Compare(Option<[usize; 2]>);
 
 struct Side<'a> {
     feed: &'a Feed,
@@ -32,17 +26,33 @@ struct Side<'a> {
 }
 
 impl Compare {
+    /// The user's choice, or else the first two runs that have the most in common.
+    fn indices(&self, shared: &Shared) -> [usize; 2] {
+        let workload = |index: usize| shared.runs[index].run.as_ref().map(|run| &run.header.workload);
+        let likeness = |&[a, b]: &[usize; 2]| {
+            let (a, b) = workload(a).zip(workload(b))?;
+            Some([a.scheme == b.scheme, a.op == b.op, a.device == b.device])
+        };
+        let pairs = (0..shared.runs.len()).flat_map(|b| (0..b).map(move |a| [a, b]));
+        self.0.or_else(|| pairs.rev().max_by_key(likeness)).unwrap_or_default()
+    }
+
     pub fn controls(&mut self, ui: &mut Ui, shared: &Shared) {
         let options: Vec<_> = shared.runs.iter().map(|feed| feed.name.clone()).enumerate().collect();
+        let before = self.indices(shared);
+        let mut indices = before;
         NAMES
             .into_iter()
-            .zip(&mut self.0)
+            .zip(&mut indices)
             .for_each(|(name, index)| widgets::choice(ui, name, index, &options));
+        if indices != before {
+            self.0 = Some(indices);
+        }
         widgets::caption(ui, "Runs that you tune or open in this window join these lists.");
     }
 
     pub fn show(&self, ui: &mut Ui, room: f32, shared: &mut Shared) {
-        let feeds = self.0.map(|index| &shared.runs[index]);
+        let feeds = self.indices(shared).map(|index| &shared.runs[index]);
         feeds.iter().for_each(|feed| feed.task.show_failures(ui));
         let [Some(a), Some(b)] = feeds.map(|feed| {
             let run = feed.run.as_ref()?;
@@ -54,10 +64,24 @@ impl Compare {
                 "One of these runs has not timed the whole job.",
             );
         };
+        if !a.is_of_same_job(&b) {
+            widgets::banner(
+                ui,
+                Ink::Caution,
+                "These are runs of different jobs, so their rates count different things.",
+            );
+        }
         let sides = [a, b];
         layout::card(ui, |ui| table(ui, &sides));
         figure(&sides)
             .show(&mut layout::band(ui, layout::rest_of(ui, room).max(240.0)), &mut shared.exporter);
+    }
+}
+
+impl Side<'_> {
+    fn is_of_same_job(&self, other: &Side) -> bool {
+        let (own, other) = (&self.run.header.workload, &other.run.header.workload);
+        (&own.scheme, &own.op) == (&other.scheme, &other.op)
     }
 }
 
@@ -87,11 +111,21 @@ fn table(ui: &mut Ui, sides: &[Side; 2]) {
     row("Check", &|_, side| side.run.header.workload.check.clone().into());
     row("Best", &|index, side| {
         let change = 100.0 * (side.summary.per_second / sides[0].summary.per_second - 1.0);
-        let against = if index == 0 { String::new() } else { format!(", {change:+.1}% against A") };
+        let is_comparable = index > 0 && side.is_of_same_job(&sides[0]);
+        let against = if is_comparable { format!(", {change:+.1}% against A") } else { String::new() };
         format!("{} a second{against}", rate(side.summary.per_second)).into()
     });
     row("Default", &|_, side| {
         side.summary.default_per_second.map_or("not timed".into(), |own| rate(own) + " a second").into()
+    });
+    row("Naive", &|_, Side { run, summary, .. }| {
+        let recorded =
+            || Some(run.point(Space::WHOLE, run.header.workload.space.naive()?)?.measure()?.per_second);
+        summary
+            .naive_per_second
+            .or_else(recorded)
+            .map_or("not timed".into(), |own| rate(own) + " a second")
+            .into()
     });
     row("Search", &|_, Side { summary, .. }| {
         format!("{} in {:.1} s", widgets::counted(summary.measured, "point"), summary.seconds).into()

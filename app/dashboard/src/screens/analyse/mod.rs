@@ -3,35 +3,44 @@
 mod blocks;
 mod compare;
 mod methods;
+mod occupancy;
 mod roofline;
 mod sizes;
+mod study;
 mod time;
 
 use egui::{Context, Ui};
-use hashgrove_protocol::{Measurement, Step};
 
 use self::compare::Compare;
-use super::{Screen, Shared, offer_recordings};
-use crate::catalogue::Subject;
+use self::occupancy::Calculator;
+use self::study::{AnyStudy, Study};
+use super::{Screen, Shared};
 use crate::command::CommandLine;
-use crate::figure::{Chart, Figure};
-use crate::work::{Task, command_lines, json_lines, run_commands, start_or_stop};
+use crate::figure::Figure;
+use crate::work::command_lines;
 use crate::{devices, layout, widgets};
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Topic {
-    #[default]
     Sizes,
     Time,
     Roofline,
     Blocks,
     Methods,
+    Occupancy,
     Compare,
 }
 
 impl Topic {
-    const ALL: [Self; 6] =
-        [Self::Sizes, Self::Time, Self::Roofline, Self::Blocks, Self::Methods, Self::Compare];
+    const ALL: [Self; 7] = [
+        Self::Sizes,
+        Self::Time,
+        Self::Roofline,
+        Self::Blocks,
+        Self::Methods,
+        Self::Occupancy,
+        Self::Compare,
+    ];
 
     /// The topic's name, and what it shows.
     fn words(self) -> [&'static str; 2] {
@@ -55,6 +64,10 @@ impl Topic {
                 "Methods",
                 "From the naive kernels, each method is turned on in turn to show its speed-up on this GPU.",
             ],
+            Self::Occupancy => [
+                "Occupancy",
+                "How many blocks of each kernel fit on a card's multiprocessor. It needs no GPU.",
+            ],
             Self::Compare => ["Compare runs", "Two tuning runs, side by side."],
         }
     }
@@ -66,98 +79,106 @@ struct Finding {
     sentences: Vec<String>,
 }
 
-#[derive(Default)]
 pub struct Analyse {
     topic: Topic,
-    subject: Subject,
     device: String,
     has_launch_a_level: bool,
-    /// The `bench` runs of the first four topics, by the topic's number.
-    benches: [Task<Measurement>; 4],
-    ablation: Task<Step>,
+    /// The topics that are measured, by their numbers. Each has a subject of its own.
+    studies: [Box<dyn AnyStudy>; 5],
+    calculator: Calculator,
     compare: Compare,
+}
+
+impl Default for Analyse {
+    fn default() -> Self {
+        const SIGNING: &str = "slh-dsa-sha2-128f";
+        Self {
+            topic: Topic::Sizes,
+            device: String::new(),
+            has_launch_a_level: false,
+            studies: [
+                Study::boxed("sizes", SIGNING, sizes::find),
+                Study::boxed("time", SIGNING, time::find),
+                Study::boxed("roofline", SIGNING, roofline::find),
+                Study::boxed("blocks", "ssz", blocks::find),
+                Study::boxed("methods", SIGNING, methods::find),
+            ],
+            calculator: Calculator::default(),
+            compare: Compare::default(),
+        }
+    }
 }
 
 impl Screen for Analyse {
     fn show(&mut self, ui: &mut Ui, shared: &mut Shared) {
-        layout::side(ui, |ui| self.controls(ui, shared));
-        layout::centre(ui, |ui, room| {
-            let finding = match (self.topic, self.benches.get(self.topic as usize)) {
-                (Topic::Compare, _) => return self.compare.show(ui, room, shared),
-                (topic, Some(bench)) => {
-                    bench.show_status(ui);
-                    [sizes::find, time::find, roofline::find, blocks::find][topic as usize](&bench.items)
-                }
-                (_, None) => {
-                    self.ablation.show_status(ui);
-                    methods::find(&self.ablation.items)
-                }
-            };
-            let Some(Finding { figure, sentences }) = finding else {
-                widgets::nothing_yet(ui, "Not measured yet", self.topic.words()[1]);
-                return if shared.lacks_a_gpu() {
-                    offer_recordings(ui, shared)
-                };
-            };
-            layout::card(ui, |ui| {
-                ui.weak(&figure.source);
-                sentences.iter().for_each(|sentence| _ = ui.label(sentence));
-            });
-            let height = match &figure.chart {
-                Chart::Bars(bars) => bars.card_height(layout::rest_of(ui, room)),
-                _ => layout::rest_of(ui, room).max(320.0),
-            };
-            figure.show(&mut layout::band(ui, height), &mut shared.exporter);
+        let mut lines = Vec::new();
+        layout::side(ui, |ui| lines = self.controls(ui, shared));
+        layout::centre(ui, |ui, room| match self.topic {
+            Topic::Occupancy => self.calculator.show(ui, room, &mut shared.exporter),
+            Topic::Compare => self.compare.show(ui, room, shared),
+            topic => self.studies[topic as usize].show(ui, room, &lines, &mut shared.exporter),
         });
     }
 
-    fn poll(&mut self, context: &Context) {
-        self.benches.iter_mut().for_each(|bench| bench.poll(context));
-        self.ablation.poll(context);
+    fn poll(&mut self, context: &Context, _: &mut Shared) {
+        self.studies.iter_mut().for_each(|study| study.poll(context));
     }
 
     fn is_busy(&self, _: &Shared) -> bool {
-        self.benches.iter().any(Task::is_running) || self.ablation.is_running()
+        self.studies.iter().any(|study| study.is_running())
     }
 }
 
 impl Analyse {
-    fn controls(&mut self, ui: &mut Ui, shared: &Shared) {
+    /// Returns the topic's commands, if it has any.
+    fn controls(&mut self, ui: &mut Ui, shared: &Shared) -> Vec<CommandLine> {
         for topic in Topic::ALL {
             if widgets::entry(ui, topic == self.topic, topic.words()[0], None).clicked() {
                 self.topic = topic;
             }
         }
         ui.separator();
-        if self.topic == Topic::Compare {
-            return self.compare.controls(ui, shared);
+        widgets::caption(ui, self.topic.words()[1]);
+        match self.topic {
+            Topic::Occupancy => self.calculator.controls(ui),
+            Topic::Compare => self.compare.controls(ui, shared),
+            _ => return self.measuring_controls(ui, shared),
         }
-        let lines = self.form(ui, shared);
+        Vec::new()
+    }
+
+    fn measuring_controls(&mut self, ui: &mut Ui, shared: &Shared) -> Vec<CommandLine> {
+        let is_running = self.studies[self.topic as usize].is_running();
+        let lines = ui.add_enabled_ui(!is_running, |ui| self.form(ui, shared)).inner;
         // Two measurements at once would spoil each other.
         let is_ready = !lines.is_empty() && !self.is_busy(shared);
-        ui.horizontal(|ui| {
-            if let Some(bench) = self.benches.get_mut(self.topic as usize) {
-                if start_or_stop(ui, "Measure", Some(bench), is_ready) {
-                    *bench = run_commands(ui.ctx(), lines.clone(), json_lines);
-                }
-            } else if start_or_stop(ui, "Measure", Some(&self.ablation), is_ready) {
-                self.ablation = run_commands(ui.ctx(), lines.clone(), json_lines);
+        let study = &mut self.studies[self.topic as usize];
+        if is_running {
+            if ui.add(egui::Button::new("Stop").min_size(widgets::BUTTON)).clicked() {
+                study.stop();
             }
-        });
+        } else if widgets::primary(ui, "Measure", is_ready) {
+            study.start(ui.ctx(), lines.clone());
+        }
         command_lines(ui, &lines);
+        lines
     }
 
     /// Returns the topic's commands, which are none if it has no device.
     fn form(&mut self, ui: &mut Ui, shared: &Shared) -> Vec<CommandLine> {
+        let subject = self.studies[self.topic as usize].subject();
         match self.topic {
-            Topic::Roofline => self.subject.choose_scheme(ui, |_| true),
-            Topic::Blocks => self.subject.choose_scheme(ui, blocks::is_offered),
-            _ => self.subject.choose(ui),
+            Topic::Roofline => subject.choose_scheme(ui, |_| true),
+            Topic::Blocks => subject.choose_scheme(ui, blocks::is_offered),
+            _ => subject.choose(ui),
         }
-        let bench = self.subject.command("bench");
+        if matches!(self.topic, Topic::Roofline | Topic::Blocks) {
+            subject.operation = subject.scheme.operations()[0];
+        }
+        let bench = subject.command("bench");
         let lines = match self.topic {
             Topic::Time => {
-                let is_tree = self.subject.scheme.family().is_merkle_tree;
+                let is_tree = subject.scheme.family().is_merkle_tree;
                 if is_tree {
                     ui.checkbox(&mut self.has_launch_a_level, "A launch for each level");
                 }
@@ -166,8 +187,8 @@ impl Analyse {
                 vec![bench.with(["--by-kernel"]).with(apart)]
             }
             Topic::Methods => vec![bench.with(["--ablate"])],
-            Topic::Roofline => vec![roofline::command(self.subject.scheme)],
-            Topic::Blocks => blocks::commands(self.subject),
+            Topic::Roofline => vec![roofline::command(subject.scheme)],
+            Topic::Blocks => blocks::commands(*subject),
             _ => {
                 let each = devices::one_a_backend(&shared.devices).into_iter();
                 return each

@@ -54,8 +54,7 @@ const LESSONS: [Entry; NAMES.len()] = [
 
 /// Every shape of the FORS kernel, timed on an H100.
 static RECORDING: LazyLock<Run> = LazyLock::new(|| {
-    let recording =
-        hashgrove_assets::RECORDINGS.iter().find(|own| own.name == "sphincs-sha256-128f-simple-fors");
+    let recording = hashgrove_assets::run("sphincs-sha256-128f-simple-fors");
     Run::read(recording.expect("it is shipped").text.as_bytes()).expect("a test reads it")
 });
 

@@ -77,7 +77,7 @@ impl Screen for Run {
         });
     }
 
-    fn poll(&mut self, context: &Context) {
+    fn poll(&mut self, context: &Context, _: &mut Shared) {
         self.task.poll(context);
         for result in self.task.items.drain(..) {
             self.form.take_result(&result);

@@ -1,7 +1,4 @@
-//! The Goldilocks field, of 2^64 − 2^32 + 1 elements. Here every function returns a canonical value: one below [`P`].
-
-use super::descriptor::repeat;
-use super::{Field, Primitive, WgslVariant};
+//! Goldilocks arithmetic, one element at a time. Every function returns a canonical value: one below [`P`].
 
 /// The modulus.
 pub const P: u64 = 0xffff_ffff_0000_0001;
@@ -9,30 +6,6 @@ pub const P: u64 = 0xffff_ffff_0000_0001;
 pub const INVERSE_OF_7: u64 = 10_540_996_611_094_048_183;
 /// The multiplications that [`root7`] takes.
 pub const ROOT7_MULTIPLICATIONS: usize = 72;
-
-/// The field's descriptor.
-pub static FIELD: Field = Field {
-    modulus: P,
-    modulus_text: "2^64 - 2^32 + 1",
-    element_bytes: 8,
-    edge_cases: &[0, 1, (1 << 32) - 1, 1 << 32, 1 << 48, 1 << 63, P - 2, P - 1],
-    multiplication: &MULTIPLICATION,
-    suite_file: "merkle/suite/goldilocks",
-};
-
-/// A multiplication of two elements.
-pub static MULTIPLICATION: Primitive = Primitive {
-    name: "goldilocks-multiply",
-    cpu_seconds: 3e-9,
-    gpu_work: 1.0 / 64.0,
-    rate_kernel: "rates/goldilocks_rate",
-    node_words: 0,
-    wgsl_variant: Some(WgslVariant::Int64),
-    tables: Vec::new,
-    repeat_on_cpu: || {
-        8 * repeat([2, 3, 5, 7, 11, 13, 17, 19], |state| *state = state.map(|x| multiply(x, x)))
-    },
-};
 
 /// What 2^64 is congruent to. 2^96 is congruent to −1.
 pub(super) const EPSILON: u64 = 0xffff_ffff;

@@ -6,8 +6,8 @@ use std::ops::{Add, Sub};
 
 use fearless_simd::prelude::*;
 
-use super::Columns;
-use super::goldilocks::{EPSILON, P, root7_by};
+use super::scalar::{EPSILON, P, root7_by};
+use crate::primitive::Columns;
 use crate::simd::unrolled;
 
 /// The low half of a word.
@@ -29,11 +29,11 @@ macro_rules! permute_in_lanes {
     ($simd:expr, $columns:expr, $state:ident => $permuted:expr) => {{
         let vectors = $simd.wide_vectors().expect("the caller has checked for lanes");
         $crate::simd::with_vectors!(vectors, token => {
-            $crate::primitive::goldilocks_simd::for_each_vector(token, $columns, #[inline(always)] |$state| $permuted)
+            $crate::primitive::goldilocks::simd::for_each_vector(token, $columns, #[inline(always)] |$state| $permuted)
         })
     }};
 }
-pub(super) use permute_in_lanes;
+pub(in crate::primitive) use permute_in_lanes;
 
 /// The body of [`permute_in_lanes`].
 #[inline(always)]
@@ -159,6 +159,17 @@ fn squared_each<S: Simd, const N: usize>(mut a: [Packed<S>; N]) -> [Packed<S>; N
         *x = x.squared();
     }
     a
+}
+
+/// Squares many elements again and again, in registers, and returns how many products that made.
+#[inline(always)]
+pub fn repeat_squaring<S: Simd>(token: S) -> usize {
+    const ROUNDS: usize = 1024;
+    let mut elements = std::hint::black_box([Packed::<S>(S::u64s::splat(token, 7)); 4]);
+    for _ in 0..ROUNDS {
+        elements = squared_each(elements);
+    }
+    ROUNDS * std::hint::black_box(elements).len() * S::u64s::LEN
 }
 
 /// `b` must be below p, so that one correction is enough.
