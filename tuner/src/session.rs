@@ -1,6 +1,6 @@
 //! What a strategy works with: it tries candidates once each, keeps the clock, and tells what happens.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
@@ -44,6 +44,8 @@ pub(crate) struct Session<'a> {
     pub longest_try: f64,
     /// The seconds of the budget that no candidate may run into: enough for the shortest finals.
     pub reserve: f64,
+    /// The simpler candidates that run just as a yardstick does, and are timed in its place.
+    pub stand_ins: BTreeSet<Candidate>,
 }
 
 impl Session<'_> {
@@ -73,9 +75,10 @@ impl Session<'_> {
     }
 
     /// Whether the knobs of the candidate's stage are those of a yardstick.
-    fn is_yardstick(&self, Candidate { stage, knobs }: &Candidate) -> bool {
+    fn is_yardstick(&self, candidate: &Candidate) -> bool {
         let space = &self.header.workload.space;
-        space.yardsticks().any(|yardstick| space.agree_in(*stage, yardstick, knobs))
+        space.yardsticks().any(|yardstick| space.agree_in(candidate.stage, yardstick, &candidate.knobs))
+            || self.stand_ins.contains(candidate)
     }
 
     /// Sorts a runner's answer into a value, this candidate's failure, or the end of the search.
@@ -112,7 +115,11 @@ impl Session<'_> {
             Ok(Inspection::Fits(kernels)) => return Ok(Some((candidate.clone(), kernels))),
             Ok(Inspection::SameAs(knobs)) => {
                 self.record(candidate, Outcome::Same { same_as: knobs.clone() }, Vec::new());
-                return self.inspect(&Candidate { knobs, ..*candidate });
+                let simpler = Candidate { knobs, ..*candidate };
+                if self.is_yardstick(candidate) {
+                    self.stand_ins.insert(simpler.clone());
+                }
+                return self.inspect(&simpler);
             }
             Ok(Inspection::Unfit(reason)) => self.record(candidate, Outcome::Pruned { reason }, Vec::new()),
             Err(reason) => self.record(candidate, Outcome::Failed { reason }, Vec::new()),

@@ -1,5 +1,7 @@
 //! One job on one described device.
 
+use std::cell::LazyCell;
+
 use hashgrove_core::catalogue::{self, Entry, KNOBS};
 use hashgrove_core::family::JobVisitor;
 use hashgrove_core::gpu::{self, Device, Plan, Settings};
@@ -94,7 +96,8 @@ impl Model {
     /// A kernel that was never counted is taken to need what the default kernel of its name does, within its cap.
     fn with_registers(&self, mut kernels: Vec<Described>) -> Vec<Described> {
         let Some(multiprocessor) = self.device.multiprocessor else { return kernels };
-        let (architecture, defaults) = (&self.device.info().architecture, self.plain_default_kernels());
+        let (architecture, defaults) =
+            (&self.device.info().architecture, LazyCell::new(|| self.plain_default_kernels()));
         let usual = |kernel: &gpu::Kernel| SHIPPED.counts(kernel, USUAL_ARCHITECTURE);
         for Described { source, kernel, is_estimate, .. } in &mut kernels {
             let exact = SHIPPED.counts(source, architecture);

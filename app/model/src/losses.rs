@@ -164,21 +164,21 @@ impl Model {
         };
         let last_wave = [blocks, loads * each_multiprocessor].map(|own| block.last_wave(own, resident));
         let spill_bytes = kernel.spill_bytes.unwrap_or(0);
-        let waiting = format!(
-            "warps wait {:.0}% of their steps",
-            100.0 * (1.0 - block.mean_warps() * resident / warps).max(0.0)
-        );
+        let at_barriers = match block.imbalance() > with_barriers {
+            true => format!(
+                "blocks of {} warps, whose top levels fall to two schedulers of four",
+                threads.div_ceil(lanes)
+            ),
+            false => format!("{:.1} of {warps} warps not waiting", block.mean_warps() * resident),
+        };
         [
             (1.0 / with_threads, format!("blocks of {}", counted(threads as usize, "thread"))),
             (with_threads / at_work, format!("{:.0}% of lanes at work", 100.0 * at_work)),
             (with_few_warps, format!("{} on a multiprocessor", counted(warps as usize, "warp"))),
-            (
-                (with_barriers.max(block.imbalance()) / with_few_warps).max(1.0),
-                format!("{waiting} in blocks of {}", counted(threads.div_ceil(lanes) as usize, "warp")),
-            ),
+            ((with_barriers.max(block.imbalance()) / with_few_warps).max(1.0), at_barriers),
             (
                 last_wave[0].max(last_wave[1]),
-                format!("{blocks:.1} blocks a multiprocessor, {resident} at a time"),
+                format!("{:.1} waves of {}", blocks / resident, counted(resident as usize, "block")),
             ),
             (1.0 + SPILL_COST * f64::from(spill_bytes), format!("{spill_bytes} bytes spilled")),
         ]

@@ -64,7 +64,7 @@ fn detail(own: &Loss, other: &Loss) -> String {
     let [own, other] = [own, other].map(|loss| {
         loss.facts.iter().find(|fact| fact.kernel == kernel).map_or("not launched", |fact| &fact.text)
     });
-    format!("{kernel}{}{own}; against {other}.", if kernel.is_empty() { "" } else { ": " })
+    format!("{kernel}{}{own}, against {other}.", if kernel.is_empty() { "" } else { ": " })
 }
 
 impl Reason {

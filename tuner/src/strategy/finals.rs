@@ -185,7 +185,10 @@ fn usual_spread(session: &Session) -> f64 {
 fn choose(session: &Session) -> Vec<Finalist> {
     let space = &session.header.workload.space;
     let mut others = session.ranking(Space::WHOLE);
-    others.retain(|knobs| ![&space.present, &space.default].contains(&knobs));
+    for yardstick in [&space.present, &space.default] {
+        let timed = session.timed(Space::WHOLE, yardstick).map(|(point, _)| &point.candidate.knobs);
+        others.retain(|knobs| Some(knobs) != timed);
+    }
     let left = session.header.budget_seconds.map_or(f64::INFINITY, |budget| budget - session.seconds());
     let affordable = (left / (ROUNDS as f64 * turn_seconds(session))) as usize;
 

@@ -48,9 +48,20 @@ pub fn tune(
     tell(Event::Started(Box::new(header.clone())));
     let space = &header.workload.space;
     let (points, fastest) = (BTreeMap::new(), vec![0.0; space.stages.len()]);
-    let (allowance, longest_try, reserve) = (1.0, 0.0, 0.0);
-    let mut session =
-        Session { header, runner, tell, stop, began, allowance, points, fastest, longest_try, reserve };
+    let (allowance, longest_try, reserve, stand_ins) = (1.0, 0.0, 0.0, BTreeSet::new());
+    let mut session = Session {
+        header,
+        runner,
+        tell,
+        stop,
+        began,
+        allowance,
+        points,
+        fastest,
+        longest_try,
+        reserve,
+        stand_ins,
+    };
 
     let searched = search(&mut session);
     session.allowance = 1.0;
@@ -86,7 +97,9 @@ fn search(session: &mut Session) -> Result<(), Ended> {
     session.try_all([whole(&space.present)])?;
     finals::reserve_time(session);
     if header.strategy == Strategy::ByHand {
-        return session.try_all(header.by_hand.iter().cloned());
+        let in_use =
+            header.by_hand.iter().map(|own| Candidate { stage: own.stage, knobs: space.present.clone() });
+        return session.try_all(header.by_hand.iter().cloned().chain(in_use));
     }
     session.try_all(space.yardsticks().map(whole))?;
     if header.strategy == Strategy::Pruned { pruned::search(session) } else { exhaustive(session) }

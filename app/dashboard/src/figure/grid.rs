@@ -39,8 +39,6 @@ pub struct Grid {
 pub struct Mark {
     pub name: &'static str,
     pub letter: char,
-    /// The corner of its cell that the letter stands in.
-    pub corner: Align2,
     pub place: Place,
 }
 
@@ -55,6 +53,8 @@ struct Tile {
     cell: Cell,
     level: f64,
     is_near_peak: bool,
+    /// What an untried cell says faintly.
+    hint: Option<String>,
 }
 
 pub struct Pointing {
@@ -75,12 +75,23 @@ impl Grid {
         let tile = |row: usize, column: usize| {
             let cell = heatmap.rows[row][column].clone();
             let level = if let Cell::Measured(merit) = cell { heatmap.level(merit) } else { 0.0 };
-            Tile { cell, level, is_near_peak: heatmap.is_near_peak(row, column) }
+            Tile { cell, level, is_near_peak: heatmap.is_near_peak(row, column), hint: None }
         };
         let row = |row| (0..heatmap.x.values.len()).map(|column| tile(row, column)).collect();
         let (rows, range) =
             ((0..heatmap.rows.len()).map(row).collect(), heatmap.peak().map(|_| heatmap.range));
         Self { x: side(heatmap.x), y: side(heatmap.y), unit, rows, range, chosen, marks }
+    }
+
+    /// Gives each untried cell what is `foreseen` of it, row by row: a hint, or why it cannot run.
+    pub fn foresee(&mut self, foreseen: &[Result<String, String>]) {
+        let tiles = self.rows.iter_mut().flatten().zip(foreseen);
+        for (tile, foreseen) in tiles.filter(|(tile, _)| tile.cell == Cell::Untried) {
+            match foreseen.clone() {
+                Ok(hint) => tile.hint = Some(hint),
+                Err(reason) => tile.cell = Cell::Pruned(reason),
+            }
+        }
     }
 
     pub(super) fn draw(&self, ui: &mut Ui) -> Pointing {
@@ -96,12 +107,15 @@ impl Grid {
             let kinds =
                 [Cell::Pruned(String::new()), Cell::Failed(String::new()), Cell::InWholeJob, Cell::Untried];
             for cell in kinds.into_iter().filter(is_drawn) {
-                key(ui, kind_of(&cell), |ui, rect| draw_tile(ui, rect, &cell, 0.0));
+                let has_hints = cell == Cell::Untried && self.tiles().any(|(_, tile)| tile.hint.is_some());
+key(ui, if has_hints { "untried, with its lanes at work" } else { kind_of(&cell) }, |ui, rect| draw_tile(ui, rect, &cell, 0.0));
             }
         });
         let (id, whole) = ui.allocate_space(ui.available_size());
-        let cells =
-            Rect::from_min_max(whole.min + vec2(MARGIN.x, 3.0), whole.max - vec2(SCALE_WIDTH, MARGIN.y));
+        let cells = Rect::from_min_max(
+            whole.min + vec2(MARGIN.x, MARK_RADIUS),
+            whole.max - vec2(SCALE_WIDTH, MARGIN.y),
+        );
         let size = cells.size() / vec2(self.x.labels.len() as f32, self.rows.len() as f32);
         let rect_of = |(row, column): Place| {
             Rect::from_min_size(cells.left_bottom() + size * vec2(column as f32, -1.0 - row as f32), size)
@@ -109,6 +123,11 @@ impl Grid {
 
         self.tiles()
             .for_each(|(place, tile)| draw_tile(ui, rect_of(place).shrink(0.75), &tile.cell, tile.level));
+        for (place, hint) in self.tiles().filter_map(|(place, tile)| Some((place, tile.hint.as_ref()?))) {
+            if size.x >= 32.0 && size.y >= 13.0 {
+                write(ui, rect_of(place).center(), Align2::CENTER_CENTER, hint);
+            }
+        }
         self.outline_peak(ui, rect_of);
         self.draw_labels(ui, cells, rect_of);
         self.draw_scale(
@@ -123,14 +142,16 @@ impl Grid {
             ui.painter().rect_stroke(rect.shrink(1.5), 0, (width + 1.0, Color32::WHITE), StrokeKind::Inside);
             ui.painter().rect_stroke(rect.shrink(1.5), 0, (width, Color32::BLACK), StrokeKind::Inside);
         }
-        for Mark { name, letter, corner, place } in &self.marks {
-            let rect = corner.align_size_within_rect(Vec2::splat(2.0 * MARK_RADIUS), rect_of(*place));
-            draw_mark(ui, rect.center(), *letter);
+        for (index, Mark { name, letter, place }) in self.marks.iter().enumerate() {
+            // Along the cell's upper edge, clear of its figure.
+            let before = self.marks[..index].iter().filter(|other| other.place == *place).count();
+            let centre = rect_of(*place).right_top() + vec2(-MARK_RADIUS * (1 + 2 * before) as f32, 1.0);
+            draw_mark(ui, centre, *letter);
             let (x, y) = (&self.x, &self.y);
             let said =
                 format!("{name} at {} {}, {} {}", x.name, x.labels[place.1], y.name, y.labels[place.0]);
             // It has no size, so that it takes no hover from its cell.
-            let spot = ui.interact(Rect::from_pos(rect.center()), id.with(name), Sense::hover());
+            let spot = ui.interact(Rect::from_pos(centre), id.with(name), Sense::hover());
             spot.widget_info(|| WidgetInfo::labeled(Role::Label, true, &said));
         }
         let under =

@@ -122,7 +122,7 @@ fn outcome(moment: &Moment, chosen: &Chosen) -> String {
             (Cell::Pruned(reason), _) => format!("Pruned: {reason}."),
             (Cell::Failed(reason), _) => format!("Failed: {reason}."),
             (_, Some(Err(reason))) => format!("It cannot run: {reason}."),
-            _ => "Untried. These are the model's figures.".into(),
+            _ => "Untried.".into(),
         };
     };
     let merit = measure.merit(moment.header.objective);

@@ -1,8 +1,9 @@
 //! The heatmap, with the choice of its knobs and of a cell.
 
-use egui::{Align2, Ui};
+use egui::Ui;
+use hashgrove_model::Model;
 use hashgrove_tuner::heatmap::{Cell, Heatmap};
-use hashgrove_tuner::{Axis, Config, Role, Space, with_value};
+use hashgrove_tuner::{Axis, Candidate, Config, Role, Space, Strategy, with_value};
 
 use super::cell::{self, Chosen};
 use super::{Moment, Pressed, peak};
@@ -16,7 +17,12 @@ pub struct HeatmapView {
     axes: Option<[usize; 2]>,
     /// The point that the user has picked or set.
     pub picked: Option<Config>,
+    /// What the model foresees of each cell, and the axes and other knobs that this is for.
+    foreseen: Option<(([usize; 2], Config), Foreseen)>,
 }
+
+/// For each cell, row by row, its lanes at work or why it cannot run.
+type Foreseen = Vec<Result<String, String>>;
 
 impl HeatmapView {
     /// The knobs across and up, unless none varies.
@@ -49,12 +55,16 @@ impl HeatmapView {
         );
         let knobs = self.knobs(moment);
         let place = heatmap.place_of(&knobs).unwrap_or_default();
-        let grid =
-            Chart::Grid(Grid::new(&heatmap, moment.merit_unit(), Some(place), marks(&heatmap, moment)));
+        let mut grid = Grid::new(&heatmap, moment.merit_unit(), Some(place), marks(&heatmap, moment));
+        if let Some(model) = moment.model.as_ref().filter(|_| moment.header.strategy == Strategy::ByHand) {
+            let key = (axes, knobs_in_cell(&heatmap, (0, 0), &knobs));
+            self.foreseen.take_if(|foreseen| foreseen.0 != key);
+            grid.foresee(&self.foreseen.get_or_insert_with(|| (key, foresee(model, &heatmap, &knobs))).1);
+        }
         let title = format!("Heatmap, {}: the best over the other knobs", moment.stage_name(heatmap.y.stage));
 
         let mut wanted = axes;
-        let pointing = moment.figure(title, grid).show_with(ui, exporter, |ui| {
+        let pointing = moment.figure(title, Chart::Grid(grid)).show_with(ui, exporter, |ui| {
             choose_axes(ui, space, &mut wanted);
             if let Some(text) = peak::why_it_did_not_win(&heatmap, moment) {
                 widgets::caption(ui, &text);
@@ -81,29 +91,43 @@ impl HeatmapView {
 
 /// `knobs`, moved to the cell at this place. If that was timed, they take the values of its point in the map's stage.
 fn knobs_in(heatmap: &Heatmap, (row, column): Place, knobs: &Config, space: &Space) -> Config {
-    let Heatmap { x, y, .. } = heatmap;
+    let y = heatmap.y;
     let knobs = match (&heatmap.rows[row][column], heatmap.points[row][column]) {
         (Cell::Measured(_), Some(point)) if y.stage == Space::WHOLE => point.candidate.knobs.clone(),
         (Cell::Measured(_), Some(point)) => space.with_stage_of(knobs, y.stage, &point.candidate.knobs),
         _ => knobs.clone(),
     };
-    with_value(&with_value(&knobs, x, x.values[column]), y, y.values[row])
+    knobs_in_cell(heatmap, (row, column), &knobs)
+}
+
+/// `knobs`, with the two values of the cell at this place.
+fn knobs_in_cell(Heatmap { x, y, .. }: &Heatmap, (row, column): Place, knobs: &Config) -> Config {
+    with_value(&with_value(knobs, x, x.values[column]), y, y.values[row])
+}
+
+fn foresee(model: &Model, heatmap: &Heatmap, knobs: &Config) -> Foreseen {
+    let places = (0..heatmap.y.values.len())
+        .flat_map(|row| (0..heatmap.x.values.len()).map(move |column| (row, column)));
+    let lanes = |place| {
+        let kernels = model
+            .kernels(&Candidate { stage: heatmap.y.stage, knobs: knobs_in_cell(heatmap, place, knobs) })?;
+        Ok(kernels.first().map_or(String::new(), |first| widgets::percent(first.kernel.planned_lane_use)))
+    };
+    places.map(lanes).collect()
 }
 
 fn marks(heatmap: &Heatmap, moment: &Moment) -> Vec<Mark> {
     let space = moment.space();
     let winner = moment.winner().map(|summary| space.varying(&summary.best));
     let named = [
-        ("winner", 'W', Align2::RIGHT_TOP, winner.as_ref()),
-        ("default", 'D', Align2::RIGHT_BOTTOM, Some(&space.default)),
-        ("naive", 'N', Align2::LEFT_BOTTOM, space.naive()),
-        ("in use", 'U', Align2::LEFT_TOP, Some(&space.present).filter(|&present| *present != space.default)),
+        ("winner", 'W', winner.as_ref()),
+        ("default", 'D', Some(&space.default)),
+        ("naive", 'N', space.naive()),
+        ("in use", 'U', Some(&space.present).filter(|&present| *present != space.default)),
     ];
     named
         .into_iter()
-        .filter_map(|(name, letter, corner, knobs)| {
-            Some(Mark { name, letter, corner, place: heatmap.place_of(knobs?)? })
-        })
+        .filter_map(|(name, letter, knobs)| Some(Mark { name, letter, place: heatmap.place_of(knobs?)? }))
         .collect()
 }
 

@@ -98,7 +98,7 @@ fn show_figures(ui: &mut Ui, moment: &Moment, shown: &Shown) {
         ("Timed".into(), Some(HumanCount(timed as u64).to_string()), Ink::Plain),
         (
             "Pruned".into(),
-            Some(HumanCount((moment.points.len() - timed - failed) as u64).to_string()),
+            Some(HumanCount(count(|own| matches!(own, Outcome::Pruned { .. })) as u64).to_string()),
             Ink::Plain,
         ),
         ("Failed".into(), Some(failed.to_string()), if failed > 0 { Ink::Danger } else { Ink::Plain }),

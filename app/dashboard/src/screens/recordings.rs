@@ -87,8 +87,8 @@ impl Recordings {
                     let device = name.split(' ').find(|word| word.contains(char::is_numeric)).unwrap_or(name);
                     let (op, size, backend) =
                         (&workload.op, indicatif::HumanCount(workload.size as u64), &workload.backend);
-                    let by = if *strategy == Strategy::Exhaustive { " · all" } else { "" };
-                    (&workload.scheme, format!("{op} · {size} · {} {backend}{by}", device))
+                    let by = if *strategy == Strategy::Exhaustive { "exhaustive" } else { backend };
+                    (&workload.scheme, format!("{op} · {size} · {device} · {by}"))
                 });
                 let name = about.as_ref().filter(|_| is_shipped).map_or(&feed.name, |about| about.0);
                 let entry = widgets::entry(

@@ -18,8 +18,8 @@ use crate::{catalogue, occupancy, widgets};
 const MODEL_HEIGHT: f32 = 52.0;
 const OUTCOME_HEIGHT: f32 = 42.0;
 /// The room below the knobs for a command, and the least for the knobs themselves.
-const COMMAND_HEIGHT: f32 = 132.0;
-const LEAST_KNOBS_HEIGHT: f32 = 150.0;
+const COMMAND_HEIGHT: f32 = 150.0;
+const LEAST_KNOBS_HEIGHT: f32 = 120.0;
 
 #[derive(Default)]
 pub struct ByHand {

@@ -224,11 +224,11 @@ impl Doing {
     }
 }
 
-/// Whether the outcome of timing by hand has a better winner than the `standing` one.
+/// Whether the outcome of timing by hand has a better winner than the `standing` one, or newer figures for it.
 fn replaces(outcome: &Summary, standing: &Summary) -> bool {
     let has_won =
         !outcome.kept_present && (standing.kept_present || outcome.per_second > standing.per_second);
-    outcome.noise.is_some() && (has_won || standing.noise.is_none())
+    outcome.noise.is_some() && (has_won || outcome.best == standing.best || standing.noise.is_none())
 }
 
 /// How the best of the points of a `run` by hand compares with what is in use.
