@@ -2,6 +2,8 @@
 //!
 //! This crate may change in any release; programs use `hashgrove`.
 
+pub mod figures;
+
 use include_dir::{Dir, include_dir};
 
 /// Profiles as `hashgrove tune` wrote them. Each serves the devices of its architecture that have none of their own.

@@ -6,7 +6,7 @@
 //! Code that is generic over vectors must be inlined into `with_vectors!`, or it is compiled without their
 //! instructions. So it is `#[inline(always)]`, and has loops where other code has closures.
 
-use fearless_simd::{Level, SimdBase};
+use fearless_simd::SimdBase;
 
 /// The instructions that hashing may use. Only those that this CPU has are ever named.
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +26,9 @@ pub(crate) enum Vectors {
     Sse(fearless_simd::Sse4_2),
     #[cfg(target_arch = "aarch64")]
     Neon(fearless_simd::Neon),
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    #[expect(dead_code, reason = "it only gives the code for vectors a type, where there are none")]
+    Absent(fearless_simd::Fallback),
 }
 
 /// Evaluates `$body`, compiled for the instructions of `$vectors`, with their token as `$token`.
@@ -41,6 +44,8 @@ macro_rules! with_vectors {
             Vectors::Sse($token) => $crate::simd::with_vectors!(@ $token, $body),
             #[cfg(target_arch = "aarch64")]
             Vectors::Neon($token) => $crate::simd::with_vectors!(@ $token, $body),
+            #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+            Vectors::Absent($token) => $crate::simd::with_vectors!(@ $token, $body),
         }
     }};
     (@ $token:ident, $body:expr) => {
@@ -71,16 +76,15 @@ impl Simd {
 
     /// Each choice that this CPU can run, the fastest first.
     pub fn available() -> impl Iterator<Item = Self> {
-        let level = Level::new();
         let vectors: [Option<Vectors>; _] = [
             #[cfg(target_arch = "x86_64")]
-            level.as_avx512().map(Vectors::Avx512),
+            fearless_simd::Level::new().as_avx512().map(Vectors::Avx512),
             #[cfg(target_arch = "x86_64")]
-            level.as_avx2().map(Vectors::Avx2),
+            fearless_simd::Level::new().as_avx2().map(Vectors::Avx2),
             #[cfg(target_arch = "x86_64")]
-            level.as_sse4_2().map(Vectors::Sse),
+            fearless_simd::Level::new().as_sse4_2().map(Vectors::Sse),
             #[cfg(target_arch = "aarch64")]
-            level.as_neon().map(Vectors::Neon),
+            fearless_simd::Level::new().as_neon().map(Vectors::Neon),
         ];
         vectors.into_iter().flatten().flat_map(|vectors| {
             let choices = [true, false].into_iter().skip(usize::from(!detect_sha256_instructions()));

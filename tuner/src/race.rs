@@ -1,7 +1,8 @@
 //! The pruned search beside the exhaustive one, on the figures that the exhaustive one recorded.
 
 use std::sync::atomic::AtomicBool;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use crate::{Config, Event, Header, Point, Replay, Run, Strategy, TuneError, tune};
 

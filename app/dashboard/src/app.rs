@@ -12,7 +12,7 @@ use egui::{
 use crate::devices;
 use crate::host::{self, Host};
 use crate::runs::Feed;
-use crate::screens::{Analyse, Learn, Overview, Recordings, Run, Screen, Shared, Tab, Tune};
+use crate::screens::{Analyse, DesktopOnly, Learn, Overview, Recordings, Run, Screen, Shared, Tab, Tune};
 use crate::theme::{self, Ink, SIDE_WIDTH};
 
 /// What the window starts on.
@@ -47,20 +47,47 @@ impl Dashboard {
             Opening::Overview => {}
             Opening::Recording(path) => recordings.take_files(context, vec![path], &mut shared),
             Opening::Pipe(pipe) => tune.follow(Feed::pipe(context, pipe), &mut shared),
-            Opening::Lesson(name) => (learn, shared.tab) = (Learn::on(&name), Tab::Learn),
+            Opening::Lesson(name) => {
+                learn.follow_link(&name);
+                shared.tab = Tab::Learn;
+            }
         }
-        let (overview, analyse, run) = (Overview::new(context), Analyse::default(), Run::default());
-        Self {
-            shared,
-            screens: [
-                Box::new(overview),
-                Box::new(tune),
-                Box::new(analyse),
-                Box::new(run),
-                Box::new(recordings),
-                Box::new(learn),
-            ],
+        let mut screens: [Box<dyn Screen>; _] = [
+            Box::new(Overview::new(context)),
+            Box::new(tune),
+            Box::new(Analyse::default()),
+            Box::new(Run::default()),
+            Box::new(recordings),
+            Box::new(learn),
+        ];
+        if !host::is_desktop(context) {
+            screens[Tab::Tune as usize] =
+                Box::new(DesktopOnly { doing: "Tuning", reason: "It times kernels on your GPU." });
+            screens[Tab::Run as usize] =
+                Box::new(DesktopOnly { doing: "Running jobs", reason: "They work on your keys and files." });
         }
+        Self { shared, screens }
+    }
+
+    /// Whether a lesson has the whole window.
+    pub fn is_presenting(&self) -> bool {
+        self.shared.is_presenting
+    }
+
+    /// What it shows: a screen, such as `analyse`, or a lesson and its step, such as `ggm/2`.
+    pub fn link(&self) -> String {
+        let tab = self.shared.tab as usize;
+        self.screens[tab].link().unwrap_or_else(|| Tab::ALL[tab].1.to_lowercase())
+    }
+
+    /// Shows what such a [link](Self::link) names. One that names nothing changes nothing.
+    pub fn follow_link(&mut self, link: &str) {
+        let mut screens = Tab::ALL.into_iter().zip(&mut self.screens);
+        let named = screens.find_map(|((tab, name), screen)| {
+            (name.eq_ignore_ascii_case(link) || screen.follow_link(link)).then_some(tab)
+        });
+        self.shared.tab = named.unwrap_or(self.shared.tab);
+        self.shared.is_presenting &= self.shared.tab == Tab::Learn;
     }
 
     /// Takes in what its work has sent. Call it before each frame.
@@ -83,6 +110,14 @@ impl Dashboard {
             Panel::top("bar").resizable(false).exact_size(42.0).frame(frame).show(ui, |ui| {
                 ui.horizontal_centered(|ui| self.bar(ui));
             });
+        }
+        // A browser keeps Ctrl+T for itself.
+        let is_t_free = self.shared.is_presenting && !ui.ctx().text_edit_focused();
+        if ui.input_mut(|input| {
+            input.consume_shortcut(&shortcut(Key::T))
+                || is_t_free && input.consume_key(Modifiers::NONE, Key::T)
+        }) {
+            change_theme(ui.ctx());
         }
         let tab = self.shared.tab;
         ui.push_id(tab as usize, |ui| self.screens[tab as usize].show(ui, &mut self.shared));
@@ -108,25 +143,30 @@ impl Dashboard {
             }
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let (other, name) = if ui.visuals().dark_mode {
-                (Theme::Light, "Light theme")
-            } else {
-                (Theme::Dark, "Dark theme")
-            };
+            let name = if ui.visuals().dark_mode { "Light theme" } else { "Dark theme" };
             if is_pressed(ui.add(Button::new(RichText::new(name).weak()).frame_when_inactive(false)), Key::T)
             {
-                ui.ctx().set_theme(other);
-                ui.ctx().request_repaint();
+                change_theme(ui.ctx());
             }
         });
     }
 }
 
-/// Whether `button` was clicked, or its shortcut typed: `key` with Ctrl, or on a Mac with Command.
+fn change_theme(context: &Context) {
+    context.set_theme(Theme::from_dark_mode(context.theme() == Theme::Light));
+    context.request_repaint();
+}
+
+/// `key` with Ctrl, or on a Mac with Command.
+fn shortcut(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::COMMAND, key)
+}
+
+/// Whether `button` was clicked, or the [shortcut] of `key` typed.
 fn is_pressed(button: egui::Response, key: Key) -> bool {
-    let (context, shortcut) = (button.ctx.clone(), KeyboardShortcut::new(Modifiers::COMMAND, key));
-    let button = button.on_hover_ui(|ui| _ = ui.label(context.format_shortcut(&shortcut)));
-    button.clicked() || context.input_mut(|input| input.consume_shortcut(&shortcut))
+    let context = button.ctx.clone();
+    let button = button.on_hover_ui(|ui| _ = ui.label(context.format_shortcut(&shortcut(key))));
+    button.clicked() || context.input_mut(|input| input.consume_shortcut(&shortcut(key)))
 }
 
 /// A tree of four leaves.

@@ -30,6 +30,10 @@ pub struct Desktop {
 }
 
 impl Host for Desktop {
+    fn is_desktop(&self) -> bool {
+        true
+    }
+
     fn run(&self, line: &CommandLine, watcher: &dyn Watcher) -> Result<(), String> {
         let mut command = Command::new(&self.program);
         command.args(line.words()).arg("--json").env(WATCHED, "1");

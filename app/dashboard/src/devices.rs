@@ -5,8 +5,8 @@ use hashgrove_protocol::Device;
 
 use crate::command::CommandLine;
 use crate::theme::Ink;
-use crate::widgets;
 use crate::work::{Task, json_lines, run_commands};
+use crate::{host, widgets};
 
 /// `line`, held to `device`.
 pub fn running_on(device: &Device, line: CommandLine) -> CommandLine {
@@ -19,6 +19,9 @@ pub fn ink(backend: &str) -> Ink {
 }
 
 pub fn survey(context: &Context) -> Task<Device> {
+    if !host::is_desktop(context) {
+        return Task::default();
+    }
     run_commands(context, vec![CommandLine::new(["doctor"])], json_lines)
 }
 

@@ -1,4 +1,4 @@
-//! All that the screens need of the machine: processes and files. The desktop is one [`Host`].
+//! All that the screens need of the machine: processes and files. The desktop is one [`Host`], and a browser another.
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -9,9 +9,12 @@ use hashgrove_protocol::Progress;
 
 use crate::command::CommandLine;
 
-/// Where the dashboard runs. An error is a sentence for the user. Any call but `exists` and `current_folder` may
-/// block.
+/// Where the dashboard runs. An error is a sentence for the user. Any call but `is_desktop`, `exists` and
+/// `current_folder` may block.
 pub trait Host: Send + Sync {
+    /// Whether it can run commands, and has files and dialogs. Elsewhere, saving is downloading.
+    fn is_desktop(&self) -> bool;
+
     /// Runs `hashgrove` with `line` and `--json` until it ends, or `watcher` wants it stopped.
     fn run(&self, line: &CommandLine, watcher: &dyn Watcher) -> Result<(), String>;
 
@@ -77,4 +80,8 @@ pub fn install(context: &Context, host: Arc<dyn Host>) {
 
 pub fn of(context: &Context) -> Arc<dyn Host> {
     context.data(|data| data.get_temp(Id::NULL)).expect("the dashboard installs its host when it is made")
+}
+
+pub fn is_desktop(context: &Context) -> bool {
+    of(context).is_desktop()
 }

@@ -1,10 +1,14 @@
 //! The frames that every screen is made of.
 
 use egui::{
-    Align, CentralPanel, Frame, Key, Layout, Modifiers, Panel, Rect, ScrollArea, Stroke, Ui, UiBuilder, vec2,
+    Align, CentralPanel, Frame, Key, Layout, Modifiers, Panel, Rect, ScrollArea, Stroke, Ui, UiBuilder, Vec2,
+    vec2,
 };
 
 use crate::theme::{self, GAP, ROUNDING, SIDE_WIDTH};
+
+/// The least room, in points, that every screen is laid out for.
+pub const LEAST_SIZE: Vec2 = vec2(1024.0, 640.0);
 
 /// The controls, on the left.
 pub fn side(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {

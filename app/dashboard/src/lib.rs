@@ -5,6 +5,7 @@
 mod app;
 mod catalogue;
 mod command;
+#[cfg(not(target_arch = "wasm32"))]
 mod desktop;
 mod devices;
 mod drop_down;
@@ -20,12 +21,16 @@ mod runs;
 mod screens;
 mod theme;
 mod widgets;
+#[cfg(not(target_arch = "wasm32"))]
 mod window;
 mod work;
 
 pub use self::app::{Dashboard, Opening};
 pub use self::command::CommandLine;
+#[cfg(not(target_arch = "wasm32"))]
 pub use self::desktop::Desktop;
 pub use self::host::{Host, Notice, Wanted, Watcher};
+pub use self::layout::LEAST_SIZE;
 pub use self::theme::install as install_theme;
+#[cfg(not(target_arch = "wasm32"))]
 pub use self::window::open;

@@ -58,7 +58,9 @@ impl PathField {
             ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
                 let line = widgets::line_of(&mut self.text, hint).desired_width(ui.available_width() - 90.0);
                 let field = ui.add(line).labelled_by(label.id);
-                let chosen = self.chooser.button(ui, "Choose…", wanted);
+                let has_dialog = host::is_desktop(ui.ctx());
+                let chosen =
+                    if has_dialog { self.chooser.button(ui, "Choose…", wanted) } else { Vec::new() };
                 chosen.iter().for_each(|path| self.set(path));
                 !chosen.is_empty()
                     || field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))

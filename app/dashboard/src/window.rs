@@ -4,10 +4,9 @@ use eframe::egui_wgpu::WgpuSetup;
 use eframe::wgpu::PowerPreference;
 use egui::{Id, Theme, Vec2, ViewportBuilder, ViewportCommand, pos2, vec2};
 
-use crate::{Dashboard, Desktop, Opening, theme};
+use crate::{Dashboard, Desktop, LEAST_SIZE, Opening, theme};
 
 const USUAL_SIZE: Vec2 = vec2(1360.0, 860.0);
-const LEAST_SIZE: Vec2 = vec2(1024.0, 640.0);
 
 impl eframe::App for Dashboard {
     /// A hidden window draws nothing, and its work must still be listened to.

@@ -15,5 +15,5 @@ pub use self::cards::{CARDS, Card};
 pub use self::device::{limits_of, occupancy_model};
 pub use self::job::{Model, Planned};
 pub use self::kernels::{Described, describe};
-pub use self::losses::{Cause, Loss};
+pub use self::losses::{Cause, Loss, Waves};
 pub use self::why::{Reason, Why};

@@ -99,6 +99,14 @@ pub struct Fact {
     pub text: String,
 }
 
+/// One multiprocessor's part in a launch.
+pub struct Waves {
+    /// The blocks that it gets, on average.
+    pub blocks: f64,
+    /// How many of them it runs at once.
+    pub resident: f64,
+}
+
 impl Model {
     /// The losses of a `point` that was timed. `None` if its kernels are not those that this release would plan.
     pub fn losses(&self, point: &Point) -> Option<Vec<Loss>> {
@@ -135,6 +143,23 @@ impl Model {
         losses.iter().all(|loss| loss.factor.is_normal()).then_some(losses)
     }
 
+    /// How the blocks of the first kernel of `point` fall to one multiprocessor.
+    pub fn waves(&self, point: &Point) -> Option<Waves> {
+        let planned = self.plan(&point.candidate).ok()?;
+        Some(self.waves_of(planned.plan.launches.first()?, point.kernels.first()?, &planned))
+    }
+
+    fn waves_of(&self, launch: &Launch, kernel: &Kernel, planned: &Planned) -> Waves {
+        let blocks = f64::from(launch.blocks) * self.each_multiprocessor(planned);
+        let resident = f64::from(kernel.occupancy.map_or(1, |own| own.blocks)).min(blocks.ceil()).max(1.0);
+        Waves { blocks, resident }
+    }
+
+    /// The share of one chunk's blocks that a multiprocessor gets, from all the chunks that run side by side.
+    fn each_multiprocessor(&self, planned: &Planned) -> f64 {
+        self.side_by_side(planned) as f64 / self.device.info().multiprocessors as f64
+    }
+
     /// How many chunks have kernels on the device at once.
     fn side_by_side(&self, planned: &Planned) -> usize {
         match planned.plan.turns {
@@ -150,10 +175,7 @@ impl Model {
         let at_work = lane_use(launch, lanes);
         let with_threads = (f64::from(threads) / f64::from(threads.next_multiple_of(lanes))).max(at_work);
 
-        let each_multiprocessor =
-            self.side_by_side(planned) as f64 / self.device.info().multiprocessors as f64;
-        let blocks = f64::from(launch.blocks) * each_multiprocessor;
-        let resident = f64::from(kernel.occupancy.map_or(1, |own| own.blocks)).min(blocks.ceil()).max(1.0);
+        let Waves { blocks, resident } = self.waves_of(launch, kernel, planned);
         let block = Block { phases: phases(launch), lanes };
         let warps = resident * f64::from(threads.div_ceil(lanes));
         let (with_few_warps, with_barriers) = (1.0 / schedulers_busy(warps), block.slowdown(resident));
@@ -162,7 +184,8 @@ impl Model {
             LaneUse::Folding(own) => own.trees.div_ceil((own.shape.trees * own.shape.fusion) as usize) as f64,
             LaneUse::Steady(_) => launch.blocks.into(),
         };
-        let last_wave = [blocks, loads * each_multiprocessor].map(|own| block.last_wave(own, resident));
+        let last_wave =
+            [blocks, loads * self.each_multiprocessor(planned)].map(|own| block.last_wave(own, resident));
         let spill_bytes = kernel.spill_bytes.unwrap_or(0);
         let at_barriers = match block.imbalance() > with_barriers {
             true => format!(

@@ -5,8 +5,23 @@ pub mod banks;
 pub mod ggm;
 pub mod lanes;
 pub mod merkle;
+pub mod pipeline;
+pub mod rounds;
+pub mod spongent;
 
 pub use crate::slh_dsa::lesson::{one_time, signature};
+pub use crate::stateful::lesson as many_time;
 
-/// The lessons, in the order of a class.
-pub const NAMES: [&str; 6] = ["merkle", "one-time", "slh-dsa", "ggm", "idle-lanes", "occupancy"];
+/// The lessons: those on cryptography, and then those on GPUs.
+pub const NAMES: [&str; 10] = [
+    "merkle",
+    "one-time",
+    "many-time",
+    "slh-dsa",
+    "ggm",
+    "inside-a-hash",
+    "idle-lanes",
+    "occupancy",
+    "bit-slicing",
+    "roofline",
+];

@@ -96,19 +96,27 @@ impl<const WIDTH: usize> Poseidon2<WIDTH> {
 
     /// The permutation.
     pub fn permute(&self, state: &mut [u64; WIDTH]) {
-        let (before, after) = self.full_constants.split_at(FULL_ROUNDS / 2);
-        let full_round = |state: &mut [u64; WIDTH], constants: &[u64; WIDTH]| {
-            *state = mix_outer(&std::array::from_fn(|i| power7(add(state[i], constants[i]))));
-        };
+        self.permute_watched(state, |_| {});
+    }
+
+    /// The permutation, which shows `watch` the state after each round.
+    #[inline(always)]
+    pub(crate) fn permute_watched(&self, state: &mut [u64; WIDTH], mut watch: impl FnMut(&[u64; WIDTH])) {
         *state = mix_outer(state);
-        before.iter().for_each(|constants| full_round(state, constants));
-        for &constant in &self.partial_constants {
-            state[0] = power7(add(state[0], constant));
-            let sum = u128::from(reduce(state.iter().map(|&x| u128::from(x)).sum()));
-            *state =
-                std::array::from_fn(|i| reduce(u128::from(state[i]) * u128::from(self.diagonal[i]) + sum));
+        for (round, constants) in self.full_constants.iter().enumerate() {
+            if round == FULL_ROUNDS / 2 {
+                for &constant in &self.partial_constants {
+                    state[0] = power7(add(state[0], constant));
+                    let sum = u128::from(reduce(state.iter().map(|&x| u128::from(x)).sum()));
+                    *state = std::array::from_fn(|i| {
+                        reduce(u128::from(state[i]) * u128::from(self.diagonal[i]) + sum)
+                    });
+                    watch(state);
+                }
+            }
+            *state = mix_outer(&std::array::from_fn(|i| power7(add(state[i], constants[i]))));
+            watch(state);
         }
-        after.iter().for_each(|constants| full_round(state, constants));
     }
 
     /// `diagonal` is its own, given as a constant so that no multiplication by it is left.

@@ -14,8 +14,10 @@ pub const LANES: usize = 64 * WORDS;
 const WORDS: usize = 8;
 /// The bytes of a digest. Each of them, and each byte of a message, costs a permutation.
 pub const DIGEST_BYTES: usize = 16;
-const STATE_BITS: usize = 136;
-const ROUNDS: usize = 70;
+/// The bits of a state.
+pub const STATE_BITS: usize = 136;
+/// The rounds of a permutation.
+pub const ROUNDS: usize = 70;
 
 /// The states of all the lanes.
 type State = [[u64; WORDS]; STATE_BITS];

@@ -54,6 +54,17 @@ pub fn sign<const N: usize>(
     suite.t(fors.key.fors_roots(), roots)
 }
 
+/// Every node of one `tree` of a key: the root at 1, and the children of `i` at `2i` and `2i + 1`.
+pub fn heap<const N: usize>(
+    params: &Params,
+    suite: &impl Suite<N>,
+    secret_seed: &[u8; N],
+    key: KeyAddress,
+    tree: usize,
+) -> Vec<[u8; N]> {
+    crate::shape::heap(&Fors { suite, secret_seed, key }, params.a, tree as u32)
+}
+
 /// Algorithm 17.
 pub fn pk_from_sig<const N: usize>(
     params: &Params,

@@ -11,6 +11,7 @@ mod family;
 pub mod gpu;
 mod hash;
 pub mod jobs;
+pub mod lesson;
 mod private_key;
 mod public_key;
 mod reader;

@@ -7,7 +7,8 @@ mod scan;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::AtomicBool;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use crate::session::{Ended, Session};
 use crate::space::{MAX_COMBINATIONS, combinations, count_combinations};

@@ -76,8 +76,10 @@ impl Exporter {
         });
         self.path.show(ui, "File", "", Wanted::NewFile);
         self.saving.show_failures(ui);
+        let [verb, done] =
+            if host::is_desktop(ui.ctx()) { ["Save", "Saved"] } else { ["Download", "Downloaded"] };
         if self.saving.items.contains(&path) {
-            widgets::banner(ui, Ink::Good, &format!("Saved {}", path.display()));
+            widgets::banner(ui, Ink::Good, &format!("{done} {}", path.display()));
         } else if format.is_none() {
             widgets::banner(ui, Ink::Caution, "End the name in .svg, .png or .csv.");
         } else if host::of(ui.ctx()).exists(&path) {
@@ -85,7 +87,7 @@ impl Exporter {
         }
         ui.horizontal(|ui| {
             if let (true, Some(format)) =
-                (widgets::primary(ui, "Save", format.is_some() && !self.saving.is_running()), format)
+                (widgets::primary(ui, verb, format.is_some() && !self.saving.is_running()), format)
             {
                 let (figure, theme, host) = (figure.clone(), ui.ctx().theme(), host::of(ui.ctx()));
                 self.saving = Task::spawn(ui.ctx(), move |reporter| {

@@ -108,7 +108,11 @@ impl Grid {
                 [Cell::Pruned(String::new()), Cell::Failed(String::new()), Cell::InWholeJob, Cell::Untried];
             for cell in kinds.into_iter().filter(is_drawn) {
                 let has_hints = cell == Cell::Untried && self.tiles().any(|(_, tile)| tile.hint.is_some());
-key(ui, if has_hints { "untried, with its lanes at work" } else { kind_of(&cell) }, |ui, rect| draw_tile(ui, rect, &cell, 0.0));
+                key(
+                    ui,
+                    if has_hints { "untried, with its lanes at work" } else { kind_of(&cell) },
+                    |ui, rect| draw_tile(ui, rect, &cell, 0.0),
+                );
             }
         });
         let (id, whole) = ui.allocate_space(ui.available_size());

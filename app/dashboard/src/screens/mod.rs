@@ -1,6 +1,7 @@
 //! One module for each screen.
 
 mod analyse;
+mod desktop_only;
 mod learn;
 mod overview;
 mod recordings;
@@ -13,6 +14,7 @@ use egui::{Context, Ui};
 use hashgrove_protocol::Device;
 
 pub use self::analyse::Analyse;
+pub use self::desktop_only::DesktopOnly;
 pub use self::learn::Learn;
 pub use self::overview::Overview;
 pub use self::recordings::Recordings;
@@ -61,6 +63,16 @@ pub trait Screen {
     fn poll(&mut self, _context: &Context, _shared: &mut Shared) {}
 
     fn is_busy(&self, _shared: &Shared) -> bool {
+        false
+    }
+
+    /// The link to what it shows, if that says more than the screen's name.
+    fn link(&self) -> Option<String> {
+        None
+    }
+
+    /// Shows what such a `link` names, and returns whether it is one of its own.
+    fn follow_link(&mut self, _link: &str) -> bool {
         false
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use egui::{Button, Context, Frame, Key, Margin, Modifiers, Panel, Slider, Ui};
 use hashgrove_tuner::{Header, Strategy};
 
-use super::{Screen, Shared, Tab};
+use super::{Screen, Shared, Tab, desktop_only};
 use crate::host::Wanted;
 use crate::paths::PathField;
 use crate::run_view::RunView;
@@ -102,6 +102,9 @@ impl Recordings {
                 }
             }
             ui.add_space(4.0);
+        }
+        if !desktop_only::can(ui, "Opening a recording of your own") {
+            return;
         }
         if let (true, Some(path)) =
             (self.path.show(ui, "Open a recording", "run.jsonl", Wanted::File), self.path.path())

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, SyncSender};
-use std::time::{Duration, Instant};
+use std::sync::mpsc::Receiver;
+use std::time::Duration;
 
 use egui::Context;
 use hashgrove_protocol::Progress;
+use web_time::Instant;
 
 use crate::host::Notice;
 
@@ -16,6 +17,28 @@ const BACKLOG: usize = 4096;
 const FRAME_DELAY: Duration = Duration::from_millis(100);
 const MAX_MESSAGES: usize = 20;
 
+std::cfg_select! {
+    // A page has one thread. So the work is done at once, and all its updates wait for the next frames.
+    target_arch = "wasm32" => {
+        use std::sync::mpsc::{Sender, channel};
+
+        fn start(work: impl FnOnce()) {
+            work();
+        }
+    }
+    _ => {
+        use std::sync::mpsc::SyncSender as Sender;
+
+        fn channel<T>() -> (Sender<T>, Receiver<T>) {
+            std::sync::mpsc::sync_channel(BACKLOG)
+        }
+
+        fn start(work: impl FnOnce() + Send + 'static) {
+            std::thread::spawn(work);
+        }
+    }
+}
+
 enum Update<T> {
     Item(T),
     Notice(Notice),
@@ -24,7 +47,7 @@ enum Update<T> {
 
 /// The thread's side.
 pub struct Reporter<T> {
-    updates: SyncSender<Update<T>>,
+    updates: Sender<Update<T>>,
     context: Context,
     stop: Arc<AtomicBool>,
 }
@@ -83,9 +106,9 @@ impl<T: Send + 'static> Task<T> {
         context: &Context,
         work: impl FnOnce(&Reporter<T>) -> Result<(), String> + Send + 'static,
     ) -> Self {
-        let (mut task, (sender, receiver)) = (Self::default(), mpsc::sync_channel(BACKLOG));
+        let (mut task, (sender, receiver)) = (Self::default(), channel());
         let reporter = Reporter { updates: sender, context: context.clone(), stop: task.stop.clone() };
-        std::thread::spawn(move || {
+        start(move || {
             if let Err(cause) = work(&reporter) {
                 reporter.notice(Notice::Failure(cause));
             }

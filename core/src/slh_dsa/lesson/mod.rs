@@ -7,7 +7,8 @@ use super::suite::Sha2;
 use super::{HashFamily, Params, Size, Value};
 
 const N: usize = 16;
-const PARAMS: Params = Params::new(HashFamily::Sha2, Size::Fast128);
+/// The parameter set: `slh-dsa-sha2-128f`.
+pub const PARAMS: Params = Params::new(HashFamily::Sha2, Size::Fast128);
 
 /// SK.seed, SK.prf and PK.seed: the bytes 0 to 47.
 fn seeds() -> [Value; 3] {

@@ -14,7 +14,7 @@ use egui::{Context, Ui};
 use self::compare::Compare;
 use self::occupancy::Calculator;
 use self::study::{AnyStudy, Study};
-use super::{Screen, Shared};
+use super::{Screen, Shared, desktop_only};
 use crate::command::CommandLine;
 use crate::figure::Figure;
 use crate::work::command_lines;
@@ -142,7 +142,8 @@ impl Analyse {
         match self.topic {
             Topic::Occupancy => self.calculator.controls(ui),
             Topic::Compare => self.compare.controls(ui, shared),
-            _ => return self.measuring_controls(ui, shared),
+            _ if desktop_only::can(ui, "Measuring") => return self.measuring_controls(ui, shared),
+            _ => {}
         }
         Vec::new()
     }

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use egui::{Align, Button, FontId, Frame, Layout, Margin, Panel, RichText, Ui};
+use egui::{
+    Align, Align2, Button, FontId, Frame, Layout, Margin, Panel, RichText, ScrollArea, Ui, Vec2, pos2, vec2,
+};
 
 use super::lesson::Lesson;
 use super::stage::Stage;
@@ -21,6 +23,8 @@ pub enum Order {
     Reset,
     Present(bool),
     Open(usize),
+    NextLesson,
+    LessonBefore,
 }
 
 pub trait Playing {
@@ -28,6 +32,9 @@ pub trait Playing {
     fn show(&mut self, ui: &mut Ui, title: &str, is_presenting: bool) -> Option<Order>;
 
     fn obey(&mut self, order: Order);
+
+    /// The step that it is on, from 0.
+    fn step(&self) -> usize;
 }
 
 pub fn start<L: Lesson>() -> Box<dyn Playing> {
@@ -62,6 +69,7 @@ enum Step<Scene> {
     Scene(Scene),
     Question,
     Answer,
+    Sources,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -75,20 +83,26 @@ enum Motion {
 
 impl<L: Lesson> Player<L> {
     fn steps(&self) -> Vec<Step<L::Scene>> {
-        self.lesson.scenes().into_iter().map(Step::Scene).chain([Step::Question, Step::Answer]).collect()
+        self.lesson
+            .scenes()
+            .into_iter()
+            .map(Step::Scene)
+            .chain([Step::Question, Step::Answer, Step::Sources])
+            .collect()
     }
 
     fn scene(&self) -> L::Scene {
-        if let Step::Scene(scene) = self.step { scene } else { L::TRY_THIS.2 }
+        if let Step::Scene(scene) = self.step { scene } else { L::EXERCISE }
     }
 
     fn go_to(&mut self, number: usize) {
         let Some(&step) = self.steps().get(number) else { return };
-        let before = std::mem::replace(&mut self.step, step);
-        (self.number, self.read_seconds) = (number, 0.0);
-        if !matches!([before, step], [Step::Question, Step::Answer] | [Step::Answer, Step::Question]) {
-            self.lesson.enter(self.scene());
-            self.unfolded = 0.0;
+        (self.step, self.number, self.read_seconds, self.unfolded) = (step, number, 0.0, 0.0);
+        match step {
+            Step::Scene(scene) => self.lesson.enter(scene),
+            Step::Question => self.lesson.set_question(),
+            Step::Answer => self.lesson.set_answer(),
+            Step::Sources => {}
         }
         if self.motion == Motion::Paused || !matches!(step, Step::Scene(_)) {
             self.motion = Motion::Unfolding;
@@ -98,8 +112,9 @@ impl<L: Lesson> Player<L> {
     fn words(&self) -> (String, String) {
         match self.step {
             Step::Scene(scene) => self.lesson.words(scene),
-            Step::Question => ("Try this".into(), L::TRY_THIS.0.into()),
-            Step::Answer => ("The answer".into(), L::TRY_THIS.1.into()),
+            Step::Question => ("Try this".into(), L::question()),
+            Step::Answer => ("The answer".into(), L::answer()),
+            Step::Sources => ("Sources".into(), "What this lesson rests on, and where to read more.".into()),
         }
     }
 
@@ -124,6 +139,32 @@ impl<L: Lesson> Player<L> {
         }
     }
 
+    /// The controls, and the stage below them, which is `zoom` times as wide as the room.
+    fn picture(&mut self, ui: &mut Ui, zoom: f32) {
+        let (scene, is_sources) = (self.scene(), self.step == Step::Sources);
+        let mut has_changed =
+            !is_sources && ui.horizontal_wrapped(|ui| self.lesson.controls(ui, scene)).inner;
+        let room = ui.available_size() * Vec2::new(zoom, 1.0);
+        ScrollArea::new([zoom > 1.0, false]).show(ui, |ui| {
+            let mut stage = Stage::new(ui, room, self.unfolded);
+            if is_sources {
+                draw_sources(&stage, L::SOURCES)
+            } else {
+                self.lesson.draw(&mut stage, scene)
+            }
+            has_changed |= stage.has_changed;
+        });
+        let opened = self.lesson.opened().map(Step::Scene);
+        if let Some(number) = self.steps().into_iter().position(|step| Some(step) == opened) {
+            self.go_to(number);
+        }
+        if has_changed {
+            // Whoever is playing with it is not to be hurried on, or kept waiting.
+            (self.unfolded, self.motion) = (if L::replays(scene) { 0.0 } else { 1.0 }, Motion::Unfolding);
+            ui.ctx().request_repaint();
+        }
+    }
+
     fn buttons(&self, ui: &mut Ui, title: &str, is_presenting: bool) -> Option<Order> {
         let (steps, mut order) = (self.steps().len(), None);
         let mut button = |ui: &mut Ui, name, is_enabled, own| {
@@ -135,7 +176,7 @@ impl<L: Lesson> Player<L> {
         let is_next = widgets::primary(
             ui,
             if self.step == Step::Question { "Answer" } else { "Next" },
-            self.step != Step::Answer,
+            self.step != Step::Sources,
         );
         let play = if self.motion == Motion::Playing { "Pause" } else { "Play" };
         button(ui, play, matches!(self.step, Step::Scene(_)), Order::PlayOrPause);
@@ -150,6 +191,14 @@ impl<L: Lesson> Player<L> {
             );
         });
         order.or(is_next.then_some(Order::Next))
+    }
+}
+
+fn draw_sources(stage: &Stage, sources: &[(&str, &str)]) {
+    for (row, (source, purpose)) in sources.iter().enumerate() {
+        let y = 36.0 + 74.0 * row as f32;
+        stage.headline(pos2(10.0, y), Align2::LEFT_CENTER, Ink::Plain, source);
+        stage.label(10.0, y + 25.0, Ink::Weak, purpose);
     }
 }
 
@@ -168,33 +217,32 @@ impl<L: Lesson> Playing for Player<L> {
             .inner;
 
         layout::centre(ui, |ui, room| {
+            // Zooming leaves fewer points, and a lesson that only filled them would never grow.
+            let zoom = ui.ctx().zoom_factor().max(1.0);
+            let whole = zoom * vec2(ui.available_width(), room);
             // The same number of letters fills a line in any window.
-            let size = (ui.available_width() / if is_presenting { 54.0 } else { 62.0 }).min(room / 26.0);
-            let ((heading, text), scene) = (self.words(), self.scene());
+            let size = (whole.x / if is_presenting { 60.0 } else { 64.0 }).min(whole.y / 28.0);
+            let (heading, text) = self.words();
             layout::card(ui, |ui| {
                 ui.set_min_height(5.6 * size);
                 let ink = if matches!(self.step, Step::Scene(_)) { Ink::Plain } else { Ink::Good };
                 ui.label(RichText::new(heading).font(theme::strong(1.25 * size)).color(ink.colour(ui)));
                 ui.label(RichText::new(text).font(FontId::proportional(size)).line_height(Some(1.25 * size)));
             });
-            let height = layout::rest_of(ui, room).max(300.0);
+            let height = layout::rest_of(ui, whole.y).max(300.0);
             layout::card(&mut layout::band(ui, height), |ui| {
                 if is_presenting {
                     ui.style_mut().text_styles.values_mut().for_each(|font| font.size = 0.75 * size);
                     ui.spacing_mut().interact_size.y = 1.4 * size;
                 }
-                let mut has_changed = ui.horizontal(|ui| self.lesson.controls(ui, scene)).inner;
-                let mut stage = Stage::new(ui, self.unfolded);
-                self.lesson.draw(&mut stage, scene);
-                has_changed |= stage.has_changed;
-                if has_changed {
-                    // Whoever is playing with it is not to be hurried on.
-                    (self.unfolded, self.motion) = (0.0, Motion::Unfolding);
-                    ui.ctx().request_repaint();
-                }
+                self.picture(ui, zoom);
             });
         });
         order
+    }
+
+    fn step(&self) -> usize {
+        self.number
     }
 
     fn obey(&mut self, order: Order) {

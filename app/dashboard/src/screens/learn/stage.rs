@@ -39,9 +39,9 @@ pub fn rect(left: f32, top: f32, width: f32, height: f32) -> Rect {
 }
 
 impl<'a> Stage<'a> {
-    /// Takes all the room that is left.
-    pub fn new(ui: &'a mut Ui, unfolded: f32) -> Self {
-        let (_, room) = ui.allocate_space(ui.available_size());
+    /// As large as fits in `room`.
+    pub fn new(ui: &'a mut Ui, room: Vec2, unfolded: f32) -> Self {
+        let (_, room) = ui.allocate_space(room);
         let scale = (room.size() / SIZE).min_elem();
         let to_screen = TSTransform::new((room.center() - scale * SIZE / 2.0).to_vec2(), scale);
         Self { ui, to_screen, unfolded, has_changed: false }
@@ -66,12 +66,22 @@ impl<'a> Stage<'a> {
         self.text(at, Align2::CENTER_CENTER, 13.0, ink, text);
     }
 
+    /// Writes `text` from `at` rightwards, with all letters equally wide.
+    pub fn digits(&self, at: Pos2, size: f32, ink: Ink, text: &str) {
+        self.write(at, Align2::LEFT_CENTER, FontId::monospace(size), ink.colour(self.ui), text);
+    }
+
     /// What the picture comes to. Screen readers get this too.
     pub fn headline(&self, at: Pos2, align: Align2, ink: Ink, text: &str) {
         let place = self.write(at, align, theme::strong(18.0), ink.colour(self.ui), text);
         let response =
             self.ui.interact(place, self.ui.scope_id().with((at.x as i32, at.y as i32)), Sense::hover());
         response.widget_info(|| WidgetInfo::labeled(Role::Label, true, text));
+    }
+
+    /// The [headline](Self::headline) below the picture.
+    pub fn verdict(&self, ink: Ink, text: &str) {
+        self.headline(pos2(500.0, 384.0), Align2::CENTER_CENTER, ink, text);
     }
 
     fn write(&self, at: Pos2, align: Align2, mut font: FontId, colour: Color32, text: impl ToString) -> Rect {
@@ -125,6 +135,20 @@ impl<'a> Stage<'a> {
             .min(18.0)
             .min(place.height() - 3.0);
         self.write(place.center(), Align2::CENTER_CENTER, FontId::monospace(size), colour, text);
+    }
+
+    /// A plain patch, for things too small and too many to be boxes. With no ink, it is empty.
+    pub fn patch(&self, place: Rect, ink: Option<Ink>) {
+        let colour = ink.map_or(theme::palette(self.ui).inset, |ink| ink.colour(self.ui));
+        self.ui.painter().rect_filled(self.to_screen * place, 0.0, colour);
+    }
+
+    pub fn dot(&self, at: Pos2, radius: f32, ink: Ink) {
+        self.ui.painter().circle_filled(
+            self.to_screen * at,
+            radius * self.to_screen.scaling,
+            ink.colour(self.ui),
+        );
     }
 
     /// Fills `place` with the heatmap's colour for that `share` of the peak.

@@ -10,7 +10,7 @@ use hashgrove_protocol::{Device, Measurement};
 
 use self::kept::Kept;
 use self::table::Table;
-use super::{Screen, Shared};
+use super::{Screen, Shared, desktop_only};
 use crate::catalogue::Subject;
 use crate::command::CommandLine;
 use crate::theme::{self, Ink};
@@ -85,6 +85,17 @@ impl Overview {
             &mut self.operation,
             &Vec::from_iter([(None, "all the usual".into())].into_iter().chain(each)),
         );
+        if desktop_only::can(ui, "These figures are recorded. Measuring your own") {
+            self.measuring_controls(ui, shared);
+        }
+        widgets::caption(
+            ui,
+            "A device's ceiling is the rate that it would reach if every hash call ran as fast as one does in \
+             registers. It is measured in the same run.",
+        );
+    }
+
+    fn measuring_controls(&mut self, ui: &mut Ui, shared: &mut Shared) {
         let bench = CommandLine::new(["bench"]).with_text("--op", self.operation.map_or("", Operation::name));
         let lines = on_each_backend(bench, shared);
         ui.horizontal(|ui| {
@@ -105,11 +116,7 @@ impl Overview {
             widgets::caption(ui, &format!("{done} of {all} measured. Stop keeps those."));
         }
         command_lines(ui, &lines);
-        widgets::caption(
-            ui,
-            "A device's ceiling is the rate that it would reach if every hash call ran as fast as one does in \
-             registers. It is measured in the same run. Your figures are kept for the next launch.",
-        );
+        widgets::caption(ui, "Your figures are kept for the next launch.");
     }
 }
 

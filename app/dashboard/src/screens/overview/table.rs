@@ -6,7 +6,7 @@ use hashgrove_protocol::{Device, Measurement};
 
 use crate::catalogue::Subject;
 use crate::theme::{self, Ink};
-use crate::{devices, layout, widgets};
+use crate::{devices, host, layout, widgets};
 
 const BACKENDS: [(&str, &str); 3] = [("cuda", "CUDA"), ("wgpu", "wgpu"), ("cpu", "CPU")];
 /// The widths of a row's name, its operation and its button. The figures share the rest.
@@ -86,6 +86,9 @@ impl<'a> Table<'a> {
                 if let Some(measurement) = column.measurements.iter().rev().find(is_it) {
                     ui.horizontal_centered(|ui| column.show_speed(ui, measurement));
                 }
+            }
+            if !host::is_desktop(ui.ctx()) {
+                continue;
             }
             cells[2 + self.0.len()].with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let button =

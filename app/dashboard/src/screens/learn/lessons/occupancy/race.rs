@@ -3,12 +3,12 @@
 use egui::{Align2, pos2, vec2};
 use hashgrove_tuner::Race;
 
-use super::RECORDING;
-use super::stage::{GREEN, Look, Stage, rect};
+use crate::screens::learn::recordings::{self, SHAPES};
+use crate::screens::learn::stage::{GREEN, Look, Stage, rect};
 use crate::theme::Ink;
 
 pub fn draw(stage: &Stage, race: &Race) {
-    let [stretches, trees] = [0, 1].map(|axis| &RECORDING.header.workload.space.axes[axis]);
+    let [stretches, trees] = [0, 1].map(|axis| &SHAPES.header.workload.space.axes[axis]);
     // Slowly at first, so that the short search can be watched too.
     let clock = stage.shown(1000) as f64 / 1000.0;
     let timings = (race.exhaustive.len() as f64).powf(clock).round() as usize;
@@ -46,6 +46,9 @@ pub fn draw(stage: &Stage, race: &Race) {
             format!("{end}{} timed, at {:.1}% of the best", timed.len(), 100.0 * race.share_of_peak(timed));
         stage.headline(pos2(middle, 342.0), Align2::CENTER_CENTER, ink, &standing);
     }
-    let source = "A recording of an H100. Yellow is fast and grey is untried. A square is timed with several numbers of blocks, and shows its best.";
+    let card = recordings::card(&SHAPES);
+    let source = format!(
+        "Recorded on an {card}. Yellow is fast and grey is untried. A square is timed with several numbers of blocks, and shows its best."
+    );
     stage.note(pos2(500.0, 384.0), Ink::Weak, source);
 }

@@ -1,14 +1,14 @@
-//! Lesson 1: a Merkle tree.
+//! A Merkle tree.
 
 use egui::{Align2, Rect, Ui, pos2, vec2};
 use hashgrove_core::catalogue::TREES;
 use hashgrove_core::lesson::merkle::{Link, TextTree};
-use hashgrove_core::merkle::{Digest, Edge};
+use hashgrove_core::merkle::{Digest, Edge, height_for};
 
-use super::controls;
-use super::lesson::{Lesson, short};
-use super::stage::{BLUE, GREEN, Look, ORANGE, Stage, rect};
-use super::tree_picture::TreePicture;
+use crate::screens::learn::controls;
+use crate::screens::learn::lesson::{Lesson, short};
+use crate::screens::learn::stage::{BLUE, GREEN, Look, ORANGE, Stage, rect};
+use crate::screens::learn::tree_picture::TreePicture;
 use crate::theme::Ink;
 use crate::widgets::counted;
 
@@ -56,6 +56,24 @@ impl Merkle {
 
     fn tree(&self) -> TextTree {
         self.tree_of(&self.texts[..self.count])
+    }
+
+    /// How a leaf is hashed, and how a parent.
+    fn rules(&self) -> [&str; 2] {
+        match self.edge {
+            Edge::Promote => [
+                "A leaf's hash is the SHA-256 of the byte 00 followed by its text",
+                "A parent is the SHA-256 of the byte 01 and its children, so that it cannot pass for a leaf",
+            ],
+            Edge::Duplicate => [
+                "A leaf's hash is SHA-256 of its text, twice over. Bitcoin shows the bytes in reverse.",
+                "A parent is SHA-256 of its two children, twice over. Bitcoin shows the bytes in reverse.",
+            ],
+            _ => [
+                "A leaf's hash is Poseidon of eight numbers, which we take from the SHA-256 of its text",
+                "A parent is Poseidon of its children, which are four numbers each",
+            ],
+        }
     }
 
     fn leaf(&self) -> usize {
@@ -173,17 +191,23 @@ impl Merkle {
                 (GREEN, format!("hash({left}, {right}) = {}{end}", digits(parent)))
             }
             (Scene::Proof, _) => {
-                let proof = format!("its proof: {}", counted(tree.check(self.leaf(), None).len(), "sibling"));
+                let proof = format!(
+                    "its authentication path: {}",
+                    counted(tree.check(self.leaf(), None).len(), "sibling")
+                );
                 return stage.legend(
-                    350.0,
+                    310.0,
                     at.y,
                     &[(Look::Solid(GREEN), "the leaf"), (Look::Outlined(BLUE), &proof)],
                 );
             }
             (Scene::Leaves, _) if tree.height() > 0 => {
                 stage.cell(rect(448.0, 8.0, 104.0, 30.0), Look::Dashed, "?");
-                return stage.label(562.0, 23.0, Ink::Weak, "one value for the whole list");
+                stage.label(562.0, 23.0, Ink::Weak, "one value for the whole list");
+                (Ink::Weak, self.rules()[0].into())
             }
+            (Scene::Leaves, _) => (Ink::Weak, self.rules()[0].into()),
+            (Scene::Pairs, _) => (Ink::Weak, self.rules()[1].into()),
             _ => return,
         };
         stage.headline(at, Align2::CENTER_CENTER, ink, &text);
@@ -193,11 +217,23 @@ impl Merkle {
 impl Lesson for Merkle {
     type Scene = Scene;
 
-    const TRY_THIS: (&str, &str, Scene) = (
-        "Set the leaves to 2, then 4, then 8, and count the siblings in a proof. How long is a proof in a list of a million entries?",
-        "They have 1, 2 and 3 siblings: doubling the list adds just one. A million is about twenty doublings, so its proof is 20 hashes, or 640 bytes.",
-        Scene::Proof,
-    );
+    const EXERCISE: Scene = Scene::Proof;
+
+    const SOURCES: &[(&str, &str)] = &[
+        (
+            "Merkle, A Digital Signature Based on a Conventional Encryption Function (CRYPTO 1987)",
+            "Trees of hashes, by the man they are named after.",
+        ),
+        (
+            "RFC 6962, Certificate Transparency, section 2.1",
+            "The tree with the 00 and 01 prefixes. It calls a proof an audit path.",
+        ),
+        (
+            "CVE-2012-2459, and src/consensus/merkle.cpp in Bitcoin Core",
+            "Two lists with one root, and how nodes now guard against it.",
+        ),
+        ("Grassi and others, Poseidon (USENIX Security 2021)", "The hash of the third kind of tree."),
+    ];
 
     fn scenes(&self) -> Vec<Scene> {
         use Scene::*;
@@ -210,19 +246,19 @@ impl Lesson for Merkle {
         let (title, text) = match scene {
             Scene::Leaves => (
                 "Hash each entry",
-                "We want one short value that stands for a whole list. The entries are called leaves, and first each is hashed. A box shows the first 8 of a hash's 64 hex digits. Type your own leaves.",
+                "We want one short value that stands for a whole list. The entries are called leaves, and first each is hashed, by the rule below the picture. A box shows the first 8 of a hash's 64 hex digits. Type your own leaves.",
             ),
             Scene::Pairs => (
                 "Hash them in pairs",
-                "Two neighbours, called siblings, are hashed together into a parent. The same is done to the parents, until one hash is left. That is the root, and it depends on every leaf and on their order.",
+                "Two neighbours, called siblings, are hashed together into a parent. The same is done to the parents, until one hash is left. That is the root, and it depends on every leaf and on their order. See below what exactly is hashed.",
             ),
             Scene::Change => (
                 "A change climbs to the root",
-                "Change one letter of any leaf. Its hash changes, so its parent does, and so on up to the root. Nothing else has to be computed again. Whoever remembers the root will notice any change to the list.",
+                "Change one letter of any leaf. Its hash changes, so its parent does, and so on up to the root. Nothing else has to be computed again. Whoever remembers the root will notice a changed leaf.",
             ),
             Scene::Proof => (
                 "A proof",
-                "Someone trusts the root, and wants to be sure that one leaf is in the list. They need only the siblings on that leaf's way up, not the other leaves. Click a leaf's hash to see its proof.",
+                "Someone trusts the root, and wants to be sure that one leaf is in the list. They need only the siblings on that leaf's way up, which are called its authentication path, or Merkle proof. Click a leaf's hash to see its own.",
             ),
             Scene::Check(number) => {
                 let text = match number {
@@ -259,16 +295,40 @@ impl Lesson for Merkle {
                         "Bitcoin hashes a node that has no sibling together with a copy of itself. That looks harmless, and the next step shows that it is not."
                     }
                     _ => {
-                        "Poseidon is a hash for zero-knowledge proofs. This tree of it pads the list with zeros, up to a power of two. It takes numbers, so each text is first made into eight of them."
+                        "Poseidon is a hash for zero-knowledge proofs. This tree of it pads the list with hashes that are all zeros, up to a power of two. Switch to the other two."
                     }
                 },
             ),
             Scene::Duplicates => (
                 "Two lists, one root",
-                "On the right, the last leaf is really in the list twice. Bitcoin's copy makes the left tree just the same, so a forged block could pass for a good one. Bitcoin now refuses equal siblings. Try the other two trees.",
+                "On the right, the last leaf is really in the list twice. Bitcoin's copy gives the left tree the same root. A block forged so is invalid, but nodes remembered its hash as bad, and then refused the good block too (CVE-2012-2459). Try the other two trees.",
             ),
         };
         (title.into(), text.into())
+    }
+
+    fn question() -> String {
+        "Set the leaves to 2, then 4, then 8, and count the siblings in a proof. How long is a proof in a list of a million entries?".into()
+    }
+
+    fn answer() -> String {
+        let hashes = height_for(1_000_000) as usize;
+        format!(
+            "They have 1, 2 and 3 siblings: doubling the list adds just one. A million takes {hashes} doublings, so a proof there has at most {hashes} hashes, or {} bytes.",
+            hashes * size_of::<Digest>()
+        )
+    }
+
+    fn set_question(&mut self) {
+        (self.edge, self.count) = (Edge::Promote, 2);
+    }
+
+    fn set_answer(&mut self) {
+        (self.edge, self.count) = (Edge::Promote, 8);
+    }
+
+    fn replays(scene: Scene) -> bool {
+        matches!(scene, Scene::Change | Scene::Tamper)
     }
 
     fn seconds(_: Scene) -> f32 {

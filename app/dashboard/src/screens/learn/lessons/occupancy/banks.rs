@@ -3,7 +3,7 @@
 use egui::{Align2, pos2};
 use hashgrove_core::lesson::banks::{BANKS, queues, turns};
 
-use super::stage::{BLUE, GREEN, Look, ORANGE, Stage, rect};
+use crate::screens::learn::stage::{BLUE, GREEN, Look, ORANGE, Stage, rect};
 use crate::theme::Ink;
 use crate::widgets::counted;
 

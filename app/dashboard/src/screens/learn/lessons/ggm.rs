@@ -1,14 +1,18 @@
-//! Lesson 4: a GGM tree.
+//! A GGM tree.
 
 use egui::{Align2, Ui, pos2, vec2};
+use hashgrove_core::ggm::suite::CHACHA20;
 use hashgrove_core::lesson::ggm::Expanded;
+use hashgrove_core::merkle::height_for;
 
-use super::controls;
-use super::lesson::{Lesson, short};
-use super::stage::{BLUE, GREEN, Look, ORANGE, Stage, rect};
-use super::tree_picture::TreePicture;
+use crate::screens::learn::controls;
+use crate::screens::learn::lesson::{Lesson, short};
+use crate::screens::learn::stage::{BLUE, GREEN, Look, ORANGE, Stage, rect};
+use crate::screens::learn::tree_picture::TreePicture;
 use crate::theme::Ink;
 use crate::widgets::counted;
+
+const MAX_DEPTH: usize = 4;
 
 pub struct Ggm {
     seed: String,
@@ -45,7 +49,9 @@ impl Ggm {
         match scene {
             Scene::Expand => (
                 Ink::Weak,
-                format!("A toy: {leaves} leaves, from a seed that can be guessed. Real trees have millions."),
+                format!(
+                    "A toy: {leaves} leaves, from a seed that can be guessed. Real trees can have millions."
+                ),
             ),
             Scene::Follow => {
                 let turns = Vec::from_iter(
@@ -70,11 +76,19 @@ impl Ggm {
 impl Lesson for Ggm {
     type Scene = Scene;
 
-    const TRY_THIS: (&str, &str, Scene) = (
-        "Go through the depths, and compare the seeds given with the leaves that they give. How many seeds would give away all but one of a billion leaves?",
-        "Thirty. A co-path has one seed for each level, and each level doubles the leaves. So 960 bytes stand for over a billion secrets, with one held back. Protocols for private computation are built on that.",
-        Scene::Recover,
-    );
+    const EXERCISE: Scene = Scene::Recover;
+
+    const SOURCES: &[(&str, &str)] = &[
+        (
+            "Goldreich, Goldwasser and Micali, How to Construct Random Functions (JACM, 1986)",
+            "The tree, which has their initials.",
+        ),
+        (
+            "Boneh and Waters, Constrained Pseudorandom Functions and Their Applications (2013)",
+            "One of three papers of that year that puncture it.",
+        ),
+        ("RFC 8439, section 2.3", "The ChaCha20 block, whose two halves are a seed's children here."),
+    ];
 
     fn scenes(&self) -> Vec<Scene> {
         vec![Scene::Expand, Scene::Follow, Scene::Puncture, Scene::Recover]
@@ -92,18 +106,44 @@ impl Lesson for Ggm {
             ),
             Scene::Puncture => (
                 "Puncture it",
-                "Now we want to hand over every leaf but one. The root would give away too much, and so would any seed on that leaf's way down. So we hand over the seeds just beside that way. They are called its co-path.",
+                "Now we want to hand over every leaf but one. The root would give away too much, and so would any seed on that leaf's way down. So we hand over the seeds just beside that way. They are called its co-path, and this use of the tree a puncturable pseudorandom function.",
             ),
             Scene::Recover => (
                 "What the co-path gives",
-                "This is what the receiver can compute. Each seed grows into all that is below it, and together they cover every other leaf. But a child tells nothing of its parent or its sibling, so the way to the missing leaf stays unknown.",
+                "This is what the receiver can compute. Each seed grows into all that is below it, and together they cover every other leaf. The receiver can see which leaf is missing. But a child tells nothing of its parent or its sibling, so the seeds on the way to it stay unknown.",
             ),
         };
         (title.into(), text.into())
     }
 
+    fn question() -> String {
+        "Go through the depths, and compare the seeds given with the leaves that they give. How many seeds would give away all but one of a billion leaves?".into()
+    }
+
+    fn answer() -> String {
+        let seeds = height_for(1_000_000_000) as usize;
+        format!(
+            "A co-path has one seed for each level, and each level doubles the leaves: here, {MAX_DEPTH} seeds give {} of them. So {seeds} seeds, or {} bytes, stand for over a billion secrets with one held back. Protocols for private computation are built on that.",
+            (1 << MAX_DEPTH) - 1,
+            seeds * CHACHA20.seed_bytes
+        )
+    }
+
+    fn set_question(&mut self) {
+        self.depth = 1;
+    }
+
+    fn set_answer(&mut self) {
+        self.depth = MAX_DEPTH;
+    }
+
+    fn replays(_: Scene) -> bool {
+        true
+    }
+
     fn controls(&mut self, ui: &mut Ui, _: Scene) -> bool {
-        controls::text(ui, "Seed", &mut self.seed) | controls::slider(ui, "Depth", &mut self.depth, 1..=4)
+        controls::text(ui, "Seed", &mut self.seed)
+            | controls::slider(ui, "Depth", &mut self.depth, 1..=MAX_DEPTH)
     }
 
     fn draw(&mut self, stage: &mut Stage, scene: Scene) {
@@ -134,7 +174,7 @@ impl Lesson for Ggm {
             stage.cell(
                 place,
                 look,
-                &seed.map_or("?".into(), |seed| short(seed, if depth == 4 { 4 } else { 8 })),
+                &seed.map_or("?".into(), |seed| short(seed, if depth == MAX_DEPTH { 4 } else { 8 })),
             );
             if level == depth {
                 let name = if scene == Scene::Follow { self.bits(index) } else { index.to_string() };

@@ -1,14 +1,19 @@
-//! Lesson 2: a one-time signature.
+//! A one-time signature.
 
 use egui::{Align2, Slider, Ui, pos2, vec2};
+use hashgrove_core::catalogue::SCHEMES;
 use hashgrove_core::lesson::one_time::{
     CHAINS, LENGTH, ToyKey, can_forge, checksum, digits, earliest_known, forge,
 };
 
-use super::controls;
-use super::lesson::{Lesson, short};
-use super::stage::{BLUE, GREEN, Look, ORANGE, Stage, rect};
+use crate::screens::learn::controls;
+use crate::screens::learn::lesson::{Lesson, short};
+use crate::screens::learn::stage::{BLUE, GREEN, Look, ORANGE, Stage, rect};
 use crate::theme::Ink;
+
+const USUAL_PAIR: [u8; 2] = [0x5b, 0xb0];
+/// Two messages whose signatures reveal every secret.
+const WORST_PAIR: [u8; 2] = [0x00, 0xff];
 
 pub struct OneTime {
     key: ToyKey,
@@ -30,7 +35,7 @@ pub enum Scene {
 
 impl Default for OneTime {
     fn default() -> Self {
-        Self { key: ToyKey::default(), first: 0x5b, second: 0xb0, forged: 0x9c }
+        Self { key: ToyKey::default(), first: USUAL_PAIR[0], second: USUAL_PAIR[1], forged: 0x9c }
     }
 }
 
@@ -44,7 +49,7 @@ fn message_slider(ui: &mut Ui, name: &str, message: &mut u8) -> bool {
         let (high, low) = text.trim_matches(['(', ')', ' ']).split_once(',')?;
         Some(f64::from(high.trim().parse::<u8>().ok()?.min(15) * 16 + low.trim().parse::<u8>().ok()?.min(15)))
     };
-    controls::labelled(
+    controls::any_slider(
         ui,
         name,
         Slider::new(message, 0..=255).custom_formatter(|own, _| named(own as u8)).custom_parser(parse),
@@ -153,7 +158,15 @@ impl OneTime {
         let forged = named(self.forged);
         match scene {
             Scene::Chains | Scene::Sign => {
-                (Ink::Weak, "A toy key: a real one has 35 chains, and signs a message's hash".into())
+                let chains = SCHEMES.iter().map(|scheme| scheme.params.chains());
+                let (least, most) =
+                    chains.fold((usize::MAX, 0), |(least, most), own| (least.min(own), most.max(own)));
+                (
+                    Ink::Weak,
+                    format!(
+                        "A toy key. SLH-DSA's WOTS+ keys have {least} to {most} chains, and sign a hash."
+                    ),
+                )
             }
             Scene::Verify if self.key.verify(self.first, &seen[0].1) => {
                 (GREEN, "Both chains end at the public key: accepted".into())
@@ -180,11 +193,19 @@ impl OneTime {
 impl Lesson for OneTime {
     type Scene = Scene;
 
-    const TRY_THIS: (&str, &str, Scene) = (
-        "Move the two messages. Can you find a pair whose signatures give away the whole key?",
-        "Sign (0, 0) and (15, 15). The first reveals the start of both message chains. The second has the checksum 0, and reveals the start of the other two. Then all 254 other messages can be signed by anyone.",
-        Scene::Twice,
-    );
+    const EXERCISE: Scene = Scene::Twice;
+
+    const SOURCES: &[(&str, &str)] = &[
+        (
+            "Merkle, A Certified Digital Signature (CRYPTO 1989)",
+            "Describes the chains, and credits the idea to Robert Winternitz.",
+        ),
+        (
+            "Hülsing, W-OTS+: Shorter Signatures for Hash-Based Signature Schemes (AFRICACRYPT 2013)",
+            "The variant in which every step hashes a little differently.",
+        ),
+        ("FIPS 205, section 5", "WOTS+ as SLH-DSA has it. These chains are the first four of such a key."),
+    ];
 
     fn scenes(&self) -> Vec<Scene> {
         use Scene::*;
@@ -194,15 +215,36 @@ impl Lesson for OneTime {
     fn words(&self, scene: Scene) -> (String, String) {
         let [high, low, sixteens, ones] = digits(self.first);
         let (title, text) = match scene {
-            Scene::Chains => ("Chains of hashes", "A signature is something that only one person can make, and anyone can check. To build one, take a secret, hash it, hash the result, and go on: each box is the hash of the one to its left. Anyone can move right along a chain, and nobody can move left. The last box of each chain is published, as the public key.".into()),
-            Scene::Sign => ("Signing", format!("Our toy message is two digits, each from 0 to 15. To sign {}, reveal box {high} of the first chain and box {low} of the second. Only the owner of the secrets could have known them.", named(self.first))),
+            Scene::Chains => ("Chains of hashes", "A signature is something that only one person can make, and anyone can check. Winternitz builds one from chains that start at a secret: each box is the hash of the one to its left. Anyone can move right, and nobody can move left. The last boxes are published, as the public key.".into()),
+            Scene::Sign => ("Signing", format!("Our toy message is two digits, each from 0 to 15. To sign {}, reveal box {high} of the first chain and box {low} of the second. Until then only the key's owner knew them, except for a box 15, which is the public key itself.", named(self.first))),
             Scene::Verify => ("Verifying", format!("The verifier hashes each revealed value on to the end of its chain. The steps that are left are {} and {}. If both results are the public key, the values came from the right places.", 15 - high, 15 - low)),
             Scene::Cheat => ("A way to cheat", "The verifier has just computed every box to the right, and those are signatures too. Anyone can now sign any message whose digits are both at least as large. The grid marks them; click it to sign another.".into()),
-            Scene::Checksum => ("The checksum", format!("So two more chains sign the steps that are left: {} + {} = {}, or {sixteens} × 16 + {ones}. A forger who raises a digit of the message lowers this sum, and would have to move left in one of its chains.", 15 - high, 15 - low, checksum(self.first))),
-            Scene::Twice => ("Signing twice", "Now the same key signs a second message. In each chain, a forger starts from whichever revealed box is further left. The checksum no longer protects the key: see how much of the grid is open.".into()),
-            Scene::Forge => ("Why state matters", "Click any message, and a forger tries to sign it from the two signatures alone. So a one-time key must never be used again. A signer with many such keys has to remember which are spent, even after a crash or a restored backup.".into()),
+            Scene::Checksum => ("The checksum", format!("So two more chains sign the steps that are left: {} + {} = {}, or {sixteens} × 16 + {ones}. A forger who raises a digit of the message lowers this sum, and would have to move left in one of its chains. That is a Winternitz one-time signature; WOTS+ is the variant in today's standards.", 15 - high, 15 - low, checksum(self.first))),
+            Scene::Twice => ("Signing twice", "Now the same key signs a second message. In each chain, a forger starts from whichever revealed box is further left. The checksum may no longer protect the key: see how much of the grid is open.".into()),
+            Scene::Forge => ("Why state matters", "Click any message, and a forger tries to sign it from the two signatures alone. So a one-time key must never be used again. A signer with many such keys has to remember which are spent, as the next lesson shows.".into()),
         };
         (title.into(), text)
+    }
+
+    fn question() -> String {
+        "Move the two messages. Can you find a pair whose signatures give away the whole key?".into()
+    }
+
+    fn answer() -> String {
+        let others =
+            (0..=255).filter(|own| !WORST_PAIR.contains(own) && can_forge(&WORST_PAIR, *own, CHAINS)).count();
+        let [first, second] = WORST_PAIR.map(named);
+        format!(
+            "Sign {first} and {second}. The first reveals the start of both message chains. The second has the checksum 0, and reveals the start of the other two. Then all {others} other messages can be signed by anyone."
+        )
+    }
+
+    fn set_question(&mut self) {
+        (self.first, self.second) = USUAL_PAIR.into();
+    }
+
+    fn set_answer(&mut self) {
+        (self.first, self.second) = WORST_PAIR.into();
     }
 
     fn seconds(_: Scene) -> f32 {

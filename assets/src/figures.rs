@@ -1,0 +1,59 @@
+//! The figures of `docs/` that the lessons quote. A test finds each of them there.
+
+/// A measurement, as one line of the manual has it.
+#[derive(Clone, Copy)]
+pub struct Figure {
+    /// The figure, in items, bytes or calls a second unless its name says otherwise.
+    pub value: f64,
+    /// How the manual writes it.
+    pub text: &'static str,
+    /// Words that only its line has beside it.
+    pub line: &'static str,
+}
+
+/// Defines each figure, and the list of them all.
+macro_rules! figures {
+    ($($(#[$doc:meta])* $name:ident = $value:expr, $text:literal, $line:literal;)*) => {
+        $($(#[$doc])* pub const $name: Figure = Figure { value: $value, text: $text, line: $line };)*
+
+        /// Every figure.
+        pub const ALL: &[Figure] = &[$($name),*];
+    };
+}
+
+figures! {
+    /// The seconds that an H200's host takes to start and stop CUDA.
+    CUDA_START = 0.29, "0.29 s", "starts and stops CUDA";
+    /// Pinned copies to or from an H200.
+    BUS = 55e9, "55 GB/s", "Pinned copies";
+    /// Reading a file that is in memory on 16 threads, in the slowest run.
+    FILE = 26e9, "26 to 43 GB/s", "A file in memory";
+    /// An H200's compressions of SHA-256 along a chain, which are the fastest that a job has many of.
+    COMPRESSIONS = 18.5e9, "18.5", "WOTS+ chain step";
+    /// An H200's leaves of a SHA-256 tree, without copies.
+    SHA256_TREE = 8.41e9, "8.41 G", "`ssz` | root | 2^24";
+    /// The same from the host's memory.
+    SHA256_TREE_COPIED = 1.18e9, "1.18 G", "`ssz` | root | 2^24";
+    /// An H200's leaves of a Poseidon2 tree, without copies.
+    POSEIDON2_TREE = 793e6, "793 M", "`poseidon2-plonky3` | root | 2^23";
+    /// An H200's leaves of an RPO tree, without copies.
+    RPO_TREE = 98.0e6, "98.0 M", "`rpo-miden` | root | 2^23";
+    /// An H200's signatures of `slh-dsa-sha2-128f`, to the host's memory.
+    SIGNING_COPIED = 157e3, "157 k", "`slh-dsa-sha2-128f` | sign | 131,072";
+    /// An H200's verifications of such signatures, from the host's memory.
+    VERIFYING_COPIED = 1.67e6, "1.67 M", "| verify | 131,072";
+    /// One EPYC core's leaves of a SHA-256 tree.
+    SHA256_TREE_CPU = 30e6, "30 M", "| `ssz` | root |";
+    /// One EPYC core's signatures of `slh-dsa-sha2-128f`.
+    SIGNING_CPU = 215.0, "215", "| `slh-dsa-sha2-128f` |";
+    /// An H200's leaves of a GGM tree over Spongent, without copies.
+    SPONGENT_GGM = 412e6, "412 M", "`ggm-spongent-128` | expand | 2^26";
+    /// The same over SHA3-256.
+    SHA3_GGM = 1.89e9, "1.89 G", "`ggm-sha3-256` | expand | 2^24";
+    /// What the GGM paper reports for Spongent, a bit at a time, on a GTX 1080 Ti.
+    SPONGENT_GGM_PUBLISHED = 0.63e6, "0.63 M", "`ggm-spongent-128` | expand | 2^26";
+    /// What it reports for SHA3-256.
+    SHA3_GGM_PUBLISHED = 202e6, "202 M", "`ggm-sha3-256` | expand | 2^24";
+    /// The percentage that bank padding added to an H100's rate of signing.
+    PADDING_PERCENT = 0.6, "+0.6%, a tie", "bank padding";
+}
