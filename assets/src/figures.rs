@@ -43,9 +43,9 @@ figures! {
     /// An H200's verifications of such signatures, from the host's memory.
     VERIFYING_COPIED = 1.67e6, "1.67 M", "| verify | 131,072";
     /// One EPYC core's leaves of a SHA-256 tree.
-    SHA256_TREE_CPU = 30e6, "30 M", "| `ssz` | root |";
+    SHA256_TREE_CPU = 22.9e6, "22.9 M", "| `ssz` | root |";
     /// One EPYC core's signatures of `slh-dsa-sha2-128f`.
-    SIGNING_CPU = 215.0, "215", "| `slh-dsa-sha2-128f` |";
+    SIGNING_CPU = 289.0, "289", "| `slh-dsa-sha2-128f` | sign |";
     /// An H200's leaves of a GGM tree over Spongent, without copies.
     SPONGENT_GGM = 412e6, "412 M", "`ggm-spongent-128` | expand | 2^26";
     /// The same over SHA3-256.

@@ -107,9 +107,9 @@ pub struct Limits {
     /// The most blocks in a launch.
     pub blocks: u32,
     /// The largest buffer.
-    pub buffer_bytes: usize,
+    pub buffer_bytes: u64,
     /// The memory of all chunks in flight.
-    pub memory_bytes: usize,
+    pub memory_bytes: u64,
     /// The most hashing in a launch, in SHA-256 compressions, if that is limited.
     pub work: Option<u64>,
     /// The lanes that a warp is sure to have, or 0 if the device does not tell.

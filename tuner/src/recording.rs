@@ -117,7 +117,7 @@ fn read_header(line: &[u8], corrupt: impl Fn(String) -> RecordingError) -> Resul
     }
     let opening = serde_json::from_slice::<Opening>(line).ok().filter(|opening| opening.event == "started");
     let version = opening.ok_or(RecordingError::NotARecording)?.version;
-    if version > VERSION.into() {
+    if version > u64::from(VERSION) {
         return Err(RecordingError::Newer(version));
     }
     let header: Header = serde_json::from_slice(line).map_err(|cause| corrupt(cause.to_string()))?;

@@ -104,7 +104,10 @@ pub fn percent(share: f64) -> String {
 
 /// How far `own` is above `other`, such as `+3.5%`.
 pub fn gain(own: f64, other: f64) -> String {
-    format!("{:+.1}%", 100.0 * (own / other - 1.0))
+    match own / other {
+        factor @ 10.0.. => format!("×{factor:.0}"),
+        factor => format!("{:+.1}%", 100.0 * (factor - 1.0)),
+    }
 }
 
 /// A list's entry, across the side panel, with any `detail` below its name.

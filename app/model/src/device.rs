@@ -36,6 +36,9 @@ impl PaperDevice {
         limits: Limits,
     ) -> Self {
         let Limits { threads, shared_bytes, blocks, buffer_bytes, memory_bytes, work, warp_lanes } = limits;
+        // A browser counts in 32 bits.
+        let [buffer_bytes, memory_bytes] =
+            [buffer_bytes, memory_bytes].map(|bytes| bytes.try_into().unwrap_or(usize::MAX));
         let wgsl =
             Features { wgsl: true, wgsl_int64: true, shuffle_lanes: warp_lanes, ..Features::default() };
         let (backend, features) =
@@ -82,6 +85,7 @@ impl Device for PaperDevice {
 pub fn limits_of(device: &DeviceInfo) -> Limits {
     let gpu::Limits { memory_bytes, buffer_bytes, blocks, threads, shared_bytes, work } = device.limits;
     let (work, warp_lanes) = ((work < u64::MAX).then_some(work), device.features.shuffle_lanes);
+    let (buffer_bytes, memory_bytes) = (buffer_bytes as u64, memory_bytes as u64);
     Limits { threads, shared_bytes, blocks, buffer_bytes, memory_bytes, work, warp_lanes }
 }
 

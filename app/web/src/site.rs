@@ -45,6 +45,7 @@ fn build(folder: &Path) -> Result<(), Box<dyn Error>> {
     Bindgen::new()
         .input_path(compile()?)
         .out_name("hashgrove")
+        .remove_name_section(true)
         .web(true)?
         .omit_default_module_path(false)
         .generate(folder)?;

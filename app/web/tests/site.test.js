@@ -17,6 +17,13 @@ const TABLET = { viewport: { width: 768, height: 1024 }, hasTouch: true, isMobil
 /** The lesson's picture on the projector, without its words and buttons. */
 const STAGE = { x: 260, y: 260, width: 1000, height: 390 };
 
+/** The page is one canvas, so its buttons are found by their places: this one on the tablet, the others on the projector. */
+const NEXT = { x: 291, y: 1008 };
+const OCCUPANCY = { x: 100, y: 235 };
+const EXPORT = { x: 1237, y: 384 };
+const PNG = { x: 457, y: 345 };
+const DOWNLOAD = { x: 422, y: 422 };
+
 let server, browser, origin;
 
 before(async () => {
@@ -113,7 +120,7 @@ test("on a tablet, a finger presses Next, and a new address is followed", () =>
 
 test("an export downloads", () =>
     withPage("analyse", PROJECTOR, async (page) => {
-        for (const { x, y } of [EXPORT, PNG]) {
+        for (const { x, y } of [OCCUPANCY, EXPORT, PNG]) {
             await atRest(page);
             await page.mouse.click(x, y);
         }

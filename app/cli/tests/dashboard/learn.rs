@@ -231,6 +231,7 @@ fn a_link_names_a_lesson_and_its_step() -> Outcome {
         ("nothing/3", "ggm/2"),
         ("ggm/4000000000", "ggm/7"),
         ("ggm/x", "ggm/1"),
+        ("merkle/12", "merkle/12"),
         ("roofline", "roofline/1"),
         ("analyse", "analyse"),
         ("learn", "roofline/1"),
@@ -260,8 +261,26 @@ fn a_trees_picture_opens_when_it_is_clicked() -> Outcome {
 }
 
 fn each_answer_sets_the_picture_to_what_it_says() -> Outcome {
-    for (lesson, words, picture) in [("ggm", "4 seeds give 15", "From 4 seeds: 15 of the 16 leaves")] {
+    let answers = [
+        ("one-time", "all 254 other messages", "this toy key: 254"),
+        ("many-time", "3, here", "one digest in"),
+        ("slh-dsa", "from hello to hallo", "which is PK.root: accepted"),
+        ("ggm", "4 seeds give 15", "From 4 seeds: 15 of the 16 leaves"),
+        ("inside-a-hash", "7 shares none", "x^7 is a permutation"),
+        ("idle-lanes", "from 3% of the best to 99%", "99% of the best shape's rate"),
+        ("occupancy", "7 blocks fit", "7 blocks, limited by registers"),
+        ("bit-slicing", "119 gates for each", "119.0"),
+        ("roofline", "By 898 µs", "The root is there after 170 ms"),
+    ];
+    for (lesson, words, picture) in answers {
         open(lesson).go_on_to("The answer").unfold().sees(words).sees(picture);
+    }
+    for (lesson, slider, value) in
+        [("merkle", "Leaves", 8.0), ("many-time", "Signatures under one index", 3.0)]
+    {
+        let mut window = open(lesson);
+        window.go_on_to("Try this").slide(slider, 2.0).next();
+        assert_eq!(window.slider(slider).accesskit_node().numeric_value(), Some(value));
     }
     Ok(())
 }
@@ -269,6 +288,39 @@ fn each_answer_sets_the_picture_to_what_it_says() -> Outcome {
 /// The words take their figures from the data, but not the words between them. If new recordings or figures fail this,
 /// those words need another look.
 fn the_claims_about_recordings_hold() -> Outcome {
-    open("ggm");
+    open("idle-lanes")
+        .go_on_to("Load stretching")
+        .sees("from 36% of the best to 57%")
+        .sees("it falls to 23%")
+        .next()
+        .sees("from 36% to 87%")
+        .next()
+        .sees("the rate is 97%")
+        .next()
+        .sees("It costs less than it looks")
+        .sees("97% of the best shape's rate");
+    open("occupancy")
+        .go_on_to("Occupancy is not speed")
+        .sees("anything from 3% to 100% of the best rate")
+        .go_on_to("What fewer registers measured")
+        .sees("raised the occupancy from 25% to 50%, and changed the rate by −3.6%")
+        .next()
+        .sees("shared memory limited 0 of the 74")
+        .go_on_to("Searching for the best")
+        .unfold()
+        .sees("Done: 17 timed, at 99.8% of the best");
+    open("roofline")
+        .go_on_to("They meet at 0.34")
+        .next()
+        .sees("Signing with SLH-DSA: 6.25 compressions a byte")
+        .click("Verifying SLH-DSA")
+        .sees("0.38 compressions a byte")
+        .click("A SHA-256 tree")
+        .sees("0.06 compressions a byte")
+        .go_on_to("With RPO that is the kernel")
+        .slide("Kernel's speed-up", 1.0)
+        .click("RPO")
+        .sees("The slowest stage alone takes 685 ms");
+    open("many-time").go_on_to("The answer").sees("2^45 tries are 354 days for the laptop");
     Ok(())
 }

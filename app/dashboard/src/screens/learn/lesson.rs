@@ -64,7 +64,7 @@ pub fn short(bytes: &[u8], digits: usize) -> String {
 
 /// A time, in the largest unit that leaves a number of 1 or more.
 pub fn duration(seconds: f64) -> String {
-    let units = [(3600.0, "h"), (60.0, "min"), (1.0, "s"), (1e-3, "ms")];
+    let units = [(86400.0, "days"), (3600.0, "h"), (60.0, "min"), (1.0, "s"), (1e-3, "ms")];
     let (size, unit) = units.into_iter().find(|&(size, _)| seconds >= size).unwrap_or((1e-6, "µs"));
     format!("{} {unit}", rate(seconds / size))
 }

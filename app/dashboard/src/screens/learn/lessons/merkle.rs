@@ -320,11 +320,11 @@ impl Lesson for Merkle {
     }
 
     fn set_question(&mut self) {
-        (self.edge, self.count) = (Edge::Promote, 2);
+        (self.edge, self.count) = (Edge::Promote, 8);
     }
 
     fn set_answer(&mut self) {
-        (self.edge, self.count) = (Edge::Promote, 8);
+        self.set_question();
     }
 
     fn replays(scene: Scene) -> bool {

@@ -4,6 +4,7 @@ mod counter;
 mod reuse;
 
 use egui::{Ui, pos2, vec2};
+use hashgrove_assets::figures::COMPRESSIONS;
 use hashgrove_core::lesson::many_time::{HEIGHT, SCHEME, ToyKey, keygen_compressions};
 use hashgrove_core::stateful::Scheme;
 
@@ -19,6 +20,8 @@ use crate::theme::Ink;
 const KEYS: usize = 1 << HEIGHT;
 /// The digests that the question lets a forger try in a second.
 const TRIES_A_SECOND: f64 = 1e6;
+/// A short message and what LMS puts before it fill two blocks of SHA-256.
+const COMPRESSIONS_A_TRY: f64 = 2.0;
 /// The signatures under one index that make a forgery quick enough to watch.
 const USES_TO_FORGE: usize = 5;
 /// The heights that both standards have.
@@ -48,6 +51,12 @@ impl Default for ManyTime {
         let key = ToyKey::default();
         Self { reuse: Reuse::new(&key, 1), key, index: 5, history: History::default(), height: 10 }
     }
+}
+
+/// The fewest signatures under one index after which the question's laptop forges within an hour.
+fn uses_within_an_hour(key: &ToyKey) -> usize {
+    let is_enough = |uses: &usize| Reuse::new(key, *uses).chance() * TRIES_A_SECOND * 3600.0 > 1.0;
+    (1..USES_TO_FORGE).find(is_enough).unwrap_or(USES_TO_FORGE)
 }
 
 impl ManyTime {
@@ -144,12 +153,14 @@ impl Lesson for ManyTime {
 
     fn answer() -> String {
         let key = ToyKey::default();
-        let [once, twice] = [1, 2].map(|uses| 1.0 / Reuse::new(&key, uses).chance());
+        let tries = |uses| 1.0 / Reuse::new(&key, uses).chance();
+        let uses = uses_within_an_hour(&key);
         format!(
-            "Two. After one, a forgery takes {} tries, which is out of all reach. After these two it takes about {}, or {}. One restored backup is enough.",
-            large(once),
-            large(twice),
-            duration(twice / TRIES_A_SECOND)
+            "{uses}, here: that takes about {}. But do not count on two being safe. Their {} tries are {} for the laptop, and {} at the rate of one H200. So one restored backup is enough.",
+            duration(tries(uses) / TRIES_A_SECOND),
+            large(tries(2)),
+            duration(tries(2) / TRIES_A_SECOND),
+            duration(tries(2) * COMPRESSIONS_A_TRY / COMPRESSIONS.value)
         )
     }
 
@@ -166,7 +177,7 @@ impl Lesson for ManyTime {
     }
 
     fn set_answer(&mut self) {
-        self.reuse.set_uses(&self.key, 2);
+        self.reuse.set_uses(&self.key, uses_within_an_hour(&self.key));
     }
 
     fn replays(scene: Scene) -> bool {

@@ -24,18 +24,22 @@ pub fn shapes_by_speed() -> Vec<&'static Point> {
     shapes
 }
 
-/// Timings of the WOTS+ kernel that differ only in their cap on registers, the lowest occupancy first.
+/// The most timings of the WOTS+ kernel that differ only in their cap on registers, the lowest occupancy first.
 pub fn register_caps() -> Vec<&'static Point> {
     let timed = || SIGNING.points().filter(|point| point.measure().is_some());
-    let capped = timed().find(|point| point.candidate.knobs[CAP] != 0).expect("a test finds one");
-    let is_alike = |point: &&Point| {
-        let is_same = |(knob, value): (&String, &u32)| knob == CAP || capped.candidate.knobs[knob] == *value;
-        point.candidate.stage == capped.candidate.stage && point.candidate.knobs.iter().all(is_same)
+    let alike = |capped: &Point| {
+        let is_alike = |point: &&Point| {
+            let is_same =
+                |(knob, value): (&String, &u32)| knob == CAP || capped.candidate.knobs[knob] == *value;
+            point.candidate.stage == capped.candidate.stage && point.candidate.knobs.iter().all(is_same)
+        };
+        let mut alike = Vec::from_iter(timed().filter(is_alike));
+        alike.sort_by(|a, b| occupancy(a).total_cmp(&occupancy(b)));
+        alike.dedup_by(|a, b| occupancy(a) == occupancy(b));
+        alike
     };
-    let mut alike = Vec::from_iter(timed().filter(is_alike));
-    alike.sort_by(|a, b| occupancy(a).total_cmp(&occupancy(b)));
-    alike.dedup_by(|a, b| occupancy(a) == occupancy(b));
-    alike
+    let capped = timed().filter(|point| point.candidate.knobs[CAP] != 0);
+    capped.map(alike).max_by_key(Vec::len).expect("a test finds some")
 }
 
 pub fn draw_shapes(stage: &Stage, shapes: &[&Point], chosen: usize) {
