@@ -80,7 +80,7 @@ fn the_list_of_schemes_is_searched_and_pages_are_turned() -> Outcome {
         .picture("scheme-search")
         .press(Key::ArrowDown)
         .press(Key::Enter)
-        .sees("xmss-shake-16-512 root on H100");
+        .sees("xmss-shake-16-512 sign on H100");
     assert!(!window.has("xmss-sha2-16-512") && window.control("Scheme").is_focused());
     Ok(())
 }
