@@ -8,7 +8,7 @@ use crate::family::{BatchLimit, Fact, Family, FamilyInfo, JobVisitor};
 use crate::ggm::{self, GgmKind};
 use crate::gpu::{Knob, SHARED_KNOBS};
 use crate::job::Operation;
-use crate::merkle::suite::{Bitcoin, Padding, Rfc6962, Sponge, Ssz, TwoToOne};
+use crate::merkle::suite::{Bitcoin, OpenZeppelin, Padding, Rfc6962, Sponge, Ssz, TwoToOne};
 use crate::merkle::{Edge, TreeKind};
 use crate::primitive::{Primitive, Table, poseidon, poseidon2, rpo, t3};
 use crate::slh_dsa::{HashFamily, Params, Scheme, Size};
@@ -45,7 +45,7 @@ pub static SCHEMES: [Scheme; 18] = [
 ];
 
 /// Every kind of Merkle tree.
-pub static TREES: [TreeKind; 9] = [
+pub static TREES: [TreeKind; 10] = [
     TreeKind::new("bitcoin", &Bitcoin, Edge::Duplicate),
     TreeKind::new("rfc6962", &Rfc6962, Edge::Promote).with_consistency_proofs(),
     TreeKind::new("ssz", &Ssz, Edge::Pad).with_mixed_in_length(),
@@ -55,6 +55,7 @@ pub static TREES: [TreeKind; 9] = [
     TreeKind::new("rpo-miden", &Sponge(&rpo::PERMUTATION, Padding::Miden), Edge::Pad),
     TreeKind::new("poseidon-t3", &TwoToOne(&t3::POSEIDON_PERMUTATION), Edge::Pad),
     TreeKind::new("rescue-t3", &TwoToOne(&t3::RESCUE_PERMUTATION), Edge::Pad),
+    TreeKind::new("openzeppelin", &OpenZeppelin, Edge::SortedHeap),
 ];
 
 /// The warning that is shown wherever an insecure tree is used.
@@ -72,7 +73,7 @@ const QUICK_STATEFUL: [&str; 4] =
     ["lms-sha256-m32-h10-w8", "hss-sha256-m32-h10-w8-h5-w4", "xmss-sha2-10-256", "xmssmt-sha2-20-2-256"];
 
 /// The names of the formats of a file of leaves.
-pub const LEAF_FORMATS: [&str; 4] = ["hex", "elements", "lines", "binary"];
+pub const LEAF_FORMATS: [&str; 7] = ["hex", "elements", "lines", "binary", "base64", "json", "npy"];
 
 /// Every knob.
 pub static KNOBS: LazyLock<Vec<&Knob>> = LazyLock::new(|| {
@@ -244,6 +245,12 @@ pub enum UnknownScheme {
          each of 1 to 8 levels, as in hss-sha256-m32-h10-w8-h5-w4"
     )]
     Hss(String),
+    /// A name that only SPHINCS+ v3.1 has, or that its implementations use.
+    #[error(
+        "{0:?} is SPHINCS+ v3.1, which hashgrove lacks. It is another scheme than both sphincs-sha256-* (v3.0) and \
+         slh-dsa-* (FIPS 205), under which its signatures are invalid"
+    )]
+    SphincsV31(String),
 }
 
 /// `name` in its usual spelling: in lower case, with `-` for `_` and `/`.
@@ -265,11 +272,22 @@ pub fn find(name: &str) -> Result<Entry, UnknownScheme> {
         if wanted.starts_with("hss") {
             return UnknownScheme::Hss(name);
         }
+        if is_sphincs_v31(&wanted) {
+            return UnknownScheme::SphincsV31(name);
+        }
         let mut nearest: Vec<_> = Entry::all().map(Entry::name).collect();
         nearest.sort_by_cached_key(|known| (!known.contains(&wanted), strsim::levenshtein(known, &wanted)));
         nearest.truncate(3);
         UnknownScheme::Near { name, nearest }
     })
+}
+
+/// Version 3.1 renamed `sha256` to `sha2`, and `shake256` to `shake`. Libraries differ in the punctuation around those.
+fn is_sphincs_v31(name: &str) -> bool {
+    let bare: String = name.replace("plus", "").chars().filter(char::is_ascii_alphanumeric).collect();
+    let sizes = bare.strip_prefix("sphincssha2").or(bare.strip_prefix("sphincsshake")).unwrap_or_default();
+    let is_size = |bits| sizes.strip_prefix(bits).is_some_and(|rest| rest.starts_with(['s', 'f']));
+    name.starts_with("sphincs") && name.contains("3.1") || ["128", "192", "256"].into_iter().any(is_size)
 }
 
 #[cfg(test)]
@@ -288,5 +306,18 @@ mod tests {
         assert!(refusal("slhdsa-shake-192f").contains("are slh-dsa-shake-192f,"));
         assert!(refusal("sphincs-sha256-256f").contains("are sphincs-sha256-256f-simple,"));
         assert!(refusal("hss-sha256-m32-h10").contains("1 to 8 levels"));
+    }
+
+    #[test]
+    fn sphincs_v31_is_not_steered_to_another_scheme() {
+        let is_v31 = |name| matches!(find(name), Err(UnknownScheme::SphincsV31(_)));
+        let names = [
+            "SPHINCS+-SHA2-128f-simple",
+            "sphincssha2256ssimple",
+            "SphincsPlus-shake-256s-r3.1",
+            "sphincs_shake_192f",
+        ];
+        assert!(names.into_iter().all(is_v31));
+        assert!(!["SPHINCS+-SHA256-128f-simple", "sphincs-shake256-128f-simple"].into_iter().any(is_v31));
     }
 }

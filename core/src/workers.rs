@@ -63,6 +63,15 @@ impl Workers {
         self.0.install(|| (0..count).into_par_iter().with_min_len(SMALL_VALUES_GRAIN).filter(test).collect())
     }
 
+    /// Sorts `items`, in no particular order where they are equal.
+    pub fn sort_by<T: Send>(
+        &self,
+        items: &mut [T],
+        compare: impl Fn(&T, &T) -> std::cmp::Ordering + Send + Sync,
+    ) {
+        self.0.install(|| items.par_sort_unstable_by(compare));
+    }
+
     /// Does `work` on one of the threads, while this one does its `own`.
     pub fn beside<W: Send, O>(&self, work: impl FnOnce() -> W + Send, own: impl FnOnce() -> O) -> (W, O) {
         let mut done = None;

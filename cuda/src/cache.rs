@@ -21,7 +21,12 @@ impl KernelCache {
     pub fn machine_code(&self, kernel: &Kernel) -> Result<MachineCode, DeviceError> {
         let compile = || self.nvrtc.compile(kernel, self.architecture);
         let Some(store) = self.store.as_deref() else { return compile() };
-        let compiler = format!("NVRTC {} {:?}", self.nvrtc.version, self.nvrtc.options(self.architecture));
+        let compiler = format!(
+            "NVRTC {} {} {:?}",
+            self.nvrtc.version,
+            self.nvrtc.build,
+            self.nvrtc.options(self.architecture)
+        );
         let own = [compiler, source::main_file(kernel), source::constants(kernel)];
         let files = source::FILES.iter().flat_map(|&(path, text)| [path, text]);
         let entry = CacheEntry::new(store, kernel, own.iter().map(String::as_str).chain(files));

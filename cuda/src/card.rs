@@ -35,6 +35,8 @@ pub struct Card {
     pub pci_address: String,
     /// Whether its compute mode admits one process at most. Only CUDA enforces that.
     pub is_exclusive: bool,
+    /// Whether the system ends a launch that takes long, as it does where the card drives a display.
+    pub has_watchdog: bool,
     /// All of the card's memory.
     pub memory_bytes: usize,
     /// The release of CUDA that its driver supports.

@@ -13,6 +13,10 @@ use crate::{Card, KernelCache, Nvrtc, source};
 /// More would not be faster, and as much again is pinned on the host.
 const MAX_MEMORY_BYTES: usize = 2 << 30;
 
+/// The SHA-256 compressions of a multiprocessor in a launch that must leave a desktop responsive. That is 25 ms at a
+/// third of an H200's pace, which allows for older cards.
+const BRIEF_WORK: u64 = 1_000_000;
+
 /// An NVIDIA card.
 pub struct CudaDevice {
     info: DeviceInfo,
@@ -45,7 +49,7 @@ impl CudaDevice {
                 blocks: i32::MAX as u32,
                 threads: 1024,
                 shared_bytes: 48 << 10,
-                work: u64::MAX,
+                work: if card.has_watchdog { card.multiprocessors as u64 * BRIEF_WORK } else { u64::MAX },
             },
         };
         let cache = KernelCache::new(nvrtc, card.architecture, store);

@@ -6,12 +6,15 @@ use crate::{Card, Nvrtc, Unusable, Version, driver};
 impl Card {
     /// The compiler for this card, if there is one whose code the driver will load.
     pub fn compiler(&self) -> Result<Nvrtc, Unusable> {
-        let nvrtc = Nvrtc::load()?;
+        Nvrtc::find(|nvrtc| self.check_suits(nvrtc))
+    }
+
+    fn check_suits(&self, nvrtc: &Nvrtc) -> Result<(), Unusable> {
         let (architecture, version) = (self.architecture, nvrtc.version);
         if version.major > self.driver.major {
             Err(Unusable::DriverOlderThanNvrtc { driver: self.driver, nvrtc: version })
         } else if nvrtc.architectures.contains(&architecture) {
-            Ok(nvrtc)
+            Ok(())
         } else if nvrtc.architectures.iter().all(|&known| architecture < known) {
             Err(Unusable::OldCard { architecture, nvrtc: version })
         } else {

@@ -51,11 +51,10 @@ impl Unusable {
     /// What to do about it.
     pub fn fix(&self) -> String {
         let install = |major| {
-            let search_path = if cfg!(windows) { "PATH" } else { "LD_LIBRARY_PATH" };
             let wheel = if major == 12 { "nvidia-cuda-nvrtc-cu12" } else { "nvidia-cuda-nvrtc" };
             format!(
-                "install NVRTC {major} (in the CUDA toolkit, or `pip install {wheel}`) and put its library's \
-                 folder first on {search_path}"
+                "install NVRTC {major} (in the CUDA toolkit, or `pip install {wheel}`), or if you have it, \
+                 name its library in HASHGROVE_NVRTC"
             )
         };
         match self {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use hashgrove::{Engine, Error, Message};
 use hashgrove_core::Wiped;
 use hashgrove_core::job::Executor;
-use hashgrove_io::{Secret, files, input_error};
+use hashgrove_io::{Secret, files, input_error, signature_format};
 use hashgrove_runtime::groups::run_good;
 
 use crate::fields::in_field;
@@ -22,6 +22,10 @@ pub enum Bytes {
 impl Bytes {
     pub fn file(&self) -> Option<&Path> {
         if let Self::File(path) = self { Some(path) } else { None }
+    }
+
+    pub fn given(&self) -> Option<&[u8]> {
+        if let Self::Given(bytes) = self { Some(bytes) } else { None }
     }
 
     pub fn as_message(&self) -> Message<'_> {
@@ -63,12 +67,16 @@ pub fn verify_each<J: Sync>(
 ) -> Vec<Result<(), Error>> {
     let read = engine.runtime().workers().map_short(jobs.len(), 16, |at| match signature_of(&jobs[at]) {
         (Bytes::Given(bytes), _) => Ok(Cow::Borrowed(&**bytes)),
-        // An over-long signature is invalid, not an error, and its start is enough to show that.
-        (Bytes::File(path), longest) => {
-            files::read_up_to(path, longest).map(Cow::Owned).map_err(in_field("signature"))
-        }
+        (Bytes::File(path), longest) => read_signature(path, longest).map(Cow::Owned),
     });
     let signed =
         jobs.iter().zip(&read).map(|(job, signature)| Ok((job, signature.as_deref().map_err(Error::clone)?)));
     run_good(signed.collect(), verify)
+}
+
+/// The signature in the file at `path`. One over `longest` is invalid, not an error, and its start is enough to show that.
+fn read_signature(path: &Path, longest: usize) -> Result<Vec<u8>, Error> {
+    files::read_up_to(path, signature_format::max_file_bytes(longest))
+        .and_then(|contents| signature_format::decode(contents, longest))
+        .map_err(in_field("signature"))
 }

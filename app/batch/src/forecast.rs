@@ -5,7 +5,13 @@ use hashgrove_core::job::Executor;
 use hashgrove_core::primitive::sha256;
 use hashgrove_runtime::Runtime;
 
+use crate::progress::{OnProgress, Progress};
+
 pub struct Forecast {
+    on_progress: OnProgress,
+    /// The jobs that were answered before this run.
+    earlier: usize,
+    jobs: usize,
     /// The length of the file, if it is known.
     file_bytes: Option<u64>,
     text_bytes: u64,
@@ -14,21 +20,30 @@ pub struct Forecast {
 }
 
 impl Forecast {
-    pub fn new(file_bytes: Option<u64>) -> Self {
-        Self { file_bytes, text_bytes: 0, work: 0 }
+    pub fn new(file_bytes: Option<u64>, earlier: usize, on_progress: OnProgress) -> Self {
+        Self { on_progress, earlier, jobs: 0, file_bytes, text_bytes: 0, work: 0 }
     }
 
     /// Counts one more job.
     pub fn add(&mut self, text_bytes: usize, work: u64) {
+        self.jobs += 1;
         self.text_bytes += text_bytes as u64;
         self.work = self.work.saturating_add(work);
     }
 
-    /// Lets `runtime` start a GPU, if the whole file looks worth one.
-    pub fn announce(&self, runtime: &Runtime) {
-        if let Some(file_bytes) = self.file_bytes.filter(|_| self.text_bytes > 0) {
-            let work = self.work as f64 * file_bytes as f64 / self.text_bytes as f64;
-            runtime.expect_work(&HashCalls::of(&sha256::COMPRESSION, 1), work as usize);
+    /// Says how many jobs there seem to be. If they run on a `runtime`, lets that start a GPU if they look worth one.
+    pub fn announce(&self, runtime: Option<&Runtime>) {
+        let Some(file_bytes) = self.file_bytes.filter(|_| self.text_bytes > 0) else { return };
+        let scale = file_bytes as f64 / self.text_bytes as f64;
+        let jobs = (self.jobs as f64 * scale).round() as usize;
+        (self.on_progress)(Progress::Expected(jobs.max(self.earlier + self.jobs)));
+        if let Some(runtime) = runtime {
+            runtime.expect_work(&HashCalls::of(&sha256::COMPRESSION, 1), (self.work as f64 * scale) as usize);
         }
+    }
+
+    /// Says how many there are, once all have been read.
+    pub fn announce_end(&self) {
+        (self.on_progress)(Progress::Expected(self.earlier + self.jobs));
     }
 }

@@ -54,7 +54,7 @@ pub enum Record {
     Finished,
 }
 
-/// Open and locked.
+/// Open, and locked where that can be done.
 pub struct Journal {
     path: PathBuf,
     file: File,
@@ -108,13 +108,19 @@ impl Journal {
         results.with_added_extension("resume")
     }
 
-    /// An empty one, if there is none.
-    pub fn open(path: PathBuf, inputs: &FileSet) -> Result<Self, Error> {
+    /// An empty one, if there is none. Where files cannot be locked, a run that `resumes` is refused, since it cannot
+    /// tell an unfinished run from one that is still going. Any other refuses both.
+    pub fn open(path: PathBuf, inputs: &FileSet, resumes: bool) -> Result<Self, Error> {
         let file = Output::reopen_log(&path, inputs)?;
         match file.try_lock() {
-            Ok(()) => Ok(Self { path, file }),
             Err(TryLockError::WouldBlock) => Err(write_error(&path, "another run is writing these results")),
-            Err(TryLockError::Error(cause)) => Err(write_error(&path, cause)),
+            Err(TryLockError::Error(cause)) if resumes => Err(write_error(
+                &path,
+                format!(
+                    "its file system has no locks ({cause}), which resuming needs; move it and the results to one that has"
+                ),
+            )),
+            _ => Ok(Self { path, file }),
         }
     }
 

@@ -37,6 +37,8 @@ pub struct Lines {
     unread: VecDeque<(Bytes, VecDeque<u32>)>,
     count: usize,
     put_back: VecDeque<Line>,
+    /// The numbers of the lines that are still wanted, unless all are.
+    only: Option<VecDeque<usize>>,
 }
 
 /// The file at `path`, or else standard input.
@@ -75,12 +77,19 @@ impl Lines {
             unread: VecDeque::new(),
             count: 0,
             put_back: VecDeque::new(),
+            only: None,
         })
     }
 
-    /// The length of all the text, if that is known.
+    /// Leaves out all lines but those with these `numbers`, which ascend.
+    pub fn only(self, numbers: VecDeque<usize>) -> Self {
+        Self { only: Some(numbers), ..self }
+    }
+
+    /// About the length of the lines that it gives, if that is known.
     pub fn bytes(&self) -> Option<u64> {
-        self.blocks.bytes()
+        let about = self.path.as_ref().filter(|_| self.only.is_none())?.metadata().ok()?;
+        about.is_file().then_some(about.len())
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -106,7 +115,9 @@ impl Lines {
             };
             let text = rest.split_to(length as usize);
             self.count += 1;
-            if !text.trim_ascii().is_empty() || text.len() > MAX_LINE_BYTES {
+            let is_wanted =
+                self.only.as_mut().is_none_or(|only| only.pop_front_if(|next| *next == self.count).is_some());
+            if is_wanted && (!text.trim_ascii().is_empty() || text.len() > MAX_LINE_BYTES) {
                 bytes += text.len();
                 block.push(Line { number: self.count, text });
             }

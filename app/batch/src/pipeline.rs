@@ -85,13 +85,21 @@ struct Gatherer {
     flights: mpsc::UnboundedSender<Flight>,
 }
 
-/// Answers the rest of `lines`. If a journal is kept, `seen` is the jobs before them.
+/// The jobs to answer, and what loads them.
+pub struct Jobs {
+    pub lines: Lines,
+    /// The jobs before them, if a journal is kept.
+    pub seen: Option<Seen>,
+    pub guard: Guard,
+    pub key_files: KeyFiles,
+    pub forecast: Forecast,
+}
+
+/// Answers the rest of the jobs' lines.
 pub async fn run(
     engine: &Arc<Engine>,
     queue: Option<Arc<Submitter>>,
-    lines: Lines,
-    seen: Option<Seen>,
-    guard: Guard,
+    Jobs { lines, seen, guard, key_files, forecast }: Jobs,
     writer: Writer,
     stop: &Stop,
 ) -> Result<Summary, Unwritten> {
@@ -102,9 +110,8 @@ pub async fn run(
     let (computing, threads) = (Semaphore::new(COMPUTING), Stage::new(COMPUTING));
     let means = Arc::new(Means { engine: engine.clone(), queue, computing, threads, stop: stop.clone() });
     let ahead = engine.runtime().workers().threads().min(MAX_BLOCKS_AHEAD);
-    let forecast = Forecast::new(lines.bytes().filter(|_| means.queue.is_none()));
     let blocks = parsed_blocks(lines, seen.is_some(), ahead);
-    let gatherer = Gatherer::new(means, seen.unwrap_or_default(), guard, forecast, flights);
+    let gatherer = Gatherer::new(means, seen.unwrap_or_default(), guard, key_files, forecast, flights);
     let read = tokio::select! {
         biased;
         () = stop.token.cancelled() => None,
@@ -168,11 +175,12 @@ impl Gatherer {
         means: Arc<Means>,
         seen: Seen,
         guard: Guard,
+        key_files: KeyFiles,
         forecast: Forecast,
         flights: mpsc::UnboundedSender<Flight>,
     ) -> Self {
         let slots = Arc::new(Semaphore::new(means.all_slots() as usize));
-        let (window, chunk, key_files, warned) = Default::default();
+        let (window, chunk, warned) = Default::default();
         Self {
             means,
             window,
@@ -199,9 +207,10 @@ impl Gatherer {
                         for parsed in block {
                             self.take(parsed).await;
                         }
-                        self.forecast.announce(self.means.engine.runtime());
+                        self.forecast.announce(self.means.queue.is_none().then(|| &**self.means.engine.runtime()));
                     }
                     end => {
+                        self.forecast.announce_end();
                         self.dispatch().await;
                         return end.transpose().map(drop);
                     }
@@ -268,7 +277,7 @@ impl Gatherer {
 
     fn launch(&mut self, slots: OwnedSemaphorePermit) {
         let (window, chunk) = (std::mem::take(&mut self.window), std::mem::take(&mut self.chunk));
-        for warning in std::mem::take(&mut self.key_files).exposures() {
+        for warning in self.key_files.forget() {
             if self.warned.insert(warning.clone()) {
                 self.means.engine.runtime().warn(warning);
             }

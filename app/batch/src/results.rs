@@ -1,6 +1,6 @@
 //! Where results go, and how a run goes on from those that are there.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
@@ -13,8 +13,9 @@ use hashgrove_io::{input_error, write_error};
 use crate::Summary;
 use crate::guard::{Guard, reads_any};
 use crate::journal::{JobsFile, Journal, Past, Record, Seen, cut};
-use crate::lines::Lines;
-use crate::results_file::{ResultsFile, cannot_resume};
+use crate::lines::{Line, Lines};
+use crate::results_file::{Contents, ResultsFile, cannot_resume};
+use crate::retry::Revision;
 
 /// The most jobs from a pipe that are held in memory, to see whether any reads the file that the results replace.
 const MAX_READ_AHEAD_BYTES: usize = 64 << 20;
@@ -28,6 +29,8 @@ pub enum Destination<'a> {
     Replace(&'a Path),
     /// To this file, after the results that an earlier run of the same jobs wrote there.
     Resume(&'a Path),
+    /// As [`Resume`](Self::Resume), once the results that are errors have been replaced by new ones.
+    RetryFailed(&'a Path),
 }
 
 pub enum Results {
@@ -38,6 +41,8 @@ pub enum Results {
         journal: Journal,
         /// The lines of jobs whose files an earlier run may have written.
         making: HashSet<usize>,
+        /// What `file` goes into, if it only gets the results of jobs that run again.
+        revision: Option<Box<Revision>>,
     },
 }
 
@@ -47,6 +52,8 @@ pub struct Start {
     pub summary: Summary,
     /// `None` where no journal needs to know.
     pub seen: Option<Seen>,
+    /// How many jobs run again, if no others do.
+    pub retries: Option<usize>,
 }
 
 impl Results {
@@ -58,6 +65,12 @@ impl Results {
         guard: &mut Guard,
     ) -> Result<(Self, Start), Unwritten> {
         let (path, resumes) = match to {
+            Destination::RetryFailed(_) if !lines.path().is_some_and(Path::is_file) => {
+                return Err(input_error(
+                    "--retry-failed reads the jobs more than once, so they must be in a file",
+                )
+                .into());
+            }
             Destination::Stdout if files::stdout_is_redirected_to(lines.path()) => {
                 return Err(input_error("the results would be added to the jobs; send them elsewhere").into());
             }
@@ -66,10 +79,10 @@ impl Results {
                 return Ok((Self::Stream(files::stdout()?), Start::default()));
             }
             Destination::Replace(path) => (path, false),
-            Destination::Resume(path) => (path, true),
+            Destination::Resume(path) | Destination::RetryFailed(path) => (path, true),
         };
         match files::file_behind(path) {
-            Some(target) => Self::open_file(engine, ResultsFile::new(path, target), resumes, lines, guard),
+            Some(target) => Self::open_file(engine, ResultsFile::new(path, target), to, lines, guard),
             None if resumes => Err(cannot_resume(path, "it is not a regular file").into()),
             None => {
                 let stream = Output::named(path, guard.inputs())?.create_log()?;
@@ -81,17 +94,19 @@ impl Results {
     fn open_file(
         engine: &Engine,
         results: ResultsFile,
-        resumes: bool,
+        to: Destination,
         lines: &mut Lines,
         guard: &mut Guard,
     ) -> Result<(Self, Start), Unwritten> {
+        let (resumes, retries) =
+            (!matches!(to, Destination::Replace(_)), matches!(to, Destination::RetryFailed(_)));
         let (name, journal_path) = (results.name, Journal::path_for(&results.path));
         let own_files = || FileSet::from_iter([&results.path, &journal_path]);
         let jobs_file = JobsFile::of(lines.path())?;
-        let open_journal = || Journal::open(journal_path.clone(), guard.inputs());
+        let open_journal = || Journal::open(journal_path.clone(), guard.inputs(), resumes);
         // No journal is made until the results are known to be writable, so that a refusal leaves nothing behind.
         let journal = journal_path.symlink_metadata().is_ok().then(open_journal).transpose()?;
-        let (summary, intact_bytes) =
+        let Contents { summary, intact_bytes, errors } =
             if resumes && journal.is_some() { results.read()? } else { Default::default() };
         let past = journal.as_ref().map(|journal| journal.read(summary.jobs)).transpose()?.flatten();
 
@@ -102,14 +117,31 @@ impl Results {
                 guard.protect_results(own_files(), past.making.clone());
                 let is_same_file =
                     past.jobs_file.as_ref().zip(jobs_file.as_ref()).is_none_or(|(a, b)| a == b);
-                let seen = if is_same_file { skip(lines, summary.jobs, &past, guard)? } else { None };
+                let (mut failed, mut failed_lines) =
+                    (errors.iter().map(|error| error.0).peekable(), VecDeque::new());
+                let on_answered = |job: usize, line: &Line| {
+                    guard.replay(line);
+                    failed_lines.extend(failed.next_if_eq(&job).map(|_| line.number));
+                };
+                let seen = if is_same_file { skip(lines, summary.jobs, &past, on_answered)? } else { None };
                 let seen =
                     seen.ok_or_else(|| cannot_resume(name, "the jobs have changed since it was written"))?;
-
-                let mut file = Output::reopen_log(&results.path, guard.inputs())?;
                 journal.cut_to(&past)?;
+
+                if retries && !errors.is_empty() {
+                    let start = Start { retries: Some(errors.len()), ..Start::default() };
+                    let places = errors.into_iter().map(|error| error.1).collect();
+                    let (revision, file) = Revision::begin(&results, places, intact_bytes, guard.inputs())?;
+                    *lines = Lines::open(lines.path(), engine.runtime().clone())?.only(failed_lines);
+                    return Ok((
+                        Self::File { file, journal, making: past.making, revision: Some(revision.into()) },
+                        start,
+                    ));
+                }
+                let mut file = Output::reopen_log(&results.path, guard.inputs())?;
                 cut(&mut file, intact_bytes)?;
-                Ok((Self::File { file, journal, making: past.making }, Start { summary, seen: Some(seen) }))
+                let start = Start { summary, seen: Some(seen), retries: None };
+                Ok((Self::File { file, journal, making: past.making, revision: None }, start))
             }
             (_, Some(past)) if !resumes && !past.is_finished && results.has_text() => {
                 let advice = "it holds an unfinished run; add --resume to go on, or delete it to start again";
@@ -136,15 +168,19 @@ impl Results {
                 let file = output.create_log()?;
                 journal.begin(jobs_file)?;
                 guard.protect_results(own_files(), HashSet::new());
-                let start = Start { summary, seen: Some(Seen::default()) };
-                Ok((Self::File { file, journal, making: HashSet::new() }, start))
+                let start = Start { summary, seen: Some(Seen::default()), retries: None };
+                Ok((Self::File { file, journal, making: HashSet::new(), revision: None }, start))
             }
         }
     }
 
     /// Comes before the results of any of those jobs.
     pub fn note_read(&mut self, seen: Seen) -> io::Result<()> {
-        if let Self::File { journal, .. } = self { journal.note(Record::Read(seen)) } else { Ok(()) }
+        if let Self::File { journal, revision: None, .. } = self {
+            journal.note(Record::Read(seen))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn write(&mut self, lines: &[u8]) -> io::Result<()> {
@@ -167,9 +203,14 @@ impl Results {
         if let Self::File { journal, .. } = self { journal.note(Record::Making(line)) } else { Ok(()) }
     }
 
-    pub fn finish(mut self) -> io::Result<()> {
+    /// `is_complete` says whether every job has its result.
+    pub fn finish(mut self, is_complete: bool) -> Result<(), Unwritten> {
         self.sync()?;
-        if let Self::File { journal, .. } = &mut self { journal.note(Record::Finished) } else { Ok(()) }
+        match self {
+            Self::File { file, revision: Some(revision), journal: _locked, .. } => revision.finish(file),
+            Self::File { mut journal, .. } if is_complete => Ok(journal.note(Record::Finished)?),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -209,8 +250,13 @@ fn check_no_job_reads(engine: &Engine, name: &Path, files: &FileSet, lines: &mut
     }
 }
 
-/// Passes over the first `answered` jobs and gives their sum, unless the jobs are not those of the `past`.
-fn skip(lines: &mut Lines, answered: usize, past: &Past, guard: &mut Guard) -> Result<Option<Seen>, Error> {
+/// Hands the first `answered` jobs to `on_answered`, each with its place among them, and gives their sum, unless the jobs are not those of the `past`.
+fn skip(
+    lines: &mut Lines,
+    answered: usize,
+    past: &Past,
+    mut on_answered: impl FnMut(usize, &Line),
+) -> Result<Option<Seen>, Error> {
     let Some(expected) = past.seen else { return Ok(None) };
     let (mut skipped, mut read, mut unanswered) = (Seen::default(), Seen::default(), Vec::new());
     while read.jobs < expected.jobs {
@@ -223,8 +269,8 @@ fn skip(lines: &mut Lines, answered: usize, past: &Past, guard: &mut Guard) -> R
                 read += Seen::of(&line);
             }
             if skipped.jobs < answered {
+                on_answered(skipped.jobs, &line);
                 skipped = read;
-                guard.replay(&line);
             } else {
                 unanswered.push(line);
             }

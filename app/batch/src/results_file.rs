@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::{self, BufRead, Read};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use hashgrove::Error;
@@ -21,6 +22,17 @@ pub struct ResultsFile<'a> {
     pub name: &'a Path,
     /// The path with its links followed.
     pub path: PathBuf,
+}
+
+/// What a file of results holds.
+#[derive(Default)]
+pub struct Contents {
+    /// How its jobs went.
+    pub summary: Summary,
+    /// Its length without any torn last line.
+    pub intact_bytes: u64,
+    /// For each result that is an error, how many come before it, and where it is.
+    pub errors: Vec<(usize, Range<u64>)>,
 }
 
 #[derive(Deserialize)]
@@ -45,16 +57,16 @@ impl<'a> ResultsFile<'a> {
         start.starts_with(br#"{"id":"#) || start.starts_with(br#"{"ok":"#)
     }
 
-    /// How its jobs went, and its length without any torn last line.
-    pub fn read(&self) -> Result<(Summary, u64), Error> {
-        let (mut summary, mut intact_bytes) = (Summary::default(), 0);
+    pub fn read(&self) -> Result<Contents, Error> {
+        let (mut summary, mut intact_bytes, mut errors) = (Summary::default(), 0, Vec::new());
         if !self.has_text() {
-            return Ok((summary, 0));
+            return Ok(Contents::default());
         }
         let unreadable = |cause| read_error(self.name, cause);
         let file = files::open_regular(&self.path).map_err(unreadable)?;
         let mut reader = WipedReader::new(file, MAX_HELD_BYTES);
         while let Some(Written { reason, error, .. }) = next_result(&mut reader).map_err(unreadable)? {
+            errors.extend(error.is_some().then_some((summary.jobs, intact_bytes..reader.position)));
             let number = summary.jobs + 1;
             let invalid = |reason| invalid_error(reason).about(format_args!("line {number} of the results"));
             if let Some(failure) = error.map(ErrorReport::into_error).or(reason.map(invalid)) {
@@ -64,7 +76,7 @@ impl<'a> ResultsFile<'a> {
             intact_bytes = reader.position;
         }
         if reader.fill_buf().map_err(unreadable)?.is_empty() {
-            return Ok((summary, intact_bytes));
+            return Ok(Contents { summary, intact_bytes, errors });
         }
         let (number, good) = (summary.jobs + 1, counted(summary.jobs, "line"));
         Err(cannot_resume(self.name, format!("its line {number} is no result; cut the file after {good}")))

@@ -91,6 +91,11 @@ impl Stop {
         Ok(stop)
     }
 
+    /// One that this sets too, and that can be set without setting this.
+    pub fn for_one_pass(&self) -> Self {
+        Self { token: self.token.child_token(), signal: self.signal.clone() }
+    }
+
     /// The one that set it, if one did.
     pub fn signal(&self) -> Option<Signal> {
         self.signal.get().copied()

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hashgrove::{Engine, Error, LeafFormat, Leaves, ProofRequest, TreeRequest, TreeScheme};
+use hashgrove::{Engine, Error, Leaves, ProofRequest, TreeRequest, TreeScheme};
 use hashgrove_core::merkle::Spec;
 use hashgrove_io::{files, input_error};
 use serde::Deserialize;
@@ -10,9 +10,10 @@ use serde_json::value::RawValue;
 
 use crate::field_bytes::Bytes;
 use crate::fields::Fields;
-use crate::leaf_format::leaf_format;
+use crate::leaf_file::{Contents, Description, Format};
 use crate::leaf_list::{LeafList, read_leaf_file};
 use crate::outcome::Outcome;
+use crate::proofs::{ROW_FIELDS, check_row_fields};
 use crate::task::{Cost, ONE_EACH, Runnable, Step};
 use crate::tree_results::{Proofs, describe};
 use crate::values::{bytes, check_path, digests, flag, for_each_item, list, named, number, typed};
@@ -57,9 +58,9 @@ pub enum TreeJob<B> {
 
 pub enum Source<B> {
     List(LeafList),
-    File(PathBuf, LeafFormat),
+    File(PathBuf, Format),
     /// The contents of such a file, which a submitter has read.
-    Contents(B, LeafFormat),
+    Contents(B, Format),
 }
 
 impl TreeJob<Bytes> {
@@ -69,7 +70,7 @@ impl TreeJob<Bytes> {
         let known = match op {
             "root" => ROOT,
             "prove" => &[ROOT, &["at"]].concat(),
-            "verify_proof" => VERIFY_PROOF_FIELDS,
+            "verify_proof" => &[VERIFY_PROOF_FIELDS, ROW_FIELDS].concat(),
             "prove_consistency" => &["scheme", "leaves", "old_size", "hashed"],
             _ => &["scheme", "old_size", "old_root", "size", "root", "path"],
         };
@@ -88,15 +89,12 @@ impl TreeJob<Bytes> {
         let at = || fields.required("at", |value| list(value, max_proofs, number));
         Ok(match op {
             "verify_proof" => {
-                let (index, leaf) = (size("index")?, root("leaf")?);
-                Self::VerifyProof {
-                    spec,
-                    root: root("root")?,
-                    size: size("size")?,
-                    index,
-                    leaf,
-                    path: path()?,
+                let (index, leaf, path) = (size("index")?, root("leaf")?, path()?);
+                let given = Vec::from_iter(path.iter().filter_map(Bytes::given));
+                if let Some(contradiction) = check_row_fields(fields, leaf.given(), &given)? {
+                    return Err(input_error(contradiction));
                 }
+                Self::VerifyProof { spec, root: root("root")?, size: size("size")?, index, leaf, path }
             }
             "verify_consistency" => {
                 let (old, new) = ((size("old_size")?, root("old_root")?), (size("size")?, root("root")?));
@@ -104,7 +102,7 @@ impl TreeJob<Bytes> {
             }
             _ => Self::Build {
                 spec,
-                leaves: fields.required("leaves", |value| source(value, scheme))?,
+                leaves: fields.required("leaves", |value| source(value, spec))?,
                 indices,
                 at: (op == "prove").then(at).transpose()?,
                 old_size: (op == "prove_consistency").then(|| size("old_size")).transpose()?,
@@ -193,12 +191,12 @@ impl TreeJob<Vec<u8>> {
         kind.suite.node_calls().work(nodes)
     }
 
-    fn tree_request(&self) -> Option<TreeRequest<'_>> {
+    fn tree_request<'a>(&'a self, engine: &'a Engine) -> Option<TreeRequest<'a>> {
         let Self::Build { spec, leaves, indices, at, old_size } = self else { return None };
         let leaves = match leaves {
             Source::List(leaves) => Leaves::each(leaves.read()),
-            Source::File(path, format) => Leaves::file(path, *format),
-            Source::Contents(bytes, format) => Leaves::reader(&bytes[..], *format),
+            Source::File(path, format) => format.leaves(*spec, Contents::File(path), engine),
+            Source::Contents(bytes, format) => format.leaves(*spec, Contents::Bytes(bytes), engine),
         };
         let mut request = TreeRequest::new(*spec, leaves).prove(at.as_deref().unwrap_or_default());
         if let Some(indices) = indices {
@@ -222,7 +220,8 @@ impl Runnable for TreeJob<Vec<u8>> {
     }
 
     fn run_all(engine: &Engine, jobs: Vec<Self>) -> Vec<Step> {
-        let mut trees = engine.build_provers(jobs.iter().filter_map(Self::tree_request)).into_iter();
+        let mut trees =
+            engine.build_provers(jobs.iter().filter_map(|job| job.tree_request(engine))).into_iter();
         let mut verdicts =
             engine.verify_proofs(&Vec::from_iter(jobs.iter().filter_map(Self::proof_request))).into_iter();
         let valid = |()| Outcome::Valid;
@@ -240,22 +239,31 @@ impl Runnable for TreeJob<Vec<u8>> {
     }
 }
 
-fn source(value: &RawValue, scheme: TreeScheme) -> Result<Source<Bytes>, Error> {
+fn source(value: &RawValue, spec: Spec) -> Result<Source<Bytes>, Error> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct LeafFile {
         file: PathBuf,
         format: Option<String>,
         leaf_bytes: Option<usize>,
+        types: Option<String>,
+        header: Option<bool>,
+        exact_amounts: Option<bool>,
     }
     if value.get().starts_with('[') {
         let mut leaves = LeafList::default();
         for_each_item(value, |item| bytes(item).map(|leaf| leaves.push(&leaf)))?;
         return Ok(Source::List(leaves));
     }
-    let LeafFile { file, format, leaf_bytes } = serde_json::from_str(value.get()).map_err(|cause| {
-        let cause = if value.get().starts_with('{') { format!(": {cause}") } else { String::new() };
-        input_error(format!(r#"expected a list, or {{"file":"path"}} with any format and leaf_bytes{cause}"#))
-    })?;
-    Ok(Source::File(check_path(file)?, leaf_format(scheme, format.as_deref(), leaf_bytes)?))
+    let LeafFile { file, format, leaf_bytes, types, header, exact_amounts } =
+        serde_json::from_str(value.get()).map_err(|cause| {
+            let cause = if value.get().starts_with('{') { format!(": {cause}") } else { String::new() };
+            input_error(format!(
+                r#"expected a list, or {{"file":"path"}} with any format, leaf_bytes and types{cause}"#
+            ))
+        })?;
+    let description =
+        Description { format, leaf_bytes, types, header, exact_amounts: exact_amounts.unwrap_or(false) };
+    let format = description.format(spec, Some(&file))?;
+    Ok(Source::File(check_path(file)?, format))
 }

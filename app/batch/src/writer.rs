@@ -6,11 +6,13 @@ use std::sync::Arc;
 use futures_util::{StreamExt, stream};
 use hashgrove::{Engine, Error};
 use hashgrove_core::job::Executor;
+use hashgrove_io::files::Unwritten;
 use hashgrove_io::input_error;
 
 use crate::Summary;
 use crate::journal::Seen;
 use crate::outcome::{Answer, Outcome, Piece, Tagged, Text};
+use crate::progress::{OnProgress, Progress};
 use crate::results::Results;
 use crate::task::{FileJob, Step};
 use crate::threads::{Stage, Stop};
@@ -23,7 +25,7 @@ pub struct Writer {
     results: Results,
     summary: Summary,
     stop: Stop,
-    on_progress: Box<dyn Fn(usize) + Send>,
+    on_progress: OnProgress,
     formatters: Stage,
 }
 
@@ -33,9 +35,9 @@ impl Writer {
         results: Results,
         summary: Summary,
         stop: Stop,
-        on_progress: Box<dyn Fn(usize) + Send>,
+        on_progress: OnProgress,
     ) -> Self {
-        on_progress(summary.jobs);
+        on_progress(Progress::Began(summary.jobs));
         let formatters = Stage::new(engine.runtime().workers().threads().min(PIECES_AHEAD));
         Self { engine, results, summary, stop, on_progress, formatters }
     }
@@ -87,18 +89,14 @@ impl Writer {
         while let Some(text) = texts.next().await {
             self.results.write(text.bytes())?;
         }
-        (self.on_progress)(self.summary.jobs);
+        (self.on_progress)(Progress::Answered(self.summary.jobs));
         Ok(())
     }
 
     /// `is_complete` says whether every job has its result.
-    pub fn finish(mut self, is_complete: bool) -> io::Result<Summary> {
-        if is_complete {
-            self.results.finish()?;
-        } else {
-            self.results.sync()?;
-            self.summary.stopped_by = self.stop.signal();
-        }
+    pub fn finish(mut self, is_complete: bool) -> Result<Summary, Unwritten> {
+        self.results.finish(is_complete)?;
+        self.summary.stopped_by = self.stop.signal().filter(|_| !is_complete);
         Ok(self.summary)
     }
 }

@@ -42,6 +42,9 @@ pub struct Global {
     /// Print results as JSON, an object a line
     #[arg(long, global = true)]
     pub json: bool,
+    /// Print only results, warnings and errors
+    #[arg(long, short, global = true)]
+    pub quiet: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

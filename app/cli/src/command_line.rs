@@ -84,6 +84,8 @@ pub enum Command {
 pub enum KeyCommand {
     /// Show a key's scheme, fingerprint and signatures left
     Info(key_info::Options),
+    /// Print the public key of a private key or a certificate
+    Public(key_info::Public),
     /// Move some of a stateful key's indices to a new key file, for a backup or a second machine
     Split(key_indices::Split),
     /// Give up a stateful key's next indices

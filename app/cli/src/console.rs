@@ -36,20 +36,23 @@ impl From<io::Error> for Stop {
 
 pub struct Console {
     pub json: bool,
+    /// Whether to leave out all but results, warnings and errors.
+    is_quiet: bool,
     out: BufWriter<Stdout>,
     bar: ProgressBar,
     status: u8,
 }
 
 impl Console {
-    pub fn new(json: bool) -> Self {
-        Self { json, out: BufWriter::new(io::stdout()), bar: ProgressBar::hidden(), status: 0 }
+    pub fn new(json: bool, is_quiet: bool) -> Self {
+        Self { json, is_quiet, out: BufWriter::new(io::stdout()), bar: ProgressBar::hidden(), status: 0 }
     }
 
     /// Shows the engine's choices, and moves the progress bar.
     pub fn listener(&self) -> impl Fn(Event) + Send + Sync + 'static {
-        let bar = self.bar.clone();
+        let (bar, is_quiet) = (self.bar.clone(), self.is_quiet);
         move |event| match event {
+            Event::Chose { .. } if is_quiet => {}
             Event::Chose { summary, .. } | Event::Warning { summary, .. } => say(&bar, summary),
             Event::Preparing { kernels, .. } => bar.set_message(format!("preparing {kernels} kernels")),
             Event::Computed { items, .. } => {
@@ -62,15 +65,12 @@ impl Console {
 
     /// Starts a progress bar, which is drawn only on a terminal. Without a total it only counts.
     pub fn start_progress(&self, doing: impl Display, total: Option<usize>) {
-        let template = match total {
-            Some(_) => "{spinner} {prefix} {bar:30} {human_pos}/{human_len} {elapsed} {msg}",
-            None => "{spinner} {prefix} {human_pos} {elapsed} {msg}",
-        };
-        self.bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
+        set_total(&self.bar, total);
         self.bar.set_prefix(doing.to_string());
-        self.bar.set_length(total.unwrap_or(0) as u64);
         self.bar.reset();
-        self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        if !self.is_quiet {
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
         if !self.bar.is_hidden() {
             self.bar.enable_steady_tick(Duration::from_millis(120));
         }
@@ -114,8 +114,16 @@ impl Console {
         self.print(|printer| Ok(write(printer.out)?))
     }
 
+    /// A warning, or the account of a failure.
     pub fn say(&self, message: impl Display) {
         say(&self.bar, message);
+    }
+
+    /// News that `--quiet` leaves out.
+    pub fn note(&self, message: impl Display) {
+        if !self.is_quiet {
+            self.say(message);
+        }
     }
 
     pub fn count_failure(&mut self, kind: ErrorKind) {
@@ -190,6 +198,16 @@ impl Printer<'_> {
             _ => self.error(name.as_deref(), error, fields),
         }
     }
+}
+
+/// With a total, the bar also shows how far the work is, and the time left.
+pub fn set_total(bar: &ProgressBar, total: Option<usize>) {
+    let template = match total {
+        Some(_) => "{spinner} {prefix} {bar:30} {human_pos}/{human_len} {elapsed}, {eta} left {msg}",
+        None => "{spinner} {prefix} {human_pos} {elapsed} {msg}",
+    };
+    bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
+    bar.set_length(total.unwrap_or(0) as u64);
 }
 
 fn say(bar: &ProgressBar, message: impl Display) {

@@ -6,6 +6,7 @@ mod commands;
 mod console;
 mod inputs;
 mod nats;
+mod passphrase;
 mod seeds;
 #[cfg(feature = "gui")]
 mod watched;
@@ -20,7 +21,7 @@ use crate::console::{Console, Stop};
 
 fn main() -> ExitCode {
     let arguments = Arguments::try_parse().unwrap_or_else(|error| without_secrets(error).exit());
-    let mut console = Console::new(arguments.global.json);
+    let mut console = Console::new(arguments.global.json, arguments.global.quiet);
     if let Err(error) = signals::listen() {
         return console.finish(Err(error.into()));
     }
@@ -49,6 +50,7 @@ fn run(Arguments { global, command }: &Arguments, console: &mut Console) -> Resu
         Some(Command::Sign(options)) => commands::sign::run(options, global, console),
         Some(Command::Verify(options)) => commands::verify::run(options, global, console),
         Some(Command::Key(KeyCommand::Info(options))) => commands::key_info::run(options, global, console),
+        Some(Command::Key(KeyCommand::Public(options))) => commands::key_info::public(options, console),
         Some(Command::Key(KeyCommand::Split(options))) => {
             commands::key_indices::split(options, global, console)
         }

@@ -38,14 +38,20 @@ pub fn read_copath(file: &Path) -> Result<Vec<Seed>, Error> {
 
 /// The text of a short file that holds that kind of `secret`, or of standard input for `-`.
 pub fn read_text(path: &Path, secret: Secret) -> Result<Zeroizing<String>, Error> {
+    Ok(Zeroizing::new(String::from_utf8_lossy(&read_bytes(path, secret)?).into_owned()))
+}
+
+/// As [`read_text`], with any bytes that are not UTF-8 left as they are.
+pub fn read_bytes(path: &Path, secret: Secret) -> Result<Zeroizing<Vec<u8>>, Error> {
     let mut bytes = Zeroizing::new(Vec::with_capacity(MAX_FILE_BYTES + 1));
     let file = if is_dash(path) { files::stdin() } else { File::open(path) };
-    let read = file.and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
+    let read =
+        file.and_then(|file| files::decoded(file).take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
     if read.map_err(|cause| secret.unreadable(path, cause))? > MAX_FILE_BYTES {
         return Err(input_error(format!(
             "{} is over 64 KiB, too large for a seed or a password",
             path.display()
         )));
     }
-    Ok(Zeroizing::new(encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
+    Ok(bytes)
 }

@@ -7,10 +7,12 @@ use pkcs8::{AlgorithmIdentifierRef, ObjectIdentifier, PrivateKeyInfoRef, Subject
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
+use crate::{Error, Passphrase};
+
 const SHORT: &str = "a key is far below DER's limits";
 
 /// The object identifier of a key's algorithm. Without one, key files are raw bytes.
-type Algorithm = Option<&'static str>;
+type Algorithm<'a> = Option<&'a str>;
 
 fn identifier(oid: &str) -> AlgorithmIdentifierRef<'static> {
     AlgorithmIdentifierRef { oid: ObjectIdentifier::new_unwrap(oid), parameters: None }
@@ -18,8 +20,16 @@ fn identifier(oid: &str) -> AlgorithmIdentifierRef<'static> {
 
 pub fn private_file(algorithm: Algorithm, raw: Zeroizing<Vec<u8>>) -> Zeroizing<Vec<u8>> {
     let Some(oid) = algorithm else { return raw };
-    let info = PrivateKeyInfoRef::new(identifier(oid), OctetStringRef::new(&raw).expect(SHORT));
-    Zeroizing::new(armour("PRIVATE KEY", info.to_der().expect(SHORT)))
+    Zeroizing::new(armour("PRIVATE KEY", private_der(oid, &raw)))
+}
+
+pub fn encrypted_file(oid: &str, raw: &[u8], passphrase: &Passphrase) -> Result<Vec<u8>, Error> {
+    let encrypted = passphrase.encrypt(&Zeroizing::new(private_der(oid, raw)))?;
+    Ok(armour("ENCRYPTED PRIVATE KEY", encrypted))
+}
+
+fn private_der(oid: &str, raw: &[u8]) -> Vec<u8> {
+    PrivateKeyInfoRef::new(identifier(oid), OctetStringRef::new(raw).expect(SHORT)).to_der().expect(SHORT)
 }
 
 pub fn public_file(algorithm: Algorithm, raw: Vec<u8>) -> Vec<u8> {

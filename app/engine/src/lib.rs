@@ -72,6 +72,7 @@ mod ggm;
 mod key_encoding;
 mod key_file;
 mod message;
+mod passphrase;
 mod signature_bytes;
 mod slh_dsa;
 mod stateful;
@@ -85,6 +86,7 @@ pub use self::engine::{Engine, EngineBuilder};
 pub use self::ggm::{ExpandRequest, GgmScheme, KeptLeaves};
 pub use self::key_file::{Key, PublicKey, SchemeName};
 pub use self::message::Message;
+pub use self::passphrase::Passphrase;
 pub use self::signature_bytes::Signature;
 pub use self::slh_dsa::{Prehash, SignRequest, SignatureScheme, SigningKey, VerifyRequest, VerifyingKey};
 pub use self::stateful::{

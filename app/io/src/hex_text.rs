@@ -1,5 +1,6 @@
-//! Hex. For secrets, no table is looked up by their characters, and no copy is left in freed memory.
+//! Hex and Base64. For secrets, no table is looked up by their characters, and no copy is left in freed memory.
 
+use base64ct::{Base64Unpadded, Encoding};
 use zeroize::Zeroizing;
 
 use crate::{Error, input_error};
@@ -33,4 +34,10 @@ pub fn secret_hex(bytes: &[u8]) -> Zeroizing<String> {
     let mut digits = vec![0; 2 * bytes.len()];
     base16ct::lower::encode(bytes, &mut digits).expect("there are two digits for each byte");
     Zeroizing::new(String::from_utf8(digits).expect("hex is ASCII"))
+}
+
+/// Base64 that is no secret: in either alphabet of RFC 4648, padded or not, and with any white space.
+pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
+    let symbols = text.replace(char::is_whitespace, "").replace('-', "+").replace('_', "/");
+    Base64Unpadded::decode_vec(symbols.trim_end_matches('=')).ok()
 }

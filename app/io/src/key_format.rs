@@ -2,7 +2,7 @@
 
 use hashgrove_core::catalogue::SCHEMES;
 use hashgrove_core::stateful::{Family, PublicKey};
-use pkcs8::der::asn1::OctetStringRef;
+use pkcs8::der::asn1::{AnyRef, OctetStringRef};
 use pkcs8::der::{Decode, Reader, SliceReader};
 use pkcs8::{AlgorithmIdentifierRef, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
 
@@ -38,6 +38,37 @@ impl<'a> DerKey<'a> {
     }
 }
 
+/// The one DER value that `contents` are, but for any white space that an editor or `echo` has added.
+pub fn der_value(contents: &[u8]) -> Option<&[u8]> {
+    let (_, rest) = AnyRef::from_der_partial(contents).ok()?;
+    rest.trim_ascii().is_empty().then(|| &contents[..contents.len() - rest.len()])
+}
+
+/// Whether `contents` are a private key under a passphrase, in PEM or DER.
+pub fn is_encrypted_key(contents: &[u8]) -> bool {
+    matches!(der_value(contents).and_then(DerKey::parse), Some(DerKey::Encrypted))
+        || memchr::memmem::find(contents, b"BEGIN ENCRYPTED PRIVATE KEY").is_some()
+}
+
+/// How PKCS#7's content types start, under 1.2.840.113549.1.7.
+const PKCS7_CONTENT_TYPE: &[u8] = &[0x06, 0x09, 0x2a, 0x86, 0x48, 0x86, 0xf7, 0x0d, 0x01, 0x07];
+
+/// What follows the header of the SEQUENCE that `bytes` start with, whose length may be BER's indefinite one.
+fn inside_sequence(bytes: &[u8]) -> Option<&[u8]> {
+    let [0x30, length, rest @ ..] = bytes else { return None };
+    rest.get(length.saturating_sub(0x80).into()..)
+}
+
+/// Whether `bytes` start as CMS does (RFC 5652 section 3).
+pub fn is_cms(bytes: &[u8]) -> bool {
+    inside_sequence(bytes).is_some_and(|fields| fields.starts_with(PKCS7_CONTENT_TYPE))
+}
+
+/// Whether `bytes` start as PKCS#12 does: with its version, 3, and then CMS (RFC 7292 section 4).
+pub fn is_pkcs12(bytes: &[u8]) -> bool {
+    inside_sequence(bytes).and_then(|fields| fields.strip_prefix(&[0x02, 0x01, 0x03])).is_some_and(is_cms)
+}
+
 /// Whether `contents` start as a stateful key's file does, even one whose line ends a transfer has changed.
 pub fn is_stateful_key(contents: &[u8]) -> bool {
     contents.starts_with(STATEFUL_KEY_MAGIC.trim_ascii_end())
@@ -52,7 +83,9 @@ pub fn raw_key_family(bytes: &[u8]) -> Option<Family> {
 pub(crate) fn is_encoded_key(contents: &[u8], text: &str) -> bool {
     let begins_key =
         |line: &str| line.contains("-----BEGIN") && line.contains("KEY") && !line.starts_with('{');
-    is_stateful_key(contents) || text.lines().any(begins_key) || DerKey::parse(contents).is_some()
+    is_stateful_key(contents)
+        || text.lines().any(begins_key)
+        || der_value(contents).and_then(DerKey::parse).is_some()
 }
 
 /// Whether `contents` could be a raw key of some scheme.

@@ -12,7 +12,7 @@ pub enum Secret {
     Key,
     /// A seed, or a co-path.
     Seed,
-    /// A password or a token, which may look like anything.
+    /// A password, a passphrase or a token, which may look like anything.
     Credential,
 }
 

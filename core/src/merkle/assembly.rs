@@ -6,6 +6,7 @@ use super::{Digest, Edge, Folded, MAX_HEIGHT, TreeKind};
 type Placed = (u64, Digest);
 
 /// The leaves whose paths will be asked for.
+#[derive(Clone)]
 pub enum Wanted {
     /// Every leaf.
     All,
@@ -14,6 +15,13 @@ pub enum Wanted {
 }
 
 impl Wanted {
+    /// Those of the leaves in `range` that are wanted.
+    pub fn among(&self, range: std::ops::Range<u64>) -> Box<dyn Iterator<Item = u64> + '_> {
+        let Self::Only(leaves) = self else { return Box::new(range) };
+        let place = |bound| leaves.partition_point(|&leaf| leaf < bound);
+        Box::new(leaves[place(range.start)..place(range.end)].iter().copied())
+    }
+
     /// Whether a wanted leaf lies below node `index` of `level`.
     pub fn is_below(&self, level: u32, index: u64) -> bool {
         let Self::Only(leaves) = self else { return true };

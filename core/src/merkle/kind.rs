@@ -17,6 +17,8 @@ pub enum Edge {
     Zero,
     /// A node with no sibling is paired with the root over all-zero leaf digests. Only such a tree takes a height.
     Pad,
+    /// Every node has a sibling, since the leaves are sorted and fill the end of a [heap](super::SortedHeap).
+    SortedHeap,
 }
 
 /// A row of the catalogue.
@@ -85,7 +87,7 @@ impl TreeKind {
     /// What stands in at `level` for the missing sibling of `own`, if anything does.
     pub fn stand_in(&self, level: u32, own: impl FnOnce() -> Digest) -> Option<Digest> {
         match self.edge {
-            Edge::Promote => None,
+            Edge::Promote | Edge::SortedHeap => None,
             Edge::Duplicate => Some(own()),
             Edge::Zero => Some(Digest::default()),
             Edge::Pad => Some(self.zero_root(level)),

@@ -32,12 +32,15 @@ impl Route {
             None if index >= size => return Err(format!("index {index} is outside a tree of size {size}")),
             None => size - 1,
         };
+        if kind.edge == Edge::SortedHeap {
+            return Self::in_heap(size, path);
+        }
         let (mut route, mut length, mut is_edge_right) = (Self { left_siblings: 0, duplicates: 0 }, 0, true);
         for level in 0..height.unwrap_or(height_for(size)) {
             let has_sibling = index >> level ^ 1 <= last >> level;
             match kind.edge {
                 _ if has_sibling => route.left_siblings |= (index >> level & 1) << length,
-                Edge::Promote => continue,
+                Edge::Promote | Edge::SortedHeap => continue,
                 Edge::Duplicate => route.duplicates |= 1 << length,
                 Edge::Zero | Edge::Pad => {
                     is_edge_right &= path.get(length).copied() == kind.stand_in(level, Digest::default)
@@ -49,5 +52,13 @@ impl Route {
             return Err(format!("the path's length is {}, and this leaf's is {length}", path.len()));
         }
         is_edge_right.then_some(route).ok_or(format!("the path shows leaves beyond the tree's size, {size}"))
+    }
+
+    /// A leaf's place follows from its digest, and not from its index. It is on one of the heap's two lowest levels.
+    fn in_heap(size: u64, path: &[Digest]) -> Result<Self, String> {
+        match (size.ilog2()..=height_for(size)).contains(&(path.len() as u32)) {
+            true => Ok(Self { left_siblings: 0, duplicates: 0 }),
+            false => Err(format!("the path's length is {}, which no leaf among {size} has", path.len())),
+        }
     }
 }

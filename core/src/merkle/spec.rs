@@ -97,6 +97,13 @@ impl Spec {
             LeafShape::Row { .. } if !(1..=MAX_LEAF_ELEMENTS).contains(&(bytes / element_bytes)) => {
                 Err(format!("it has {}, and a leaf has 1 to {MAX_LEAF_ELEMENTS}", kind.amount(bytes)))
             }
+            LeafShape::Bytes { .. } if kind.suite.has_abi_leaves() && !bytes.is_multiple_of(32) => {
+                Err(format!(
+                    "it has {}, and a leaf of {} is an ABI-encoded row, in words of 32; --types encodes a table",
+                    kind.amount(bytes),
+                    kind.name
+                ))
+            }
             LeafShape::Row { .. } | LeafShape::Bytes { .. } => Ok(()),
         }
     }

@@ -16,6 +16,13 @@ pub struct Prehash {
     start: fn() -> Prehasher,
 }
 
+/// Each exists once, in [`PREHASHES`].
+impl PartialEq for Prehash {
+    fn eq(&self, other: &Self) -> bool {
+        self.arc == other.arc
+    }
+}
+
 /// Every pre-hash function.
 pub static PREHASHES: [Prehash; 12] = [
     Prehash { name: "SHA2-224", arc: 4, start: fixed::<sha2::Sha224> },
@@ -40,6 +47,11 @@ impl Prehash {
     /// Starts on a message.
     pub fn start(&self) -> Prehasher {
         (self.start)()
+    }
+
+    /// The length of its digests.
+    pub fn digest_bytes(&self) -> usize {
+        self.start().finish().len()
     }
 }
 

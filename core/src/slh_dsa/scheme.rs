@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::prehash::MAX_CONTEXT_BYTES;
+use super::prehash::{MAX_CONTEXT_BYTES, PREHASHES, Prehash};
 use super::{HashFamily, Params};
 
 /// A named instance of a signature scheme.
@@ -33,6 +33,21 @@ impl Scheme {
     /// Whether a later standard has replaced it.
     pub fn is_superseded(&self) -> bool {
         self.params.family == HashFamily::SphincsSha256
+    }
+
+    /// The object identifier of its keys for HashSLH-DSA, and the pre-hash function that it fixes (RFC 9909 section 3).
+    pub fn hash_identifier(&self) -> Option<(String, &'static Prehash)> {
+        // The twelve follow the pure ones, in the same order, after three that are ML-DSA's.
+        const DISTANCE: u32 = 15;
+        let (parent, arc) = self.oid?.rsplit_once('.')?;
+        let name = match (self.params.family, self.params.n) {
+            (HashFamily::Shake, 16) => "SHAKE-128",
+            (HashFamily::Shake, _) => "SHAKE-256",
+            (_, 16) => "SHA2-256",
+            _ => "SHA2-512",
+        };
+        let prehash = PREHASHES.iter().find(|prehash| prehash.name == name)?;
+        Some((format!("{parent}.{}", arc.parse::<u32>().ok()? + DISTANCE), prehash))
     }
 
     /// Fails unless a signature can have this `context` and a pre-hash, in the internal interface or the external one.

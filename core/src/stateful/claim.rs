@@ -126,6 +126,13 @@ impl<'a> Claim<'a> {
         (self.index >> (set.layers * set.height) == 0).then_some(self).ok_or(Refusal::Index)
     }
 
+    /// Which of the key's one-time keys made it, counted across all levels. `None` if that takes over 64 bits.
+    pub fn index(&self) -> Option<u64> {
+        let above = self.above.iter().map(|climb| (climb.set().height, u64::from(climb.layers[0].leaf)));
+        let mut levels = above.chain([(self.key.top.set.height, self.index)]);
+        levels.try_fold(0u64, |index, (height, own)| index.checked_mul(1 << height)?.checked_add(own))
+    }
+
     /// Takes the message.
     pub fn message_hasher(&self) -> Hasher {
         let PublicKey { top, root, .. } = &self.key;

@@ -64,7 +64,7 @@ pub struct Set {
     /// The bits in a Winternitz digit.
     pub digit_bits: u32,
     /// What its public keys start with: for LMS, the code of its tree and that of its one-time keys.
-    pub(super) type_codes: Vec<u8>,
+    pub type_codes: Vec<u8>,
 }
 
 /// Every parameter set of LMS, XMSS and XMSS^MT.
@@ -162,7 +162,7 @@ impl Set {
     }
 
     /// The bytes of a signature in the set's own family.
-    pub(super) fn signature_bytes(&self) -> usize {
+    pub fn signature_bytes(&self) -> usize {
         let codes = if self.is_lms() { self.type_codes.len() } else { 0 };
         self.index_bytes() + codes + self.n + self.layers as usize * self.part_bytes()
     }

@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::ptr::null_mut;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use cudarc::driver::sys::{self, CUpointer_attribute};
 use hashgrove_core::gpu::{self, DeviceError, DeviceErrorKind, HostBuffer};
 
 use super::Context;
+use super::api::{self as sys, CUpointer_attribute};
 use super::memory::DeviceMemory;
 
 /// The addresses of the host's buffers that are pinned, for every context.

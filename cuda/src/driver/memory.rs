@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use cudarc::driver::sys;
 use hashgrove_core::gpu::DeviceError;
 
+use super::api as sys;
 use super::{Context, Handle};
 
 pub struct DeviceMemory {

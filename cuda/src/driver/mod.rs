@@ -1,9 +1,9 @@
 //! The CUDA driver's objects, each freed when dropped. Every call into the driver is in this module.
 //!
 //! The driver's functions may be called from any thread on which the context is current; [`Context::call`]
-//! sees to that. cudarc looks each function up on first use and panics if it is missing, so nothing here but
-//! [`version`] is called before the driver is known to be recent enough.
+//! sees to that. Nothing here but [`version`] is called before the driver is known to be recent enough.
 
+mod api;
 mod lent;
 mod memory;
 mod queue;
@@ -12,34 +12,37 @@ use std::ffi::{CStr, CString};
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use cudarc::driver::DriverError;
-use cudarc::driver::sys::{
-    self, CUdevice_attribute as Attribute, CUfunction_attribute as FunctionAttribute, CUresult,
-};
 use hashgrove_core::gpu::{DeviceError, DeviceErrorKind, KernelReport, Multiprocessor};
 
+use self::api::{
+    self as sys, CUdevice_attribute as Attribute, CUfunction_attribute as FunctionAttribute, CUresult,
+};
 pub use self::lent::{CardBuffer, is_pinned, pin};
 use self::memory::{DeviceMemory, PinnedMemory};
 pub use self::queue::{Call, Event, Graph, Queue};
 use crate::{Card, MachineCode, Version};
 
 fn check(status: CUresult) -> Result<(), DeviceError> {
-    status.result().map_err(|error: DriverError| {
-        let text = error.error_string().map_or("unknown error".into(), CStr::to_string_lossy);
-        DeviceError::new(format!("{text} ({status:?})")).of_kind(match status {
-            CUresult::CUDA_ERROR_OUT_OF_MEMORY => DeviceErrorKind::OutOfMemory,
-            CUresult::CUDA_ERROR_DEVICE_UNAVAILABLE => DeviceErrorKind::Reserved,
-            _ => DeviceErrorKind::Fault,
-        })
-    })
+    let kind = match status {
+        CUresult::CUDA_SUCCESS => return Ok(()),
+        CUresult::CUDA_ERROR_OUT_OF_MEMORY => DeviceErrorKind::OutOfMemory,
+        CUresult::CUDA_ERROR_DEVICE_UNAVAILABLE => DeviceErrorKind::Reserved,
+        _ => DeviceErrorKind::Fault,
+    };
+    let mut text = c"unknown error".as_ptr();
+    // SAFETY: on success the pointer is to one of the driver's own constant strings.
+    let text = unsafe {
+        let is_known = sys::cuGetErrorString(status, &mut text) == CUresult::CUDA_SUCCESS;
+        if is_known { CStr::from_ptr(text).to_string_lossy() } else { "unknown error".into() }
+    };
+    Err(DeviceError::new(format!("{text} ({status:?})")).of_kind(kind))
 }
 
 /// The release of CUDA that the driver supports, if there is a driver.
 pub fn version() -> Option<Version> {
     let mut number = 0;
-    // SAFETY: loading the driver runs only its own initialisers. Every driver has this function, which may be
-    // called before `cuInit`.
-    let found = unsafe { sys::is_culib_present() && sys::cuDriverGetVersion(&mut number).result().is_ok() };
+    // SAFETY: the pointer is valid, and this may be called before `cuInit`.
+    let found = unsafe { sys::cuDriverGetVersion(&mut number) } == CUresult::CUDA_SUCCESS;
     found.then_some(Version { major: number as u32 / 1000, minor: number as u32 % 1000 / 10 })
 }
 
@@ -100,6 +103,7 @@ fn describe(ordinal: i32, driver: Version) -> Result<Card, DeviceError> {
         ]
         .map(|mode| mode as u32)
         .contains(&attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_MODE)?),
+        has_watchdog: attribute(Attribute::CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)? == 1,
         multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize,
         memory_bytes,
         driver,

@@ -6,9 +6,9 @@ use std::ptr::null_mut;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use cudarc::driver::sys::{self, CUevent_flags, CUresult, CUstream_flags};
 use hashgrove_core::gpu::{DeviceError, Sink, Source};
 
+use super::api::{self as sys, CUevent_flags, CUresult, CUstream_flags};
 use super::{Context, DeviceMemory, Function, Handle, PinnedMemory};
 
 /// How long to poll before sleeping: waking takes as long as a small batch does.
@@ -236,13 +236,10 @@ pub struct Event {
 
 impl Event {
     fn until(&self, later: &Self) -> Result<Duration, DeviceError> {
-        type ElapsedTime = unsafe extern "C" fn(*mut f32, sys::CUevent, sys::CUevent) -> CUresult;
-        // SAFETY: that is the function's type. cudarc binds only its second version, which drivers before 12.8 lack.
-        let elapsed_time = unsafe { sys::culib().get::<ElapsedTime>(b"cuEventElapsedTime") };
-        let elapsed_time = elapsed_time.map_err(|error| DeviceError::new(error.to_string()))?;
         let mut milliseconds = 0.0;
+        let (start, end) = (self.handle.0, later.handle.0);
         // SAFETY: both events are live.
-        self.context.call(|| unsafe { elapsed_time(&mut milliseconds, self.handle.0, later.handle.0) })?;
+        self.context.call(|| unsafe { sys::cuEventElapsedTime(&mut milliseconds, start, end) })?;
         Ok(Duration::from_secs_f32(milliseconds.max(0.0) / 1000.0))
     }
 }

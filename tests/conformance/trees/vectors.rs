@@ -17,7 +17,9 @@ pub fn tests(backend: Backend) -> Vec<Test> {
     if backend == Backend::WgpuLowLimits {
         return tests;
     }
-    tests.extend(tests_of![backend: rfc6962_roots, rfc6962_inclusion, rfc6962_consistency]);
+    tests.extend(
+        tests_of![backend: rfc6962_roots, rfc6962_inclusion, rfc6962_consistency, openzeppelin_roots],
+    );
     let mut add = |part, name: &'static str, test: fn(Backend, &str, &str) -> Result<(), Missing>, file| {
         tests.push(Test::new(format!("{part}::{name}"), move || test(backend, name, file)));
     };
@@ -215,6 +217,39 @@ fn empty_roots(backend: Backend, name: &str, file: &str) -> Result<(), Missing> 
         let tree = engine.build_tree(TreeRequest::new(spec, Leaves::packed(&[], 32)).prove(&[0])).unwrap();
         assert_eq!(tree.root.as_ref(), as_bytes(&case["root"]), "height {}", case["height"]);
         assert_proofs_hold(&engine, spec, &tree, |_| &[0; 32]);
+    }
+    Ok(())
+}
+
+/// The roots are those of @openzeppelin/merkle-tree 1.0.8. The larger tables have their leaves hashed on the device.
+fn openzeppelin_roots(backend: Backend) -> Result<(), Missing> {
+    let (engine, scheme) = (backend.engine(NO_KNOBS)?, named("openzeppelin"));
+    let word = |number: usize| [&[0; 24][..], &(number as u64).to_be_bytes()].concat();
+    let claim = |row: usize| [&[0; 12][..], &[0x11 * row as u8; 20], &word(1000 * row)].concat();
+    let with_string = |row: usize| {
+        let mut leaf = [word(row), word(64), word(row % 300), vec![b'a'; row % 300]].concat();
+        leaf.resize(leaf.len().next_multiple_of(32), 0);
+        leaf
+    };
+    let pairs = Vec::from_iter((0..5000).map(|row| [word(row), word(2 * row)].concat()));
+    let packed = pairs.concat();
+    let (claims, strings) = (Vec::from_iter((1..=3).map(claim)), Vec::from_iter((0..3000).map(with_string)));
+    for (rows, leaves, root) in [
+        (&claims, Leaves::list(&claims), "bf7a2fa1d3bf64e491645923d3913c3f992fc89fca6460494672d9c58e4db85b"),
+        (
+            &pairs,
+            Leaves::packed(&packed, 64),
+            "da5942be8269a9b577cd0db175707e51cbd83741fe78c076254fe73598a91745",
+        ),
+        (
+            &strings,
+            Leaves::list(&strings),
+            "91b56708670e3105dbff56738a0a8d410c9f71566353a934f2dfedde87741a4d",
+        ),
+    ] {
+        let tree = engine.build_tree(TreeRequest::new(scheme, leaves).prove(&[0, 2])).unwrap();
+        assert_eq!(tree.root.to_string(), root);
+        assert_proofs_hold(&engine, scheme.into(), &tree, |index| &rows[index as usize]);
     }
     Ok(())
 }

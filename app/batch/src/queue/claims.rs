@@ -18,8 +18,11 @@ pub fn verify(engine: &Engine, signed: &[(Claim, bytes::Bytes)]) -> Vec<Result<(
         if let Some(context) = &what.context {
             request = request.context(context);
         }
-        if let Some(prehash) = &what.prehash {
-            request = request.prehash(prehash.parse().expect("it is the name of one"));
+        if let Some(prehash) = what.prehash().expect("this end wrote the name") {
+            request = request.prehash(prehash);
+        }
+        if what.is_digest() {
+            request = request.already_hashed();
         }
         if what.internal { request.internal() } else { request }
     });

@@ -5,13 +5,14 @@ use std::path::Path;
 
 use hashgrove::{Error, Key, LeafFormat, PublicKey, SchemeName};
 use hashgrove_core::merkle::Spec;
-use hashgrove_io::{Secret, files, input_error, read_error};
+use hashgrove_io::{Secret, files, input_error, read_error, signature_format};
 
 use super::claims::Claim;
 use super::import::is_bare_name;
 use super::wire::{self, Leaves, NamedKey, Order, Tree, VerifyingKey, What};
 use crate::field_bytes::Bytes;
 use crate::key_files::KeyFiles;
+use crate::leaf_file::Format;
 use crate::leaf_list::{Item, LeafList};
 use crate::signatures::{KeySource, SignatureJob, Signed};
 use crate::task::{Cost, Task};
@@ -123,17 +124,41 @@ impl Exporter<'_> {
                 Ok(key) => Ok(key.public()),
                 Err(_) => Err(self.elsewhere(path, *scheme)?),
             },
+            KeySource::Loaded(key) => Ok(key.public()),
         };
-        let signature = self.bytes(signature)?;
-        let key = match public {
-            Ok(public) if signature.len() > public.longest_signature() => return Err(None),
-            Ok(public) => VerifyingKey::Public {
-                scheme: public.scheme_name().to_string(),
-                bytes: public.to_bytes().into(),
-            },
-            Err(named) => VerifyingKey::Named(named),
+        let (mut what, sent) = (self.what(signed)?, self.bytes(signature)?);
+        let public = match public {
+            Ok(public) => public,
+            Err(named) => {
+                // No length is known here, and only text needs decoding.
+                let is_text =
+                    signature.file().is_some() && (sent.is_ascii() || sent.starts_with(&[0xff, 0xfe]));
+                let signature = if is_text { signature_format::decode(sent.into(), 0)?.into() } else { sent };
+                return Ok(Order::Verify { key: VerifyingKey::Named(named), what, signature });
+            }
         };
-        Ok(Order::Verify { key, what: self.what(signed)?, signature })
+        let longest = public.longest_signature();
+        let signature = match signature.file() {
+            Some(_) => signature_format::decode(sent.into(), longest)?.into(),
+            None => sent,
+        };
+        // Raw bytes do not say that a key is only for one pre-hash function.
+        if let PublicKey::Stateless(key) = &public
+            && let Some(fixed) = key.prehash()
+        {
+            if signed.prehash.is_some_and(|own| own != fixed) {
+                return Err(None);
+            }
+            what.prehash = What::prehash_field(Some(fixed), signed.is_digest);
+        }
+        if signature.len() > longest {
+            return Err(None);
+        }
+        let key = VerifyingKey::Public {
+            scheme: public.scheme_name().to_string(),
+            bytes: public.to_bytes().into(),
+        };
+        Ok(Order::Verify { key, what, signature })
     }
 
     fn elsewhere(&mut self, path: &Path, scheme: Option<SchemeName>) -> Result<NamedKey, Stays> {
@@ -158,7 +183,7 @@ impl Exporter<'_> {
         Ok(What {
             message: self.bytes(&signed.message)?,
             context: self.optional(&signed.context)?,
-            prehash: signed.prehash.map(|prehash| prehash.to_string()),
+            prehash: What::prehash_field(signed.prehash, signed.is_digest),
             internal: signed.internal,
         })
     }
@@ -193,17 +218,22 @@ impl Exporter<'_> {
     fn leaves(&mut self, leaves: &Source<Bytes>) -> Result<Leaves, Stays> {
         let (bytes, format) = match leaves {
             Source::List(leaves) => return self.leaf_list(leaves).map(Leaves::List),
-            Source::File(path, format) => (self.file(path)?, *format),
-            Source::Contents(bytes, format) => (self.bytes(bytes)?, *format),
+            Source::File(path, format) => (self.file(path)?, format),
+            Source::Contents(bytes, format) => (self.bytes(bytes)?, format),
         };
         let (format, leaf_bytes) = match format {
-            LeafFormat::Hex => ("hex", None),
-            LeafFormat::Elements => ("elements", None),
+            Format::Plain(LeafFormat::Hex) => ("hex", None),
+            Format::Plain(LeafFormat::Elements) => ("elements", None),
             // So is the note about this.
-            LeafFormat::Lines if encoding_rs::Encoding::for_bom(&bytes).is_some() => return Err(None),
-            LeafFormat::Lines => ("lines", None),
-            LeafFormat::Binary(length) => ("binary", Some(length)),
-            // The messages have no name for it.
+            Format::Plain(LeafFormat::Lines) if encoding_rs::Encoding::for_bom(&bytes).is_some() => {
+                return Err(None);
+            }
+            Format::Plain(LeafFormat::Lines) => ("lines", None),
+            Format::Plain(LeafFormat::Binary(length)) => ("binary", Some(*length)),
+            Format::Plain(LeafFormat::Base64) => ("base64", None),
+            Format::Json => ("json", None),
+            Format::Npy => ("npy", None),
+            // The messages have no place for a table's types.
             _ => return Err(None),
         };
         Ok(Leaves::Contents { bytes, format: format.into(), leaf_bytes })

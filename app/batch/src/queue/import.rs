@@ -2,16 +2,16 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
-use hashgrove::{Engine, Error, ErrorKind, Key, SchemeName, TreeScheme};
+use hashgrove::{Engine, Error, ErrorKind, Key, Passphrase, TreeScheme};
 use hashgrove_core::merkle::Spec;
 use hashgrove_io::{input_error, read_error};
 
 use super::wire::{Leaves, NamedKey, Order, Reply, Tree, VerifyingKey, What};
 use crate::field_bytes::Bytes;
 use crate::key_files::KeyFiles;
-use crate::leaf_format::leaf_format;
+use crate::leaf_file::Description;
 use crate::leaf_list::LeafList;
 use crate::outcome::{Outcome, Tagged};
 use crate::signatures::{KeySource, SignatureJob, Signed};
@@ -20,6 +20,15 @@ use crate::trees::{Source, TreeJob};
 use crate::window::Window;
 use crate::work::Work;
 
+/// The keys that a worker's jobs may name.
+#[derive(Clone)]
+pub struct WorkerKeys {
+    /// The folder that they are right inside.
+    pub folder: PathBuf,
+    /// What opens those that are encrypted.
+    pub passphrase: Option<Passphrase>,
+}
+
 /// Whether it can only be a file right inside a folder, on any platform.
 pub fn is_bare_name(name: &str) -> bool {
     !name.contains(['/', '\\', ':', '\0'])
@@ -27,8 +36,12 @@ pub fn is_bare_name(name: &str) -> bool {
 }
 
 /// The replies to each of `chunks`, which run as one batch. An error is this machine's own.
-pub fn run(engine: &Engine, keys: Option<&Path>, chunks: &[bytes::Bytes]) -> Result<Vec<Vec<Reply>>, Error> {
-    let (mut importer, mut window) = (Importer { folder: keys, keys: HashMap::new() }, Window::default());
+pub fn run(
+    engine: &Engine,
+    keys: Option<&WorkerKeys>,
+    chunks: &[bytes::Bytes],
+) -> Result<Vec<Vec<Reply>>, Error> {
+    let (mut importer, mut window) = (Importer { own: keys, keys: HashMap::new() }, Window::default());
     let mut load = |chunk: &bytes::Bytes| {
         let orders = decode(chunk).unwrap_or_default();
         let (count, mut chunk_bytes) = (orders.len(), 0);
@@ -80,7 +93,7 @@ fn reply(step: Step) -> Result<Reply, Error> {
 }
 
 struct Importer<'a> {
-    folder: Option<&'a Path>,
+    own: Option<&'a WorkerKeys>,
     /// The keys read so far, by name and scheme. Each batch reads them anew, so a key that is removed stops signing.
     keys: HashMap<(String, Option<String>), Result<Fingerprinted, Error>>,
 }
@@ -97,10 +110,8 @@ impl Importer<'_> {
                             "a stateful key signs only on the submitter, from its file there",
                         ));
                     }
-                    key => key.into_private()?,
+                    key => KeySource::Loaded(key.into()),
                 };
-                let key =
-                    KeySource::Raw(Bytes::Given(key.to_bytes().into()), SchemeName::Stateless(key.scheme()));
                 Work::Signature(SignatureJob::Sign {
                     signed: signed(key, what)?,
                     deterministic,
@@ -110,10 +121,7 @@ impl Importer<'_> {
             Order::Verify { key, what, signature } => {
                 let key = match key {
                     VerifyingKey::Public { scheme, bytes } => KeySource::Raw(given(bytes), scheme.parse()?),
-                    VerifyingKey::Named(key) => {
-                        let public = self.key(key)?.public();
-                        KeySource::Raw(given(public.to_bytes().into()), public.scheme_name())
-                    }
+                    VerifyingKey::Named(key) => KeySource::Loaded(self.key(key)?.into()),
                 };
                 Work::Signature(SignatureJob::Verify {
                     signed: signed(key, what)?,
@@ -130,7 +138,8 @@ impl Importer<'_> {
                     }
                     Leaves::Contents { bytes, format, leaf_bytes } => Source::Contents(
                         given(bytes),
-                        leaf_format(spec.kind.into(), Some(&format), leaf_bytes)?,
+                        Description { format: Some(format), leaf_bytes, ..Description::default() }
+                            .format(spec, None)?,
                     ),
                 };
                 Work::Tree(TreeJob::Build { spec, leaves, indices, at, old_size })
@@ -149,8 +158,8 @@ impl Importer<'_> {
     }
 
     fn key(&mut self, NamedKey { name, scheme, fingerprint }: NamedKey) -> Result<Key, Error> {
-        let folder =
-            self.folder.ok_or_else(|| input_error(format!("the worker has no --keys, so no key {name}")))?;
+        let WorkerKeys { folder, passphrase } =
+            self.own.ok_or_else(|| input_error(format!("the worker has no --keys, so no key {name}")))?;
         if !is_bare_name(&name) {
             return Err(input_error(format!("a worker takes a key only by its bare name, not as {name}")));
         }
@@ -158,7 +167,12 @@ impl Importer<'_> {
             // Where the folder is, is no business of the submitter's.
             let shown = format!("the worker's key {name}");
             let file = File::open(folder.join(name)).map_err(|cause| read_error(shown.as_ref(), cause))?;
-            let key = Key::read_from(file, shown.as_ref(), scheme.as_deref().map(str::parse).transpose()?)?;
+            let key = Key::read_from(
+                file,
+                shown.as_ref(),
+                scheme.as_deref().map(str::parse).transpose()?,
+                passphrase.as_ref(),
+            )?;
             let fingerprint = key.public().fingerprint();
             Ok((key, fingerprint))
         });
@@ -169,9 +183,10 @@ impl Importer<'_> {
     }
 }
 
-fn signed(key: KeySource, What { message, context, prehash, internal }: What) -> Result<Signed, Error> {
-    let prehash = prehash.as_deref().map(str::parse).transpose()?;
-    Ok(Signed { key, message: given(message), context: context.map(given), prehash, internal })
+fn signed(key: KeySource, what: What) -> Result<Signed, Error> {
+    let (prehash, is_digest) = (what.prehash()?, what.is_digest());
+    let What { message, context, internal, .. } = what;
+    Ok(Signed { key, message: given(message), is_digest, context: context.map(given), prehash, internal })
 }
 
 fn spec(Tree { scheme, hashed, height, mix_length }: Tree) -> Result<Spec, Error> {
@@ -214,6 +229,7 @@ mod tests {
             &folder.join("lms"),
         ))?;
 
+        let keys = WorkerKeys { folder, passphrase: None };
         let paths =
             ["../outside", outside.to_str().unwrap(), "below/key", "./inside", "..\\outside", "..", ".", ""];
         let mut refused = Vec::from_iter(paths.map(|path| (sign(path, None), "only by its bare name")));
@@ -222,13 +238,13 @@ mod tests {
         refused.push((sign("lms", None), "signs only on the submitter"));
         refused.push((sign("absent", None), "cannot read the worker's key absent"));
         for (order, cause) in refused {
-            let replies = run(&engine, Some(&folder), &[order.into()])?;
+            let replies = run(&engine, Some(&keys), &[order.into()])?;
             assert!(matches!(&replies[0][..], [Reply::Failed(said)] if said.contains(cause)), "{cause}");
         }
 
         let good = sign("inside", Some(key.verifying_key().fingerprint()));
         let chunks = [good[..good.len() - 1].to_vec(), good.repeat(257), vec![0xff; 99], good.clone()];
-        let replies = run(&engine, Some(&folder), &chunks.map(Into::into))?;
+        let replies = run(&engine, Some(&keys), &chunks.map(Into::into))?;
         assert!(replies[..3].iter().all(Vec::is_empty) && matches!(replies[3][..], [Reply::Signature(_)]));
         assert!(
             matches!(&run(&engine, None, &[good.into()])?[0][..], [Reply::Failed(said)] if said.contains("--keys"))

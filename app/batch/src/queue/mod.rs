@@ -4,6 +4,9 @@ mod claims;
 mod export;
 mod import;
 mod keeper;
+mod link;
+mod pace;
+mod puller;
 mod server;
 mod subjects;
 mod submitter;
@@ -14,6 +17,7 @@ mod worker_task;
 use std::time::Duration;
 
 pub use self::export::Chunk;
+pub use self::import::WorkerKeys;
 pub use self::server::{Login, Server};
 pub use self::submitter::Submitter;
 pub use self::worker::serve;

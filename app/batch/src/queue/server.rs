@@ -5,19 +5,25 @@ use std::fs::File;
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use async_nats::jetstream::{self, Context};
-use async_nats::{Client, ConnectOptions, Event, Request, RequestErrorKind, ServerAddr, ServerInfo};
+use async_nats::jetstream;
+use async_nats::{ClientError, ConnectErrorKind, ConnectOptions, Event, ServerAddr, ServerInfo};
 use futures_util::StreamExt;
 use hashgrove::{Engine, Error};
 use hashgrove_io::{Secret, device_error, input_error};
 use percent_encoding::percent_decode_str;
+use tokio::sync::watch;
 use zeroize::Zeroizing;
 
-use super::subjects::Run;
+use super::HEARTBEAT;
+use super::link::{ANSWER_WAIT, Link, TRANSIT_WAIT};
+use super::subjects::PING;
 
-const CONNECT_WAIT: Duration = Duration::from_secs(10);
+/// How long each server of the list has to answer, before the next is tried.
+const CONNECT_WAIT: Duration = Duration::from_secs(3);
+/// A cluster that has lost its leader answers nothing until it has chosen another.
+pub const ELECTION_WAIT: Duration = Duration::from_secs(30);
 /// Two that go unanswered end a connection, which is how a server that has lost power is noticed.
 const PING_INTERVAL: Duration = Duration::from_secs(10);
 
@@ -98,7 +104,7 @@ impl Server {
         // A server may say that it demands authentication, and still have a default user for those who bring none.
         let says_so = info.auth_required || info.tls_required && self.identity.is_some();
         let anonymous = self.anonymous_options()?.connect(&self.addresses);
-        if says_so && !matches!(tokio::time::timeout(CONNECT_WAIT, anonymous).await, Ok(Ok(_))) {
+        if says_so && anonymous.await.is_err() {
             return Ok(());
         }
         Err(input_error(format!(
@@ -108,25 +114,44 @@ impl Server {
     }
 
     /// Connects. A lost connection is retried without limit, and the engine's listener hears of that.
-    pub(super) async fn connect(&self, engine: &Arc<Engine>) -> Result<Context, Error> {
-        let options = self.options().await?.event_callback(self.reporter(engine.clone()));
-        let unreachable =
-            |cause: &dyn fmt::Display| device_error(format!("cannot connect to {self}: {cause}"));
-        let client = tokio::time::timeout(CONNECT_WAIT, options.connect(&self.addresses))
-            .await
-            .map_err(|_| unreachable(&"it does not answer as a NATS server"))?
-            .map_err(|cause| unreachable(&cause))?;
-        let context = jetstream::new(client);
-        // The library cannot read what version 2.9 says of an account, so this asks for its streams.
-        context.stream_names().next().await.transpose().map_err(|cause| {
-            device_error(format!("cannot use JetStream on {self}: {cause}; start it as `nats-server -js`"))
+    pub(super) async fn connect(&self, engine: &Arc<Engine>) -> Result<Link, Error> {
+        let (reporter, denial, refusal) = Reporter::new(self.to_string(), engine.clone());
+        let options = self.options().await?.event_callback(move |event| {
+            reporter.hear(event);
+            std::future::ready(())
+        });
+        let client = options.connect(&self.addresses).await.map_err(|cause| match cause.kind() {
+            ConnectErrorKind::AuthorizationViolation | ConnectErrorKind::Authentication => self.refusal(),
+            ConnectErrorKind::TimedOut => {
+                device_error(format!("cannot connect to {self}: it does not answer as a NATS server"))
+            }
+            _ => device_error(format!("cannot connect to {self}: {cause}")),
         })?;
-        Ok(context)
+        let mut context = jetstream::new(client.clone());
+        // A link's own patience ends a request, and not the library's clock.
+        context.set_timeout(3 * TRANSIT_WAIT);
+        let link = Link { context, client, server: self.to_string().into(), denial, refusal };
+        tokio::select! {
+            biased;
+            error = link.denied() => Err(error),
+            checked = check_has_jetstream(&link) => checked.map(|()| link.clone()),
+        }
+    }
+
+    fn refusal(&self) -> Error {
+        let cause = match self.login.is_some() || self.credentials.is_some() {
+            true => "refuses these credentials",
+            false => "demands credentials; give --nats-token-file, --nats-user or --nats-creds",
+        };
+        input_error(format!("authorization failed: {self} {cause}"))
     }
 
     /// Connection options with no credential or client certificate.
     fn anonymous_options(&self) -> Result<ConnectOptions, Error> {
-        let options = ConnectOptions::new().name("hashgrove").ping_interval(PING_INTERVAL);
+        let options = ConnectOptions::new()
+            .name("hashgrove")
+            .ping_interval(PING_INTERVAL)
+            .connection_timeout(CONNECT_WAIT);
         Ok(match &self.authority {
             Some(path) => options.add_root_certificates(readable(path)?).require_tls(true),
             None => options,
@@ -154,25 +179,78 @@ impl Server {
         }
         Ok(options)
     }
+}
 
-    fn reporter(
-        &self,
-        engine: Arc<Engine>,
-    ) -> impl Fn(Event) -> std::future::Ready<()> + Send + Sync + use<> {
-        let (server, said) = (self.to_string(), Mutex::new(String::new()));
-        move |event| {
-            let mut said = said.lock().unwrap_or_else(PoisonError::into_inner);
-            let news = match event {
-                Event::Disconnected => Some(format!("lost {server}; trying again")),
-                Event::Connected if !said.is_empty() => Some(format!("reached {server} again")),
-                Event::ServerError(error) => Some(format!("{server} says: {error}")),
-                _ => None,
-            };
-            if let Some(news) = news.filter(|news| *news != *said) {
-                engine.runtime().warn(&news);
-                *said = news;
+/// The library cannot read what version 2.9 says of an account, so this asks for its streams.
+async fn check_has_jetstream(link: &Link) -> Result<(), Error> {
+    let (began, is_cluster) = (Instant::now(), link.client.server_info().cluster.is_some());
+    loop {
+        let cause = match link.patiently(ANSWER_WAIT, link.context.stream_names().next()).await {
+            Some(None | Some(Ok(_))) => return Ok(()),
+            Some(Some(Err(cause))) => cause.to_string(),
+            None => "it does not answer".into(),
+        };
+        let advice = match (is_cluster, link.client.server_info().jetstream) {
+            (true, true) if began.elapsed() < ELECTION_WAIT && !cause.contains("not enabled") => {
+                tokio::time::sleep(HEARTBEAT).await;
+                continue;
             }
-            std::future::ready(())
+            (_, true) => "it must be enabled for this account, and most nodes of a cluster must be up",
+            (_, false) => "start it as `nats-server -js`",
+        };
+        return Err(device_error(format!("cannot use JetStream on {}: {cause}; {advice}", link.server)));
+    }
+}
+
+type Verdict = watch::Receiver<Option<Error>>;
+
+/// Tells the user what becomes of a connection, and its [`Link`] what the server forbids.
+struct Reporter {
+    server: String,
+    engine: Arc<Engine>,
+    said: Mutex<String>,
+    denial: watch::Sender<Option<Error>>,
+    refusal: watch::Sender<Option<Error>>,
+}
+
+impl Reporter {
+    fn new(server: String, engine: Arc<Engine>) -> (Self, Verdict, Verdict) {
+        let ((denial, denied), (refusal, refused)) = (watch::channel(None), watch::channel(None));
+        (Self { server, engine, said: Mutex::default(), denial, refusal }, denied, refused)
+    }
+
+    fn hear(&self, event: Event) {
+        let (server, mut said) = (&self.server, self.said.lock().unwrap_or_else(PoisonError::into_inner));
+        let news = match event {
+            Event::Disconnected => format!("lost {server}; trying again"),
+            Event::Connected if !said.is_empty() => {
+                self.refusal.send_replace(None);
+                format!("reached {server} again")
+            }
+            Event::ClientError(ClientError::Other(cause)) if cause.contains("authorization") => {
+                let news = format!("authorization failed: {server} now refuses these credentials");
+                self.refusal.send_replace(Some(input_error(&news)));
+                news
+            }
+            Event::ServerError(error) => {
+                let cause = error.to_string().replace("nats: ", "");
+                // Without these, a stream is only left behind, or a lost request noticed later.
+                let is_optional =
+                    ["STREAM.DELETE", ".alive", PING].iter().any(|subject| cause.contains(subject));
+                if cause.contains("Permissions Violation") && !is_optional {
+                    let needs = "it needs to publish and subscribe to hashgrove.> and _INBOX.>, and to publish to $JS.>";
+                    self.denial.send_replace(Some(input_error(format!(
+                        "{server} denies this user a permission ({cause}); {needs}"
+                    ))));
+                    return;
+                }
+                format!("{server} says: {cause}")
+            }
+            _ => return,
+        };
+        if news != *said {
+            self.engine.runtime().warn(&news);
+            *said = news;
         }
     }
 }
@@ -181,23 +259,5 @@ impl fmt::Display for Server {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let places = self.addresses.iter().map(|address| format!("{}:{}", address.host(), address.port()));
         write!(f, "the NATS server at {}", Vec::from_iter(places).join(", "))
-    }
-}
-
-/// While it is not, a request can only time out.
-pub fn is_connected(client: &Client) -> bool {
-    client.connection_state() == async_nats::connection::State::Connected
-}
-
-/// Deletes the streams of submitters that were killed. One that was only cut off makes its own again.
-pub async fn sweep(context: Context) {
-    let mut names = context.stream_names();
-    while let Some(Ok(name)) = names.next().await {
-        let Some(run) = Run::of_stream(&name) else { continue };
-        let asked =
-            context.client().send_request(run.alive(), Request::new().timeout(Some(super::HEARTBEAT))).await;
-        if asked.is_err_and(|error| error.kind() == RequestErrorKind::NoResponders) {
-            _ = context.delete_stream(name).await;
-        }
     }
 }

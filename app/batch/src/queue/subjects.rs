@@ -5,6 +5,8 @@ use hashgrove_io::fill_randomly;
 
 /// Where submitters announce their runs, and workers say that they are there.
 pub const RUNS: &str = "hashgrove.v1.runs";
+/// Where nobody listens, so that the server itself answers at once.
+pub const PING: &str = "hashgrove.v1.ping";
 /// The name of the JetStream consumer that all the workers of a run share.
 pub const CONSUMER: &str = "workers";
 const STREAM_PREFIX: &str = "hashgrove-v1-";
@@ -42,6 +44,11 @@ impl Run {
     /// The subject on which the run's submitter listens for as long as it lives.
     pub fn alive(self) -> String {
         self.subject("alive")
+    }
+
+    /// Where a worker asks JetStream for chunks.
+    pub fn next_chunks(self) -> String {
+        format!("$JS.API.CONSUMER.MSG.NEXT.{}.{CONSUMER}", self.stream())
     }
 
     pub fn all_chunks(self) -> String {

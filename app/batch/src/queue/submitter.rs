@@ -1,23 +1,26 @@
 //! The end of the queue that has the jobs: it sends each chunk until one answer has come whole.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Once, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use async_nats::jetstream::Context;
-use async_nats::{Client, Subscriber};
+use async_nats::Subscriber;
+use async_nats::jetstream::context::PublishErrorKind;
+use async_nats::jetstream::message::PublishMessage;
 use bytes::Bytes;
 use futures_util::StreamExt;
 use hashgrove::{Engine, Error};
 use hashgrove_io::{device_error, input_error, invalid_error};
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
 use tokio::task::JoinHandle;
 
 use super::claims::{self, Claim};
 use super::export::{self, Chunk, Export};
 use super::keeper::{Health, Keeper};
-use super::server::{Server, is_connected, sweep};
+use super::link::{ANSWER_WAIT, Link};
+use super::pace::{Pace, Room};
+use super::server::Server;
 use super::subjects::Run;
 use super::wire::{Answer, ENOUGH, GO_ON, Note, PART_OVERHEAD, Reply};
 use super::{CHUNK, HEARTBEAT};
@@ -32,14 +35,17 @@ use crate::work::Work;
 const MAX_RETRIES: u32 = 3;
 /// Far above what a chunk's jobs can give.
 const MAX_ANSWER_BYTES: usize = 256 << 20;
-/// More would only wait in the connection, and time out there.
-const PUBLISHING: usize = 8;
+/// More would only wait in the connection.
+const MAX_UNACKNOWLEDGED_BYTES: usize = 8 << 20;
+/// Above what the server stores with a chunk: its subject, its id and a header of its own.
+const STORED_OVERHEAD: usize = 256;
 /// Fewer are usual when a server restarts.
 const TRIES_BEFORE_SAYING: u64 = 10;
+/// A server that takes no chunk for so long, though the queue is empty, has given the room to something else.
+const LONGEST_REFUSAL: Duration = Duration::from_secs(5);
 
 pub struct Submitter {
-    context: Context,
-    client: Client,
+    link: Link,
     run: Run,
     engine: Arc<Engine>,
     health: watch::Sender<Health>,
@@ -47,7 +53,13 @@ pub struct Submitter {
     /// While it exists, nobody sweeps the queue away.
     _alive: Subscriber,
     next_chunk: AtomicU64,
-    publishing: Semaphore,
+    /// The most bytes that the queue holds, and their shares among the chunks that await an answer.
+    quota: Arc<AtomicUsize>,
+    queued: Room,
+    /// The most bytes that may be on their way to the server, and their shares.
+    pace: Pace,
+    unacknowledged: Room,
+    last_accepted: Mutex<Instant>,
     verifiers: Stage,
     /// Each one's devices, and how many jobs it has answered.
     workers: Mutex<BTreeMap<u64, (String, usize)>>,
@@ -61,28 +73,43 @@ enum Ending {
     Answered(Vec<Reply>),
     /// Every worker that took the chunk has died or failed.
     Deadly,
+    /// The server will not take the chunk.
+    Refused(String),
 }
 
 impl Submitter {
     pub async fn open(server: &Server, engine: Arc<Engine>) -> Result<Arc<Self>, Error> {
-        let (context, run) = (server.connect(&engine).await?, Run::new()?);
-        let client = context.client();
-        let alive = client.subscribe(run.alive()).await.map_err(device_error)?;
-        let health = watch::Sender::new(Health::EmptySince(Instant::now()));
-        let (server, shared) = (server.to_string(), health.clone());
-        let keeper = Keeper { context: context.clone(), run, server, engine: engine.clone(), health: shared };
-        tokio::spawn(sweep(context.clone()));
-        keeper.make_queue().await?;
+        let (link, run) = (server.connect(&engine).await?, Run::new()?);
+        let alive = link.client.subscribe(run.alive()).await.map_err(device_error)?;
+        let (health, quota) =
+            (watch::Sender::new(Health::EmptySince(Instant::now())), Arc::<AtomicUsize>::default());
+        let keeper = Keeper {
+            link: link.clone(),
+            run,
+            engine: engine.clone(),
+            health: health.clone(),
+            quota: quota.clone(),
+        };
+        // A dead run's stream may hold all the room that the account has.
+        _ = tokio::time::timeout(HEARTBEAT, tokio::spawn(link.clone().sweep())).await;
+        tokio::select! {
+            biased;
+            error = link.denied() => return Err(error),
+            opened = keeper.open() => opened?,
+        }
         Ok(Arc::new(Self {
-            context,
-            client,
+            link,
             run,
             engine,
             health,
             keeper: tokio::spawn(keeper.keep()),
             _alive: alive,
             next_chunk: AtomicU64::new(0),
-            publishing: Semaphore::new(PUBLISHING),
+            quota,
+            queued: Room::new(),
+            pace: Pace::up_to(MAX_UNACKNOWLEDGED_BYTES),
+            unacknowledged: Room::new(),
+            last_accepted: Mutex::new(Instant::now()),
             verifiers: Stage::new(2),
             workers: Mutex::default(),
             told_refusal: Once::new(),
@@ -94,8 +121,8 @@ impl Submitter {
     /// Deletes the queue. If the server does not hear, the next to sweep it does.
     pub async fn close(&self) {
         self.keeper.abort();
-        if is_connected(&self.client) {
-            _ = self.context.delete_stream(self.run.stream()).await;
+        if self.link.is_connected() {
+            _ = tokio::time::timeout(ANSWER_WAIT, self.link.context.delete_stream(self.run.stream())).await;
         }
     }
 
@@ -105,11 +132,13 @@ impl Submitter {
 
     /// The job as it would run here, and as it goes to a worker if it does.
     pub fn load(&self, work: Work, key_files: &mut KeyFiles) -> (Result<Task, Error>, Option<Export>) {
-        export::load(
-            work,
-            key_files,
-            self.client.max_payload().saturating_sub(PART_OVERHEAD).min(CHUNK.bytes),
-        )
+        export::load(work, key_files, self.chunk_room())
+    }
+
+    /// The most bytes that a chunk may have. Two fit in the queue, so that one can wait while another is computed.
+    fn chunk_room(&self) -> usize {
+        let in_queue = (self.quota.load(Ordering::Relaxed) / 2).saturating_sub(STORED_OVERHEAD);
+        self.link.client.max_payload().saturating_sub(PART_OVERHEAD).min(CHUNK.bytes).min(in_queue)
     }
 
     /// Puts a worker's results in place of those tasks of the `window` that are in the `chunk`. A job that fails
@@ -127,6 +156,9 @@ impl Submitter {
             Ending::Answered(_) => {
                 Vec::from_iter(places.iter().map(|_| Reply::Failed("no worker can read it".into())))
             }
+            Ending::Refused(cause) => Vec::from_iter(
+                places.iter().map(|_| Reply::Failed(format!("the queue does not take it: {cause}"))),
+            ),
             Ending::Deadly => {
                 let cause =
                     format!("its chunk went to {} workers in turn, and each died or failed", MAX_RETRIES + 1);
@@ -194,38 +226,75 @@ impl Submitter {
 
     async fn exchange(&self, payload: Bytes) -> Result<Ending, Error> {
         let number = self.next_chunk.fetch_add(1, Ordering::Relaxed);
-        let notes = self.client.subscribe(self.run.result(number)).await.map_err(device_error)?;
+        let notes = self.link.client.subscribe(self.run.result(number)).await.map_err(device_error)?;
         tokio::select! {
             ending = self.hear(notes) => ending,
-            ending = self.keep_queued(number, payload) => ending,
+            ending = self.keep_queued(number, payload) => Ok(ending),
+            error = self.gone() => Err(error),
         }
     }
 
-    /// Ends only if the chunk cannot be queued any more.
-    async fn keep_queued(&self, number: u64, payload: Bytes) -> Result<Ending, Error> {
+    /// Ends when there will be no queue any more.
+    async fn gone(&self) -> Error {
         let mut health = self.health.subscribe();
         loop {
-            // It keeps its turn while the server does not take it, so that chunks keep their order.
-            let turn = self.publishing.acquire().await;
-            for tries in 1u64.. {
-                if let Health::Gone(error) = &*health.borrow() {
-                    return Err(error.clone());
-                } else if payload.len() > self.client.max_payload() {
-                    // The server has come back with a lower limit.
-                    return Ok(Ending::Answered(Vec::new()));
-                }
-                let sent =
-                    async { self.context.publish(self.run.chunk(number), payload.clone()).await?.await };
-                let Err(cause) = sent.await else { break };
-                if tries >= TRIES_BEFORE_SAYING && is_connected(&self.client) {
-                    let news = format!("waiting for the queue to take a chunk: {cause}");
-                    self.told_refusal.call_once(|| self.engine.runtime().warn(news));
-                }
-                tokio::time::sleep(HEARTBEAT).await;
+            if let Health::Gone(error) = &*health.borrow_and_update() {
+                return error.clone();
             }
-            drop(turn);
+            health.changed().await.expect("the submitter holds the sender");
+        }
+    }
+
+    /// Sends the chunk, and again whenever the queue has lost it. Ends only if the server will not take it.
+    async fn keep_queued(&self, number: u64, payload: Bytes) -> Ending {
+        let _place =
+            self.queued.take(payload.len() + STORED_OVERHEAD, self.quota.load(Ordering::Relaxed)).await;
+        let (mut health, mut losses) = (self.health.subscribe(), 0u32);
+        loop {
+            if let Err(cause) = self.publish(number, losses, &payload).await {
+                return Ending::Refused(cause);
+            }
             let queued = Instant::now();
-            _ = health.wait_for(|health| !matches!(health, Health::EmptySince(when) if *when < queued)).await;
+            _ = health.wait_for(|health| matches!(health, Health::EmptySince(when) if *when >= queued)).await;
+            losses += 1;
+        }
+    }
+
+    /// Tries until the server has the chunk. The tries share an id, so it stores only one.
+    async fn publish(&self, number: u64, losses: u32, payload: &Bytes) -> Result<(), String> {
+        // It keeps its turn while the server does not take it, so that chunks keep their order.
+        let _turn = self.unacknowledged.take(payload.len() + STORED_OVERHEAD, self.pace.bytes()).await;
+        let (began, last_accepted) =
+            (Instant::now(), || self.last_accepted.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut tries = 0;
+        loop {
+            if payload.len() > self.chunk_room() {
+                return Err("the server has come back with lower limits".into());
+            }
+            let message =
+                PublishMessage::build().payload(payload.clone()).message_id(format!("{number}.{losses}"));
+            let sent = async { self.link.context.send_publish(self.run.chunk(number), message).await?.await };
+            let (tried, is_connected) = (Instant::now(), self.link.is_connected());
+            match if is_connected { self.link.patiently(ANSWER_WAIT, sent).await } else { None } {
+                Some(Ok(_)) => {
+                    self.pace.observe(payload.len(), tried.elapsed());
+                    *last_accepted() = Instant::now();
+                    return Ok(());
+                }
+                Some(Err(cause)) if cause.kind() == PublishErrorKind::Other => {
+                    let stuck = began.max(*last_accepted()) + LONGEST_REFUSAL;
+                    if matches!(*self.health.borrow(), Health::EmptySince(when) if when > stuck) {
+                        return Err(cause.to_string());
+                    }
+                    tries += 1;
+                    if tries == TRIES_BEFORE_SAYING {
+                        let news = format!("waiting for the queue to take a chunk: {cause}");
+                        self.told_refusal.call_once(|| self.engine.runtime().warn(news));
+                    }
+                }
+                _ => {}
+            }
+            tokio::time::sleep(HEARTBEAT).await;
         }
     }
 
@@ -252,7 +321,7 @@ impl Submitter {
                 }
             };
             let word = if ending.is_some() { ENOUGH } else { GO_ON };
-            _ = self.client.publish(worker, word.into()).await;
+            _ = self.link.client.publish(worker, word.into()).await;
             if let Some(ending) = ending {
                 return Ok(ending);
             }

@@ -2,6 +2,7 @@
 //! sent by mistake, and no worker can be asked to open one. Any change here needs a new version in the subjects.
 
 use bytes::Bytes;
+use hashgrove::{Error, Prehash};
 use serde::{Deserialize, Serialize};
 
 /// A job. A chunk is up to 256 of them, end to end.
@@ -60,8 +61,27 @@ pub enum VerifyingKey {
 pub struct What {
     pub message: Bytes,
     pub context: Option<Bytes>,
+    /// The function's name, if one is named, after [`DIGEST`] if the message is its digest already.
     pub prehash: Option<String>,
     pub internal: bool,
+}
+
+const DIGEST: &str = "digest:";
+
+impl What {
+    pub fn prehash_field(prehash: Option<Prehash>, is_digest: bool) -> Option<String> {
+        let name = prehash.map(|prehash| prehash.to_string());
+        if is_digest { Some(format!("{DIGEST}{}", name.unwrap_or_default())) } else { name }
+    }
+
+    pub fn is_digest(&self) -> bool {
+        self.prehash.as_ref().is_some_and(|name| name.starts_with(DIGEST))
+    }
+
+    pub fn prehash(&self) -> Result<Option<Prehash>, Error> {
+        let name = self.prehash.as_deref().map(|name| name.strip_prefix(DIGEST).unwrap_or(name));
+        name.filter(|name| !name.is_empty()).map(str::parse).transpose()
+    }
 }
 
 #[derive(Serialize, Deserialize)]

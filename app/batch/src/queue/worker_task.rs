@@ -1,24 +1,25 @@
 //! A worker's loop over the chunks of one run: take some, compute them, send their answers.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::time::Instant;
 
-use async_nats::RequestErrorKind;
-use async_nats::jetstream::consumer::PullConsumer;
-use async_nats::jetstream::{AckKind, Context, Message};
+use async_nats::jetstream::{AckKind, Message};
+use async_nats::{Request, RequestErrorKind};
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use hashgrove::{Engine, Error};
 use hashgrove_core::job::Executor;
 use tokio::sync::{Mutex, Semaphore};
 use tokio::task::JoinSet;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
+use super::link::{ANSWER_WAIT, Link};
+use super::pace::Pace;
+use super::puller::{Puller, Taken};
 use super::server::Server;
-use super::subjects::{CONSUMER, Run, random_id};
+use super::subjects::{PING, Run, random_id};
 use super::wire::{self, Answer, GO_ON, Note, PART_OVERHEAD, Reply};
 use super::{ACK_WAIT, CHUNK, HEARTBEAT, import};
 use crate::threads::Stage;
@@ -26,19 +27,17 @@ use crate::threads::Stage;
 /// One computes while the other takes or sends.
 pub const TASKS_PER_RUN: usize = 2;
 const MAX_CHUNKS: u64 = 32;
-/// A server drops a client for which it holds 64 MB, so neither end is sent nearly that much at once.
-const MAX_TAKEN_BYTES: usize = 16 << 20;
-const MAX_PART_BYTES: usize = 512 << 10;
+pub const MAX_PART_BYTES: usize = 512 << 10;
 const SENDING: usize = 4;
-/// How long a request for chunks waits on the server, and so how long an idle worker takes to stop.
-const PULL_WAIT: Duration = Duration::from_millis(500);
 
 /// What all the worker tasks of a process share.
 pub struct Worker {
-    pub context: Context,
+    pub link: Link,
+    /// The length of an answer's parts.
+    pub pace: Pace,
     pub id: u64,
     pub engine: Arc<Engine>,
-    pub keys: Option<PathBuf>,
+    pub keys: Option<import::WorkerKeys>,
     pub computing: Semaphore,
     pub threads: Stage,
     pub answered: AtomicUsize,
@@ -50,7 +49,7 @@ pub struct Worker {
 impl Worker {
     /// If the worker holds keys, fails unless the server that it is now connected to keeps strangers out.
     pub async fn vet_server(&self) -> Result<(), Error> {
-        let (mut vetted, info) = (self.vetted.lock().await, self.context.client().server_info());
+        let (mut vetted, info) = (self.vetted.lock().await, self.link.client.server_info());
         if self.keys.is_some() && vetted.as_ref() != Some(&info.server_id) {
             self.server.check_is_closed_to_strangers(&info).await?;
             *vetted = Some(info.server_id);
@@ -62,6 +61,7 @@ impl Worker {
 pub struct WorkerTask {
     worker: Arc<Worker>,
     run: Run,
+    puller: Arc<Puller>,
 }
 
 /// What comes of a note to the submitter.
@@ -75,26 +75,26 @@ enum Heard {
 
 impl WorkerTask {
     /// Starts the tasks for `run`. When the guard is dropped, they finish the chunks that they hold, and end.
-    pub fn start_all(worker: &Arc<Worker>, run: Run, tasks: &mut JoinSet<Result<(), Error>>) -> DropGuard {
+    pub fn start_all(
+        worker: &Arc<Worker>,
+        run: Run,
+        puller: &Arc<Puller>,
+        tasks: &mut JoinSet<Result<(), Error>>,
+    ) -> DropGuard {
         let over = CancellationToken::new();
         for _ in 0..TASKS_PER_RUN {
-            tasks.spawn(Self { worker: worker.clone(), run }.work(over.clone()));
+            tasks.spawn(Self { worker: worker.clone(), run, puller: puller.clone() }.work(over.clone()));
         }
         over.drop_guard()
     }
 
     async fn work(self, over: CancellationToken) -> Result<(), Error> {
-        let mut queue = None;
+        let Worker { link, engine, .. } = &*self.worker;
         while !over.is_cancelled() {
-            if queue.is_none() {
-                let found = self.worker.context.get_consumer_from_stream(CONSUMER, self.run.stream());
-                queue = over.run_until_cancelled(found).await.and_then(Result::ok);
-            }
-            let chunks = match &queue {
-                Some(queue) => self.take(queue).await,
-                None => None,
-            };
-            let Some(chunks) = chunks else {
+            // As many as fill the devices.
+            let more = (engine.runtime().brief_work() / CHUNK.work).clamp(1, MAX_CHUNKS) - 1;
+            let taken = if link.is_connected() { self.puller.take(more as usize).await } else { None };
+            let Some(Taken { chunks, turn }) = taken else {
                 sleep(HEARTBEAT).await;
                 continue;
             };
@@ -102,28 +102,12 @@ impl WorkerTask {
                 answered = self.answer_all(&chunks) => answered?,
                 () = keep_claiming(&chunks) => {}
             }
+            if turn.is_some() {
+                // The server hears that they are settled before it is asked for more.
+                link.patiently(ANSWER_WAIT, link.client.request(PING, Bytes::new())).await;
+            }
         }
         Ok(())
-    }
-
-    /// Waits a while for one, and adds as many of those waiting as fill the devices. `None` if the queue is not there.
-    async fn take(&self, queue: &PullConsumer) -> Option<Vec<Message>> {
-        let mut chunks = Vec::new();
-        let more = (self.worker.engine.runtime().brief_work() / CHUNK.work).clamp(1, MAX_CHUNKS) - 1;
-        let taking = async {
-            let mut first = queue.batch().max_messages(1).expires(PULL_WAIT).messages().await.ok()?;
-            chunks.extend(first.next().await.transpose().ok()?);
-            if more > 0 && !chunks.is_empty() {
-                let others = queue.fetch().max_messages(more as usize).max_bytes(MAX_TAKEN_BYTES);
-                let mut others = others.messages().await.ok()?;
-                while let Some(Ok(chunk)) = others.next().await {
-                    chunks.push(chunk);
-                }
-            }
-            Some(())
-        };
-        let is_there = matches!(timeout(ACK_WAIT / 2, taking).await, Ok(Some(())));
-        (is_there || !chunks.is_empty()).then_some(chunks)
     }
 
     /// A chunk that has been delivered before may be what killed a worker. It runs with nothing beside it, so that
@@ -154,7 +138,7 @@ impl WorkerTask {
         let replies = self
             .worker
             .threads
-            .run(move || import::run(&worker.engine, worker.keys.as_deref(), &payloads))
+            .run(move || import::run(&worker.engine, worker.keys.as_ref(), &payloads))
             .await;
         if replies.is_err() {
             for chunk in chunks {
@@ -175,29 +159,36 @@ impl WorkerTask {
 
     /// Each part waits for the last to be confirmed, so no worker floods the submitter.
     async fn send(&self, chunk: &Message, replies: Vec<Reply>, delivery: u64) {
-        let Worker { context, id, engine, answered, .. } = &*self.worker;
+        let Worker { link, pace, id, engine, answered, .. } = &*self.worker;
         answered.fetch_add(replies.len(), Ordering::Relaxed);
         let answer =
             Bytes::from(wire::encode(&Answer { worker: *id, devices: engine.runtime().describe(), replies }));
-        let room = context.client().max_payload().saturating_sub(PART_OVERHEAD).clamp(1, MAX_PART_BYTES);
-        let (total, mut heard) = (answer.len(), Heard::GoOn);
-        for offset in (0..total).step_by(room) {
-            let bytes = answer.slice(offset..total.min(offset + room));
+        let room = link.client.max_payload().saturating_sub(PART_OVERHEAD).max(1);
+        let (total, mut offset, mut heard) = (answer.len(), 0, Heard::GoOn);
+        while offset < total && heard == Heard::GoOn {
+            let (bytes, began) =
+                (answer.slice(offset..total.min(offset + room.min(pace.bytes()))), Instant::now());
+            let length = bytes.len();
             heard = self.tell(chunk, &Note::Part { delivery, offset, total, bytes }).await;
-            if heard != Heard::GoOn {
-                break;
-            }
+            pace.observe(length, began.elapsed());
+            offset += length;
         }
         settle(chunk, heard).await;
     }
 
     async fn tell(&self, chunk: &Message, note: &Note) -> Heard {
         let Some(number) = Run::chunk_number(&chunk.subject) else { return Heard::Enough };
-        match self.worker.context.client().request(self.run.result(number), wire::encode(note).into()).await {
-            Ok(word) if word.payload == GO_ON => Heard::GoOn,
-            Ok(_) => Heard::Enough,
-            Err(error) if error.kind() == RequestErrorKind::NoResponders => Heard::Enough,
-            Err(_) => Heard::Nothing,
+        let (link, request) =
+            (&self.worker.link, Request::new().payload(wire::encode(note).into()).timeout(None));
+        // The submitter's own link may be slow too.
+        match link
+            .patiently(2 * ANSWER_WAIT, link.client.send_request(self.run.result(number), request))
+            .await
+        {
+            Some(Ok(word)) if word.payload == GO_ON => Heard::GoOn,
+            Some(Ok(_)) => Heard::Enough,
+            Some(Err(error)) if error.kind() == RequestErrorKind::NoResponders => Heard::Enough,
+            _ => Heard::Nothing,
         }
     }
 }

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use hashgrove::{
-    Engine, Error, Key, SchemeName, SignatureScheme, SigningKey, StatefulKeyRequest, StatefulScheme,
+    Engine, Error, Key, Passphrase, SchemeName, SignatureScheme, SigningKey, StatefulKeyRequest,
+    StatefulScheme,
 };
 use hashgrove_core::Wiped;
 use hashgrove_core::job::Job;
@@ -19,12 +20,14 @@ struct StatelessKeygen {
     scheme: SignatureScheme,
     seed: Wiped,
     out: Option<PathBuf>,
+    passphrase: Option<Passphrase>,
 }
 
 /// A stateless key that has been made.
 struct SaveKey {
     key: SigningKey,
     out: PathBuf,
+    passphrase: Option<Passphrase>,
 }
 
 struct StatefulKeygen {
@@ -33,7 +36,16 @@ struct StatefulKeygen {
     out: PathBuf,
 }
 
-pub fn task(name: SchemeName, seed: Option<Wiped>, out: Option<PathBuf>) -> Result<Task, Error> {
+/// A key that goes to a file is put under `passphrase`, if there is one.
+pub fn task(
+    name: SchemeName,
+    seed: Option<Wiped>,
+    out: Option<PathBuf>,
+    passphrase: Option<Passphrase>,
+) -> Result<Task, Error> {
+    if passphrase.is_some() && out.is_some() {
+        check_takes_passphrase(name)?;
+    }
     let SchemeName::Stateless(scheme) = name else {
         let scheme = name.into_stateful()?;
         let out = out.ok_or_else(|| input_error("a stateful key lives in a file, so it needs `out`"))?;
@@ -41,7 +53,17 @@ pub fn task(name: SchemeName, seed: Option<Wiped>, out: Option<PathBuf>) -> Resu
     };
     let seed = seed.map_or_else(|| random_seed(scheme), Ok)?;
     <&Scheme>::from(scheme).check_length("seed", &seed, scheme.seed_len()).map_err(input_error)?;
-    Ok(Task::new(StatelessKeygen { scheme, seed, out }))
+    Ok(Task::new(StatelessKeygen { scheme, seed, out, passphrase }))
+}
+
+/// Fails unless the key files of that `scheme` are PKCS#8, the one format that can be encrypted.
+pub fn check_takes_passphrase(scheme: SchemeName) -> Result<(), Error> {
+    match scheme {
+        SchemeName::Stateless(scheme) if <&Scheme>::from(scheme).oid.is_some() => Ok(()),
+        _ => Err(input_error(format!(
+            "a key of {scheme} cannot be put under a passphrase; only those of SLH-DSA can"
+        ))),
+    }
 }
 
 fn random_seed(scheme: SignatureScheme) -> Result<Wiped, Error> {
@@ -63,7 +85,7 @@ impl Runnable for StatelessKeygen {
             result_for_each(engine.keys_from_seeds(scheme, &seeds), seeds.len())
         });
         let step = |(key, job): (Result<SigningKey, Error>, Self)| match (key, job.out) {
-            (Ok(key), Some(out)) => Step::Write(Box::new(SaveKey { key, out })),
+            (Ok(key), Some(out)) => Step::Write(Box::new(SaveKey { key, out, passphrase: job.passphrase })),
             (Ok(key), None) => Step::Done(Ok(Outcome::Key {
                 public_key: key.verifying_key().to_bytes(),
                 private_key: Some(key.to_bytes()),
@@ -82,12 +104,17 @@ impl FileJob for SaveKey {
     ) -> Result<Outcome, Error> {
         files::check_key_pair(&self.out)?;
         before_writing()?;
-        self.key.save(&self.out)?;
+        match &self.passphrase {
+            Some(passphrase) => self.key.save_encrypted(&self.out, passphrase)?,
+            None => self.key.save(&self.out)?,
+        }
         Ok(Outcome::Key { public_key: self.key.verifying_key().to_bytes(), private_key: None })
     }
 
     fn recognise(&self) -> Option<Result<Outcome, Error>> {
-        self.out.is_file().then(|| recognise_key(&self.out, SchemeName::Stateless(self.key.scheme())))
+        self.out.is_file().then(|| {
+            recognise_key(&self.out, SchemeName::Stateless(self.key.scheme()), self.passphrase.as_ref())
+        })
     }
 }
 
@@ -110,13 +137,14 @@ impl FileJob for StatefulKeygen {
     }
 
     fn recognise(&self) -> Option<Result<Outcome, Error>> {
-        self.out.is_file().then(|| recognise_key(&self.out, SchemeName::Stateful(self.scheme)))
+        self.out.is_file().then(|| recognise_key(&self.out, SchemeName::Stateful(self.scheme), None))
     }
 }
 
 /// Writes the public key's file too, if the run was cut off before that.
-fn recognise_key(path: &Path, scheme: SchemeName) -> Result<Outcome, Error> {
-    let (public, public_path) = (Key::read(path, Some(scheme))?.public(), files::public_key_path(path));
+fn recognise_key(path: &Path, scheme: SchemeName, passphrase: Option<&Passphrase>) -> Result<Outcome, Error> {
+    let (public, public_path) =
+        (Key::read(path, Some(scheme), passphrase)?.public(), files::public_key_path(path));
     if !public_path.exists() {
         Output::derived(&public_path, Ours::Any, &FileSet::default())?.durable().write(&public.encode())?;
     }

@@ -10,6 +10,7 @@ use hashgrove::{Error, Key, Prehash, PublicKey, SchemeName, SigningKey};
 use hashgrove_core::Wiped;
 use hashgrove_io::input_error;
 
+pub use self::keygen::check_takes_passphrase;
 use self::stateless::What;
 use crate::field_bytes::{Bytes, load, load_optional};
 use crate::fields::{Fields, in_field};
@@ -29,6 +30,8 @@ pub enum SignatureJob {
 pub struct Signed {
     pub key: KeySource,
     pub message: Bytes,
+    /// Whether `message` is the pre-hash of the real one.
+    pub is_digest: bool,
     pub context: Option<Bytes>,
     pub prehash: Option<Prehash>,
     pub internal: bool,
@@ -37,12 +40,14 @@ pub struct Signed {
 pub enum KeySource {
     File(PathBuf, Option<SchemeName>),
     Raw(Bytes, SchemeName),
+    /// A worker's own.
+    Loaded(Box<Key>),
 }
 
 impl SignatureJob {
     /// `op` is one of [`OPS`].
     pub fn parse(op: &str, fields: &Fields) -> Result<Self, Error> {
-        const SIGNED: &[&str] = &["key", "scheme", "message", "context", "prehash", "internal"];
+        const SIGNED: &[&str] = &["key", "scheme", "message", "digest", "context", "prehash", "internal"];
         match op {
             "keygen" => {
                 fields.allow_only(op, &["scheme", "seed", "out"])?;
@@ -77,6 +82,7 @@ impl SignatureJob {
         let key = match &signed.key {
             KeySource::File(path, _) => Some(&**path),
             KeySource::Raw(bytes, _) => bytes.file(),
+            KeySource::Loaded(_) => None,
         };
         let others = [Some(&signed.message), signed.context.as_ref(), other];
         Box::new(key.into_iter().chain(others.into_iter().flatten().filter_map(Bytes::file)))
@@ -84,7 +90,9 @@ impl SignatureJob {
 
     pub fn load(self, key_files: &mut KeyFiles) -> Result<Task, Error> {
         match self {
-            Self::Keygen { scheme, seed, out } => keygen::task(scheme, load_optional("seed", seed)?, out),
+            Self::Keygen { scheme, seed, out } => {
+                keygen::task(scheme, load_optional("seed", seed)?, out, key_files.passphrase_for_new_keys())
+            }
             Self::Sign { signed, deterministic, randomness } => {
                 let (source, what) = signed.load()?;
                 sign_task(source, what, deterministic, load_optional("randomness", randomness)?, key_files)
@@ -105,9 +113,17 @@ impl Signed {
             (None, Some(bytes)) => KeySource::Raw(bytes, fields.required("scheme", named)?),
             _ => return Err(input_error(format!("give either `key`, or `scheme` and `{raw_key}`"))),
         };
+        let (message, is_digest) =
+            match (fields.optional("message", bytes)?, fields.optional("digest", bytes)?) {
+                (Some(message), None) => (message, false),
+                (None, Some(digest)) => (digest, true),
+                (None, None) => return Err(input_error("`message` is missing")),
+                (Some(_), Some(_)) => return Err(input_error("`message` and `digest` exclude each other")),
+            };
         Ok(Self {
             key,
-            message: fields.required("message", bytes)?,
+            message,
+            is_digest,
             context: fields.optional("context", bytes)?,
             prehash: fields.optional("prehash", named)?,
             internal: fields.optional("internal", flag)?.unwrap_or(false),
@@ -115,8 +131,8 @@ impl Signed {
     }
 
     fn load(self) -> Result<(KeySource, What), Error> {
-        let Self { key, message, context, prehash, internal } = self;
-        Ok((key, What { message, context: load_optional("context", context)?, prehash, internal }))
+        let Self { key, message, is_digest, context, prehash, internal } = self;
+        Ok((key, What { message, is_digest, context: load_optional("context", context)?, prehash, internal }))
     }
 }
 
@@ -139,6 +155,7 @@ fn sign_task(
             }
             key => key.into_private().map_err(in_field("key"))?,
         },
+        KeySource::Loaded(key) => key.into_private()?,
         KeySource::Raw(bytes, SchemeName::Stateless(scheme)) => {
             SigningKey::from_bytes(scheme, &load("private_key", bytes)?)?
         }
@@ -159,6 +176,7 @@ fn verify_task(
 ) -> Result<Task, Error> {
     let key = match source {
         KeySource::File(path, scheme) => key_files.read(&path, scheme)?,
+        KeySource::Loaded(key) => *key,
         KeySource::Raw(bytes, scheme) => {
             Key::Public(PublicKey::from_bytes(scheme, &load("public_key", bytes)?)?)
         }
@@ -175,10 +193,18 @@ fn verify_task(
 }
 
 /// The message for a stateful `key`, which takes none of the options.
-fn plain_message(What { message, context, prehash, internal }: What, key: &Key) -> Result<Bytes, Error> {
+fn plain_message(
+    What { message, is_digest, context, prehash, internal }: What,
+    key: &Key,
+) -> Result<Bytes, Error> {
     refuse_options(
         key,
-        [("`context`", context.is_some()), ("`prehash`", prehash.is_some()), ("`internal`", internal)],
+        [
+            ("`context`", context.is_some()),
+            ("`prehash`", prehash.is_some()),
+            ("`digest`", is_digest),
+            ("`internal`", internal),
+        ],
     )?;
     Ok(message)
 }

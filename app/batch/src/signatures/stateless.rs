@@ -12,6 +12,7 @@ use crate::task::{Cost, Runnable, Step, done};
 /// What is signed.
 pub struct What {
     pub message: Bytes,
+    pub is_digest: bool,
     pub context: Option<Wiped>,
     pub prehash: Option<Prehash>,
     pub internal: bool,
@@ -39,6 +40,9 @@ macro_rules! with_options {
         }
         if let Some(prehash) = $what.prehash {
             request = request.prehash(prehash);
+        }
+        if $what.is_digest {
+            request = request.already_hashed();
         }
         if $what.internal { request.internal() } else { request }
     }};

@@ -52,6 +52,17 @@ pub fn csv(name: &str, lines: usize) -> io::Result<()> {
     })
 }
 
+/// A header, and rows of an address with its checksum and an amount in wei.
+pub fn airdrop(name: &str, rows: usize) -> io::Result<()> {
+    let (mut file, rng) = (BufWriter::new(File::create(name)?), &mut seeded(4));
+    writeln!(file, "address,amount")?;
+    for _ in 0..rows {
+        let address = alloy_primitives::Address::from_slice(&random_bytes(rng, 20));
+        writeln!(file, "{address},{}", rng.random_range(1..10u128.pow(22)))?;
+    }
+    file.flush()
+}
+
 /// Files of 100 bytes to 8 kB.
 pub fn folder(name: &str, files: usize) -> io::Result<()> {
     fs::create_dir(name)?;

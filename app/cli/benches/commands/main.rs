@@ -45,10 +45,11 @@ struct Run {
 type Group = fn(&Options) -> io::Result<()>;
 
 const WARM_RUNS: usize = 3;
-const GROUPS: [(&str, Group); 7] = [
+const GROUPS: [(&str, Group); 8] = [
     ("binary", binary),
     ("hex", hex),
     ("csv", csv),
+    ("airdrop", airdrop),
     ("ggm", ggm),
     ("files", files),
     ("batch", batch),
@@ -164,6 +165,15 @@ fn csv(options: &Options) -> io::Result<()> {
         &format!("`tree root poseidon-plonky2`, {lines} rows of CSV"),
         "tree root poseidon-plonky2 rows.csv",
     )
+}
+
+fn airdrop(options: &Options) -> io::Result<()> {
+    let rows = options.scaled(1_000_000);
+    inputs::airdrop("airdrop.csv", rows)?;
+    let table = "openzeppelin airdrop.csv --types address,uint256";
+    options.time(&format!("`tree root openzeppelin`, {rows} rows of CSV"), &format!("tree root {table}"))?;
+    options.time("the same, with `--dump`", &format!("tree root {table} --dump /dev/null"))?;
+    options.time("`tree prove` of them all", &format!("tree prove {table} --at all --out /dev/null"))
 }
 
 fn ggm(options: &Options) -> io::Result<()> {

@@ -6,19 +6,21 @@ use std::sync::Arc;
 
 use clap::Args;
 use hashgrove::Event;
-use hashgrove_batch::{Batch, Destination};
+use hashgrove_batch::{Batch, Destination, Progress};
 use hashgrove_io::files::{self, Unwritten};
 use hashgrove_io::input_error;
 
 use crate::args::Global;
-use crate::console::{Console, Stop, counted};
-use crate::inputs::{file_set, unless_dash, unless_stdout};
+use crate::console::{Console, Stop, counted, set_total};
+use crate::inputs::{check_stdin_is_read_once, file_set, unless_dash, unless_stdout};
 use crate::nats::Nats;
+use crate::passphrase::PassphraseFile;
 
 #[derive(Args)]
 #[command(after_help = r#"Examples:
   hashgrove batch jobs.jsonl --out results.jsonl
   hashgrove batch jobs.jsonl --out results.jsonl --resume    # after a kill or a full disk
+  hashgrove batch jobs.jsonl --out results.jsonl --retry-failed
   hashgrove batch jobs.jsonl --out results.jsonl --nats nats://queue:4222 --nats-token-file nats.token
 
   with jobs such as
@@ -34,12 +36,17 @@ pub struct Options {
     /// Go on from the results that are there, if the jobs have not changed
     #[arg(long)]
     resume: bool,
+    /// As --resume, and first run again the jobs whose results are errors
+    #[arg(long)]
+    retry_failed: bool,
+    #[command(flatten)]
+    passphrase: PassphraseFile,
     #[command(flatten)]
     nats: Nats,
 }
 
 pub fn run(
-    Options { jobs, out, resume, nats }: &Options,
+    Options { jobs, out, resume, retry_failed, passphrase, nats }: &Options,
     global: &Global,
     console: &mut Console,
 ) -> Result<(), Stop> {
@@ -48,14 +55,20 @@ pub fn run(
         Some(out) if out.is_file() && files::is_same_file(out, jobs) => {
             return Err(input_error("the results would replace the jobs; give --out another name").into());
         }
+        Some(out) if *retry_failed => Destination::RetryFailed(out),
         Some(out) if *resume => Destination::Resume(out),
         Some(out) => Destination::Replace(out),
-        None if *resume => {
-            return Err(input_error("--resume goes on from a file of results; name it in --out").into());
+        None if *resume || *retry_failed => {
+            let flag = if *retry_failed { "--retry-failed" } else { "--resume" };
+            return Err(
+                input_error(format!("{flag} goes on from a file of results; name it in --out")).into()
+            );
         }
         None => Destination::Stdout,
     };
-    let queue = nats.server()?;
+    check_stdin_is_read_once(passphrase.path.iter().chain([jobs]))?;
+    let other_inputs = file_set(nats.files().chain(&passphrase.path));
+    let (queue, passphrase) = (nats.server()?, passphrase.given_or_asked(console)?);
     // The bar counts jobs, and the engine counts leaves too.
     let listener = console.listener();
     let listener = Arc::new(move |event: Event| match event {
@@ -68,9 +81,16 @@ pub fn run(
         console.start_progress("running jobs", None);
     }
     let bar = console.bar();
-    let on_progress = Box::new(move |answered| {
-        bar.set_message("");
-        bar.set_position(answered as u64);
+    let on_progress = Arc::new(move |progress| match progress {
+        Progress::Began(answered) => {
+            bar.set_position(answered as u64);
+            bar.reset_eta();
+        }
+        Progress::Expected(jobs) => set_total(&bar, Some(jobs)),
+        Progress::Answered(answered) => {
+            bar.set_message("");
+            bar.set_position(answered as u64);
+        }
     });
     let jobs = unless_dash(jobs);
     let advice = if out.is_some_and(|out| files::file_behind(out).is_some()) {
@@ -80,7 +100,7 @@ pub fn run(
     };
     let summary = hashgrove_batch::run(
         engine,
-        Batch { jobs, other_inputs: file_set(nats.files()), results, queue: queue.as_ref(), on_progress },
+        Batch { jobs, other_inputs, results, passphrase, queue: queue.as_ref(), on_progress },
     )
     .map_err(|unwritten| match (unwritten, out) {
         (Unwritten::Failed(error), _) => error.into(),
@@ -94,7 +114,7 @@ pub fn run(
     if summary.jobs == 0 && summary.stopped_by.is_none() {
         console.say("there were no jobs");
     } else {
-        console.say(&summary);
+        console.note(&summary);
     }
     // Nobody has seen the results in a file yet.
     if let Some(first) = summary.first_failure.filter(|_| out.is_some()) {

@@ -75,7 +75,7 @@ fn open(path: &Path, console: &Console) -> Result<StatefulKey, Error> {
     if is_dash(path) {
         return Err(input_error("a stateful key's indices are in its own file; name that"));
     }
-    match super::read_key(path, None, console)? {
+    match super::read_key(path, None, None, console)? {
         Key::Stateful(_) => StatefulKey::open(path),
         _ => Err(input_error(format!(
             "{}: only the private key of a stateful scheme has indices",

@@ -1,15 +1,18 @@
-//! `hashgrove key info`.
+//! `hashgrove key info` and `hashgrove key public`.
 
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::Args;
-use hashgrove::{Key, PublicKey, SchemeName};
+use hashgrove::{Error, Key, PublicKey, SchemeName};
 use hashgrove_batch::whole_number;
 use hashgrove_io::input_error;
 use serde_json::json;
 
 use crate::args::{Global, SCHEME};
 use crate::console::{Console, Stop};
+use crate::inputs::check_stdin_is_read_once;
+use crate::passphrase::PassphraseFile;
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -17,15 +20,56 @@ Examples:
   hashgrove key info release.key       # also checks that the private key is intact
   hashgrove key info release.key.pub")]
 pub struct Options {
-    /// A private or public key file, or - for standard input
+    /// A private key, a public key or a certificate, or - for standard input
     key: PathBuf,
     /// The scheme, for a raw key; `list` shows them
     #[arg(long, value_name = "NAME", value_parser = SCHEME, hide_possible_values = true)]
     scheme: Option<SchemeName>,
+    #[command(flatten)]
+    passphrase: PassphraseFile,
+}
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  hashgrove key public release.key >release.key.pub
+  hashgrove key public signer.crt --raw >signer.bin    # for a boot ROM")]
+pub struct Public {
+    #[command(flatten)]
+    source: Options,
+    /// Print the standard's raw bytes, not PEM
+    #[arg(long)]
+    raw: bool,
+}
+
+impl Options {
+    fn read(&self, console: &Console) -> Result<Key, Error> {
+        check_stdin_is_read_once(self.passphrase.path.iter().chain([&self.key]))?;
+        super::read_key(&self.key, self.scheme, self.passphrase.given_or_asked(console)?.as_ref(), console)
+    }
+}
+
+pub fn public(Public { source, raw }: &Public, console: &mut Console) -> Result<(), Stop> {
+    let key = source.read(console)?;
+    let public = key.public();
+    if console.json {
+        let (fingerprint, raw) = (hex::encode(public.fingerprint()), hex::encode(public.to_bytes()));
+        let json =
+            json!({"ok": true, "scheme": key.scheme_name(), "fingerprint": fingerprint, "public_key": raw});
+        return console.print(|printer| printer.result("", json));
+    }
+    let contents = if *raw { public.to_bytes() } else { public.encode() };
+    if !contents.is_ascii() && io::stdout().is_terminal() {
+        return Err(input_error(
+            "a raw key is binary, and standard output is a terminal; redirect it, or add --json",
+        )
+        .into());
+    }
+    console.write_bytes(&contents)
 }
 
 pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
-    let key = super::read_key(&options.key, options.scheme, console)?;
+    let key = options.read(console)?;
     let engine = global.quiet_engine()?;
     if let Key::Private(key) = &key {
         engine.check_key(key).map_err(|error| match error.kind() {
@@ -33,7 +77,7 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
             _ => error,
         })?;
     }
-    let kind = if matches!(key, Key::Public(_)) { "public" } else { "private" };
+    let kind = if matches!(key, Key::Public(_) | Key::Certified(_)) { "public" } else { "private" };
     let (scheme, public) = (key.scheme_name(), key.public());
     let (fingerprint, raw) = (hex::encode(public.fingerprint()), hex::encode(public.to_bytes()));
     let is_superseded = matches!(&public, PublicKey::Stateless(key) if key.scheme().is_superseded());
@@ -56,16 +100,21 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
         (_, PublicKey::Stateful(_)) => ("only the private key knows".into(), None),
         _ => ("no count is kept: the scheme is stateless, and made for 2^64".into(), None),
     };
+    let prehash = if let PublicKey::Stateless(key) = &public { key.prehash() } else { None };
+    let only = prehash.map_or(String::new(), |prehash| format!(", only for HashSLH-DSA with {prehash}"));
     let text = format!(
-        "scheme           {scheme}{superseded}\n\
+        "scheme           {scheme}{superseded}{only}\n\
          kind             {kind} key\n\
          fingerprint      {fingerprint}\n\
          public key       {raw}\n\
          signatures left  {left}"
     );
-    let json = json!({
+    let mut json = json!({
         "ok": true, "scheme": scheme, "superseded": is_superseded, "kind": kind,
         "fingerprint": fingerprint, "public_key": raw, "signatures_left": count.map(whole_number),
     });
+    if let Some(prehash) = prehash {
+        json["prehash"] = prehash.to_string().into();
+    }
     console.print(|printer| printer.result(text, json))
 }

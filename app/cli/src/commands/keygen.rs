@@ -4,19 +4,23 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 use hashgrove::{PublicKey, SchemeName, SignatureScheme, StatefulFamily, StatefulKeyRequest, StatefulScheme};
-use hashgrove_batch::whole_number;
+use hashgrove_batch::{check_takes_passphrase, whole_number};
 use hashgrove_io::{files, input_error, secret_hex};
 use serde_json::{Value, json};
 
 use crate::args::{Global, SCHEME};
 use crate::console::{Console, Stop, one_line};
+use crate::inputs::check_stdin_is_read_once;
+use crate::passphrase::{PassphraseFile, ask_for_new};
 use crate::seeds::read_seed;
 
 #[derive(Args)]
+#[command(mut_arg("passphrase_file", |file| file.help("Put the private key under the passphrase on the first line of this file")))]
 #[command(after_help = "\
 Examples:
   hashgrove keygen slh-dsa-sha2-128f --out release.key   # fast to sign: 17 kB signatures
   hashgrove keygen slh-dsa-sha2-128s --out release.key   # 20 times slower to sign: 8 kB signatures
+  hashgrove keygen slh-dsa-sha2-128f --out release.key --encrypt
   hashgrove keygen lms-sha256-m32-h20-w8 --out boot.key  # stateful: 2^20 signatures of 2 kB
 
 Ctrl-C ends it, and leaves no file.")]
@@ -36,9 +40,18 @@ pub struct Options {
     /// Write a stateful scheme's public key as the standard's raw bytes, not as PEM
     #[arg(long)]
     raw_public_key: bool,
+    /// Put the private key under a passphrase, which is asked for
+    #[arg(long)]
+    encrypt: bool,
+    #[command(flatten)]
+    passphrase: PassphraseFile,
 }
 
 pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
+    check_stdin_is_read_once(options.seed_file.iter().chain(&options.passphrase.path))?;
+    if options.encrypt || options.passphrase.path.is_some() {
+        check_takes_passphrase(options.scheme)?;
+    }
     let seed = read_seed(options.seed.as_deref(), options.seed_file.as_deref())?;
     let seed = seed.as_ref().map(|seed| &seed[..]);
     match options.scheme {
@@ -61,6 +74,10 @@ impl Options {
         if !files::is_stdout(&self.out) {
             files::check_key_pair(&self.out)?;
         }
+        let passphrase = match self.passphrase.given()? {
+            None if self.encrypt => Some(ask_for_new()?),
+            given => given,
+        };
         let engine = global.engine(console)?;
         console.start_progress("making a key", None);
         let key = match seed {
@@ -73,9 +90,15 @@ impl Options {
             ));
         }
         let public = PublicKey::Stateless(key.verifying_key());
-        match (files::is_stdout(&self.out), console.json) {
-            (true, false) => console.write_secret(&[&key.encode()]),
-            (true, true) => {
+        match (files::is_stdout(&self.out), console.json, passphrase) {
+            (true, _, Some(passphrase)) => {
+                let pem = String::from_utf8_lossy(&key.encode_encrypted(&passphrase)?).into_owned();
+                let mut json = self.result(&public, None);
+                json["encrypted_private_key"] = pem.clone().into();
+                console.print(|printer| printer.result(pem.trim_end(), json))
+            }
+            (true, false, None) => console.write_secret(&[&key.encode()]),
+            (true, true, None) => {
                 // The secret stays out of the JSON value, which nobody would wipe.
                 let (others, secret) = (self.result(&public, None).to_string(), secret_hex(&key.to_bytes()));
                 let open_ended = others.strip_suffix('}').expect("it is an object");
@@ -86,8 +109,11 @@ impl Options {
                     b"\"}\n",
                 ])
             }
-            (false, _) => {
-                key.save(&self.out)?;
+            (false, _, passphrase) => {
+                match passphrase {
+                    Some(passphrase) => key.save_encrypted(&self.out, &passphrase)?,
+                    None => key.save(&self.out)?,
+                }
                 self.report(&public, None, console)
             }
         }
@@ -117,7 +143,8 @@ impl Options {
             "this key makes {capacity} signatures, and counts them in its file: never copy it to another machine, but use `hashgrove key split`"
         ));
         if self.raw_public_key || family == StatefulFamily::Lms {
-            console.say(format_args!("its public key is raw bytes, so verifying requires --scheme {family}"));
+            console
+                .note(format_args!("its public key is raw bytes, so verifying requires --scheme {family}"));
         }
         self.report(&PublicKey::Stateful(key.verifying_key()), Some(engine.signatures_left(&key)?), console)
     }

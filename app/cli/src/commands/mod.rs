@@ -20,18 +20,27 @@ pub mod worker;
 
 use std::path::Path;
 
-use hashgrove::{Error, Key, SchemeName};
+use hashgrove::{Error, Key, Passphrase, SchemeName};
 use hashgrove_core::catalogue::{Entry, INSECURE_TREES};
+use hashgrove_io::{files, read_error};
 
 use crate::console::Console;
 use crate::inputs::is_dash;
 
-fn read_key(path: &Path, scheme: Option<SchemeName>, console: &Console) -> Result<Key, Error> {
-    if is_dash(path) {
-        return Key::read_stdin(scheme);
-    }
-    let key = Key::read(path, scheme)?;
-    key.exposure(path).into_iter().for_each(|warning| console.say(warning));
+fn read_key(
+    path: &Path,
+    scheme: Option<SchemeName>,
+    passphrase: Option<&Passphrase>,
+    console: &Console,
+) -> Result<Key, Error> {
+    let (key, name) = if is_dash(path) {
+        let name = Path::new("standard input");
+        let stdin = files::stdin().map_err(|cause| read_error(name, cause))?;
+        (Key::read_from(stdin, name, scheme, passphrase)?, name)
+    } else {
+        (Key::read(path, scheme, passphrase)?, path)
+    };
+    key.warning(name).into_iter().for_each(|warning| console.say(warning));
     Ok(key)
 }
 

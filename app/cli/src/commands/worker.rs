@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use hashgrove_batch::WorkerKeys;
 
 use crate::args::Global;
 use crate::console::{Console, Stop, counted};
 use crate::nats::Nats;
-
-use hashgrove_batch;
+use crate::passphrase::PassphraseFile;
 
 #[derive(Args)]
 #[command(mut_arg("nats", |url| url.required(true)))]
@@ -28,12 +28,22 @@ pub struct Options {
     #[arg(long, value_name = "DIR")]
     keys: Option<PathBuf>,
     #[command(flatten)]
+    passphrase: PassphraseFile,
+    #[command(flatten)]
     nats: Nats,
 }
 
-pub fn run(Options { keys, nats }: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
+pub fn run(
+    Options { keys, passphrase, nats }: &Options,
+    global: &Global,
+    console: &mut Console,
+) -> Result<(), Stop> {
     let server = nats.server()?.expect("clap requires it");
-    let answered = hashgrove_batch::serve(global.engine(console)?, &server, keys.as_deref())?;
-    console.say(format_args!("stopped after {}", counted(answered, "job")));
+    let passphrase = passphrase.given_or_asked(console)?;
+    let keys = keys.clone().map(|folder| WorkerKeys { folder, passphrase });
+    let answered = hashgrove_batch::serve(global.engine(console)?, &server, keys, || {
+        console.note(format_args!("waiting for jobs on {server}"))
+    })?;
+    console.note(format_args!("stopped after {}", counted(answered, "job")));
     Ok(())
 }

@@ -4,9 +4,11 @@ mod location;
 mod selection;
 mod walk;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use hashgrove::Error;
 use hashgrove_io::files::{self, FileSet};
+use hashgrove_io::input_error;
 
 pub use self::selection::{Folder, Input, Selection, Signatures};
 pub use self::walk::State;
@@ -14,6 +16,14 @@ pub use self::walk::State;
 /// Whether `path` stands for standard input or output.
 pub fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"
+}
+
+/// Fails if more than one of `paths` stands for standard input.
+pub fn check_stdin_is_read_once<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), Error> {
+    if paths.into_iter().filter(|path| is_dash(path)).count() > 1 {
+        return Err(input_error("standard input can be read only once, and - is given twice"));
+    }
+    Ok(())
 }
 
 /// An input's `path`, unless it stands for standard input.
@@ -27,6 +37,6 @@ pub fn unless_stdout(path: &Path) -> Option<&Path> {
 }
 
 /// The files that a command reads, for its outputs to keep clear of.
-pub fn file_set<'a>(paths: impl IntoIterator<Item = &'a std::path::PathBuf>) -> FileSet {
+pub fn file_set<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> FileSet {
     paths.into_iter().filter(|path| !is_dash(path)).collect()
 }

@@ -158,13 +158,7 @@ fn signing_twice_opens_the_key() -> Outcome {
 fn play_goes_on_by_itself_and_pause_holds() -> Outcome {
     let mut window = open("ggm");
     window.click("Play").click("Pause").unfold().sees("step 1 of 7");
-    window
-        .click("Play")
-        .unfold()
-        .sees("step 5 of 7")
-        .sees("Try this")
-        .click("Back")
-        .sees("From 3 seeds: 7 of the 8 leaves");
+    window.click("Play").unfold().sees("step 5 of 7").sees("Try this").click("Back").sees("From 1 seed");
     Ok(())
 }
 

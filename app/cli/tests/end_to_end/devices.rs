@@ -27,21 +27,57 @@ pub fn tests() -> Vec<Trial> {
     let unusable = cases.map(|(name, machine, problem, fix)| {
         trial(format!("cuda_with_{name}"), move || is_explained(machine, problem, fix))
     });
-    unusable.into_iter().chain(trials![device_options_are_checked]).collect()
+    unusable
+        .into_iter()
+        .chain(trials![nvrtc_is_found_where_people_have_it, device_options_are_checked])
+        .collect()
 }
 
 /// Puts a driver and an NVRTC in the sandbox. Any card that they could use is another process's.
-pub fn build_mock_driver(sandbox: &Sandbox, [driver, cards, architecture, nvrtc]: [u32; 4]) -> Outcome {
+pub fn build_mock_driver(sandbox: &Sandbox, machine: [u32; 4]) -> Outcome {
+    let library = mock_library(sandbox, machine)?;
+    ["libcuda.so.1", "libnvrtc.so"].iter().for_each(|name| sandbox.write(name, &library));
+    Ok(())
+}
+
+fn mock_library(
+    sandbox: &Sandbox,
+    [driver, cards, architecture, nvrtc]: [u32; 4],
+) -> Result<Vec<u8>, Missing> {
     sandbox.write("mock.cpp", include_str!("mock_cuda.cpp"));
     let machine = format!("-DDRIVER={driver} -DCARDS={cards} -DARCHITECTURE={architecture} -DNVRTC={nvrtc}");
     let built = compiler()
         .current_dir(sandbox.path(""))
-        .args(format!("{machine} -shared -fPIC mock.cpp -o libcuda.so").split(' '))
+        .args(format!("{machine} -shared -fPIC mock.cpp -o mock.so").split(' '))
         .status();
     if !cfg!(target_os = "linux") || built.is_err() {
         return Err(Missing::Tool("the mock driver needs Linux and a C++ compiler".into()));
     }
-    sandbox.write("libnvrtc.so", sandbox.read("libcuda.so"));
+    Ok(sandbox.read("mock.so"))
+}
+
+/// The driver suits only version 12. The search path has version 13, and the toolkit's stub of a driver.
+fn nvrtc_is_found_where_people_have_it() -> Outcome {
+    let sandbox = Sandbox::new();
+    build_mock_driver(&sandbox, [12040, 1, 90, 13])?;
+    let stub_and_nvrtc = mock_library(&sandbox, [0, 0, 90, 12])?;
+    sandbox.write("libcuda.so", &stub_and_nvrtc);
+    for (variable, prefix, folder) in [
+        ("CUDA_HOME", "toolkit [1]", "lib64"),
+        ("CUDA_PATH", "other", "targets/x86_64-linux/lib"),
+        ("CONDA_PREFIX", "conda", "lib"),
+        ("VIRTUAL_ENV", "venv", "lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib"),
+    ] {
+        let file = format!("{prefix}/{folder}/libnvrtc.so.12");
+        sandbox.write(&file, &stub_and_nvrtc);
+        let mut doctor = sandbox.command(BINARY, "doctor");
+        ["CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"].iter().for_each(|name| _ = doctor.env_remove(name));
+        doctor
+            .env("LD_LIBRARY_PATH", sandbox.path(""))
+            .env("WGPU_BACKEND", "noop")
+            .env(variable, sandbox.path(prefix));
+        Ran::of(&mut doctor).exits(0, "NVRTC 12.0 from").exits(0, &file);
+    }
     Ok(())
 }
 
@@ -50,6 +86,7 @@ fn is_explained(machine: [u32; 4], problem: &str, fix: &str) -> Outcome {
     build_mock_driver(&sandbox, machine)?;
     let run = |arguments| {
         let mut command = sandbox.command(BINARY, arguments);
+        command.env("HASHGROVE_NVRTC", sandbox.path("libnvrtc.so"));
         Ran::of(command.env("LD_LIBRARY_PATH", sandbox.path("")).env("WGPU_BACKEND", "noop"))
     };
 

@@ -87,7 +87,7 @@ fn a_bad_key_is_named_for_what_it_is() -> Outcome {
     let pem = sandbox.text("key");
     let cases = [
         (sandbox.text("key.pub"), "this is a public key"),
-        (pem.replace("PRIVATE", "ENCRYPTED PRIVATE"), "encrypted"),
+        (pem.replacen("-\n", "-\nProc-Type: 4,ENCRYPTED\n\n", 1), "encrypted"),
         (pem.replace("PRIVATE", "OPENSSH PRIVATE"), "OPENSSH PRIVATE KEY"),
         (
             pem.replace("AQIDBAUG", "AQIDBAUH")
@@ -151,6 +151,7 @@ fn published_key_files_open() -> Outcome {
     }
     sandbox.run("sign --key private cert").succeeds();
     sandbox.run("verify --key public cert").succeeds();
-    sandbox.run("verify --key cert cert").exits(2, "this is a certificate");
+    sandbox.run("verify --key cert cert").exits(0, "chain, dates and key usage are not checked");
+    sandbox.run("sign --key cert public").exits(2, "this is a certificate");
     Ok(())
 }

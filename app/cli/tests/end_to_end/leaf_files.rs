@@ -32,7 +32,7 @@ pub fn tests() -> Vec<Trial> {
         ("an_empty_row_of_tabs", FIELD, "1\t2\r\n\t\r\n3\t4\r\n".into(), "line 2: its cells are empty"),
         ("an_empty_row_of_hex", "rfc6962", "00,\n,\n01,\n".into(), "line 2: its cells are empty"),
         ("an_empty_cell_of_hex", "rfc6962", "00\n\"\"\n01\n".into(), "an empty leaf is 0x"),
-        ("numpy", "ssz --format binary --leaf-bytes 32", npy, "NumPy"),
+        ("numpy", "ssz --format binary --leaf-bytes 32", npy, "--format npy"),
         (
             "too_short_a_list",
             "ssz --height 32 --mix-length 3",

@@ -7,6 +7,8 @@ mod devices;
 mod files;
 #[cfg(unix)]
 mod folders;
+mod foreign_keys;
+mod foreign_trees;
 mod ggm;
 mod keys;
 mod leaf_files;
@@ -17,23 +19,32 @@ mod memory;
 #[cfg(unix)]
 mod nats;
 mod openssl;
+mod openzeppelin;
 #[cfg(unix)]
 mod outputs;
 mod overview;
+mod passphrases;
 mod proof_files;
 #[cfg(unix)]
 mod queue;
 #[cfg(unix)]
 mod queue_access;
+#[cfg(unix)]
+mod queue_networks;
 mod released;
 #[cfg(unix)]
 mod resume;
+#[cfg(unix)]
+mod retry;
 #[cfg(unix)]
 mod running;
 mod sandbox;
 #[cfg(unix)]
 mod secrets;
+mod signing_options;
 mod stateful;
+#[cfg(unix)]
+mod throttle;
 mod tree_jobs;
 mod trees;
 mod tuning;
@@ -44,8 +55,14 @@ use hashgrove_tests::trial;
 
 fn main() -> ExitCode {
     let suites = [
+        // These mostly wait, so they start first.
+        #[cfg(unix)]
+        queue_networks::tests(),
         overview::tests(),
         keys::tests(),
+        foreign_keys::tests(),
+        passphrases::tests(),
+        signing_options::tests(),
         files::tests(),
         #[cfg(unix)]
         folders::tests(),
@@ -53,6 +70,8 @@ fn main() -> ExitCode {
         outputs::tests(),
         released::tests(),
         leaf_files::tests(),
+        foreign_trees::tests(),
+        openzeppelin::tests(),
         proof_files::tests(),
         #[cfg(unix)]
         memory::tests(),
@@ -63,6 +82,8 @@ fn main() -> ExitCode {
         queue_access::tests(),
         #[cfg(unix)]
         resume::tests(),
+        #[cfg(unix)]
+        retry::tests(),
         stateful::tests(),
         #[cfg(unix)]
         ledger::tests(),

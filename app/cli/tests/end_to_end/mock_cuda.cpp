@@ -22,4 +22,8 @@ int cuGetErrorString(int, const char** text) { return *text = "busy or unavailab
 int nvrtcVersion(int* major, int* minor) { return *major = NVRTC, *minor = 0, NVRTC ? 0 : 11; }
 int nvrtcGetNumSupportedArchs(int* count) { return *count = 2, 0; }
 int nvrtcGetSupportedArchs(int* list) { return list[0] = 75, list[1] = 90, 0; }
+
+#define FAILS(name) int name() { return 11; }
+FAILS(nvrtcCreateProgram) FAILS(nvrtcCompileProgram) FAILS(nvrtcDestroyProgram)
+FAILS(nvrtcGetProgramLogSize) FAILS(nvrtcGetProgramLog) FAILS(nvrtcGetCUBINSize) FAILS(nvrtcGetCUBIN)
 }

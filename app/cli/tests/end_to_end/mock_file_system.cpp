@@ -1,6 +1,7 @@
 // Preloaded, it gives the process a file system with the fault that MOCK_FILE_SYSTEM names:
 //   plain         no hard links, no RENAME_NOREPLACE and no O_TMPFILE, as on exFAT and some network mounts
 //   folder_sync   syncing a folder fails
+//   no_locks      locking fails, as on NFS without its lock manager
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -43,4 +44,10 @@ extern "C" int fsync(int file) {
     struct stat about;
     if (is_asked("folder_sync") && fstat(file, &about) == 0 && S_ISDIR(about.st_mode)) return errno = EIO, -1;
     return ((int (*)(int))dlsym(RTLD_NEXT, "fsync"))(file);
+}
+
+extern "C" int mock_flock(int file, int operation) __asm__("flock");
+int mock_flock(int file, int operation) {
+    if (is_asked("no_locks")) return errno = ENOLCK, -1;
+    return ((int (*)(int, int))dlsym(RTLD_NEXT, "flock"))(file, operation);
 }

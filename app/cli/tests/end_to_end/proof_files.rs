@@ -22,7 +22,7 @@ pub fn tests() -> Vec<Trial> {
 /// Over every combination of options that the tree takes, at seeded sizes.
 fn every_proof_verifies(scheme: TreeScheme) -> Outcome {
     let (sandbox, mut rng, name) = (Sandbox::new(), seeded(17), scheme.to_string());
-    let is_padded = !["bitcoin", "rfc6962", "poseidon2-plonky3"].contains(&&*name);
+    let is_padded = !["bitcoin", "rfc6962", "poseidon2-plonky3", "openzeppelin"].contains(&&*name);
     let heights = if is_padded { &[None, Some(5), Some(64)][..] } else { &[None] };
     let mixes = if name == "ssz" { &[false, true][..] } else { &[false] };
     for (hashed, height, mixes) in [false, true].into_iter().flat_map(|hashed| {

@@ -197,9 +197,9 @@ fn a_forged_answer_is_not_believed() -> Outcome {
         sandbox.write("jobs", lines(&[with(job.clone(), json!({"key": key}))]));
         let run = sandbox.start(&server.batch(&format!("jobs --out {key}.results")));
         let mut line = Vec::new();
-        while !line.starts_with(b"MSG ") {
+        while !line.starts_with(b"HMSG ") {
             line.clear();
-            impostor.read_until(b'\n', &mut line).unwrap();
+            assert!(impostor.read_until(b'\n', &mut line).unwrap() > 0);
         }
         let subject = String::from_utf8(line).unwrap().split(' ').nth(1).unwrap().replace("chunk", "result");
         // One whole part, from worker 7 with the devices "d": a signature of the one byte "g".

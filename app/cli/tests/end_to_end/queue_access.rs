@@ -61,7 +61,7 @@ fn a_password_works_and_is_not_shown() -> Outcome {
     let server =
         Nats::with(&sandbox, &format!("{JETSTREAM}\nauthorization {{ user: ali, password: \"sesame@1\" }}"))?;
     serves(&sandbox, &format!("--nats nats://ali:sesame%401@{}", server.address()));
-    refuses(&sandbox, &format!("--nats nats://ali:sesame@{}", server.address()), 3, "authorization");
+    refuses(&sandbox, &format!("--nats nats://ali:sesame@{}", server.address()), 2, "authorization");
     Ok(())
 }
 
@@ -139,7 +139,7 @@ fn the_set_up_in_the_help_runs_as_written() -> Outcome {
             .unwrap();
     let _worker = sandbox.start(&worker).says("waiting for jobs");
     sandbox.run(&batch).exits(0, "on 1 worker");
-    sandbox.run(&server.batch("jobs.jsonl")).exits(3, "authorization");
+    sandbox.run(&server.batch("jobs.jsonl")).exits(2, "authorization");
     sandbox
         .shell(&format!("export NATS_TOKEN=$(cat nats.token); hashgrove {}", server.batch("jobs.jsonl")))
         .succeeds();
@@ -211,7 +211,7 @@ fn credentials_work() -> Outcome {
     let with_file = |name| format!("--nats {} --nats-creds {name}", server.address());
     serves(&sandbox, &with_file("ours"));
     serves(&sandbox, &with_file("windows"));
-    refuses(&sandbox, &with_file("theirs"), 3, "authorization");
+    refuses(&sandbox, &with_file("theirs"), 2, "authorization");
     refuses(&sandbox, &with_file("nats.conf"), 2, "cannot read nats.conf");
     Ok(())
 }

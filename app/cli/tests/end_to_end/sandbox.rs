@@ -33,6 +33,25 @@ impl Sandbox {
         sandbox
     }
 
+    /// With a copy of each folder of other programs' files, which lie beside the public vectors.
+    pub fn with_inputs() -> Result<Self, hashgrove_tests::trial::Missing> {
+        let (sandbox, inputs) = (Self::new(), hashgrove_tests::vectors::path("../inputs")?);
+        for file in
+            walkdir::WalkDir::new(&inputs).into_iter().flatten().filter(|entry| entry.path().is_file())
+        {
+            sandbox.write(
+                file.path().strip_prefix(&inputs).unwrap().to_str().unwrap(),
+                fs::read(file.path()).unwrap(),
+            );
+        }
+        Ok(sandbox)
+    }
+
+    /// As [`run`](Self::run), with some `more` arguments that may have spaces.
+    pub fn run_with(&self, arguments: &str, more: &[&str]) -> Ran {
+        Ran::of(self.command(BINARY, arguments).args(more))
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -174,4 +193,9 @@ pub fn is_known_signature(signature: &[u8]) -> bool {
     use sha2::Digest;
     hex::encode(sha2::Sha256::digest(signature))
         == "e34f003baf4390d655690495ac9f8106d1b55fa440e531dae54b827f4737ffb2"
+}
+
+/// `text` as Windows saves it: in UTF-16, with a byte-order mark and CRLF.
+pub fn as_windows_saves(text: &str) -> Vec<u8> {
+    format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect()
 }

@@ -34,6 +34,8 @@ pub enum Key {
     Stateful(KeySummary),
     /// A public key alone.
     Public(PublicKey),
+    /// The public key in a certificate, of which nothing else has been checked.
+    Certified(PublicKey),
 }
 
 /// A public key of any scheme.
@@ -114,7 +116,7 @@ impl Key {
         match self {
             Self::Private(key) => PublicKey::Stateless(key.verifying_key()),
             Self::Stateful(key) => PublicKey::Stateful(key.public.clone()),
-            Self::Public(key) => key.clone(),
+            Self::Public(key) | Self::Certified(key) => key.clone(),
         }
     }
 
@@ -124,6 +126,9 @@ impl Key {
             Self::Private(key) => Ok(key),
             Self::Stateful(_) => Err(input_error("this key is stateful, and signs only as a StatefulKey")),
             Self::Public(_) => Err(input_error("this is a public key, and signing needs the private key")),
+            Self::Certified(_) => {
+                Err(input_error("this is a certificate, and signing needs the private key"))
+            }
         }
     }
 

@@ -4,69 +4,85 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use hashgrove_io::key_format::{DerKey, MAX_KEY_FILE_BYTES, is_stateful_key, raw_key_family};
+use hashgrove_io::key_format::{MAX_KEY_FILE_BYTES, der_value, is_stateful_key, raw_key_family};
 use hashgrove_io::{About, Secret, files, input_error, read_error, shown};
-use pkcs8::AlgorithmIdentifierRef;
 use zeroize::Zeroizing;
 
 use super::any::{Key, PublicKey, SchemeName};
-use super::pem;
+use super::der::{self, Unlock};
+use super::{foreign, pem};
 use crate::stateful::{KeySummary, MIN_KEY_FILE_BYTES};
-use crate::{Error, SignatureScheme, SigningKey, StatefulFamily, VerifyingKey};
-
-const ENCRYPTED: &str = "the key is encrypted; decrypt it first, as with `openssl pkey -in KEY -out PLAIN`";
-const FOREIGN_STATE: &str = "this is another program's stateful private key, which only that program can keep from using an index twice";
+use crate::{Error, Passphrase, SigningKey, StatefulFamily, VerifyingKey};
 
 impl Key {
-    /// Reads the file at `path`. Raw bytes need `scheme`; any other key must agree with it, if it is given.
-    pub fn read(path: &Path, scheme: Option<SchemeName>) -> Result<Self, Error> {
+    /// Reads the file at `path`. Raw bytes need `scheme`; any other key must agree with it, if it is given. An
+    /// encrypted key needs `passphrase`.
+    pub fn read(
+        path: &Path,
+        scheme: Option<SchemeName>,
+        passphrase: Option<&Passphrase>,
+    ) -> Result<Self, Error> {
         let file = File::open(path).map_err(|cause| Secret::Key.unreadable(path, cause))?;
         // A stateful key may be locked by a signer. Windows then refuses to read it, and Unix may show half a state.
         if file.metadata().is_ok_and(|about| about.is_file() && about.len() >= MIN_KEY_FILE_BYTES) {
             _ = file.lock_shared();
         }
-        Self::read_from(file, path, scheme)
+        Self::read_from(file, path, scheme, passphrase)
     }
 
-    /// As [`read`](Self::read), from standard input.
-    pub fn read_stdin(scheme: Option<SchemeName>) -> Result<Self, Error> {
-        let name = Path::new("standard input");
-        Self::read_from(files::stdin().map_err(|cause| read_error(name, cause))?, name, scheme)
-    }
-
-    /// A warning, if this is a private key and other users can read its file at `path`.
-    pub fn exposure(&self, path: &Path) -> Option<String> {
-        let is_exposed = !matches!(self, Self::Public(_)) && files::is_readable_by_others(path);
-        is_exposed.then(|| {
-            format!("other users can read the private key {}; make it private with `chmod 600`", shown(path))
-        })
+    /// What its user should know of the key, which was read from `path`: that others can read it, or that nothing has
+    /// checked its certificate.
+    pub fn warning(&self, path: &Path) -> Option<String> {
+        match self {
+            Self::Public(_) => None,
+            Self::Certified(_) => Some(format!(
+                "{} is a certificate, and only its key is used: its chain, dates and key usage are not checked",
+                shown(path)
+            )),
+            _ => files::is_readable_by_others(path).then(|| {
+                format!(
+                    "other users can read the private key {}; make it private with `chmod 600`",
+                    shown(path)
+                )
+            }),
+        }
     }
 
     /// As [`read`](Self::read), from something that is open already and that errors call `name`.
-    pub fn read_from(reader: impl Read, name: &Path, scheme: Option<SchemeName>) -> Result<Self, Error> {
+    pub fn read_from(
+        reader: impl Read,
+        name: &Path,
+        scheme: Option<SchemeName>,
+        passphrase: Option<&Passphrase>,
+    ) -> Result<Self, Error> {
         // With room for any real key, so that growing leaves no copy behind.
         let mut contents = Zeroizing::new(Vec::with_capacity(256 << 10));
         reader
             .take(MAX_KEY_FILE_BYTES as u64 + 1)
             .read_to_end(&mut contents)
             .map_err(|cause| read_error(name, cause))?;
-        Self::decode(&contents, scheme).map_err(|error| error.about(name.display()))
+        let unlock = Unlock { passphrase, name: &shown(name) };
+        Self::unlock(&contents, scheme, unlock).map_err(|error| error.about(name.display()))
     }
 
     pub(crate) fn decode(contents: &[u8], scheme: Option<SchemeName>) -> Result<Self, Error> {
+        Self::unlock(contents, scheme, Unlock { passphrase: None, name: "" })
+    }
+
+    fn unlock(contents: &[u8], scheme: Option<SchemeName>, unlock: Unlock) -> Result<Self, Error> {
         if contents.len() > MAX_KEY_FILE_BYTES {
             return Err(input_error("it is over 1 MiB, too large for a key file"));
         }
         let key = if is_stateful_key(contents) {
             Self::Stateful(KeySummary::decode(contents)?)
         } else {
-            from_standard_form(contents, scheme)?
+            from_standard_form(contents, scheme, unlock)?
         };
         scheme.map_or(Ok(()), |named| key.check_is_of(named)).map(|()| key)
     }
 }
 
-fn from_standard_form(contents: &[u8], scheme: Option<SchemeName>) -> Result<Key, Error> {
+fn from_standard_form(contents: &[u8], scheme: Option<SchemeName>, unlock: Unlock) -> Result<Key, Error> {
     // Searching or decoding raw bytes as text would branch on them, so a raw private key is known by its length.
     if let Some(SchemeName::Stateless(scheme)) = scheme
         && contents.len() == scheme.private_key_len()
@@ -74,11 +90,15 @@ fn from_standard_form(contents: &[u8], scheme: Option<SchemeName>) -> Result<Key
     {
         return SigningKey::from_bytes(scheme, contents).map(Key::Private);
     }
-    if let Some(key) = from_der(contents) {
+    if let Some(key) = der_value(contents).and_then(|der| der::decode(der, unlock)) {
         return key;
     }
     let text = as_text(contents);
-    if text.contains("-----BEGIN") { from_pem(&text) } else { from_raw(contents, &text, scheme) }
+    if text.contains("-----BEGIN") {
+        return from_pem(&text, unlock);
+    }
+    from_raw(contents, &text, scheme)
+        .map_err(|error| foreign::describe(contents, &text).map_or(error, input_error))
 }
 
 /// Random bytes are never all printable. It looks at every byte, whatever it finds.
@@ -90,20 +110,22 @@ fn as_text(contents: &[u8]) -> Zeroizing<String> {
     Zeroizing::new(encoding_rs::UTF_8.decode(contents).0.into_owned())
 }
 
-fn from_pem(text: &str) -> Result<Key, Error> {
-    let corrupt = |cause: &dyn std::fmt::Display| input_error(format!("the key is corrupt: {cause}"));
-    let blocks = pem::blocks(text).ok_or_else(|| corrupt(&"its PEM text has no END line to match"))?;
-    let other = blocks.first().map(|block| block.label);
+fn from_pem(text: &str, unlock: Unlock) -> Result<Key, Error> {
+    let corrupt = |cause: &str| input_error(format!("the key is corrupt: {cause}"));
+    let blocks = pem::blocks(text).ok_or_else(|| corrupt("its PEM text has no END line to match"))?;
+    let bytes_of =
+        |block: &pem::Block| block.decode().ok_or_else(|| corrupt("its PEM text is not valid Base64"));
 
     let mut best: Option<Key> = None;
-    for block in blocks {
-        if block.is_encrypted() {
-            return Err(input_error(ENCRYPTED));
+    for block in &blocks {
+        if block.has_legacy_encryption() {
+            return Err(input_error(
+                "the key is encrypted in OpenSSL's old format, which no hash-based key has",
+            ));
         }
-        if matches!(block.label, "PRIVATE KEY" | "PUBLIC KEY") {
-            let der = block.decode().ok_or_else(|| corrupt(&"its PEM text is not valid Base64"))?;
-            let key =
-                from_der(&der).ok_or_else(|| corrupt(&"it is neither PKCS#8 nor SubjectPublicKeyInfo"))??;
+        if matches!(block.label, "PRIVATE KEY" | "ENCRYPTED PRIVATE KEY" | "PUBLIC KEY") {
+            let key = der::decode(&bytes_of(block)?, unlock)
+                .ok_or_else(|| corrupt("it is neither PKCS#8 nor SubjectPublicKeyInfo"))??;
             best = match best {
                 Some(earlier) if earlier.public() != key.public() => {
                     return Err(input_error("the file holds several different keys"));
@@ -113,38 +135,17 @@ fn from_pem(text: &str) -> Result<Key, Error> {
             };
         }
     }
-    best.ok_or_else(|| match other {
-        None => corrupt(&"its PEM text has no complete BEGIN line"),
-        Some("CERTIFICATE") => {
-            input_error("this is a certificate; take its key out with `openssl x509 -pubkey -noout`")
-        }
-        Some(label) => input_error(format!("this is {label:?}, not a key of a hash-based scheme")),
-    })
-}
-
-/// `None` if `der` has the structure of no kind of key.
-fn from_der(der: &[u8]) -> Option<Result<Key, Error>> {
-    Some(match DerKey::parse(der)? {
-        DerKey::Private(info) => scheme_of(&info.algorithm).and_then(|scheme| match scheme {
-            SchemeName::Stateless(scheme) => {
-                SigningKey::from_bytes(scheme, info.private_key.as_bytes()).map(Key::Private)
-            }
-            _ => Err(input_error(FOREIGN_STATE)),
-        }),
-        DerKey::Public(info) => scheme_of(&info.algorithm)
-            .and_then(|scheme| PublicKey::from_bytes(scheme, info.subject_public_key.raw_bytes()))
-            .map(Key::Public),
-        DerKey::Encrypted => Err(input_error(ENCRYPTED)),
-    })
-}
-
-fn scheme_of(given: &AlgorithmIdentifierRef) -> Result<SchemeName, Error> {
-    let oid = given.oid.to_string();
-    let stateless = SignatureScheme::all().map(|scheme| (scheme.0.oid, SchemeName::Stateless(scheme)));
-    let stateful = StatefulFamily::all().map(|family| (family.in_core().oid(), SchemeName::Family(family)));
-    let found = stateless.chain(stateful).find(|(own, _)| *own == Some(&oid));
-    found.map(|(_, name)| name).ok_or_else(|| {
-        input_error(format!("the key's algorithm, {}, is not pure SLH-DSA, HSS, XMSS or XMSS^MT", given.oid))
+    if let Some(key) = best {
+        return Ok(key);
+    }
+    // A chain starts with the signer's own.
+    if let Some(first) = blocks.iter().find(|block| block.label.ends_with("CERTIFICATE")) {
+        return der::certified_key(&bytes_of(first)?)
+            .ok_or_else(|| corrupt("its certificate is not X.509"))?;
+    }
+    Err(match blocks.first() {
+        None => corrupt("its PEM text has no complete BEGIN line"),
+        Some(block) => input_error(format!("this is {:?}, not a key of a hash-based scheme", block.label)),
     })
 }
 

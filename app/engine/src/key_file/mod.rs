@@ -2,6 +2,8 @@
 
 mod any;
 mod decode;
+mod der;
+mod foreign;
 mod pem;
 mod typed;
 

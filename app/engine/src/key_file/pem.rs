@@ -26,9 +26,9 @@ fn block(after_begin: &str) -> Option<Block<'_>> {
 }
 
 impl Block<'_> {
-    /// Whether the block is encrypted, by its label or by the header of OpenSSL's older format.
-    pub fn is_encrypted(&self) -> bool {
-        self.label.contains("ENCRYPTED") || self.body.trim_start().starts_with("Proc-Type:")
+    /// Whether the block has the header of the encryption that OpenSSL used before PKCS#8.
+    pub fn has_legacy_encryption(&self) -> bool {
+        self.body.trim_start().starts_with("Proc-Type:")
     }
 
     /// The block's bytes, or `None` if its text is not Base64.

@@ -62,7 +62,7 @@ impl Engine {
     /// Fails if `key` is corrupt: its seeds must give its public key. Signing finds that out too.
     pub fn check_key(&self, key: &SigningKey) -> Result<(), Error> {
         let remade = self.keys_from_seeds(key.scheme(), &[&key.to_bytes()[..key.scheme().seed_len()]])?;
-        if remade[0].verifying_key() == key.verifying_key() { Ok(()) } else { Err(SigningKey::corrupt()) }
+        if remade[0].key.public == key.key.public { Ok(()) } else { Err(SigningKey::corrupt()) }
     }
 
     /// A signature for each request, in order. Requests may differ in every way, and one that fails does not

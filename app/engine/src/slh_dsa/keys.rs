@@ -8,7 +8,7 @@ use hashgrove_io::files::KeyPairOutput;
 use hashgrove_io::input_error;
 use zeroize::Zeroizing;
 
-use crate::{Error, SignatureScheme, key_encoding};
+use crate::{Error, Passphrase, Prehash, SignatureScheme, key_encoding};
 
 /// A private key. It is wiped when dropped, and its `Debug` form shows only the public half.
 ///
@@ -26,6 +26,7 @@ use crate::{Error, SignatureScheme, key_encoding};
 #[derive(Clone)]
 pub struct SigningKey {
     scheme: SignatureScheme,
+    is_for_prehash_only: bool,
     /// Boxed, since moving a key out of a vector or a map would otherwise leave its bytes there unwiped.
     pub(crate) key: Box<PrivateKey>,
 }
@@ -34,6 +35,7 @@ pub struct SigningKey {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct VerifyingKey {
     scheme: SignatureScheme,
+    is_for_prehash_only: bool,
     pub(crate) key: PublicKey,
 }
 
@@ -54,7 +56,18 @@ impl SigningKey {
 
     /// The contents of its key file: PKCS#8 as PEM (RFC 9909), or for SPHINCS+ v3.0 the raw bytes.
     pub fn encode(&self) -> Zeroizing<Vec<u8>> {
-        key_encoding::private_file(self.scheme.0.oid, self.to_bytes())
+        key_encoding::private_file(self.verifying_key().oid().as_deref(), self.to_bytes())
+    }
+
+    /// The contents of its key file under `passphrase`: encrypted PKCS#8 as PEM. SPHINCS+ v3.0 has no such form.
+    pub fn encode_encrypted(&self, passphrase: &Passphrase) -> Result<Vec<u8>, Error> {
+        let is_raw =
+            || input_error(format!("a key of {} is raw bytes, which take no passphrase", self.scheme));
+        key_encoding::encrypted_file(
+            &self.verifying_key().oid().ok_or_else(is_raw)?,
+            &self.to_bytes(),
+            passphrase,
+        )
     }
 
     /// Writes the key to `path`, readable by its owner alone, and its public key to `path` with `.pub` added.
@@ -63,14 +76,33 @@ impl SigningKey {
         KeyPairOutput::new(path.as_ref())?.write(&self.encode(), &self.verifying_key().encode())
     }
 
+    /// As [`save`](Self::save), with the private key under `passphrase`.
+    pub fn save_encrypted(&self, path: impl AsRef<Path>, passphrase: &Passphrase) -> Result<(), Error> {
+        KeyPairOutput::new(path.as_ref())?
+            .write(&self.encode_encrypted(passphrase)?, &self.verifying_key().encode())
+    }
+
     /// The key's scheme.
     pub fn scheme(&self) -> SignatureScheme {
         self.scheme
     }
 
+    /// See [`VerifyingKey::prehash`].
+    pub fn prehash(&self) -> Option<Prehash> {
+        self.is_for_prehash_only.then(|| self.verifying_key().prehash()).flatten()
+    }
+
+    pub(crate) fn for_prehash_only(self) -> Self {
+        Self { is_for_prehash_only: true, ..self }
+    }
+
     /// The public key that verifies this key's signatures.
     pub fn verifying_key(&self) -> VerifyingKey {
-        VerifyingKey { scheme: self.scheme, key: self.key.public }
+        VerifyingKey {
+            scheme: self.scheme,
+            is_for_prehash_only: self.is_for_prehash_only,
+            key: self.key.public,
+        }
     }
 
     /// `seed` has the scheme's length.
@@ -84,7 +116,7 @@ impl SigningKey {
         let key = boxed(scheme.0.params.n, seed, root);
         // What is left on the stack would reach the heap in the unused bytes of some later value.
         zeroize::zeroize_stack::<2048>();
-        Self { scheme, key }
+        Self { scheme, is_for_prehash_only: false, key }
     }
 
     /// Compares two keys, in a time that says nothing of where their secrets differ.
@@ -105,7 +137,11 @@ impl VerifyingKey {
     pub fn from_bytes(scheme: SignatureScheme, bytes: &[u8]) -> Result<Self, Error> {
         scheme.check_length("public key", bytes, scheme.public_key_len())?;
         let (seed, root) = bytes.split_at(bytes.len() / 2);
-        Ok(Self { scheme, key: PublicKey { seed: Value::new(seed), root: Value::new(root) } })
+        Ok(Self {
+            scheme,
+            is_for_prehash_only: false,
+            key: PublicKey { seed: Value::new(seed), root: Value::new(root) },
+        })
     }
 
     /// The standard's raw bytes.
@@ -115,7 +151,7 @@ impl VerifyingKey {
 
     /// The contents of its key file: SubjectPublicKeyInfo as PEM (RFC 9909), or for SPHINCS+ v3.0 the raw bytes.
     pub fn encode(&self) -> Vec<u8> {
-        key_encoding::public_file(self.scheme.0.oid, self.to_bytes())
+        key_encoding::public_file(self.oid().as_deref(), self.to_bytes())
     }
 
     /// The key's scheme.
@@ -125,7 +161,24 @@ impl VerifyingKey {
 
     /// The SHA-256 of its SubjectPublicKeyInfo as DER, or for SPHINCS+ v3.0 of its raw bytes.
     pub fn fingerprint(&self) -> [u8; 32] {
-        key_encoding::fingerprint(self.scheme.0.oid, self.to_bytes())
+        key_encoding::fingerprint(self.oid().as_deref(), self.to_bytes())
+    }
+
+    /// The pre-hash function of all its signatures, if its file names it a key for HashSLH-DSA (RFC 9909).
+    pub fn prehash(&self) -> Option<Prehash> {
+        let (_, prehash) = self.is_for_prehash_only.then(|| self.scheme.0.hash_identifier())??;
+        Some(Prehash(prehash))
+    }
+
+    pub(crate) fn for_prehash_only(self) -> Self {
+        Self { is_for_prehash_only: true, ..self }
+    }
+
+    fn oid(&self) -> Option<String> {
+        match self.is_for_prehash_only {
+            true => self.scheme.0.hash_identifier().map(|(oid, _)| oid),
+            false => self.scheme.0.oid.map(String::from),
+        }
     }
 }
 

@@ -62,6 +62,13 @@ macro_rules! mode_options {
             self
         }
 
+        /// Takes the message as the digest that the [`prehash`](Self::prehash) function has made of the real one. The
+        /// signature is the same as that of the real one.
+        pub fn already_hashed(mut self) -> Self {
+            self.mode.is_digest = true;
+            self
+        }
+
         /// Uses the standard's internal interface, which puts nothing before the message. It is for test vectors,
         /// and for callers that build M' themselves.
         pub fn internal(mut self) -> Self {
@@ -93,13 +100,13 @@ impl<'a> SignRequest<'a> {
     pub(crate) fn read_message(&self) -> Result<ToSign<'a>, Error> {
         let (scheme, key) = (self.key.scheme(), &self.key.key);
         let params = &scheme.0.params;
-        self.mode.check(scheme)?;
+        let mode = self.mode.under(scheme, self.key.prehash())?;
         let opt_rand = self.opt_rand()?;
-        let prehashed = self.mode.prehash_of(&self.message)?;
+        let prehashed = mode.prehash_of(&self.message)?;
         let mut message = prehashed.as_ref().map_or(self.message, Message::from).open_to_reread()?;
         let may_change = message.may_change();
         let mut pass = |sink: &mut dyn FnMut(&[u8])| {
-            self.mode.write_prefix(scheme, &mut *sink);
+            mode.write_prefix(scheme, &mut *sink);
             message.read(sink)
         };
 
@@ -154,7 +161,7 @@ impl<'a> VerifyRequest<'a> {
         let Self { message, mode, signature, .. } = *self;
         let (scheme, key) = (self.key.scheme(), &self.key.key);
         let params = &scheme.0.params;
-        mode.check(scheme)?;
+        let mode = mode.under(scheme, self.key.prehash())?;
         let prehashed = mode.prehash_of(&message)?;
 
         // Read even beside a malformed signature: a message that cannot be read is the graver error.
@@ -179,16 +186,34 @@ impl<'a> VerifyRequest<'a> {
 struct Mode<'a> {
     context: Option<&'a [u8]>,
     prehash: Option<Prehash>,
+    is_digest: bool,
     internal: bool,
 }
 
 impl Mode<'_> {
-    fn check(&self, scheme: SignatureScheme) -> Result<(), Error> {
-        scheme.0.check_options(self.context, self.prehash.is_some(), self.internal).map_err(input_error)
+    /// The mode in effect under a key of `scheme` that may have `fixed` its pre-hash function.
+    fn under(self, scheme: SignatureScheme, fixed: Option<Prehash>) -> Result<Self, Error> {
+        if let Some(fixed) =
+            fixed.filter(|&fixed| self.internal || self.prehash.is_some_and(|own| own != fixed))
+        {
+            return Err(input_error(format!("the key is only for HashSLH-DSA with {fixed}")));
+        }
+        let prehash = self.prehash.or(fixed);
+        scheme
+            .0
+            .check_options(self.context, prehash.is_some() || self.is_digest, self.internal)
+            .map_err(input_error)?;
+        if self.is_digest && prehash.is_none() {
+            return Err(input_error("a digest needs the name of the pre-hash function that made it"));
+        }
+        Ok(Self { prehash, ..self })
     }
 
     fn prehash_of(&self, message: &Message) -> Result<Option<Vec<u8>>, Error> {
         let Some(prehash) = self.prehash else { return Ok(None) };
+        if self.is_digest {
+            return read_digest(message, prehash).map(Some);
+        }
         let mut hasher = prehash.0.start();
         message.read_once(|piece| hasher.update(piece))?;
         Ok(Some(hasher.finish()))
@@ -199,4 +224,16 @@ impl Mode<'_> {
             write_prefix(self.context.unwrap_or_default(), self.prehash.map(|prehash| prehash.0), sink);
         }
     }
+}
+
+fn read_digest(message: &Message, prehash: Prehash) -> Result<Vec<u8>, Error> {
+    let (expected, mut length, mut digest) = (prehash.0.digest_bytes(), 0, Vec::new());
+    message.read_once(|piece| {
+        length += piece.len();
+        digest.extend(piece.iter().take(expected - digest.len()));
+    })?;
+    if length != expected {
+        return Err(input_error(format!("the digest is {length} bytes, and one of {prehash} is {expected}")));
+    }
+    Ok(digest)
 }

@@ -92,7 +92,7 @@ impl fmt::Debug for SignatureScheme {
 }
 
 /// The hash function of a HashSLH-DSA signature, by its ACVP name: `SHA2-256`, `SHA3-512`, `SHAKE-128`, ...
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Prehash(pub(crate) &'static prehash::Prehash);
 
 impl Prehash {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hashgrove_core::stateful::{PublicKey, Set};
+use hashgrove_core::stateful::{Claim, PublicKey, Set};
 use hashgrove_io::input_error;
 
 use super::StatefulFamily;
@@ -31,6 +31,11 @@ impl StatefulVerifyingKey {
     /// The standard that the key belongs to.
     pub fn family(&self) -> StatefulFamily {
         StatefulFamily::of(self.0.family)
+    }
+
+    /// The index of the one-time key that `signature` claims to be made with. It says nothing of its validity.
+    pub fn index_of(&self, signature: impl AsRef<[u8]>) -> Option<u64> {
+        Claim::new(&self.0, signature.as_ref()).ok()?.index()
     }
 
     /// The SHA-256 of its SubjectPublicKeyInfo as DER, or for bare LMS of its raw bytes.

@@ -26,7 +26,8 @@ impl Engine {
         requests: impl IntoIterator<Item = TreeRequest<'a>>,
     ) -> Vec<Result<Tree, Error>> {
         self.build_each(requests, |built| {
-            let indices = built.asked.proofs;
+            let all = built.asked.proves_all.then(|| Vec::from_iter(0..built.tree.size));
+            let indices = all.as_deref().unwrap_or(built.asked.proofs);
             Prover::new(built).map(|prover| prover.into_tree(indices))
         })
     }
@@ -59,10 +60,9 @@ impl Engine {
                     let mut wanted = [asked.proofs, &last_old_leaf].concat();
                     wanted.sort_unstable();
                     wanted.dedup();
-                    let held = if asked.holds_leaves { wanted.clone() } else { last_old_leaf };
-                    batch.add(asked, Wanted::Only(wanted), |sink| {
-                        leaves.read(asked.spec, &held, false, runtime, sink)
-                    });
+                    let wanted = if asked.proves_all { Wanted::All } else { Wanted::Only(wanted) };
+                    let held = if asked.holds_leaves { wanted.clone() } else { Wanted::Only(last_old_leaf) };
+                    batch.add(asked, wanted, |sink| leaves.read(asked.spec, &held, false, runtime, sink));
                 }
             },
             finish,

@@ -59,6 +59,10 @@ impl Rules {
         Self { spec, length: None }
     }
 
+    pub fn takes_any_length(&self) -> bool {
+        self.spec.takes_any_length()
+    }
+
     fn check(&mut self, leaf: &[u8]) -> Result<(), String> {
         let kind = self.spec.kind;
         if self.length == Some(leaf.len()) {

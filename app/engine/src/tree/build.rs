@@ -2,7 +2,7 @@
 
 use hashgrove_core::job::Executor;
 use hashgrove_core::merkle::{
-    self, Assembly, Finished, Folded, Nodes, Subtrees, Wanted, has_place, height_for, top,
+    self, Assembly, Edge, Finished, Folded, SortedHeap, Subtrees, Wanted, has_place, height_for, top,
 };
 use hashgrove_io::input_error;
 use hashgrove_runtime::groups::in_groups;
@@ -11,6 +11,7 @@ use hashgrove_runtime::{Runtime, WINDOW_BYTES};
 
 use super::fold::{Cut, FoldedPiece, fold};
 use super::gather::Seen;
+use super::paths::Paths;
 use super::pieces::{Piece, PieceSink};
 use super::request::Asked;
 use super::warning::warn_if_insecure;
@@ -38,7 +39,7 @@ struct PartialTree<'a> {
     assembly: Assembly,
     seen: Seen,
     has_duplicate_siblings: bool,
-    /// The digests of the leaves that are in no subtree: the last few or, in a sparse tree, all.
+    /// The digests of the leaves that are in no subtree: the last few or, in a sparse or a sorted tree, all.
     remaining_leaves: Vec<merkle::Digest>,
 }
 
@@ -50,7 +51,7 @@ pub(super) struct Built<'a> {
     /// The root before any length is mixed in.
     pub top: merkle::Digest,
     pub height: u32,
-    pub nodes: Nodes,
+    pub paths: Paths,
     pub seen: Seen,
 }
 
@@ -75,7 +76,10 @@ pub(super) fn build<'p, 'a, T: Send>(
         },
     );
     let finish = |tree: Result<PartialTree<'a>, Error>| convert(tree?.finish(runtime)?);
-    let may_use_gpu = |tree: &PartialTree| top::may_use_gpu(&tree.assembly, tree.remaining_leaves.len());
+    let may_use_gpu = |tree: &PartialTree| match tree.asked.spec.kind.edge {
+        Edge::SortedHeap => tree.remaining_leaves.len() >> Subtrees::SHORT > 0,
+        _ => top::may_use_gpu(&tree.assembly, tree.remaining_leaves.len()),
+    };
     // A tree that may wait for a GPU must not hold a worker, since the GPU's streams need the workers.
     let grouped = trees.into_iter().map(|tree| (tree.as_ref().is_ok_and(may_use_gpu), tree));
     in_groups(grouped, |may_use_gpu, trees| match may_use_gpu {
@@ -125,7 +129,7 @@ impl<'p, 'a> TreeBatch<'_, 'p, 'a> {
         }
         let wanted = self.trees[number].as_ref().map_err(Error::clone)?.assembly.wanted();
         let heights: &[u32] = match piece.job.row_bytes() {
-            _ if asked.indices.is_some() => &[],
+            _ if asked.indices.is_some() || asked.spec.kind.edge == Edge::SortedHeap => &[],
             bytes if bytes > WIDEST_STREAMED_TALL_LEAF && !self.drops_tall_nodes => &[Subtrees::SHORT],
             _ => &[piece.job.height, Subtrees::SHORT],
         };
@@ -169,6 +173,16 @@ impl<'a> PartialTree<'a> {
 
     fn finish(mut self, runtime: &Runtime) -> Result<Built<'a>, Error> {
         let (asked, size, kind) = (self.asked, self.seen.size, self.asked.spec.kind);
+        if kind.edge == Edge::SortedHeap {
+            let heap = SortedHeap::build(runtime, kind, self.remaining_leaves)?;
+            return Built::new(
+                asked,
+                self.seen,
+                heap.nodes().first().copied(),
+                height_for(size),
+                Paths::Heap(heap),
+            );
+        }
         let places = match asked.indices {
             Some(indices) => in_order(indices, size)?,
             None => (size - self.remaining_leaves.len() as u64..size).zip(0..).collect(),
@@ -183,18 +197,27 @@ impl<'a> PartialTree<'a> {
 
         let Finished { root, has_duplicate_siblings, nodes } =
             top::finish(runtime, kind, self.assembly, height)?;
-        let top = root
+        let mut built = Built::new(asked, self.seen, root, height, Paths::Levels(nodes, height))?;
+        built.tree.mutated = has_duplicate_siblings || self.has_duplicate_siblings;
+        Ok(built)
+    }
+}
+
+impl<'a> Built<'a> {
+    fn new(
+        asked: Asked<'a>,
+        seen: Seen,
+        top: Option<merkle::Digest>,
+        height: u32,
+        paths: Paths,
+    ) -> Result<Self, Error> {
+        let kind = asked.spec.kind;
+        let top = top
             .ok_or_else(|| input_error(format!("there are no leaves, and a {} tree needs one", kind.name)))?;
         let root =
             Digest::new(kind, asked.spec.mix_length.map_or(top, |length| kind.mix_in_length(&top, length)));
-        let tree = Tree {
-            root,
-            size,
-            mutated: has_duplicate_siblings || self.has_duplicate_siblings,
-            proofs: Vec::new(),
-            consistency: None,
-        };
-        Ok(Built { asked, tree, top, height, nodes, seen: self.seen })
+        let tree = Tree { root, size: seen.size, mutated: false, proofs: Vec::new(), consistency: None };
+        Ok(Self { asked, tree, top, height, paths, seen })
     }
 }
 

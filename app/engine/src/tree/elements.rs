@@ -50,7 +50,13 @@ impl ElementParser {
 
     /// Appends the elements of `row` to `leaves`.
     pub fn parse(&mut self, row: &str, leaves: &mut Vec<u8>) -> Result<(), String> {
-        let (row, start) = (row.trim_start(), leaves.len());
+        let bracketed = unquoted(row).strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+        let (row, start) = (bracketed.map_or(row.trim_start(), str::trim), leaves.len());
+        if row.contains(['[', ']', '{']) {
+            return Err(
+                "its brackets are not those of one row; if the file is JSON, give --format json".into()
+            );
+        }
         let separator = SEPARATORS.into_iter().find(|&separator| row.contains(separator)).unwrap_or(' ');
         self.is_zero_padded |= matches!(row.as_bytes(), [b'0', b'0'..=b'9', ..]);
         // In `1,234, 5,678` the commas with a space after them are the separators.

@@ -1,15 +1,14 @@
 //! From leaves that have been checked to the pieces of their tree.
 
-use std::collections::BTreeMap;
-
 use hashgrove_core::job::{Executor, Job};
-use hashgrove_core::merkle::{Digest, LeafDigests, Spec, Subtrees};
+use hashgrove_core::merkle::{Digest, Edge, LeafDigests, Spec, Subtrees, Wanted};
 use hashgrove_io::device_error;
 use hashgrove_runtime::input::BLOCK_BYTES;
 use hashgrove_runtime::overlap::{Overlap, overlapped};
 use hashgrove_runtime::{Runtime, WINDOW_BYTES, Window};
 
 use super::block::Block;
+use super::held::HeldLeaves;
 use super::leaf_digests::Unhashed;
 use super::pieces::{Held, PieceSink, Pieces, window_bytes};
 use super::read_error::ReadError;
@@ -25,7 +24,7 @@ const UNEVEN_DIGEST_BYTES: usize = WINDOW_BYTES / 8;
 pub struct Seen {
     pub size: u64,
     /// The leaves that were wanted, by index.
-    pub leaves: BTreeMap<u64, Vec<u8>>,
+    pub leaves: HeldLeaves,
 }
 
 /// Some leaves, and whether they are known to be the last.
@@ -36,8 +35,8 @@ type Hashed<'a> = (Hashing<'a>, Result<Window<'a>, Error>);
 pub struct Gatherer<'s, 'a> {
     pub spec: Spec,
     pub runtime: &'a Runtime,
-    /// The indices of the wanted leaves that have not come yet.
-    wanted: &'s [u64],
+    /// The leaves to hold.
+    wanted: &'s Wanted,
     seen: Seen,
     hashing: &'s mut dyn Overlap<Hashing<'a>, Hashed<'a>>,
     pieces: Pieces<'s, 'a>,
@@ -45,10 +44,10 @@ pub struct Gatherer<'s, 'a> {
     spare: Vec<Block>,
 }
 
-/// Has `read` give a gatherer its leaves, whose pieces go to `sink`. `wanted` is ascending.
+/// Has `read` give a gatherer its leaves, whose pieces go to `sink`.
 pub fn gather<'a>(
     spec: Spec,
-    wanted: &[u64],
+    wanted: &Wanted,
     runtime: &'a Runtime,
     sink: PieceSink<'_, 'a>,
     read: impl FnOnce(&mut Gatherer<'_, 'a>) -> Result<(), ReadError>,
@@ -83,7 +82,8 @@ impl<'a> Gatherer<'_, 'a> {
 
     /// Whether leaves that all have this `length` are hashed before they are folded, and not as they are.
     pub fn hashes_apart(&self, length: usize) -> bool {
-        self.spec.takes_any_length() && length != self.spec.kind.usual_leaf_bytes()
+        self.spec.takes_any_length()
+            && (length != self.spec.kind.usual_leaf_bytes() || self.spec.kind.edge == Edge::SortedHeap)
     }
 
     /// The bytes of a full window of leaves of this `length`.
@@ -147,9 +147,8 @@ impl<'a> Gatherer<'_, 'a> {
     fn note(&mut self, count: usize, leaf: impl Fn(usize) -> Result<Vec<u8>, Error>) -> Result<(), Error> {
         let first = self.seen.size;
         self.seen.size += count as u64;
-        let among = self.wanted.partition_point(|&index| index < self.seen.size);
-        for &index in self.wanted.split_off(..among).unwrap_or_default() {
-            self.seen.leaves.insert(index, leaf((index - first) as usize)?);
+        for index in self.wanted.among(first..self.seen.size) {
+            self.seen.leaves.push(index, &leaf((index - first) as usize)?);
         }
         Ok(())
     }

@@ -5,12 +5,13 @@ use std::sync::{Mutex, PoisonError};
 use hashgrove_core::gpu::{DeviceError, DeviceErrorKind, Source};
 use hashgrove_core::job::{Executor, FlatJob, Job};
 use hashgrove_core::merkle::gpu::ResidentSubtrees;
-use hashgrove_core::merkle::{self, Climbs, Nodes, Subtrees, ToClimb, Wanted};
+use hashgrove_core::merkle::{self, Climbs, Edge, Subtrees, ToClimb, Wanted};
 use hashgrove_io::input_error;
 use hashgrove_runtime::{ResidentGpu, Runtime};
 
 use super::build::build;
 use super::gather::Seen;
+use super::paths::Paths;
 use super::pieces::{Held, Piece};
 use super::request::Asked;
 use crate::{Digest, Engine, Error, Proof, Tree, TreeRequest};
@@ -24,7 +25,7 @@ pub struct KeptTree<'e> {
     tree: Tree,
     height: u32,
     /// The nodes that are not on the device.
-    nodes: Nodes,
+    paths: Paths,
     on_device: Option<OnDevice<'e>>,
 }
 
@@ -41,10 +42,10 @@ impl Engine {
     pub fn keep_tree(&self, TreeRequest { leaves, asked }: TreeRequest) -> Result<KeptTree<'_>, Error> {
         let (runtime, mut pieces) = (&*self.runtime, Vec::new());
         asked.check().map_err(input_error)?;
-        if !asked.proofs.is_empty() || asked.old_size.is_some() {
+        if !asked.proofs.is_empty() || asked.proves_all || asked.old_size.is_some() {
             return Err(input_error("a kept tree gives its proofs later, so its request asks for none"));
         }
-        let seen = leaves.read(asked.spec, &[], true, runtime, &mut |piece| {
+        let seen = leaves.read(asked.spec, &Wanted::Only(Vec::new()), true, runtime, &mut |piece| {
             pieces.push(piece);
             Ok(())
         })?;
@@ -54,7 +55,8 @@ impl Engine {
 
 impl<'e> KeptTree<'e> {
     fn build(runtime: &'e Runtime, asked: Asked, pieces: &[Piece], size: u64) -> Result<Self, Error> {
-        let on_device = if asked.indices.is_none() { OnDevice::fold(runtime, pieces)? } else { None };
+        let has_subtrees = asked.indices.is_none() && asked.spec.kind.edge != Edge::SortedHeap;
+        let on_device = if has_subtrees { OnDevice::fold(runtime, pieces)? } else { None };
 
         // The tree is built a second time, with every check.
         let built = build(
@@ -75,12 +77,12 @@ impl<'e> KeptTree<'e> {
             && !roots
                 .iter()
                 .zip(0..)
-                .all(|(root, index)| *root == built.nodes.get(TALL, index).unwrap_or(built.top))
+                .all(|(root, index)| *root == built.paths.node(TALL, index).unwrap_or(built.top))
         {
             return Err(gpu.fault(DeviceError::new("it gave two different roots for the same leaves")));
         }
         let asked = Asked { indices: asked.indices.map(|_| &[][..]), proofs: &[], ..asked };
-        Ok(Self { runtime, asked, tree: built.tree, height: built.height, nodes: built.nodes, on_device })
+        Ok(Self { runtime, asked, tree: built.tree, height: built.height, paths: built.paths, on_device })
     }
 
     /// The tree's root.
@@ -122,7 +124,7 @@ impl<'e> KeptTree<'e> {
                 .flatten()
                 .map(|climb| climb.path)
                 .unwrap_or_default();
-            let upper = self.nodes.path(kind, *index, lower.len() as u32..self.height);
+            let upper = self.paths.of(kind, *index, lower.len() as u32);
             let path = lower.into_iter().chain(upper).chain(self.asked.spec.length_node());
             Proof { index: *index, path: path.map(|node| Digest::new(kind, node)).collect() }
         };

@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use hashgrove_core::gpu;
-use hashgrove_core::merkle::Spec;
+use hashgrove_core::merkle::{Spec, Wanted};
 use hashgrove_io::input_error;
 use hashgrove_runtime::Runtime;
 use hashgrove_runtime::input::{BLOCK_BYTES, Input, LargeFile};
@@ -34,6 +34,7 @@ enum Source<'a> {
     Packed(gpu::Source<'a>, usize),
     Each(Feed<'a>),
     File(PathBuf, LeafFormat),
+    Opened(File, LeafFormat),
     Reader(Box<dyn Read + 'a>, LeafFormat),
 }
 
@@ -55,8 +56,30 @@ impl<'a> Leaves<'a> {
     }
 
     /// One by one, each fetched only in its turn. The first error fails the tree.
-    pub fn each(leaves: impl Iterator<Item = Result<Cow<'a, [u8]>, Error>> + 'a) -> Self {
-        Self(Source::Each(Box::new(|take| feed(leaves, take))))
+    pub fn each(mut leaves: impl Iterator<Item = Result<Cow<'a, [u8]>, Error>> + 'a) -> Self {
+        Self::fed_by(move |take| leaves.try_for_each(|leaf| take(&leaf?)))
+    }
+
+    /// One by one, as `feed` hands them to the function that it gets. The first error of either fails the tree.
+    pub fn fed_by(
+        feed: impl FnOnce(&mut dyn FnMut(&[u8]) -> Result<(), Error>) -> Result<(), Error> + 'a,
+    ) -> Self {
+        Self(Source::Each(Box::new(|take| {
+            let (mut count, mut failure) = (0u64, None);
+            let fed = feed(&mut |leaf| {
+                count += 1;
+                take(leaf).map_err(|error| {
+                    failure = Some(error.at(format_args!("leaf {}", count - 1)));
+                    input_error("the tree has failed")
+                })
+            });
+            failure.map_or_else(|| Ok(fed?), Err)
+        })))
+    }
+
+    /// As [`file`](Self::file), from where an open `file` stands.
+    pub fn rest_of(file: File, format: LeafFormat) -> Self {
+        Self(Source::Opened(file, format))
     }
 
     /// Leaves from a file of any size, which is read once and in pieces.
@@ -69,11 +92,11 @@ impl<'a> Leaves<'a> {
         Self(Source::Reader(Box::new(reader), format))
     }
 
-    /// Checks them, and hands them to `sink` in order. `wanted` is ascending. Pieces that `are_kept` are on the host.
+    /// Checks them, and hands them to `sink` in order. Those that are `wanted` are held. Pieces that `are_kept` are on the host.
     pub(super) fn read(
         self,
         spec: Spec,
-        wanted: &[u64],
+        wanted: &Wanted,
         are_kept: bool,
         runtime: &'a Runtime,
         sink: PieceSink<'_, 'a>,
@@ -83,12 +106,8 @@ impl<'a> Leaves<'a> {
             Source::Packed(leaves, length) => records::take_packed(leaves, length, are_kept, gatherer),
             Source::Each(feed) => take_each(feed, gatherer),
             Source::Reader(reader, format) => read_stream(reader, None, format, gatherer),
-            Source::File(path, format) => {
-                let file = File::open(path)?;
-                let is_binary = matches!(format, LeafFormat::Binary(_));
-                let large = if is_binary { LargeFile::of(&file) } else { LargeFile::of_text(&file) };
-                read_stream(file, large, format, gatherer)
-            }
+            Source::File(path, format) => read_file(File::open(path)?, format, gatherer),
+            Source::Opened(file, format) => read_file(file, format, gatherer),
         });
         let name = || path.as_ref().map_or("the leaves".into(), |path| path.to_string_lossy());
         seen.map_err(|error| match error {
@@ -97,13 +116,6 @@ impl<'a> Leaves<'a> {
             ReadError::Other(error) => error,
         })
     }
-}
-
-fn feed<'a>(leaves: impl Iterator<Item = Result<Cow<'a, [u8]>, Error>>, take: Take) -> Result<(), ReadError> {
-    for (leaf, at) in leaves.zip(0u64..) {
-        take(&leaf?).map_err(|error| error.at(format_args!("leaf {at}")))?;
-    }
-    Ok(())
 }
 
 fn take_each(feed: Feed, gatherer: &mut Gatherer) -> Result<(), ReadError> {
@@ -122,6 +134,12 @@ fn take_each(feed: Feed, gatherer: &mut Gatherer) -> Result<(), ReadError> {
     })?;
     full.push(block);
     Ok(gatherer.take_blocks(full, true)?)
+}
+
+fn read_file(file: File, format: LeafFormat, gatherer: &mut Gatherer) -> Result<(), ReadError> {
+    let is_binary = matches!(format, LeafFormat::Binary(_));
+    let large = if is_binary { LargeFile::of(&file) } else { LargeFile::of_text(&file) };
+    read_stream(file, large, format, gatherer)
 }
 
 /// Reads `stream`, or the `large` file that it is once its start has been looked at.

@@ -1,5 +1,6 @@
 //! Merkle trees: roots, inclusion proofs, and verifying proofs.
 
+mod base64;
 mod batch;
 mod block;
 mod build;
@@ -9,10 +10,12 @@ mod elements;
 mod fold;
 mod format;
 mod gather;
+mod held;
 mod kept;
 mod leaf_digests;
 mod leaves;
 mod parser;
+mod paths;
 mod pieces;
 mod prover;
 mod read_error;

@@ -2,6 +2,7 @@
 
 use hashgrove_core::merkle::Spec;
 
+use super::base64::Base64Parser;
 use super::block::{Block, Rules};
 use super::cells::{NO_HEADER, quoted, unquoted, without_0x};
 use super::elements::ElementParser;
@@ -32,6 +33,7 @@ pub struct Parser {
 enum Syntax {
     Lines { was_utf_16: bool },
     Hex,
+    Base64(Base64Parser),
     Elements(ElementParser),
 }
 
@@ -41,6 +43,7 @@ impl Parser {
         let syntax = match (format, spec.kind.suite.field()) {
             (LeafFormat::Lines, _) => Syntax::Lines { was_utf_16 },
             (LeafFormat::Elements, Some(field)) => Syntax::Elements(ElementParser::new(field)),
+            (LeafFormat::Base64, _) => Syntax::Base64(Base64Parser::default()),
             _ => Syntax::Hex,
         };
         Self { syntax, rules: Rules::new(spec), line: 0, leaves: 0, empty_row: None, starts_with_cr: false }
@@ -57,8 +60,10 @@ impl Parser {
         if next.leaves > 0 && (lengths_differ || self.empty_row.is_some()) {
             return false;
         }
-        if let (Syntax::Elements(own), Syntax::Elements(next)) = (&mut self.syntax, next.syntax) {
-            own.is_zero_padded |= next.is_zero_padded;
+        match (&mut self.syntax, next.syntax) {
+            (Syntax::Elements(own), Syntax::Elements(next)) => own.is_zero_padded |= next.is_zero_padded,
+            (Syntax::Base64(own), Syntax::Base64(next)) => own.join(next),
+            _ => {}
         }
         self.rules.length = self.rules.length.or(next.rules.length);
         self.empty_row = self.empty_row.or(next.empty_row.map(|row| self.line + row));
@@ -87,7 +92,10 @@ impl Parser {
                 "its lines end with CR alone, or it is one leaf; end each line with LF".into(),
             ));
         }
-        Ok(())
+        match self.syntax {
+            Syntax::Base64(parser) => parser.check_is_not_wrapped().map_err(ReadError::Refused),
+            _ => Ok(()),
+        }
     }
 
     fn parse_line(&mut self, line: &[u8], block: &mut Block) -> Result<(), String> {
@@ -105,6 +113,7 @@ impl Parser {
             Syntax::Hex => {
                 !bare.is_empty() && decode_hex(bare.strip_prefix(b"0x").unwrap_or(bare), &mut block.bytes)
             }
+            Syntax::Base64(_) => false,
             Syntax::Elements(parser) => parser.parse_plain(bare, &mut block.bytes),
         };
         if is_plain {
@@ -126,13 +135,16 @@ impl Parser {
                 return Err(format!("{EMPTY_ROW}; in hex, an empty leaf is 0x"));
             }
             if cells.chars().all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"')) {
-                let has_cells = row.contains([',', ';', '\t', '"']);
+                // In Base64 a blank line is also how a leaf of no bytes is written.
+                let may_be_leaf = matches!(self.syntax, Syntax::Base64(_)) && self.rules.takes_any_length();
+                let has_cells = may_be_leaf || row.contains([',', ';', '\t', '"']);
                 self.empty_row = self.empty_row.or(has_cells.then_some(self.line));
                 continue;
             }
             self.check_no_empty_row()?;
             match &mut self.syntax {
                 Syntax::Elements(parser) => parser.parse(cells, &mut block.bytes),
+                Syntax::Base64(parser) => parser.parse(cells, &mut block.bytes),
                 _ => parse_hex(cells, &mut block.bytes),
             }?;
             self.end_leaf(block)?;

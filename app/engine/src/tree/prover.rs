@@ -1,11 +1,11 @@
 //! A built tree that makes the proofs it was asked for one at a time, so that they need not all be in memory.
 
-use std::collections::BTreeMap;
-
-use hashgrove_core::merkle::{Nodes, Spec, consistency};
+use hashgrove_core::merkle::{Spec, consistency};
 use hashgrove_io::input_error;
 
 use super::build::Built;
+use super::held::HeldLeaves;
+use super::paths::Paths;
 use crate::{Consistency, Digest, Error, Proof, Tree, TreeSpec};
 
 /// A tree that makes the inclusion proofs of its request one at a time. See [`Engine::build_provers`](crate::Engine::build_provers).
@@ -15,18 +15,27 @@ pub struct Prover {
     height: u32,
     /// The indices that were asked for, ascending.
     proved: Vec<u64>,
-    nodes: Nodes,
+    proves_all: bool,
+    paths: Paths,
     /// The leaves that were asked for, where the request said to hold them.
-    leaves: BTreeMap<u64, Vec<u8>>,
+    leaves: HeldLeaves,
 }
 
 impl Prover {
     pub(super) fn new(built: Built) -> Result<Self, Error> {
-        let Built { asked, tree, height, nodes, seen, .. } = built;
+        let Built { asked, tree, height, paths, seen, .. } = built;
         asked.check_inside(asked.proofs, tree.size, height).map_err(input_error)?;
         let mut proved = asked.proofs.to_vec();
         proved.sort_unstable();
-        let mut prover = Self { spec: asked.spec, tree, height, proved, nodes, leaves: seen.leaves };
+        let mut prover = Self {
+            spec: asked.spec,
+            tree,
+            height,
+            proved,
+            proves_all: asked.proves_all,
+            paths,
+            leaves: seen.leaves,
+        };
         prover.tree.consistency = asked.old_size.map(|old_size| prover.consistency(old_size)).transpose()?;
         Ok(prover)
     }
@@ -43,8 +52,10 @@ impl Prover {
 
     /// The authentication path of `index`, if the request asked to [prove](crate::TreeRequest::prove) that.
     pub fn path(&self, index: u64) -> Option<Vec<Digest>> {
-        self.proved.binary_search(&index).ok()?;
-        let siblings = self.nodes.path(self.spec.kind, index, 0..self.height);
+        if !(self.proves_all && index < self.tree.size) {
+            self.proved.binary_search(&index).ok()?;
+        }
+        let siblings = self.paths.of(self.spec.kind, index, 0).into_iter();
         siblings
             .chain(self.spec.length_node())
             .map(|node| Digest::new(self.spec.kind, node))
@@ -54,14 +65,25 @@ impl Prover {
 
     /// The leaf at a proved `index`, if the request said to [hold](crate::TreeRequest::hold_leaves) it and that place is not empty.
     pub fn leaf(&self, index: u64) -> Option<&[u8]> {
-        self.leaves.get(&index).map(Vec::as_slice)
+        self.leaves.get(index)
+    }
+
+    /// For `openzeppelin`, its array of all nodes.
+    pub fn heap(&self) -> Option<&[[u8; 32]]> {
+        if let Paths::Heap(heap) = &self.paths { Some(heap.nodes()) } else { None }
+    }
+
+    /// Where in the [`heap`](Self::heap) the leaf is that was given at `index`.
+    pub fn place_in_heap(&self, index: u64) -> Option<usize> {
+        let Paths::Heap(heap) = &self.paths else { return None };
+        (index < self.tree.size).then(|| heap.place_of(index))
     }
 
     /// Whether the tree is [mutated](Tree::mutated) on the path of a proved `index`, so that its proof would not verify.
     pub fn is_mutated_at(&self, index: u64) -> bool {
         self.tree.mutated
             && (0..self.height).any(|level| {
-                self.nodes.get(level, index >> level) == self.nodes.get(level, index >> level ^ 1)
+                self.paths.node(level, index >> level) == self.paths.node(level, index >> level ^ 1)
             })
     }
 
@@ -81,7 +103,7 @@ impl Prover {
                 "the old size must be from 1 to the size, {size}, not {old_size}"
             )));
         };
-        let siblings = Vec::from_iter(self.nodes.path(kind, old_size - 1, 0..self.height));
+        let siblings = self.paths.of(kind, old_size - 1, 0);
         let (old_root, path) =
             consistency::prove(kind, old_size, size, self.spec.leaf_digest(leaf), &siblings);
         let path = path.into_iter().map(|node| Digest::new(kind, node)).collect();

@@ -35,7 +35,13 @@ pub fn read_file(
     };
     loop {
         let mut window = runtime.window(window_bytes);
-        let (filled, is_sound) = input.fill(&mut window, length, runtime.workers(), finish)?;
+        let (mut filled, is_sound) = input.fill(&mut window, length, runtime.workers(), finish)?;
+        let is_last = filled < window_bytes;
+        if is_last && is_packed_list(spec, gatherer.size() * length as u64 + filled as u64, length) {
+            let end = filled.next_multiple_of(length);
+            window[filled..end].fill(0);
+            filled = end;
+        }
         window.truncate(filled);
         if !is_sound || filled % length != 0 {
             let (at, cause) = first_mistake(spec, &window, length);
@@ -45,11 +51,19 @@ pub fn read_file(
                 leaf * length as u64
             )));
         }
-        gatherer.take_even(Held::Window(window), length, filled < window_bytes)?;
-        if filled < window_bytes {
+        gatherer.take_even(Held::Window(window), length, is_last)?;
+        if is_last {
             return Ok(());
         }
     }
+}
+
+/// Whether so many `bytes`, in chunks of this `length`, are a serialised SSZ list of basic values, whose last chunk may
+/// be short. Its length must say so, or a file that was cut off would get a root.
+fn is_packed_list(spec: Spec, bytes: u64, length: usize) -> bool {
+    const BASIC_SIZES: [u64; 5] = [1, 2, 4, 8, 16];
+    let fits = |items: u64| BASIC_SIZES.iter().any(|size| items.checked_mul(*size) == Some(bytes));
+    spec.check_leaf_length(length).is_ok() && spec.mix_length.is_some_and(fits)
 }
 
 /// Takes `leaves` that are in memory. If all their pieces `are_kept`, they must be on the host, and are not worth copying there.
@@ -132,6 +146,9 @@ fn are_sound(spec: Spec, bytes: &[u8], length: usize) -> bool {
 /// The place of the first of `leaves` that is wrong or cut short, and the cause.
 fn first_mistake(spec: Spec, leaves: &[u8], length: usize) -> (u64, String) {
     let mistake = |leaf: &[u8]| match leaf.len() {
+        bytes if bytes < length && spec.kind.mixes_in_length => Some(format!(
+            "it is cut short, at {bytes} of {length} bytes, which only a list may be whose --mix-length items fill the file"
+        )),
         bytes if bytes < length => Some(format!("it is cut short, at {bytes} of {length} bytes")),
         _ => spec.check_leaf(leaf).err(),
     };

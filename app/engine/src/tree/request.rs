@@ -17,6 +17,8 @@ pub(super) struct Asked<'a> {
     pub spec: Spec,
     pub indices: Option<&'a [u64]>,
     pub proofs: &'a [u64],
+    /// Whether every leaf is proved, whatever `proofs` has.
+    pub proves_all: bool,
     pub old_size: Option<u64>,
     /// Whether the leaves of the proofs are held too, since a stream cannot be read again for them.
     pub holds_leaves: bool,
@@ -31,6 +33,7 @@ impl<'a> TreeRequest<'a> {
                 spec: spec.into().0,
                 indices: None,
                 proofs: &[],
+                proves_all: false,
                 old_size: None,
                 holds_leaves: false,
             },
@@ -48,6 +51,12 @@ impl<'a> TreeRequest<'a> {
     /// digest there.
     pub fn prove(mut self, indices: &'a [u64]) -> Self {
         self.asked.proofs = indices;
+        self
+    }
+
+    /// Also proves every leaf that is given. All the tree's nodes are then in memory. Not with [`indices`](Self::indices).
+    pub fn prove_all(mut self) -> Self {
+        self.asked.proves_all = true;
         self
     }
 
@@ -70,6 +79,9 @@ impl Asked<'_> {
         self.spec.check()?;
         if self.indices.is_some() {
             self.spec.check_is_padded("indices")?;
+            if self.proves_all {
+                return Err("the proofs of a sparse tree are asked for by their indices".into());
+            }
         }
         if self.old_size.is_some() {
             self.spec.check_has_consistency_proofs()?;

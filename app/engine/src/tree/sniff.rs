@@ -27,8 +27,9 @@ impl<R: Read> Sniffed<R> {
         let is_text = !matches!(format, LeafFormat::Binary(_));
 
         let cause = if start.starts_with(NPY_MAGIC) {
-            "it is a NumPy .npy file, whose header would be hashed as leaves; write the array with tofile(), and read \
-             that as binary"
+            "it is a NumPy .npy file, whose header would be hashed as leaves; give --format npy"
+        } else if matches!(format, LeafFormat::Hex | LeafFormat::Base64) && looks_like_json(&start) {
+            "it looks like JSON; give --format json"
         } else if is_text && UTF_32_BOMS.iter().any(|mark| start.starts_with(mark)) {
             "it is UTF-32; save it as UTF-8"
         } else if is_text && encoding.is_none() && looks_like_utf_16(&start) {
@@ -38,6 +39,10 @@ impl<R: Read> Sniffed<R> {
         };
         Err(ReadError::Refused(cause.into()))
     }
+}
+
+fn looks_like_json(start: &[u8]) -> bool {
+    encoding_rs::UTF_8.decode(start).0.trim_start().starts_with(['{', '['])
 }
 
 /// Whether it has a CRLF in UTF-16, or is mostly ASCII in UTF-16 of either byte order.

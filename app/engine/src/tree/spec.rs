@@ -86,8 +86,8 @@ impl TreeSpec {
         Self(Spec { hashed: true, ..self.0 })
     }
 
-    /// Pads the tree with empty subtrees up to this height, at most 64. Not for `bitcoin`, `rfc6962` or
-    /// `poseidon2-plonky3`, which have their own rules for a ragged edge.
+    /// Pads the tree with empty subtrees up to this height, at most 64. Not for `bitcoin`, `rfc6962`,
+    /// `openzeppelin` or `poseidon2-plonky3`, which have their own rules for a ragged edge.
     pub fn height(self, height: u32) -> Self {
         Self(Spec { height: Some(height), ..self.0 })
     }

@@ -78,6 +78,11 @@ impl Output {
         Self::at(path, Place::file(path.into(), Replaces::Ours(ours), inputs))
     }
 
+    /// The output for a new version of the file at `path`, which loses none of its secrets.
+    pub fn revised(path: &Path, inputs: &FileSet) -> Result<Self, Error> {
+        Self::at(path, Place::file(path.into(), Replaces::EarlierVersion, inputs)).map(Self::durable)
+    }
+
     /// The output for one of a new key's files, where nothing may exist yet.
     pub fn new_key(path: &Path) -> Result<Self, Error> {
         Self::at(path, Place::file(path.into(), Replaces::Nothing, &FileSet::default())).map(Self::durable)

@@ -42,6 +42,8 @@ pub(super) enum Replaces {
     Ours(Ours),
     /// The user named the path.
     AnyButSecrets,
+    /// The new file keeps all that matters of the one that is there, secrets included.
+    EarlierVersion,
 }
 
 /// A file that may be replaced, for as long as it stays as it was.
@@ -73,6 +75,8 @@ impl Replaces {
             _ if existing.is_symlink() => return refuse(IS_LINK),
             _ if !existing.is_file() => return refuse(NOT_REGULAR),
             _ if approved == earlier => return Ok(approved),
+            Self::EarlierVersion if earlier.is_some() => return refuse("it has changed meanwhile"),
+            Self::EarlierVersion => return check_is_not_in_use(target, inputs).map(|()| approved),
             // An Ed25519 signature has the length of a raw key, and `--force` must replace one.
             Self::Ours(_) => Evidence::Format,
             Self::AnyButSecrets => Evidence::FormatOrLength,

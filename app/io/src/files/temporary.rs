@@ -61,10 +61,13 @@ pub struct TemporaryFolder {
 }
 
 impl TemporaryFolder {
-    /// A new, empty one.
+    /// A new, empty one, which only its owner can enter.
     pub fn create() -> io::Result<Self> {
         let uninterrupted = Uninterrupted::begin();
-        let folder = tempfile::tempdir()?;
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = builder.tempdir()?;
         Ok(Self { _registered: Registered::new(folder.path(), &uninterrupted), folder })
     }
 

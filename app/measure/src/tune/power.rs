@@ -1,4 +1,4 @@
-//! A card's energy counter and its other users, through NVML.
+//! A card's power and its other users, through NVML.
 
 use std::ops::Range;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -23,12 +23,12 @@ impl Meter {
     /// Over less than this, the counter's steps are too large a part.
     pub const LEAST_SECONDS: f64 = 1.0;
 
-    /// The meter of the card at `pci_address`, if NVML is there and the card has one.
+    /// The meter of the card at `pci_address`, if NVML is there and the card tells its power.
     pub fn open(pci_address: &str) -> Option<Self> {
         let nvml = Nvml::init().ok()?;
         let index = nvml
             .device_by_pci_bus_id(pci_address)
-            .and_then(|card| card.total_energy_consumption().and(card.index()))
+            .and_then(|card| card.power_usage().and(card.index()))
             .ok()?;
         Some(Self { nvml, index })
     }
@@ -58,14 +58,16 @@ impl Meter {
     pub fn log_during<R>(&self, work: impl FnOnce() -> R) -> (R, Log) {
         let (running, ended) = mpsc::channel::<()>();
         let watch = move || {
-            let (card, mut log) = (self.nvml.device_by_index(self.index).ok()?, Vec::<(Instant, u64)>::new());
+            let (card, mut log) = (self.nvml.device_by_index(self.index).ok()?, Log::default());
+            // Cards before Volta, and many in laptops, have no counter.
+            let has_counter = card.total_energy_consumption().is_ok();
             while ended.recv_timeout(COUNTER_PERIOD / 20) == Err(RecvTimeoutError::Timeout) {
-                let millijoules = card.total_energy_consumption().ok()?;
-                if log.last().is_none_or(|last| last.1 != millijoules) {
-                    log.push((Instant::now(), millijoules));
+                match has_counter {
+                    true => log.add_count(Instant::now(), card.total_energy_consumption().ok()?),
+                    false => log.add_power(Instant::now(), card.power_usage().ok()?),
                 }
             }
-            Some(Log(log))
+            Some(log)
         };
         thread::scope(|scope| {
             let watcher = scope.spawn(watch);
@@ -77,6 +79,19 @@ impl Meter {
 }
 
 impl Log {
+    fn add_count(&mut self, now: Instant, millijoules: u64) {
+        if self.0.last().is_none_or(|last| last.1 != millijoules) {
+            self.0.push((now, millijoules));
+        }
+    }
+
+    /// Stands in for the counter, by taking the card's power to have held since the last entry.
+    fn add_power(&mut self, now: Instant, milliwatts: u32) {
+        let (before, millijoules) = self.0.last().copied().unwrap_or((now, 0));
+        self.0
+            .push((now, millijoules + (f64::from(milliwatts) * (now - before).as_secs_f64()).round() as u64));
+    }
+
     /// The mean power between the counter's first and last moves `during` some work.
     pub fn watts(&self, during: &Range<Instant>) -> Option<f64> {
         let mut moves =
@@ -101,5 +116,13 @@ mod tests {
             .collect());
         assert!((log.watts(&(at(450)..at(1850))).unwrap() - 400.0).abs() < 1e-6);
         assert_eq!(log.watts(&(at(450)..at(1450))), None);
+    }
+
+    #[test]
+    fn a_card_without_a_counter_gives_its_mean_power() {
+        let (began, mut log) = (Instant::now(), Log::default());
+        let at = |milliseconds| began + Duration::from_millis(milliseconds);
+        (0..400).for_each(|tick| log.add_power(at(5 * tick), if tick % 2 == 0 { 60_000 } else { 100_000 }));
+        assert!((log.watts(&(at(0)..at(2000))).unwrap() - 80.0).abs() < 0.1);
     }
 }

@@ -66,7 +66,9 @@ fn explain(problem: Unusable) -> Error {
 
 fn report_card(card: &Card) -> DeviceReport {
     let Card { name, architecture, multiprocessors, driver, .. } = card;
-    let nvrtc = card.compiler().map_or(String::new(), |nvrtc| format!(", NVRTC {}", nvrtc.version));
+    let nvrtc = card
+        .compiler()
+        .map_or(String::new(), |nvrtc| format!(", NVRTC {} from {}", nvrtc.version, nvrtc.path.display()));
     let gibibytes = card.memory_bytes as f64 / f64::from(1 << 30);
     let description = format!(
         "{name}, sm_{architecture}, {multiprocessors} multiprocessors, {gibibytes:.0} GiB, driver for CUDA {driver}{nvrtc}"

@@ -17,10 +17,17 @@ pub fn climb_paths(suite: &dyn Suite, settings: &Settings) -> Kernel {
 }
 
 pub fn leaf_digests(suite: &dyn Suite, settings: &Settings) -> Kernel {
-    let LeafShape::Bytes { kernel, .. } = suite.leaf_shape() else {
+    let LeafShape::Bytes { file, .. } = suite.leaf_shape() else {
         unreachable!("only such leaves are hashed apart")
     };
-    with_suite(Kernel::new(kernel, settings[&THREADS], Vec::new()), suite, false, settings)
+    let mut kernel = with_suite(
+        Kernel::new("merkle/leaf_digests", settings[&THREADS], Vec::new()),
+        suite,
+        false,
+        settings,
+    );
+    kernel.includes.push(("LEAF", file));
+    kernel
 }
 
 /// Fetches paths from device-resident subtrees.

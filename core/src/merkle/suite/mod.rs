@@ -1,9 +1,11 @@
 //! How a tree hashes its leaves and nodes. No other code knows one hash from another.
 
 mod algebraic;
+mod keccak;
 mod sha256;
 
 pub use self::algebraic::{Padding, Sponge, TwoToOne};
+pub use self::keccak::OpenZeppelin;
 pub use self::sha256::{Bitcoin, Rfc6962, Ssz};
 use crate::cost::HashCalls;
 use crate::gpu::Knob;
@@ -64,6 +66,11 @@ pub trait Suite: Sync {
         None
     }
 
+    /// Whether a leaf is a row of values in Solidity's ABI encoding, and so whole words of 32 bytes.
+    fn has_abi_leaves(&self) -> bool {
+        false
+    }
+
     /// Whether users write a digest with its bytes in the reverse of the order that binary files have.
     fn is_displayed_reversed(&self) -> bool {
         false
@@ -107,8 +114,8 @@ pub enum LeafShape {
     Bytes {
         /// The one length that is hashed as its subtree is folded.
         fused_bytes: usize,
-        /// The kernel file, without its extension, that hashes [the others](super::LeafDigests).
-        kernel: &'static str,
+        /// The file, without its extension, with which a kernel hashes [the others](super::LeafDigests).
+        file: &'static str,
     },
 }
 

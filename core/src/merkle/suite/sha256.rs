@@ -69,7 +69,7 @@ impl Suite for Rfc6962 {
     }
 
     fn leaf_shape(&self) -> LeafShape {
-        LeafShape::Bytes { fused_bytes: 32, kernel: "merkle/rfc6962_leaves" }
+        LeafShape::Bytes { fused_bytes: 32, file: "merkle/leaf/sha256" }
     }
 
     fn leaf(&self, leaf: &[u8]) -> Digest {

@@ -33,7 +33,7 @@ pub const ROTATIONS: [u32; 25] = {
     rotations
 };
 
-/// One of the functions of FIPS 202.
+/// One of the functions that are built on the permutation.
 #[derive(Clone, Copy)]
 pub struct Sponge {
     /// The bytes that each permutation absorbs.
@@ -49,6 +49,8 @@ impl Sponge {
     pub const SHAKE256: Self = Self { rate: SHAKE256_RATE, suffix: 0x1f };
     /// SHA3-256.
     pub const SHA3_256: Self = Self { rate: 136, suffix: 0x06 };
+    /// Keccak-256 as it was submitted, which Ethereum has.
+    pub const KECCAK_256: Self = Self { rate: 136, suffix: 0x01 };
 }
 
 /// A Keccak-f\[1600\] permutation.

@@ -20,7 +20,7 @@ template <int COUNT> DEVICE void write_prefixed(u32* message, u32 prefix, const 
 }
 
 #if HASHES_LEAVES
-// RFC 6962's, of 32 bytes. `merkle/rfc6962_leaves` hashes any other.
+// RFC 6962's, of 32 bytes. `merkle/leaf_digests` hashes any other.
 DEVICE Node suite_leaf(const u32* leaf, u32) {
     Node digest = {SHA256_INITIAL_STATE};
     u32 block[16] = {};

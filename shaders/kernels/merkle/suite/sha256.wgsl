@@ -15,7 +15,7 @@ fn reorder(value: Node) -> Node {
 }
 
 #if HASHES_LEAVES
-// RFC 6962's, of 32 bytes. `merkle/rfc6962_leaves` hashes any other.
+// RFC 6962's, of 32 bytes. `merkle/leaf_digests` hashes any other.
 fn suite_leaf(first: u32, words: u32) -> Node {
     let leaf = reorder(read_node(first));
     var block: array<u32, 16>;

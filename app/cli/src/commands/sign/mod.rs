@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::{Args, ValueHint};
-use hashgrove::{Engine, Error};
+use hashgrove::{Engine, Error, Message};
 use hashgrove_batch::whole_number;
 use hashgrove_core::job::{Executor, Operation};
-use hashgrove_io::files::{Ours, is_stdout};
+use hashgrove_io::files::{Ours, Output, is_stdout};
 use hashgrove_io::input_error;
 use hashgrove_io::manifest::Algorithm;
 use serde_json::{Value, json};
@@ -23,7 +23,7 @@ use self::signer::{Signed, Signer};
 use super::signing::{Common, expect_work};
 use crate::args::Global;
 use crate::console::{Console, Printer, Stop, counted, one_line, shown};
-use crate::inputs::{Input, Selection, Signatures, State, is_dash};
+use crate::inputs::{Input, Selection, Signatures, State, file_set, is_dash, unless_stdout};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -31,18 +31,22 @@ Examples:
   hashgrove sign --key release.key firmware.bin            # writes firmware.bin.sig
   hashgrove sign --key release.key dist/ --context v1.2    # every file below dist/, and a manifest
   hashgrove sign --key release.key dist/ --out-dir sigs/   # the same, with dist/ left as it is
-  tar c src | hashgrove sign --key release.key - --out src.tar.sig")]
+  tar c src | hashgrove sign --key release.key - --out src.tar.sig
+  hashgrove sign --key release.key --prehash SHA2-256 --digest 9f86…0a08 --out image.sig")]
 pub struct Options {
+    /// The private key: PEM, DER, or raw bytes with --scheme
+    #[arg(long, short)]
+    key: PathBuf,
     #[command(flatten)]
     common: Common,
     /// Write the one signature here, or to - for standard output [default: FILE.sig]
     #[arg(long, short, value_name = "SIG")]
     out: Option<PathBuf>,
     /// Write the signatures in this folder, which then mirrors the folder that is signed
-    #[arg(long, value_name = "DIR", conflicts_with = "out", value_hint = ValueHint::DirPath)]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["out", "digest"], value_hint = ValueHint::DirPath)]
     out_dir: Option<PathBuf>,
     /// For a folder, sign only its manifest, which covers every file
-    #[arg(long, conflicts_with = "out")]
+    #[arg(long, conflicts_with_all = ["out", "digest"])]
     manifest_only: bool,
     /// Replace a FILE.sig that is not a signature of this key's scheme
     #[arg(long)]
@@ -54,18 +58,23 @@ pub struct Options {
 
 pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
     let began = Instant::now();
-    let (key, context) = options.common.key_and_context(None, console)?;
+    let (mut keys, mode) = options.common.keys_and_mode(std::slice::from_ref(&options.key), None, console)?;
+    let (key, digest) = (keys.remove(0), mode.digest.clone());
     let public = key.public();
     let algorithm = Algorithm::for_hash_bytes(public.hash_len());
-    let mut signer = Signer::new(options, key, context)?;
+    let mut signer = Signer::new(options, key, mode)?;
     let engine = global.engine(console)?;
+    if let Some(digest) = digest {
+        return options.sign_digest(&digest, &mut signer, &engine, console);
+    }
     let on_found =
         |count| expect_work(&engine, &public, Operation::Sign, if options.manifest_only { 0 } else { count });
     let mut selection =
         Selection::find(&options.common.files, options.signatures(), engine.runtime().workers(), on_found)?;
     options.narrow(&mut selection, signer.signature_len(), console)?;
     if matches!(options.signatures(), Signatures::At(path) if is_stdout(path)) {
-        return sign_to_stdout(&selection.inputs[0], &mut signer, &engine, console);
+        let input = &selection.inputs[0];
+        return sign_to_stdout(&input.file, input.message(), &mut signer, &engine, console);
     }
 
     console.start_progress("reading", None);
@@ -107,7 +116,7 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
         let manifests =
             if manifests > 0 { format!(", with {}", counted(manifests, "manifest")) } else { String::new() };
         let failed = if failed > 0 { format!("; {failed} failed") } else { String::new() };
-        console.say(format_args!(
+        console.note(format_args!(
             "signed {signed} in {:.2} s{manifests}{failed}",
             began.elapsed().as_secs_f64()
         ));
@@ -123,6 +132,27 @@ impl Options {
             (_, _, [only]) if is_dash(only) => Signatures::At(only),
             _ => Signatures::Beside,
         }
+    }
+
+    /// The files besides the messages that it reads, and so no output may replace.
+    fn secrets(&self) -> impl Iterator<Item = &PathBuf> {
+        self.common.passphrase.path.iter().chain([&self.key])
+    }
+
+    fn sign_digest(
+        &self,
+        digest: &[u8],
+        signer: &mut Signer,
+        engine: &Engine,
+        console: &mut Console,
+    ) -> Result<(), Stop> {
+        let name = PathBuf::from(hex::encode(digest));
+        let Some(out) = self.out.as_deref().and_then(unless_stdout) else {
+            return sign_to_stdout(&name, Ok(digest.into()), signer, engine, console);
+        };
+        let output = Output::named(out, &file_set(self.secrets()))?;
+        output.write(signer.sign(engine, &[digest.into()]).swap_remove(0)?.signature.as_ref())?;
+        console.print(|printer| print_stored(&name, out, None, printer))
     }
 
     /// Leaves the manifests and signatures of an earlier run out of `selection`.
@@ -159,7 +189,8 @@ fn sign_manifest(planned: &PlannedManifest, signer: &mut Signer, engine: &Engine
 }
 
 fn sign_to_stdout(
-    input: &Input,
+    file: &Path,
+    message: Result<Message, Error>,
     signer: &mut Signer,
     engine: &Engine,
     console: &mut Console,
@@ -170,10 +201,10 @@ fn sign_to_stdout(
         );
     }
     console.start_progress("signing", Some(1));
-    match input.message().and_then(|message| signer.sign(engine, &[message]).swap_remove(0)) {
-        Err(error) => console.print(|printer| printer.failure(Some(&input.file), &error)),
+    match message.and_then(|message| signer.sign(engine, &[message]).swap_remove(0)) {
+        Err(error) => console.print(|printer| printer.failure(Some(file), &error)),
         Ok(signed) if console.json => {
-            let json = result(&input.file, signed.index, "signature", hex::encode(&signed.signature));
+            let json = result(file, signed.index, "signature", hex::encode(&signed.signature));
             console.print(|printer| printer.result("", json))
         }
         Ok(signed) => console.write_bytes(signed.signature.as_ref()),

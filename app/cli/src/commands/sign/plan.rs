@@ -55,7 +55,7 @@ impl<'a> Plan<'a> {
         let sets = workers.map_owned(shares, 1, |_, share| file_set(share.iter().map(|input| &input.file)));
         let rule = Rule {
             options,
-            inputs: sets.into_iter().fold(file_set([&options.common.key]), FileSet::union),
+            inputs: sets.into_iter().fold(file_set(options.secrets()), FileSet::union),
             signature: if options.force { Ours::Any } else { Ours::SignatureLength(signature_len) },
         };
         let checked = workers.map(inputs.len(), |at| {

@@ -1,10 +1,11 @@
 //! A key of either kind, with the options that it signs under.
 
-use hashgrove::{Engine, Error, Key, Message, Prehash, SignRequest, Signature, SigningKey, StatefulKey};
+use hashgrove::{Engine, Error, Key, Message, SignRequest, Signature, SigningKey, StatefulKey};
 use hashgrove_batch::refuse_options;
 use hashgrove_io::input_error;
 
 use super::Options;
+use crate::commands::signing::{Mode, in_mode};
 use crate::inputs::is_dash;
 
 pub enum Signer {
@@ -15,8 +16,7 @@ pub enum Signer {
 /// A key that any number of threads may sign with at once.
 pub struct Stateless {
     key: SigningKey,
-    context: Option<Vec<u8>>,
-    prehash: Option<Prehash>,
+    mode: Mode,
     is_deterministic: bool,
 }
 
@@ -27,13 +27,12 @@ pub struct Signed {
 }
 
 impl Signer {
-    pub fn new(options: &Options, key: Key, context: Option<Vec<u8>>) -> Result<Self, Error> {
-        let path = &options.common.key;
+    pub fn new(options: &Options, key: Key, mode: Mode) -> Result<Self, Error> {
+        let path = &options.key;
         if !matches!(key, Key::Stateful(_)) {
             let key =
                 key.into_private().map_err(|error| input_error(format!("{}: {error}", path.display())))?;
-            let (prehash, is_deterministic) = (options.common.prehash, options.deterministic);
-            return Ok(Self::Stateless(Stateless { key, context, prehash, is_deterministic }));
+            return Ok(Self::Stateless(Stateless { key, mode, is_deterministic: options.deterministic }));
         }
         refuse_options(&key, [("--deterministic", options.deterministic)])?;
         if is_dash(path) {
@@ -65,9 +64,7 @@ impl Signer {
 impl Stateless {
     pub fn sign(&self, engine: &Engine, messages: &[Message]) -> Vec<Result<Signed, Error>> {
         let request = |&message| {
-            let request =
-                self.context.iter().fold(SignRequest::new(&self.key, message), |own, text| own.context(text));
-            let request = self.prehash.into_iter().fold(request, SignRequest::prehash);
+            let request = in_mode!(SignRequest::new(&self.key, message), self.mode);
             if self.is_deterministic { request.deterministic() } else { request }
         };
         let signatures = engine.sign(&Vec::from_iter(messages.iter().map(request))).into_iter();

@@ -184,7 +184,7 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
             Some(_) => Some(tune::save_profile(&header, summary)?),
             None => None,
         };
-        console.say(saved.map_or("nothing is saved".into(), |path| format!("saved as {}", path.display())));
+        console.note(saved.map_or("nothing is saved".into(), |path| format!("saved as {}", path.display())));
     }
     options.plot(&run, &outputs, console)
 }
@@ -311,7 +311,7 @@ impl Options {
             return Err(input_error("there is nothing to plot: no kernel was timed over two knobs").into());
         }
         output.write(svg::draw(&run.header, &panels).as_bytes())?;
-        console.say(format_args!("plotted in {}", output.path().display()));
+        console.note(format_args!("plotted in {}", output.path().display()));
         Ok(())
     }
 }

@@ -19,6 +19,13 @@ pub struct Comparison {
     pub folders: Vec<Result<BTreeMap<Name, Change>, Error>>,
 }
 
+/// A manifest whose signature is valid.
+struct Signed {
+    files: Manifest,
+    /// The one that goes with the key that signed it.
+    algorithm: Algorithm,
+}
+
 impl Comparison {
     /// Leaves in `selection` the files that need a verdict, those that are missing included.
     pub fn new(selection: &mut Selection, verifier: &Verifier) -> Self {
@@ -38,25 +45,25 @@ impl Comparison {
         );
 
         // A missing file's signature may still be there, and is no addition.
-        let listed = manifests
-            .iter()
-            .enumerate()
-            .flat_map(|(folder, own)| own.iter().flat_map(Manifest::names).map(move |name| (folder, name)));
+        let listed = manifests.iter().enumerate().flat_map(|(folder, own)| {
+            own.iter().flat_map(|own| own.files.names()).map(move |name| (folder, name))
+        });
         for (folder, name) in Vec::from_iter(listed.filter(|listing| !found.contains(listing))) {
             selection.add_missing(folder, name);
         }
         let signed_digest = |input: &Input| {
             let (folder, name) = input.listing.as_ref()?;
-            manifests[*folder].as_ref().ok()?.digest(name)
+            manifests[*folder].as_ref().ok()?.files.digest(name)
         };
         selection.leave_out_signatures(|input| signed_digest(input).is_some());
         selection.inputs.retain(|input| input.folder().is_none_or(|folder| manifests[folder].is_ok()));
         leave_out_unseen(&mut selection.inputs);
 
-        let algorithm = Algorithm::for_hash_bytes(verifier.key.hash_len());
         let inputs = &selection.inputs;
         let digests = verifier.engine.runtime().workers().map(inputs.len(), |at| match &inputs[at] {
-            Input { listing: Some(_), state: State::Readable, file, .. } => Some(algorithm.digest(file)),
+            Input { listing: Some((folder, _)), state: State::Readable, file, .. } => {
+                Some(manifests[*folder].as_ref().ok()?.algorithm.digest(file))
+            }
             _ => None,
         });
         let mut present = vec![Vec::new(); manifests.len()];
@@ -75,8 +82,8 @@ impl Comparison {
                 present[*folder].push((name.clone(), digest));
             }
         }
-        let compare = |(signed, present): (Result<Manifest, Error>, Vec<_>)| {
-            signed.map(|signed| signed.changes_in(&Manifest::from_iter(present)))
+        let compare = |(signed, present): (Result<Signed, Error>, Vec<_>)| {
+            signed.map(|signed| signed.files.changes_in(&Manifest::from_iter(present)))
         };
         let comparison = Self { folders: manifests.into_iter().zip(present).map(compare).collect() };
         // The old name of a renamed file is in the verdict on its new one.
@@ -110,7 +117,7 @@ fn leave_out_unseen(inputs: &mut Vec<Input>) {
 }
 
 /// The folder's manifest, once its signature is known to be valid.
-fn read_manifest(folder: &Folder, is_empty: bool, verifier: &Verifier) -> Result<Manifest, Error> {
+fn read_manifest(folder: &Folder, is_empty: bool, verifier: &Verifier) -> Result<Signed, Error> {
     let read = |path: &Path, limit, if_absent: Error| match files::read_regular(path, limit) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => Err(if_absent),
         read => read.map_err(|cause| input_error(format!("cannot read {}: {cause}", shown(path)))),
@@ -126,7 +133,8 @@ fn read_manifest(folder: &Folder, is_empty: bool, verifier: &Verifier) -> Result
         return Err(input_error("it is over 1 GiB, too large for a manifest"));
     }
     let unsigned = invalid_error(format!("its signature, {}, is missing", shown(&folder.manifest_signature)));
-    let signature = read(&folder.manifest_signature, verifier.key.longest_signature(), unsigned)?;
-    verifier.verify(&[((&text).into(), &signature)]).swap_remove(0)?;
-    Manifest::decode(&text, Algorithm::for_hash_bytes(verifier.key.hash_len()))
+    let signature = verifier.read_signature(|limit| read(&folder.manifest_signature, limit, unsigned))?;
+    let signer = verifier.verify(&[((&text).into(), &signature)]).swap_remove(0)?;
+    let algorithm = Algorithm::for_hash_bytes(verifier.keys[signer.key].hash_len());
+    Ok(Signed { files: Manifest::decode(&text, algorithm)?, algorithm })
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use egui::Ui;
-use hashgrove_core::catalogue::LEAF_FORMATS;
+use hashgrove_core::catalogue::{Entry, LEAF_FORMATS};
 use serde_json::Value;
 
 use super::action::Action;
@@ -25,6 +25,7 @@ pub struct TreeForm {
 
 #[derive(Default)]
 struct Typed {
+    types: String,
     leaf_bytes: String,
     height: String,
     mix_length: String,
@@ -50,10 +51,13 @@ impl TreeForm {
             widgets::text_field(length, "Length to mix in", &mut typed.mix_length, "none; only for ssz");
         });
         ui.checkbox(&mut self.is_hashed, "The leaves are leaf digests already");
+        if takes_types(&self.subject, self.is_hashed) {
+            widgets::text_field(ui, "Types of the columns", &mut typed.types, "address,uint256");
+        }
         let hint = "type its path, or drop it on the window";
         if action == Action::VerifyProofs {
             self.proofs.show(ui, "File of proofs", hint, Wanted::File);
-            widgets::text_field(ui, "Root", &mut typed.root, "hex");
+            widgets::text_field(ui, "Root", &mut typed.root, "hex, Base64 or elements");
             return ui.columns_const(|[size, elements]| {
                 widgets::text_field(size, "Number of leaves", &mut typed.size, "");
                 widgets::text_field(
@@ -81,7 +85,7 @@ impl TreeForm {
                     if self.format == "binary" { at } else { bytes },
                     "Leaves to prove",
                     &mut typed.at,
-                    "0, 7, 12",
+                    "0, 5-9, or all",
                 );
             }
         });
@@ -132,8 +136,17 @@ impl TreeForm {
                 .with_text("--leaf-elements", typed.leaf_elements.trim()),
         };
         let line = line
+            .with_text(
+                "--types",
+                if takes_types(&self.subject, self.is_hashed) { typed.types.trim() } else { "" },
+            )
             .with_text("--height", typed.height.trim())
             .with_text("--mix-length", typed.mix_length.trim());
         Ok(line.with(self.is_hashed.then_some("--hashed")))
     }
+}
+
+/// Whether the leaves are the rows of a table.
+fn takes_types(subject: &Subject, is_hashed: bool) -> bool {
+    !is_hashed && matches!(subject.scheme, Entry::Tree(kind) if kind.suite.has_abi_leaves())
 }

@@ -1,4 +1,5 @@
-// RFC 6962's digests of leaves of any length, a thread to each.
+// RFC 6962's digest of a leaf of any length.
+#pragma once
 #include "merkle/suite.cuh"
 
 // SHA-256 of a zero byte, and then of the bytes of `item` from `start` to `end`.
@@ -22,17 +23,4 @@ DEVICE Node hash_leaf(const u32* item, u32 start, u32 end) {
         sha256_compress(digest.words, block);
     }
     return digest;
-}
-
-// If `leaf_bytes` is 0, an item starts with a table of where its leaves end, whose unused entries are 0.
-KERNEL rfc6962_leaves(CompletionCounter counter, const u32* items, Node* digests,
-                      u32 count, u32 item_leaves, u32 item_words, u32 leaf_bytes) {
-    const u32 number = thread_index();
-    if (number < count) {
-        const u32 *item = items + number / item_leaves * item_words, at = number % item_leaves;
-        const u32 start = leaf_bytes ? at * leaf_bytes : at == 0 ? 4 * item_leaves : item[at - 1];
-        const u32 end = leaf_bytes ? start + leaf_bytes : item[at];
-        if (end > 0) digests[number] = reorder(hash_leaf(item, start, end));
-    }
-    counter.count_block();
 }

@@ -1,5 +1,6 @@
-// RFC 6962's digests of leaves of any length, a thread to each.
+// The digests of leaves of any length, a thread to each. The file LEAF defines hash_leaf(item, start, end).
 #include "merkle/suite.wgsl"
+#include LEAF
 
 // If `leaf_bytes` is 0, an item starts with a table of where its leaves end, whose unused entries are 0.
 struct Arguments {
@@ -20,40 +21,13 @@ fn word_at(at: u32) -> u32 {
 // Word `at` of the item that starts at word `item`, or 0 if it lies past byte `end`.
 fn load(item: u32, at: u32, end: u32) -> u32 {
     if at < (end + 3) / 4 {
-        return swap_bytes(word_at(item + at));
+        return word_at(item + at);
     }
     return 0;
 }
 
-// SHA-256 of a zero byte, and then of that item's bytes from `start` to `end`.
-fn hash_leaf(item: u32, start: u32, end: u32) -> Node {
-    // The message's first word ends with the leaf's third byte.
-    let first = (start + 2) / 4;
-    let shift = 8 * (3 - (start + 2) % 4);
-    let bytes = 1 + end - start;
-    let blocks = (bytes + 8) / 64 + 1;
-    var digest: Node = SHA256_INITIAL_STATE;
-    var before = load(item, first - 1, end);
-    for (var number = 0u; number < blocks; number++) {
-        var block: Sha256Block;
-#for i in 0..16
-        let at = 16 * number + i;
-        let next = load(item, first + at, end);
-        let word = (((before << 1) << (31 - shift)) | (next >> shift)) & select(0xffffffffu, 0x00ffffffu, at == 0);
-        let last = (word & ~(0xffffffffu >> (8 * (bytes % 4)))) | (0x80000000u >> (8 * (bytes % 4)));
-        block[i] = select(select(0u, last, at == bytes / 4), word, at < bytes / 4);
-        before = next;
-#endfor
-        if number + 1 == blocks {
-            block[15] = 8 * bytes;
-        }
-        digest = sha256_compress(digest, block);
-    }
-    return digest;
-}
-
 @compute @workgroup_size(THREADS)
-fn rfc6962_leaves(thread: Thread, grid: Grid) {
+fn leaf_digests(thread: Thread, grid: Grid) {
     let number = thread_index(thread, grid);
     if number < arguments.count {
         let item = number / arguments.item_leaves * arguments.item_words;

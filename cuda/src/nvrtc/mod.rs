@@ -1,11 +1,16 @@
 //! NVIDIA's run-time compiler. It needs no GPU.
 
-use std::ffi::{CString, c_char, c_int};
-use std::ptr::null_mut;
+mod library;
+mod search;
 
-use cudarc::nvrtc::sys;
+use std::ffi::{CString, c_char, c_int};
+use std::path::{Path, PathBuf};
+use std::ptr::null_mut;
+use std::sync::Arc;
+
 use hashgrove_core::gpu::{DeviceError, Kernel, KernelReport, with_deep_stack};
 
+use self::library::{Functions, Handle, Loaded, Product};
 use crate::{MachineCode, Unusable, Version, source};
 
 /// The first release that this crate's calls and the kernels' C++ are known to suit.
@@ -21,32 +26,40 @@ pub struct Nvrtc {
     pub version: Version,
     /// The compute capabilities that it compiles for, as 90 for 9.0.
     pub architectures: Vec<u32>,
+    /// The library's file.
+    pub path: PathBuf,
+    /// What tells it from the other builds of its release.
+    pub build: String,
+    functions: Arc<Functions>,
 }
 
 impl Nvrtc {
-    /// Finds the library on the system's search path.
+    /// The first that is found, whatever it compiles for.
     pub fn load() -> Result<Self, Unusable> {
-        // SAFETY: loading NVRTC runs only its own initialisers.
-        if !unsafe { sys::is_culib_present() } {
-            return Err(Unusable::NoNvrtc);
+        Self::find(|_| Ok(()))
+    }
+
+    /// The first that `suits`. If none does, the error is that of the first that was found.
+    pub fn find(suits: impl Fn(&Self) -> Result<(), Unusable>) -> Result<Self, Unusable> {
+        let mut first_problem = None;
+        for found in search::candidates().filter_map(|name| Self::open(&name)) {
+            match found.and_then(|nvrtc| suits(&nvrtc).map(|()| nvrtc)) {
+                Ok(nvrtc) => return Ok(nvrtc),
+                Err(problem) => _ = first_problem.get_or_insert(problem),
+            }
         }
-        let (mut major, mut minor, mut count) = (0, 0, 0);
-        // SAFETY: the library is present, every release has this function, and both pointers are valid.
-        unsafe { sys::nvrtcVersion(&mut major, &mut minor) }.result().map_err(|_| Unusable::NoNvrtc)?;
-        let version = Version { major: major as u32, minor: minor as u32 };
-        if version < OLDEST {
-            return Err(Unusable::OldNvrtc(version));
+        Err(first_problem.unwrap_or(Unusable::NoNvrtc))
+    }
+
+    /// `None` if what has that `name` is no NVRTC.
+    fn open(name: &Path) -> Option<Result<Self, Unusable>> {
+        let loaded = Loaded::open(name)?;
+        if loaded.version < OLDEST {
+            return Some(Err(Unusable::OldNvrtc(loaded.version)));
         }
-        // SAFETY: both functions are in release 12, and the second fills as many entries as the first counts.
-        let architectures = unsafe {
-            sys::nvrtcGetNumSupportedArchs(&mut count).result().map_err(|_| Unusable::NoNvrtc)?;
-            let mut architectures = vec![0; count as usize];
-            sys::nvrtcGetSupportedArchs(architectures.as_mut_ptr())
-                .result()
-                .map_err(|_| Unusable::NoNvrtc)?;
-            architectures
-        };
-        Ok(Self { version, architectures: architectures.into_iter().map(|number| number as u32).collect() })
+        let (architectures, functions, build) =
+            (loaded.architectures()?, loaded.functions()?.into(), loaded.build().ok()?);
+        Some(Ok(Self { version: loaded.version, architectures, path: loaded.path, build, functions }))
     }
 
     /// The options that every kernel is compiled with.
@@ -77,20 +90,18 @@ impl Nvrtc {
         let failed = |cause| {
             DeviceError::new(format!("NVRTC {} cannot compile {}: {cause}", self.version, kernel.name))
         };
-        let program = Program::new(kernel).map_err(|error| failed(format!("{error:?}")))?;
+        let functions = &*self.functions;
+        let program = Program::new(functions, kernel).ok_or_else(|| failed("it takes no program".into()))?;
         let options = CStrings::new(self.options(architecture));
         // SAFETY: the program is live, and the options outlive the call.
-        let compiled =
-            unsafe { sys::nvrtcCompileProgram(program.0, options.count(), options.pointers.as_ptr()) };
-        let log = program.read(sys::nvrtcGetProgramLogSize, sys::nvrtcGetProgramLog).unwrap_or_default();
+        let status =
+            unsafe { (functions.compile)(program.handle, options.count(), options.pointers.as_ptr()) };
+        let log = program.read(functions.log).unwrap_or_default();
         let log = String::from_utf8_lossy(&log);
-        compiled
-            .result()
-            .map_err(|error| failed(format!("{:?}\n{}", error.0, log.trim_end_matches('\0'))))?;
-        let image = program
-            .read(sys::nvrtcGetCUBINSize, sys::nvrtcGetCUBIN)
-            .map_err(|error| failed(format!("{error:?}")))?;
-        Ok((image, log.into()))
+        match program.read(functions.cubin).filter(|_| status == 0) {
+            Some(image) => Ok((image, log.into())),
+            None => Err(failed(format!("error {status}\n{}", log.trim_end_matches('\0')))),
+        }
     }
 }
 
@@ -102,55 +113,48 @@ fn spill_bytes(log: &str) -> Option<u32> {
     counts.reduce(|sum, count| sum + count)
 }
 
-struct Program(sys::nvrtcProgram);
+struct Program<'a> {
+    functions: &'a Functions,
+    handle: Handle,
+}
 
-type NvrtcResult<T> = Result<T, cudarc::nvrtc::result::NvrtcError>;
-
-impl Program {
-    fn new(kernel: &Kernel) -> NvrtcResult<Self> {
+impl<'a> Program<'a> {
+    fn new(functions: &'a Functions, kernel: &Kernel) -> Option<Self> {
         let constants = source::constants(kernel);
         let files = source::FILES.iter().copied().chain([(source::CONSTANTS_PATH, constants.as_str())]);
         let (paths, texts) =
             (CStrings::new(files.clone().map(|file| file.0)), CStrings::new(files.map(|file| file.1)));
         let main = CStrings::new([source::main_file(kernel)]);
-        let mut program = null_mut();
+        let (mut handle, texts_at, paths_at) = (null_mut(), texts.pointers.as_ptr(), paths.pointers.as_ptr());
         // SAFETY: every string outlives the call, which copies them, and there are as many paths as texts.
-        unsafe {
-            let (texts_at, paths_at) = (texts.pointers.as_ptr(), paths.pointers.as_ptr());
-            sys::nvrtcCreateProgram(
-                &mut program,
+        let status = unsafe {
+            (functions.create)(
+                &mut handle,
                 main.pointers[0],
                 c"main.cu".as_ptr(),
                 texts.count(),
                 texts_at,
                 paths_at,
             )
-        }
-        .result()?;
-        Ok(Self(program))
+        };
+        (status == 0).then(|| Self { functions, handle })
     }
 
-    /// One of the program's products, through the pair of functions that size it and copy it.
-    fn read(
-        &self,
-        size_of: unsafe fn(sys::nvrtcProgram, *mut usize) -> sys::nvrtcResult,
-        copy: unsafe fn(sys::nvrtcProgram, *mut c_char) -> sys::nvrtcResult,
-    ) -> NvrtcResult<Vec<u8>> {
+    fn read(&self, (size_of, copy): Product) -> Option<Vec<u8>> {
         let mut size = 0;
         // SAFETY: the program is live, and the buffer has the size that NVRTC asked for.
         unsafe {
-            size_of(self.0, &mut size).result()?;
+            (size_of(self.handle, &mut size) == 0).then_some(())?;
             let mut bytes = vec![0u8; size];
-            copy(self.0, bytes.as_mut_ptr().cast()).result()?;
-            Ok(bytes)
+            (copy(self.handle, bytes.as_mut_ptr().cast()) == 0).then_some(bytes)
         }
     }
 }
 
-impl Drop for Program {
+impl Drop for Program<'_> {
     fn drop(&mut self) {
         // SAFETY: the program is live, and is not used again.
-        unsafe { sys::nvrtcDestroyProgram(&mut self.0) };
+        unsafe { (self.functions.destroy)(&mut self.handle) };
     }
 }
 
