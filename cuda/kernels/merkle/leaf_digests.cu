@@ -1,4 +1,5 @@
 // The digests of leaves of any length, a thread to each. The file LEAF defines hash_leaf(item, start, end).
+#include "merkle/suite.cuh"
 #include LEAF
 
 // If `leaf_bytes` is 0, an item starts with a table of where its leaves end, whose unused entries are 0.
