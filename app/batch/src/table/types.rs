@@ -67,7 +67,7 @@ impl Types {
         let values = self.0.iter().zip(cells.by_ref()).zip(1..).map(value).collect::<Result<Vec<_>, _>>();
         if count < self.0.len() || cells.any(|cell| !cell.trim_ascii().is_empty()) && values.is_ok() {
             return Err(input_error(format!(
-                "it has {}, and there are {}; is a number written with commas?",
+                "it has {}, and there are {}; a table has no titles, notes or other columns, and a number no commas",
                 counted(count, "cell"),
                 counted(self.0.len(), "type")
             )));
