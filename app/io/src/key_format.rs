@@ -2,6 +2,7 @@
 
 use hashgrove_core::catalogue::SCHEMES;
 use hashgrove_core::stateful::{Family, PublicKey};
+use memchr::memmem;
 use pkcs8::der::asn1::{AnyRef, OctetStringRef};
 use pkcs8::der::{Decode, Reader, SliceReader};
 use pkcs8::{AlgorithmIdentifierRef, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
@@ -47,7 +48,7 @@ pub fn der_value(contents: &[u8]) -> Option<&[u8]> {
 /// Whether `contents` are a private key under a passphrase, in PEM or DER.
 pub fn is_encrypted_key(contents: &[u8]) -> bool {
     matches!(der_value(contents).and_then(DerKey::parse), Some(DerKey::Encrypted))
-        || memchr::memmem::find(contents, b"BEGIN ENCRYPTED PRIVATE KEY").is_some()
+        || memmem::find(contents, b"BEGIN ENCRYPTED PRIVATE KEY").is_some()
 }
 
 /// How PKCS#7's content types start, under 1.2.840.113549.1.7.
@@ -80,11 +81,11 @@ pub fn raw_key_family(bytes: &[u8]) -> Option<Family> {
 }
 
 /// Whether its format shows `contents`, which read as `text`, to be a key: ours or not, intact or corrupt.
-pub(crate) fn is_encoded_key(contents: &[u8], text: &str) -> bool {
-    let begins_key =
-        |line: &str| line.contains("-----BEGIN") && line.contains("KEY") && !line.starts_with('{');
+pub(crate) fn is_encoded_key(contents: &[u8], text: &[u8]) -> bool {
+    let has = |text: &[u8], word: &str| memmem::find(text, word.as_bytes()).is_some();
+    let begins_key = |line: &[u8]| has(line, "-----BEGIN") && has(line, "KEY") && !line.starts_with(b"{");
     is_stateful_key(contents)
-        || text.lines().any(begins_key)
+        || has(text, "-----BEGIN") && text.split(|&byte| byte == b'\n').any(begins_key)
         || der_value(contents).and_then(DerKey::parse).is_some()
 }
 

@@ -182,7 +182,11 @@ impl Assembly {
 /// Whether two siblings are equal in the complete subtree over these 32-byte leaves. That needs no hashing: equal
 /// nodes have equal leaves.
 pub fn has_duplicate_siblings(leaves: &[u8]) -> bool {
-    let widths =
-        std::iter::successors(Some(32), |width| Some(2 * width)).take_while(|&width| width < leaves.len());
-    widths.into_iter().any(|width| leaves.chunks(2 * width).any(|pair| pair[..width] == pair[width..]))
+    let (digests, _) = leaves.as_chunks::<32>();
+    // Each leaf but the first starts one right sibling, as wide as the lowest bit of its index. So one pass sees them all.
+    (1..digests.len()).any(|right| {
+        let width = 1 << right.trailing_zeros();
+        digests[right] == digests[right - width]
+            && digests[right..right + width] == digests[right - width..right]
+    })
 }

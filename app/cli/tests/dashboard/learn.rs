@@ -208,7 +208,7 @@ fn a_presentation_changes_theme_and_zooms() -> Outcome {
     // As a share of the window's.
     let width = |window: &mut Window| {
         let verdict = window.unfold().harness.get_by_label_contains("From 3 seeds").rect();
-        verdict.width() / window.harness.ctx.pixels_per_point() / window.harness.ctx.content_rect().width()
+        verdict.width() / window.harness.ctx.content_rect().width()
     };
     let before = width(&mut window);
     (0..3).for_each(|_| window.harness.key_press_modifiers(Modifiers::COMMAND, Key::Plus));

@@ -212,8 +212,9 @@ impl<'a> Built<'a> {
         paths: Paths,
     ) -> Result<Self, Error> {
         let kind = asked.spec.kind;
-        let top = top
-            .ok_or_else(|| input_error(format!("there are no leaves, and a tree of {} needs one", kind.name)))?;
+        let top = top.ok_or_else(|| {
+            input_error(format!("there are no leaves, and a tree of {} needs one", kind.name))
+        })?;
         let root =
             Digest::new(kind, asked.spec.mix_length.map_or(top, |length| kind.mix_in_length(&top, length)));
         let tree = Tree { root, size: seen.size, mutated: false, proofs: Vec::new(), consistency: None };

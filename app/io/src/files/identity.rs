@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use file_id::{FileId, get_file_id};
 use same_file::Handle;
@@ -67,14 +68,18 @@ pub fn stdout_is_redirected_to(path: Option<&Path>) -> bool {
 
 /// The standard stream that is redirected to or from the regular file at `path`, if one is.
 pub(super) fn standard_stream_at(path: &Path) -> Option<&'static str> {
+    static STREAMS: LazyLock<Vec<(&str, Handle)>> = LazyLock::new(|| {
+        let all = [
+            ("standard input", Handle::stdin()),
+            ("standard output", Handle::stdout()),
+            ("standard error", Handle::stderr()),
+        ];
+        let opened = all.into_iter().filter_map(|(name, stream)| Some((name, stream.ok()?)));
+        opened.filter(|(_, stream)| stream.as_file().metadata().is_ok_and(|about| about.is_file())).collect()
+    });
+    STREAMS.first()?;
     let file = Handle::from_path(path).ok()?;
-    let streams = [
-        ("standard input", Handle::stdin()),
-        ("standard output", Handle::stdout()),
-        ("standard error", Handle::stderr()),
-    ];
-    let (name, _) = streams.into_iter().find(|(_, stream)| stream.as_ref().is_ok_and(|own| *own == file))?;
-    Some(name)
+    STREAMS.iter().find(|(_, stream)| *stream == file).map(|(name, _)| *name)
 }
 
 /// Where a chain of symbolic links ends.

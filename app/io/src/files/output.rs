@@ -113,6 +113,10 @@ impl Output {
         if let Place::File { target, .. } = &self.place { Some(target) } else { None }
     }
 
+    fn replaces_a_file(&self) -> bool {
+        matches!(self.place, Place::File { approved: Some(_), .. })
+    }
+
     /// Whether both would become the same file.
     pub fn collides_with(&self, other: &Self) -> bool {
         let (Some(own), Some(theirs)) = (self.target(), other.target()) else { return false };
@@ -211,7 +215,7 @@ impl OpenOutput<'_> {
     /// Puts the file in its place, unless something that must stay has appeared there meanwhile.
     pub fn finish(self) -> Result<File, Error> {
         let Self { output, sink } = self;
-        let sink = match (sink, output.target().filter(|_| !output.is_durable)) {
+        let sink = match (sink, output.target().filter(|_| !output.is_durable && !output.replaces_a_file())) {
             (Sink::Unnamed(file), Some(target)) if temporary::link(&file, target).is_ok() => return Ok(file),
             (sink, _) => sink,
         };
@@ -240,7 +244,10 @@ impl OpenOutput<'_> {
         let placed = match (self.sink, &self.output.place) {
             (Sink::Named(temporary), Place::File { target, replaces, approved }) => {
                 let check = || replaces.check(target, &FileSet::default(), *approved).map(drop);
-                temporary.rename(target, check, uninterrupted)
+                match approved {
+                    Some(_) => check().and_then(|()| temporary.replace(target, uninterrupted)),
+                    None => temporary.rename(target, check, uninterrupted),
+                }
             }
             (sink, _) => sink.file().try_clone(),
         };

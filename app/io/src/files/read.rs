@@ -34,12 +34,17 @@ pub(super) fn open_regular_with(options: &mut OpenOptions, path: &Path) -> io::R
 
 pub(super) const NOT_REGULAR: &str = "it is not a regular file";
 
-pub(super) fn read_start(file: &File, limit: usize) -> io::Result<Vec<u8>> {
+pub(super) fn read_start(mut file: &File, limit: usize) -> io::Result<Vec<u8>> {
     // Growing would leave a copy behind, so a pipe gets room for any secret at once.
     let about = file.metadata()?;
     let expected = if about.is_file() { about.len() } else { 64 << 10 };
-    let mut bytes = Vec::with_capacity(expected.min(limit as u64) as usize + 1);
-    file.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    // One call gets all of a short file, where `read_to_end` would start with less.
+    let mut bytes = vec![0; expected.min(limit as u64) as usize + 1];
+    let first = if about.is_file() { file.read(&mut bytes)? } else { 0 };
+    bytes.truncate(first);
+    if first == 0 || first as u64 != expected {
+        file.take((limit + 1 - first) as u64).read_to_end(&mut bytes)?;
+    }
     Ok(bytes)
 }
 

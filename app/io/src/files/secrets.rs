@@ -3,6 +3,8 @@
 use std::fs::File;
 use std::io::{self, Read, Seek};
 
+use encoding_rs::{Encoding, UTF_8};
+use hashgrove_core::Wiped;
 use hashgrove_core::catalogue::{GGM_TREES, SCHEMES};
 use memchr::memmem;
 use zeroize::Zeroizing;
@@ -31,16 +33,18 @@ pub(super) enum Evidence {
 
 /// What `file` holds, if that must not be replaced.
 pub(super) fn secret_in(mut file: &File, evidence: Evidence) -> io::Result<Option<&'static str>> {
-    let start = Zeroizing::new(read_start(file, MAX_KEY_FILE_BYTES)?);
-    let text = Zeroizing::new(encoding_rs::UTF_8.decode(&start).0.into_owned());
+    let start = Wiped::from(read_start(file, MAX_KEY_FILE_BYTES)?);
+    // Decoding each signature that is replaced would take longer than making the new one.
+    let decoded = Encoding::for_bom(&start).map(|_| Zeroizing::new(UTF_8.decode(&start).0.into_owned()));
+    let text = decoded.as_ref().map_or(&*start, |text| text.as_bytes());
     let goes_by_length = evidence == Evidence::FormatOrLength;
-    if is_encoded_key(&start, &text) || goes_by_length && has_raw_key_length(&start) {
+    if is_encoded_key(&start, text) || goes_by_length && has_raw_key_length(&start) {
         return Ok(Some("a key"));
     }
-    if goes_by_length && is_seed_in_hex(&text) {
+    if goes_by_length && str::from_utf8(text).is_ok_and(is_seed_in_hex) {
         return Ok(Some("what may be a seed"));
     }
-    if text.trim_start().starts_with(['{', '[']) {
+    if matches!(text.trim_ascii_start(), [b'{' | b'[', ..]) {
         file.rewind()?;
         return Ok(has_secret_field(file)?.then_some("a private key or a seed"));
     }

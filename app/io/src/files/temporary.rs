@@ -107,6 +107,11 @@ impl TemporaryFile {
         self.named.as_file()
     }
 
+    /// Renames it to `target`, over whatever is there.
+    pub fn replace(self, target: &Path, _: &Uninterrupted) -> io::Result<File> {
+        Ok(self.named.persist(target)?)
+    }
+
     /// Renames it to `target`. If a file is there, `check_existing` says whether it may be replaced.
     pub fn rename(
         self,
