@@ -15,7 +15,7 @@ use wait4::Wait4;
 
 #[derive(Parser)]
 struct Options {
-    /// Time only the groups with these names: binary, hex, csv, ggm, files, batch, lms
+    /// Time only the groups with these names: binary, hex, csv, airdrop, ggm, files, batch, lms
     groups: Vec<String>,
     /// Where to make the inputs, of up to 7 GiB [default: the system's temporary folder]
     #[arg(long)]
