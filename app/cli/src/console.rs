@@ -162,6 +162,15 @@ impl Printer<'_> {
         Ok(if self.json { writeln!(self.out, "{json}") } else { writeln!(self.out, "{text}") }?)
     }
 
+    /// As [`result`](Self::result), for one of very many: only the form that is printed is made.
+    pub fn one_of_many(
+        &mut self,
+        text: impl FnOnce() -> String,
+        json: impl FnOnce() -> Value,
+    ) -> Result<(), Stop> {
+        if self.json { self.result("", json()) } else { self.text(one_line(text())) }
+    }
+
     /// A line that JSON has no use for, such as a heading.
     pub fn text(&mut self, text: impl Display) -> Result<(), Stop> {
         Ok(if self.json { Ok(()) } else { writeln!(self.out, "{text}") }?)

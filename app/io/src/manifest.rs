@@ -203,6 +203,9 @@ impl Manifest {
     /// Every way in which the `found` files differ from those that were signed. A renamed file is reported under its
     /// new name alone.
     pub fn changes_in(&self, found: &Self) -> BTreeMap<Name, Change> {
+        if self == found {
+            return BTreeMap::new();
+        }
         let (mut missing, mut overwritten) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
         for (name, digest) in self.0.iter().rev() {
             match found.0.get(name) {

@@ -10,8 +10,12 @@ pub fn shown(path: &Path) -> String {
     if is_private_pem(path.as_os_str()) {
         return "(the text of a private key, not shown)".into();
     }
-    let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
-    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
+    let mut text = String::new();
+    for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
+        text += chunk.valid();
+        text.extend(chunk.invalid().escape_ascii().map(char::from));
+    }
+    text
 }
 
 /// Whether `text` has a private key in PEM, or is the first word of one.

@@ -13,12 +13,17 @@ pub fn in_groups<Item, Group: Eq + Hash + Clone, Output>(
     items: impl IntoIterator<Item = (Group, Item)>,
     mut run: impl FnMut(Group, Vec<Item>) -> Vec<Output>,
 ) -> Vec<Output> {
-    let (mut groups, mut numbers, mut number_of_each) = (Vec::new(), HashMap::new(), Vec::new());
+    let mut groups = Vec::<(Group, Vec<Item>)>::new();
+    let (mut numbers, mut number_of_each) = (HashMap::new(), Vec::<usize>::new());
     for (group, item) in items {
-        let number = *numbers.entry(group).or_insert_with_key(|group| {
-            groups.push((group.clone(), Vec::new()));
-            groups.len() - 1
-        });
+        // Neighbours are mostly alike, and comparing is quicker than hashing.
+        let number = match number_of_each.last() {
+            Some(&last) if groups[last].0 == group => last,
+            _ => *numbers.entry(group).or_insert_with_key(|group| {
+                groups.push((group.clone(), Vec::new()));
+                groups.len() - 1
+            }),
+        };
         groups[number].1.push(item);
         number_of_each.push(number);
     }

@@ -22,7 +22,7 @@ use self::plan::{Plan, PlannedManifest};
 use self::signer::{Signed, Signer};
 use super::signing::{Common, expect_work};
 use crate::args::Global;
-use crate::console::{Console, Printer, Stop, counted, one_line, shown};
+use crate::console::{Console, Printer, Stop, counted, shown};
 use crate::inputs::{Input, Selection, Signatures, State, file_set, is_dash, unless_stdout};
 
 #[derive(Args)]
@@ -217,7 +217,7 @@ fn print_stored(
     index: Option<u64>,
     printer: &mut Printer,
 ) -> Result<(), Stop> {
-    printer.result(one_line(shown(signature)), result(file, index, "signature_file", shown(signature)))
+    printer.one_of_many(|| shown(signature), || result(file, index, "signature_file", shown(signature)))
 }
 
 /// The JSON for `file`, with the `field` that says where its signature is.

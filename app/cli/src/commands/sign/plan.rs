@@ -53,9 +53,13 @@ impl<'a> Plan<'a> {
         let (workers, shares) =
             (engine.runtime().workers(), Vec::from_iter(inputs.chunks(SMALL_VALUES_GRAIN)));
         let sets = workers.map_owned(shares, 1, |_, share| file_set(share.iter().map(|input| &input.file)));
+        let messages = sets.into_iter().fold(FileSet::default(), FileSet::union);
+        if let Signer::Stateful(key) = signer {
+            check_key_is_in_no_folder(key, inputs, &messages)?;
+        }
         let rule = Rule {
             options,
-            inputs: sets.into_iter().fold(file_set(options.secrets()), FileSet::union),
+            inputs: messages.union(file_set(options.secrets())),
             signature: if options.force { Ours::Any } else { Ours::SignatureLength(signature_len) },
         };
         let checked = workers.map(inputs.len(), |at| {
@@ -84,7 +88,6 @@ impl<'a> Plan<'a> {
             Self { files, manifests: selection.folders.iter().zip(listings).map(manifest).collect() };
 
         if let Signer::Stateful(key) = signer {
-            plan.check_key_is_in_no_folder(key)?;
             plan.skip_failing_folders();
             check_signatures_left(engine, key, plan.signature_outputs().count())?;
         }
@@ -101,23 +104,6 @@ impl<'a> Plan<'a> {
     pub fn signature_outputs(&self) -> impl Iterator<Item = &Output> {
         let of_files = self.files.iter().flat_map(|file| file.output.iter().flatten());
         of_files.chain(self.manifests.iter().flatten().map(|manifest| &manifest.signature))
-    }
-
-    /// Signing changes a stateful key's files, so their manifest would be false at once.
-    fn check_key_is_in_no_folder(&self, key: &StatefulKey) -> Result<(), Error> {
-        let own = FileSet::from_iter(key.files());
-        match self
-            .files
-            .iter()
-            .map(|file| file.input)
-            .find(|input| input.listing.is_some() && own.contains(&input.file))
-        {
-            Some(input) => Err(input_error(format!(
-                "{} changes as the key signs, so it cannot be signed itself; move the key out of the folder",
-                shown(&input.file)
-            ))),
-            None => Ok(()),
-        }
     }
 
     /// A folder that cannot get its manifest will have to be signed again, so nothing in it is signed now.
@@ -181,6 +167,19 @@ impl Rule<'_> {
             output: Output::derived(&folder.manifest, Ours::Header(manifest::HEADER), &self.inputs)?,
             signature: Output::derived(&folder.manifest_signature, self.signature, &self.inputs)?,
         })
+    }
+}
+
+/// Signing changes a stateful key's files, so their manifest would be false at once. `messages` are the files of `inputs`.
+fn check_key_is_in_no_folder(key: &StatefulKey, inputs: &[Input], messages: &FileSet) -> Result<(), Error> {
+    // Looking at an input takes a system call, which an empty set saves.
+    let own = FileSet::from_iter(key.files().into_iter().filter(|file| messages.contains(file)));
+    match inputs.iter().find(|input| input.listing.is_some() && own.contains(&input.file)) {
+        Some(input) => Err(input_error(format!(
+            "{} changes as the key signs, so it cannot be signed itself; move the key out of the folder",
+            shown(&input.file)
+        ))),
+        None => Ok(()),
     }
 }
 

@@ -23,7 +23,7 @@ use self::folders::Comparison;
 use self::verifier::{Signer, Verifier};
 use super::signing::{Common, batches, expect_work};
 use crate::args::Global;
-use crate::console::{Console, Printer, Stop, counted, one_line, shown};
+use crate::console::{Console, Printer, Stop, counted, shown};
 use crate::inputs::{Input, Selection, Signatures, is_dash};
 
 #[derive(Args)]
@@ -218,17 +218,21 @@ impl Options {
             }
             (Err(error), None) => return printer.failure(Some(path), error),
         };
-        let (mut text, mut json) =
-            (format!("{file}: valid"), json!({"file": file, "ok": true, "valid": true}));
-        if let Some(signer) = signer.filter(|_| self.key.len() > 1) {
-            let key = shown(&self.key[signer.key]);
-            text += &format!(", under {key}");
-            json["key"] = key.into();
-        }
-        if let Some(index) = signer.and_then(|signer| signer.index) {
-            json["index"] = whole_number(index);
-        }
-        printer.result(one_line(text), json)
+        let key = signer.filter(|_| self.key.len() > 1).map(|signer| shown(&self.key[signer.key]));
+        let text = || match &key {
+            Some(key) => format!("{file}: valid, under {key}"),
+            None => format!("{file}: valid"),
+        };
+        printer.one_of_many(text, || {
+            let mut json = json!({"file": file, "ok": true, "valid": true});
+            if let Some(key) = &key {
+                json["key"] = key.as_str().into();
+            }
+            if let Some(index) = signer.and_then(|signer| signer.index) {
+                json["index"] = whole_number(index);
+            }
+            json
+        })
     }
 }
 
