@@ -100,7 +100,9 @@ impl Window {
     pub fn choose(&mut self, list: &str, option: &str) -> &mut Self {
         self.click(list);
         let is_option = |node: &Node| node.accesskit_node().role() == Role::Button;
-        self.harness.query_all_by_label_contains(option).rfind(is_option).unwrap().click_accesskit();
+        let exact = self.harness.query_all_by_label(option).rfind(is_option);
+        let found = exact.or_else(|| self.harness.query_all_by_label_contains(option).rfind(is_option));
+        found.unwrap().click_accesskit();
         self.settle().press(Key::Escape)
     }
 
