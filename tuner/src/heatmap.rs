@@ -59,9 +59,11 @@ impl<'a> Heatmap<'a> {
             stage == y.stage || stage == Space::WHOLE && point.measure().is_some()
         };
         let mut points = vec![vec![None; x.values.len()]; y.values.len()];
-        for point in all.filter(is_shown) {
+        let all = Vec::from_iter(all);
+        for &point in &all {
             let Some((row, column)) = place_of(&point.candidate.knobs, x, y) else { continue };
-            if points[row][column].is_none_or(|other| rank(point) > rank(other)) {
+            let point = stand_in(&header.workload.space, &all, point).unwrap_or(point);
+            if is_shown(&point) && points[row][column].is_none_or(|other| rank(point) > rank(other)) {
                 points[row][column] = Some(point);
             }
         }
@@ -132,6 +134,13 @@ impl<'a> Heatmap<'a> {
         let (least, most) = self.range;
         if most > least { (merit - least) / (most - least) } else { 1.0 }
     }
+}
+
+/// A yardstick is never drawn as pruned. If `point` is one that runs as another does, this is that other.
+fn stand_in<'a>(space: &Space, all: &[&'a Point], point: &Point) -> Option<&'a Point> {
+    let (Outcome::Same { same_as }, stage) = (&point.outcome, point.candidate.stage) else { return None };
+    space.yardsticks().find(|own| space.agree_in(stage, own, &point.candidate.knobs))?;
+    all.iter().copied().rfind(|other| other.candidate.stage == stage && other.candidate.knobs == *same_as)
 }
 
 fn place_of(knobs: &Config, x: &Axis, y: &Axis) -> Option<(usize, usize)> {

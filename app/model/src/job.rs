@@ -49,7 +49,7 @@ impl Model {
         Some(Self {
             scheme,
             operation: scheme.operations().iter().copied().find(|own| own.name() == workload.op)?,
-            size: workload.size.min(MAX_SIZE),
+            size: workload.size.clamp(1, MAX_SIZE),
             device: PaperDevice::of(workload),
             fixed: workload.fixed.clone(),
             stages: workload.space.stages.iter().map(|stage| stage.name.clone()).collect(),
