@@ -123,7 +123,12 @@ fn a_kept_tree_gives_the_same_proofs(backend: Backend) -> Result<(), Missing> {
             (kept.root(), kept.is_on_device()),
             (expected.root, backend != Backend::Cpu && size >= 4096)
         );
-        let count = if scheme.is_over_field() { 50 } else { size };
+        let count = match scheme.is_over_field() {
+            true => 50,
+            // Past the last, ragged subtree, and into a whole one.
+            false if backend.is_sampled() => size.min(400),
+            false => size,
+        };
         assert!(kept.prove(&every[..count]).unwrap() == expected.proofs[..count], "{name}");
         assert_eq!(kept.prove(&every[7..8]).unwrap(), expected.proofs[7..8]);
         assert_eq!(kept.prove(&[size as u64]).unwrap_err().kind(), ErrorKind::Input);

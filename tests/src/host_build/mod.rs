@@ -1,13 +1,14 @@
 //! A [`Device`] that runs the CUDA kernels without a GPU, to test their indexing, layout and barriers.
 //!
-//! Every plan runs twice over poisoned memory: forwards, and then with threads, blocks and independent launches
-//! in the opposite order. The two runs must agree.
+//! Plans run over poisoned memory. Each new one runs twice: forwards, and then with threads, blocks and independent
+//! launches in the opposite order. The two runs must agree.
 
 mod kernel;
 mod memory;
 
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
 use hashgrove_core::gpu::{
@@ -18,6 +19,7 @@ use rand::RngExt;
 
 use self::kernel::HostKernel;
 pub use self::kernel::compiler;
+use crate::sample;
 use crate::trial::Missing;
 
 /// Poison before and after each buffer, which must still be there afterwards.
@@ -108,6 +110,12 @@ impl HostBuild {
             })
             .collect())
     }
+}
+
+/// Whether this process meets these very launches for the first time. A race depends on them, and seldom on the data.
+fn is_new(plan: &Plan) -> bool {
+    static MET: LazyLock<Mutex<HashSet<String>>> = LazyLock::new(Mutex::default);
+    MET.lock().unwrap().insert(format!("{:?}", plan.launches))
 }
 
 fn flip_a_written_bit(memory: &mut [Guarded], before: &[Vec<u32>], seed: u64) {
@@ -205,7 +213,8 @@ impl Stream for HostStream<'_> {
         let fault = self.device.fault.filter(|fault| fault.run == run);
         let outputs = self.device.run(plan, &self.host, false, fault)?;
         // The opposite order would catch a fault that is meant for the engine to catch.
-        if self.device.fault.is_none() && outputs != self.device.run(plan, &self.host, true, None)? {
+        let runs_twice = self.device.fault.is_none() && (sample::is_wide() || is_new(plan));
+        if runs_twice && outputs != self.device.run(plan, &self.host, true, None)? {
             return Err(DeviceError::new(
                 "the result depends on the order of threads, or on memory that was never written",
             ));
