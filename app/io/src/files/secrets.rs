@@ -44,7 +44,7 @@ pub(super) fn secret_in(mut file: &File, evidence: Evidence) -> io::Result<Optio
     if goes_by_length && str::from_utf8(text).is_ok_and(is_seed_in_hex) {
         return Ok(Some("what may be a seed"));
     }
-    if matches!(text.trim_ascii_start(), [b'{' | b'[', ..]) {
+    if text.utf8_chunks().next().is_some_and(|first| first.valid().trim_start().starts_with(['{', '['])) {
         file.rewind()?;
         return Ok(has_secret_field(file)?.then_some("a private key or a seed"));
     }
