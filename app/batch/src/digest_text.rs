@@ -43,8 +43,7 @@ pub(crate) fn element(field: &Field, word: &str, at: usize) -> Result<u64, Error
 
 /// `digest` in Base64, as logs write it.
 pub fn in_base64(digest: &[u8]) -> String {
-    let mut text = vec![0; Base64::encoded_len(digest)];
-    Base64::encode(digest, &mut text).expect("there is room").into()
+    Base64::encode_string(digest)
 }
 
 /// The elements of `digest` in decimal, if it is a field's.

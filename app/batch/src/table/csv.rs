@@ -10,7 +10,7 @@ use hashgrove_io::{About, input_error};
 use hashgrove_runtime::Runtime;
 
 use super::Table;
-use super::value::bare;
+use super::value::{bare, is_nested};
 
 /// Thirty million rows of an address and an amount. The tree is in memory too.
 const MAX_BYTES: u64 = 2 << 30;
@@ -140,10 +140,6 @@ fn line_of(text: &[u8], row: &ByteRecord) -> usize {
     1 + (0..start)
         .filter(|&at| text[at] == b'\n' || text[at] == b'\r' && text.get(at + 1) != Some(&b'\n'))
         .count()
-}
-
-fn is_nested(column: &DynSolType) -> bool {
-    matches!(column, DynSolType::Array(_) | DynSolType::FixedArray(..) | DynSolType::Tuple(_))
 }
 
 /// A header has only titles. A row with anything like a value is data, so that a mistake in it is refused and not skipped.

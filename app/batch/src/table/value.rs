@@ -20,11 +20,15 @@ pub fn of_cell(column: &DynSolType, cell: &str) -> Result<DynSolValue, Error> {
             "has spaces around it, which may or may not be part of it; remove them, or give the rows as JSON",
         )),
         DynSolType::String => Ok(DynSolValue::String(cell.into())),
-        DynSolType::Array(_) | DynSolType::FixedArray(..) | DynSolType::Tuple(_) => {
+        _ if is_nested(column) => {
             of_json(column, serde_json::from_str(cell).map_err(|_| refusal(cell, "is not a JSON array"))?)
         }
         _ => scalar(column, bare(cell)),
     }
+}
+
+pub fn is_nested(column: &DynSolType) -> bool {
+    matches!(column, DynSolType::Array(_) | DynSolType::FixedArray(..) | DynSolType::Tuple(_))
 }
 
 /// `cell` without its spaces, and without what keeps a spreadsheet from taking it for a number: `'1` or `="1"`.

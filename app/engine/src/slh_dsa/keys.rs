@@ -89,7 +89,7 @@ impl SigningKey {
 
     /// See [`VerifyingKey::prehash`].
     pub fn prehash(&self) -> Option<Prehash> {
-        self.is_for_prehash_only.then(|| self.verifying_key().prehash()).flatten()
+        self.verifying_key().prehash()
     }
 
     pub(crate) fn for_prehash_only(self) -> Self {

@@ -32,9 +32,11 @@ impl Verifier<'_> {
         &self,
         read: impl FnOnce(usize) -> Result<Vec<u8>, Error>,
     ) -> Result<Vec<u8>, Error> {
-        let contents = read(signature_format::max_file_bytes(self.longest_signature()))?;
-        let fitting = self.keys.iter().map(PublicKey::longest_signature).find(|&own| own == contents.len());
-        signature_format::decode(contents, fitting.unwrap_or_else(|| self.longest_signature()))
+        let longest = self.longest_signature();
+        let contents = read(signature_format::max_file_bytes(longest))?;
+        let length = contents.len();
+        let fits = length == longest || self.keys.iter().any(|key| key.longest_signature() == length);
+        signature_format::decode(contents, if fits { length } else { longest })
     }
 
     /// A verdict for each message and signature. With several keys, a message may be read once for each.
