@@ -26,6 +26,7 @@ pub fn tests() -> Vec<Trial> {
         a_short_budget_declares_no_winner,
         a_slow_device_still_gets_its_finals,
         noise_never_makes_a_slower_point_win,
+        no_lead_is_believed_in_great_noise,
         every_stage_times_what_is_in_use,
         a_sweep_times_its_points_and_no_others,
     ]
@@ -217,6 +218,26 @@ fn noise_never_makes_a_slower_point_win() -> Outcome {
         let (_, summary) = tune(&header, card);
         assert!(card.true_rate(0, &summary.best) >= 0.99 * card.true_rate(0, &best), "{seed}: {summary:?}");
     }
+    Ok(())
+}
+
+fn no_lead_is_believed_in_great_noise() -> Outcome {
+    let mut wide_leads = 0;
+    for seed in 0..20 {
+        let card = &mut ToyCard::new(seed, false);
+        card.noise = 0.25;
+        let mut header = card.header(Strategy::Pruned);
+        let space = &mut header.workload.space;
+        (space.present, space.default) = (space.start.clone(), space.start.clone());
+        let (run, summary) = tune(&header, card);
+        let Some(noise) = summary.noise.filter(|&noise| noise > 0.25) else { continue };
+        let is_refusal = |event: &Event| matches!(event, Event::Note { text } if text.contains("too much"));
+        assert!(summary.kept_present && run.events.iter().any(is_refusal), "{seed}: {summary:?}");
+        let needed = (1.0 + 2.0 * noise) * summary.per_second;
+        wide_leads +=
+            finalists(&run).filter_map(Point::measure).filter(|own| own.per_second > needed).count();
+    }
+    assert!(wide_leads > 0);
     Ok(())
 }
 

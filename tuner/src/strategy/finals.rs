@@ -20,6 +20,8 @@ const SHARES: (f64, f64) = (0.2, 0.5);
 const SAMPLE_SECONDS: f64 = 0.1;
 /// The user is warned of a wider spread than this.
 const SUSPECT_SPREAD: f64 = 0.05;
+/// Past this noise, other programs' bursts can favour one finalist in every round, so that no lead is believed.
+const MAX_NOISE: f64 = 0.25;
 
 struct Finalist {
     point: Point,
@@ -148,14 +150,21 @@ impl Judge {
             (ROUNDS.., false) => 2.0,
             _ => return false,
         };
-        let needed = other.measure.merit(self.objective) * (1.0 + margins * self.noise(own, other));
-        own.measure.merit(self.objective) > needed
+        let noise = self.noise(own, other);
+        let needed = other.measure.merit(self.objective) * (1.0 + margins * noise);
+        noise <= MAX_NOISE && own.measure.merit(self.objective) > needed
     }
 }
 
 /// What the user should know about how far the outcome can be trusted.
 fn caution(session: &Session, end: End, noise: Option<f64>, winner: &Finalist) -> Option<String> {
     const WITHOUT_FINALS: &str = "so the noise is not known, and there is no winner";
+    if let Some(noise) = noise.filter(|&noise| noise > MAX_NOISE) {
+        let noise = 100.0 * noise;
+        return Some(format!(
+            "the noise is {noise:.0}%, too much for any change to be believed; tune again when the machine is idle"
+        ));
+    }
     if noise.is_some() {
         let spread = 100.0 * winner.measure.spread;
         return (winner.measure.spread > SUSPECT_SPREAD).then(|| {

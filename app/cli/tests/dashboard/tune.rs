@@ -51,11 +51,9 @@ fn a_cell_is_timed_explained_applied_and_undone() -> Outcome {
     [Key::ArrowDown, Key::ArrowRight].repeat(12).into_iter().for_each(|key| window.harness.key_press(key));
     window.settle().sees("xmss.stretch 8 · xmss.trees 1").sees("Untried");
     window.press(Key::Enter).sees(&format!("{JOB} --at 'xmss.stretch=8,xmss.trees=1'"));
-    window
-        .wait_for("beside what was in use; the noise is")
-        .sees("% of the peak")
-        .sees("xmss.trees 1 against")
-        .sees("unexplained: ");
+    window.wait_for("beside what was in use; the noise is").sees("% of the peak").sees("unexplained: ");
+    // The slower point is named first, and on a busy machine that can be either.
+    assert!(window.has("xmss.trees 1 against 32") || window.has("xmss.trees 32 against 1"));
     window.sees("partial warps: ").sees("Not known on wgpu: occupancy").picture("tune-by-hand");
 
     window.choose("Across", "streams").choose("Up", "streams").click("Sweep row").sees("--vary streams");
