@@ -10,7 +10,7 @@ use crate::gpu::{Knob, SHARED_KNOBS};
 use crate::job::Operation;
 use crate::merkle::suite::{Bitcoin, OpenZeppelin, Padding, Rfc6962, Sponge, Ssz, TwoToOne};
 use crate::merkle::{Edge, TreeKind};
-use crate::primitive::{Primitive, Table, poseidon, poseidon2, rpo, t3};
+use crate::primitive::{Primitive, Table, monty31, poseidon, poseidon2, rpo, t3};
 use crate::slh_dsa::{HashFamily, Params, Scheme, Size};
 use crate::stateful;
 
@@ -45,18 +45,29 @@ pub static SCHEMES: [Scheme; 18] = [
 ];
 
 /// Every kind of Merkle tree.
-pub static TREES: [TreeKind; 10] = [
+pub static TREES: [TreeKind; 14] = [
     TreeKind::new("bitcoin", &Bitcoin, Edge::Duplicate),
     TreeKind::new("rfc6962", &Rfc6962, Edge::Promote).with_consistency_proofs(),
     TreeKind::new("ssz", &Ssz, Edge::Pad).with_mixed_in_length(),
-    TreeKind::new("poseidon-plonky2", &Sponge(&poseidon::PERMUTATION, Padding::NoneOrUnhashed), Edge::Pad),
-    TreeKind::new("poseidon2-plonky3", &Sponge(&poseidon2::PERMUTATION_8, Padding::None), Edge::Zero),
-    TreeKind::new("poseidon2-miden", &Sponge(&poseidon2::PERMUTATION_12, Padding::Miden), Edge::Pad),
-    TreeKind::new("rpo-miden", &Sponge(&rpo::PERMUTATION, Padding::Miden), Edge::Pad),
+    TreeKind::new(
+        "poseidon-plonky2",
+        &Sponge::new(&poseidon::PERMUTATION, Padding::NoneOrUnhashed),
+        Edge::Pad,
+    ),
+    TreeKind::new("poseidon2-plonky3", &Sponge::new(&poseidon2::PERMUTATION_8, Padding::None), Edge::Zero),
+    TreeKind::new("poseidon2-miden", &Sponge::new(&poseidon2::PERMUTATION_12, Padding::Miden), Edge::Pad),
+    TreeKind::new("rpo-miden", &Sponge::new(&rpo::PERMUTATION, Padding::Miden), Edge::Pad),
     TreeKind::new("poseidon-t3", &TwoToOne(&t3::POSEIDON_PERMUTATION), Edge::Pad),
     TreeKind::new("rescue-t3", &TwoToOne(&t3::RESCUE_PERMUTATION), Edge::Pad),
     TreeKind::new("openzeppelin", &OpenZeppelin, Edge::SortedHeap),
+    TreeKind::new("poseidon2-babybear", &BABYBEAR, Edge::Zero),
+    TreeKind::new("poseidon2-babybear-w24", &BABYBEAR.with_rows_by(&monty31::BABYBEAR_24), Edge::Zero),
+    TreeKind::new("poseidon2-koalabear", &KOALABEAR, Edge::Zero),
+    TreeKind::new("poseidon2-koalabear-w24", &KOALABEAR.with_rows_by(&monty31::KOALABEAR_24), Edge::Zero),
 ];
+
+const BABYBEAR: Sponge = Sponge::new(&monty31::BABYBEAR_16, Padding::None);
+const KOALABEAR: Sponge = Sponge::new(&monty31::KOALABEAR_16, Padding::None);
 
 /// The warning that is shown wherever an insecure tree is used.
 pub const INSECURE_TREES: &str = "the t3 trees are insecure: their 64-bit digests are only for teaching";

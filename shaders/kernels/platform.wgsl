@@ -3,7 +3,7 @@
 // Group 0 is the same for every kernel. Group 1 is a kernel's own: its buffers in order, then its arguments.
 
 struct Constants {
-    // The 64-bit tables, an entry's low word in x and its high word in y. A table's name is where it starts.
+    // The uniform tables, an entry's low word in x and its high word in y. A table's name is where it starts.
     wide: array<vec4u, WIDE_ENTRIES>,
     // Numbers that the compiler cannot see.
     ones: vec4u,

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 
 use hashgrove_core::catalogue::tables;
 use hashgrove_core::gpu::{DeviceError, Kernel, Plan, source_files};
-use hashgrove_core::primitive::Table;
 use include_dir::{Dir, include_dir};
 
 use crate::assembler::Assembler;
@@ -28,7 +27,7 @@ pub fn assemble(kernel: &Kernel) -> Result<String, DeviceError> {
     }
     let mut wide_entries = 0;
     for table in tables() {
-        if is_wide(table) {
+        if table.is_uniform {
             assembler.define(table.name, wide_entries);
             wide_entries += table.values.len() as u32;
         } else {
@@ -46,11 +45,7 @@ pub fn assemble(kernel: &Kernel) -> Result<String, DeviceError> {
 /// The contents of `Constants` in `platform.wgsl`.
 pub(crate) fn run_time_constants() -> Vec<[u32; 4]> {
     let entries =
-        tables().iter().filter(|table| is_wide(table)).flat_map(|table| table.values.iter().copied());
+        tables().iter().filter(|table| table.is_uniform).flat_map(|table| table.values.iter().copied());
     let wide = entries.map(|value| [value as u32, (value >> 32) as u32, 0, 0]);
     wide.chain([[1; 4], [2, 0, 0, 0]]).collect()
-}
-
-fn is_wide(table: &Table) -> bool {
-    table.values.iter().any(|&value| value > u32::MAX.into())
 }

@@ -1,6 +1,8 @@
 //! Inputs for tests of Merkle trees.
 
 use hashgrove::TreeScheme;
+use hashgrove_core::merkle::TreeKind;
+use hashgrove_core::primitive::goldilocks;
 
 use crate::field::random_elements;
 use crate::seeded;
@@ -18,7 +20,9 @@ pub fn random_leaves(scheme: TreeScheme, count: usize, elements: Option<usize>) 
         (true, true) => 2,
     };
     let width = elements.unwrap_or(usual);
-    (random_elements(&mut seeded(width as u64), count * width), 8 * width)
+    // Other trees' leaves may be any bytes.
+    let field = <&TreeKind>::from(scheme).suite.field().unwrap_or(&goldilocks::FIELD);
+    (random_elements(field, &mut seeded(width as u64), count * width), field.element_bytes * width)
 }
 
 /// The first, the last, and a few between.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::process::ExitCode;
 
-use hashgrove_core::catalogue::{SCHEMES, TREES};
+use hashgrove_core::catalogue::SCHEMES;
 use hashgrove_core::gpu::{Features, Kernel, memory_kernel, rate_kernels};
 use hashgrove_core::job::Job;
 use hashgrove_core::primitive::{keccak, sha256};
@@ -60,8 +60,8 @@ fn sample() -> Vec<(u32, Vec<Kernel>)> {
         .step_by(2)
         .map(|scheme| Sign(scheme).plan(1, &Sign(scheme).default_settings(1 << 20, card)));
     let mut kernels = knob_cover::other_kernels(card);
-    let Checks { arithmetic, permutation } = Checks::new(&TREES[3], 1, card, &Default::default());
-    for plan in cover.chain(tall).chain([arithmetic, permutation]) {
+    kernels.extend(Checks::kernels(card));
+    for plan in cover.chain(tall) {
         kernels.extend(plan.kernels().into_iter().cloned());
     }
     // A kernel is kept if it is the first of its file, or of its family to have some constant's value.

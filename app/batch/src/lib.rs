@@ -3,6 +3,7 @@
 //!
 //! This crate may change in any release; programs use `hashgrove`.
 
+mod commitments;
 pub mod digest_text;
 mod error_report;
 mod field_bytes;
@@ -15,6 +16,7 @@ mod json_values;
 mod key_files;
 pub mod leaf_file;
 mod leaf_list;
+mod leaf_source;
 mod lines;
 mod outcome;
 mod pipeline;
@@ -47,6 +49,7 @@ use std::time::{Duration, Instant};
 use hashgrove::{Engine, Passphrase};
 use hashgrove_io::files::{FileSet, Unwritten};
 
+pub use self::commitments::describe as describe_commitment;
 pub use self::error_report::ErrorReport;
 use self::forecast::Forecast;
 use self::guard::Guard;

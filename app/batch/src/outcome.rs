@@ -17,8 +17,6 @@ use crate::wiped::reserve_wiping;
 
 /// How much text a thread makes at a time: little enough to stay in its cache until it is written.
 const PIECE_BYTES: usize = 1 << 20;
-/// The text of the longest proof.
-const PROOF_BYTES: usize = 4500;
 
 /// Something about a job, with what identifies that job.
 pub struct Tagged<T> {
@@ -72,7 +70,7 @@ impl Answer {
             Ok(Outcome::Key { public_key, .. }) => 3 * public_key.len(),
             Ok(Outcome::Leaves(leaves)) => leaves.len(),
             Ok(Outcome::Copath { seeds, .. }) => 2 * seeds.len(),
-            Ok(Outcome::Proofs(proofs)) => proofs.count() * PROOF_BYTES / 2,
+            Ok(Outcome::Proofs(proofs)) => proofs.count() * proofs.text_bytes_each() / 2,
             Ok(Outcome::Valid | Outcome::Fields(_) | Outcome::Written) | Err(_) => 0,
         };
         PUNCTUATION + self.id.as_ref().map_or(0, |id| id.get().len()) + 2 * in_hex
@@ -86,15 +84,15 @@ impl Answer {
 
 impl Piece {
     pub fn cut(answers: Vec<Answer>) -> Vec<Self> {
-        const PROOFS: usize = PIECE_BYTES / PROOF_BYTES;
+        let in_a_piece = |proofs: &Proofs| (PIECE_BYTES / proofs.text_bytes_each()).max(1);
         let (mut pieces, mut bytes) = (Vec::new(), 0);
         for answer in answers {
             bytes += answer.text_bytes();
             match (&answer.state, pieces.last_mut()) {
-                (Ok(Outcome::Proofs(proofs)), _) if proofs.count() > PROOFS => {
-                    let (count, answer) = (proofs.count(), Arc::new(answer));
-                    let piece = |first| Self::Proofs(answer.clone(), first..count.min(first + PROOFS));
-                    pieces.extend((0..count).step_by(PROOFS).map(piece));
+                (Ok(Outcome::Proofs(proofs)), _) if proofs.count() > in_a_piece(proofs) => {
+                    let (count, step, answer) = (proofs.count(), in_a_piece(proofs), Arc::new(answer));
+                    let piece = |first| Self::Proofs(answer.clone(), first..count.min(first + step));
+                    pieces.extend((0..count).step_by(step).map(piece));
                 }
                 (_, Some(Self::Answers(piece))) if bytes <= PIECE_BYTES => piece.push(answer),
                 _ => {
@@ -161,7 +159,7 @@ impl Text {
     /// Writes a `range` of the `proofs`, with the text that comes before the first proof and after the last.
     fn proofs(&mut self, proofs: &Proofs, range: Range<usize>) -> &mut Self {
         if range.start == 0 {
-            self.members(&proofs.tree()).field("proofs").push("[");
+            self.members(&proofs.prover.describe()).field("proofs").push("[");
         }
         for at in range.clone() {
             self.push(if at == 0 { "" } else { "," }).json(proofs.get(at));

@@ -6,10 +6,37 @@ use serde_json::{Value, json};
 
 use crate::whole_number::whole_number;
 
+/// The text of the longest path.
+const PATH_BYTES: usize = 4500;
+
 /// The result of a `prove` job. Each proof is made only as it is written.
 pub struct Proofs {
-    pub prover: Prover,
+    pub prover: Box<dyn Prove>,
     pub at: Vec<u64>,
+}
+
+/// What makes the proofs of a job.
+pub trait Prove: Send + Sync {
+    /// The result's other fields.
+    fn describe(&self) -> Value;
+
+    /// The proof for one of the job's indices.
+    fn proof(&self, index: u64) -> Value;
+
+    /// The bytes that a proof has besides its path.
+    fn row_bytes(&self) -> usize {
+        0
+    }
+}
+
+impl Prove for Prover {
+    fn describe(&self) -> Value {
+        describe(self.spec(), self.tree())
+    }
+
+    fn proof(&self, index: u64) -> Value {
+        json!({"index": whole_number(index), "path": path_in_hex(self, index)})
+    }
 }
 
 impl Proofs {
@@ -17,20 +44,19 @@ impl Proofs {
         self.at.len()
     }
 
-    /// The result's other fields.
-    pub fn tree(&self) -> Value {
-        describe(self.prover.spec(), self.prover.tree())
+    /// An upper bound on the text of one.
+    pub fn text_bytes_each(&self) -> usize {
+        PATH_BYTES + 2 * self.prover.row_bytes()
     }
 
     /// The proof for the job's `at[position]`.
     pub fn get(&self, position: usize) -> Value {
-        let index = self.at[position];
-        json!({"index": whole_number(index), "path": path_in_hex(&self.prover, index)})
+        self.prover.proof(self.at[position])
     }
 
     /// The whole result.
     pub fn to_json(&self) -> Value {
-        let mut result = self.tree();
+        let mut result = self.prover.describe();
         result["proofs"] = (0..self.count()).map(|position| self.get(position)).collect();
         result
     }
@@ -49,7 +75,7 @@ pub fn describe(spec: TreeSpec, tree: &Tree) -> Value {
     result
 }
 
-fn in_hex(path: &[Digest]) -> Value {
+pub fn in_hex(path: &[Digest]) -> Value {
     path.iter().map(Digest::to_string).collect()
 }
 

@@ -1,31 +1,26 @@
 //! The five jobs on Merkle trees.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use hashgrove::{Engine, Error, Leaves, ProofRequest, TreeRequest, TreeScheme};
+use hashgrove::{Engine, Error, ProofRequest, TreeRequest, TreeScheme};
 use hashgrove_core::merkle::Spec;
-use hashgrove_io::{files, input_error};
-use serde::Deserialize;
-use serde_json::value::RawValue;
+use hashgrove_io::input_error;
 
 use crate::field_bytes::Bytes;
 use crate::fields::Fields;
-use crate::leaf_file::{Contents, Description, Format};
-use crate::leaf_list::{LeafList, read_leaf_file};
+use crate::leaf_source::{Source, load_digest, load_leaf};
 use crate::outcome::Outcome;
 use crate::proofs::{ROW_FIELDS, check_row_fields};
 use crate::task::{Cost, ONE_EACH, Runnable, Step};
 use crate::tree_results::{Proofs, describe};
-use crate::values::{bytes, check_path, digests, flag, for_each_item, list, named, number, typed};
+use crate::values::{bytes, digests, flag, list, named, number, typed};
 
 pub const OPS: [&str; 5] = ["root", "prove", "verify_proof", "prove_consistency", "verify_consistency"];
 pub const VERIFY_PROOF_FIELDS: &[&str] =
     &["scheme", "root", "size", "index", "leaf", "path", "hashed", "height", "mix_length"];
 
-/// Far above any digest. The start of a longer file is enough to show that it is none.
-const MAX_DIGEST_FILE_BYTES: usize = 64 << 10;
 /// The most that one job proves. The nodes of their paths are held until they are written.
-const MAX_PROOFS: usize = 1 << 20;
+pub const MAX_PROOFS: usize = 1 << 20;
 /// The most proofs from one sparse tree, whose paths share hardly any nodes.
 const MAX_SPARSE_PROOFS: usize = 1 << 17;
 /// The most leaves of a sparse tree, which is built in memory.
@@ -56,17 +51,11 @@ pub enum TreeJob<B> {
     },
 }
 
-pub enum Source<B> {
-    List(LeafList),
-    File(PathBuf, Format),
-    /// The contents of such a file, which a submitter has read.
-    Contents(B, Format),
-}
-
 impl TreeJob<Bytes> {
     /// `op` is one of [`OPS`].
     pub fn parse(op: &str, fields: &Fields) -> Result<Self, Error> {
-        const ROOT: &[&str] = &["scheme", "leaves", "hashed", "height", "indices", "mix_length"];
+        const ROOT: &[&str] =
+            &["scheme", "leaves", "hashed", "height", "indices", "mix_length", "matrices", "cap_height"];
         let known = match op {
             "root" => ROOT,
             "prove" => &[ROOT, &["at"]].concat(),
@@ -102,7 +91,7 @@ impl TreeJob<Bytes> {
             }
             _ => Self::Build {
                 spec,
-                leaves: fields.required("leaves", |value| source(value, spec))?,
+                leaves: fields.required("leaves", |value| Source::parse(value, spec))?,
                 indices,
                 at: (op == "prove").then(at).transpose()?,
                 old_size: (op == "prove_consistency").then(|| size("old_size")).transpose()?,
@@ -112,9 +101,7 @@ impl TreeJob<Bytes> {
 
     pub fn files_read(&self) -> Box<dyn Iterator<Item = &Path> + '_> {
         match self {
-            Self::Build { leaves: Source::List(leaves), .. } => Box::new(leaves.files()),
-            Self::Build { leaves: Source::File(path, _), .. } => Box::new([&**path].into_iter()),
-            Self::Build { leaves: Source::Contents(bytes, _), .. } => Box::new(bytes.file().into_iter()),
+            Self::Build { leaves, .. } => leaves.files_read(),
             Self::VerifyProof { root, leaf, path, .. } => {
                 Box::new([root, leaf].into_iter().chain(path).filter_map(Bytes::file))
             }
@@ -126,36 +113,23 @@ impl TreeJob<Bytes> {
 
     /// Reads the files that stand for a proof's leaf and digests.
     pub fn load(self) -> Result<TreeJob<Vec<u8>>, Error> {
-        let leaf_of = |bytes| match bytes {
-            Bytes::Given(bytes) => Ok(bytes.into_public()),
-            Bytes::File(path) => read_leaf_file(&path),
-        };
-        let one = |bytes| match bytes {
-            Bytes::File(path) => files::read_up_to(&path, MAX_DIGEST_FILE_BYTES),
-            given => leaf_of(given),
-        };
-        let all = |list: Vec<Bytes>| list.into_iter().map(one).collect::<Result<_, _>>();
+        let all = |list: Vec<Bytes>| list.into_iter().map(load_digest).collect::<Result<_, _>>();
         Ok(match self {
             Self::Build { spec, leaves, indices, at, old_size } => {
-                let leaves = match leaves {
-                    Source::List(leaves) => Source::List(leaves),
-                    Source::File(path, format) => Source::File(path, format),
-                    Source::Contents(bytes, format) => Source::Contents(leaf_of(bytes)?, format),
-                };
-                TreeJob::Build { spec, leaves, indices, at, old_size }
+                TreeJob::Build { spec, leaves: leaves.load()?, indices, at, old_size }
             }
             Self::VerifyProof { spec, root, size, index, leaf, path } => TreeJob::VerifyProof {
                 spec,
-                root: one(root)?,
+                root: load_digest(root)?,
                 size,
                 index,
-                leaf: leaf_of(leaf)?,
+                leaf: load_leaf(leaf)?,
                 path: all(path)?,
             },
             Self::VerifyConsistency { scheme, old, new, path } => TreeJob::VerifyConsistency {
                 scheme,
-                old: (old.0, one(old.1)?),
-                new: (new.0, one(new.1)?),
+                old: (old.0, load_digest(old.1)?),
+                new: (new.0, load_digest(new.1)?),
                 path: all(path)?,
             },
         })
@@ -178,13 +152,9 @@ impl TreeJob<Vec<u8>> {
 
     /// About the hashing that it takes.
     fn work(&self) -> u64 {
-        let in_file = |path: &PathBuf| path.metadata().map_or(0, |about| about.len() as usize);
         let (kind, nodes) = match self {
-            Self::Build { spec, leaves, .. } => match leaves {
-                Source::List(leaves) => (spec.kind, 2 * leaves.count()),
-                Source::File(path, _) => (spec.kind, in_file(path) / 32),
-                Source::Contents(bytes, _) => (spec.kind, bytes.len() / 32),
-            },
+            Self::Build { spec, leaves: Source::List(leaves), .. } => (spec.kind, 2 * leaves.count()),
+            Self::Build { spec, leaves, .. } => (spec.kind, leaves.bytes() / 32),
             Self::VerifyProof { spec, path, .. } => (spec.kind, path.len()),
             Self::VerifyConsistency { scheme, path, .. } => ((*scheme).into(), path.len()),
         };
@@ -193,12 +163,8 @@ impl TreeJob<Vec<u8>> {
 
     fn tree_request<'a>(&'a self, engine: &'a Engine) -> Option<TreeRequest<'a>> {
         let Self::Build { spec, leaves, indices, at, old_size } = self else { return None };
-        let leaves = match leaves {
-            Source::List(leaves) => Leaves::each(leaves.read()),
-            Source::File(path, format) => format.leaves(*spec, Contents::File(path), engine),
-            Source::Contents(bytes, format) => format.leaves(*spec, Contents::Bytes(bytes), engine),
-        };
-        let mut request = TreeRequest::new(*spec, leaves).prove(at.as_deref().unwrap_or_default());
+        let mut request =
+            TreeRequest::new(*spec, leaves.leaves(*spec, engine)).prove(at.as_deref().unwrap_or_default());
         if let Some(indices) = indices {
             request = request.indices(indices);
         }
@@ -227,7 +193,7 @@ impl Runnable for TreeJob<Vec<u8>> {
         let valid = |()| Outcome::Valid;
         let outcome = |job| match job {
             Self::Build { at, .. } => trees.next().expect(ONE_EACH).map(|prover| match at {
-                Some(at) => Outcome::Proofs(Box::new(Proofs { prover, at })),
+                Some(at) => Outcome::Proofs(Box::new(Proofs { prover: Box::new(prover), at })),
                 None => Outcome::Fields(describe(prover.spec(), prover.tree())),
             }),
             Self::VerifyProof { .. } => verdicts.next().expect(ONE_EACH).map(valid),
@@ -237,33 +203,4 @@ impl Runnable for TreeJob<Vec<u8>> {
         };
         jobs.into_iter().map(outcome).map(Step::Done).collect()
     }
-}
-
-fn source(value: &RawValue, spec: Spec) -> Result<Source<Bytes>, Error> {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct LeafFile {
-        file: PathBuf,
-        format: Option<String>,
-        leaf_bytes: Option<usize>,
-        types: Option<String>,
-        header: Option<bool>,
-        exact_amounts: Option<bool>,
-    }
-    if value.get().starts_with('[') {
-        let mut leaves = LeafList::default();
-        for_each_item(value, |item| bytes(item).map(|leaf| leaves.push(&leaf)))?;
-        return Ok(Source::List(leaves));
-    }
-    let LeafFile { file, format, leaf_bytes, types, header, exact_amounts } =
-        serde_json::from_str(value.get()).map_err(|cause| {
-            let cause = if value.get().starts_with('{') { format!(": {cause}") } else { String::new() };
-            input_error(format!(
-                r#"expected a list, or {{"file":"path"}} with any format, leaf_bytes and types{cause}"#
-            ))
-        })?;
-    let description =
-        Description { format, leaf_bytes, types, header, exact_amounts: exact_amounts.unwrap_or(false) };
-    let format = description.format(spec, Some(&file))?;
-    Ok(Source::File(check_path(file)?, format))
 }

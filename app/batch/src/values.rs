@@ -91,7 +91,7 @@ fn bytes_by(value: &RawValue, decode: fn(&str) -> Result<Zeroizing<Vec<u8>>, Err
 pub fn list<T>(
     value: &RawValue,
     max: usize,
-    read: fn(&RawValue) -> Result<T, Error>,
+    read: impl Fn(&RawValue) -> Result<T, Error>,
 ) -> Result<Vec<T>, Error> {
     let mut items = Vec::new();
     for_each_item(value, |item| {

@@ -6,6 +6,7 @@ use hashgrove::Error;
 use hashgrove_io::input_error;
 use serde_json::value::RawValue;
 
+use crate::commitments::{self, CommitmentJob};
 use crate::field_bytes::Bytes;
 use crate::fields::Fields;
 use crate::ggm::{self, GgmJob};
@@ -24,6 +25,7 @@ const MAX_NESTING: usize = 100;
 pub enum Work {
     Signature(SignatureJob),
     Tree(TreeJob<Bytes>),
+    Commitment(CommitmentJob<Bytes>),
     Ggm(GgmJob<Vec<Bytes>>),
 }
 
@@ -31,10 +33,15 @@ impl Work {
     fn of(fields: &Fields) -> Result<Self, Error> {
         match &*fields.required("op", name)? {
             op if signatures::OPS.contains(&op) => SignatureJob::parse(op, fields).map(Self::Signature),
+            op if CommitmentJob::is_meant(op, fields) => {
+                CommitmentJob::parse(op, fields).map(Self::Commitment)
+            }
             op if trees::OPS.contains(&op) => TreeJob::parse(op, fields).map(Self::Tree),
             op if ggm::OPS.contains(&op) => GgmJob::parse(op, fields).map(Self::Ggm),
             op => {
-                let known = [&signatures::OPS[..], &trees::OPS, &ggm::OPS].concat().join(", ");
+                let known = [&signatures::OPS[..], &trees::OPS, &[commitments::VERIFY_OP], &ggm::OPS]
+                    .concat()
+                    .join(", ");
                 Err(input_error(format!("unknown op {op:?}; the ops are {known}")))
             }
         }
@@ -45,6 +52,7 @@ impl Work {
         match self {
             Self::Signature(job) => job.files_read(),
             Self::Tree(job) => job.files_read(),
+            Self::Commitment(job) => job.files_read(),
             Self::Ggm(job) => Box::new(job.files_read()),
         }
     }
@@ -59,6 +67,7 @@ impl Work {
         match self {
             Self::Signature(job) => job.load(key_files),
             Self::Tree(job) => job.load().map(Task::new),
+            Self::Commitment(job) => job.load().map(Task::new),
             Self::Ggm(job) => job.load(),
         }
     }

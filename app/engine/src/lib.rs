@@ -48,7 +48,7 @@
 //!
 //! [`Engine::build_trees`] gives the roots and proofs of Bitcoin's, RFC 6962's, Ethereum's, Plonky2's, Plonky3's and
 //! Miden's trees, and [`Engine::verify_proofs`] checks proofs. [`Engine::keep_tree`] leaves a tree on the GPU, to answer
-//! proofs later.
+//! proofs later. [`Engine::commit`] makes a prover's whole commitment: several matrices of mixed heights, and a cap.
 //!
 //! # Flat buffers
 //!
@@ -94,8 +94,8 @@ pub use self::stateful::{
     StatefulVerifyRequest, StatefulVerifyingKey,
 };
 pub use self::tree::{
-    Consistency, Digest, KeptTree, LeafFormat, Leaves, Proof, ProofRequest, Prover, Tree, TreeRequest,
-    TreeScheme, TreeSpec,
+    CommitRequest, Commitment, Consistency, Digest, KeptTree, LeafFormat, Leaves, Matrix, Opening,
+    OpeningRequest, Proof, ProofRequest, Prover, Tree, TreeRequest, TreeScheme, TreeSpec,
 };
 
 pub use signature;

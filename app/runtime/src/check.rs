@@ -111,6 +111,8 @@ impl Inspector {
         (host.tell)(Event::Preparing { kernels: new.len() });
         compile_all(target.device, &new, host.workers).map_err(|error| error.about(target.device.info()))?;
 
+        let on_host = job.on_host();
+        let job = on_host.as_ref().unwrap_or(job);
         job.with_known_inputs(2, |items| {
             let options = PlanOptions { is_doubled: target.options.is_doubled, ..PlanOptions::default() };
             let same_kernels =

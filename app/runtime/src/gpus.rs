@@ -126,6 +126,16 @@ impl Gpus {
         }
     }
 
+    fn is_at(&self, index: usize, (backend, ordinal): (&str, usize)) -> bool {
+        let info = self.devices[index].info();
+        (info.backend, info.ordinal) == (backend, ordinal)
+    }
+
+    /// Whether the device with that backend and ordinal is among them, and has not failed.
+    pub(crate) fn has_trusted(&self, home: (&str, usize)) -> bool {
+        (0..self.devices.len()).any(|index| self.is_at(index, home) && self.faults[index].get().is_none())
+    }
+
     /// How a batch of `count` runs on each device that has a share in it.
     pub fn targets(
         &self,
@@ -172,11 +182,17 @@ impl Gpus {
         host: Host,
     ) -> Result<Outcome, DeviceError> {
         let (job, count, mut devices) = (batch.job(), batch.count(), self.trusted()?);
+        devices.retain(|own| job.home().is_none_or(|home| self.is_at(own.index, home)));
         for own in &mut devices {
             let lending = batch.lending(&*self.devices[own.index], results);
             (own.options, own.done) = (PlanOptions { is_doubled: host.check.doubles(job), ..lending }, done);
         }
         loop {
+            if devices.is_empty() {
+                return Err(DeviceError::new(
+                    "the GPU that holds the data is not used after its earlier failure",
+                ));
+            }
             let (targets, indices) = self.share_out(job, count, &devices, host.tell)?;
             let is_ready = |(target, &index): (&Target, &usize)| {
                 self.compiling[index].has_finished(&self.devices[index], &target.largest.kernels(), host.tell)

@@ -247,15 +247,24 @@ impl Runtime {
         let host = self.host(if options.always_twice { Check::Twice } else { self.check }, tell);
         let (placement, count, mut done) = (&self.placement, batch.count(), 0);
         let item_seconds = self.cpu_seconds(&batch.job().hash_calls(), 1);
-        let meanwhile = (MEANWHILE_SECONDS / item_seconds).ceil() as usize;
+        let (meanwhile, home) = ((MEANWHILE_SECONDS / item_seconds).ceil() as usize, batch.job().home());
 
         while done < count {
             let (rest, results) = (batch.part(done..count), &mut results[done * batch.units()..]);
-            let for_cpu = match placement.choose(item_seconds * rest.count() as f64) {
+            // Data on a GPU is hashed there, however little it is. Only if that cannot be is it fetched for the CPU.
+            let choice = match home {
+                Some(home) => placement
+                    .wait_for(f64::INFINITY)
+                    .filter(|gpus| gpus.has_trusted(home))
+                    .map_or(Choice::Cpu, Choice::Gpus),
+                None => placement.choose(item_seconds * rest.count() as f64),
+            };
+            let for_cpu = match choice {
                 Choice::Cpu => rest.count(),
                 Choice::CpuMeanwhile => meanwhile.min(rest.count()),
                 Choice::Gpus(gpus) => {
-                    let ran = gpus.run(&rest, results, done, placement.waits_for_kernels, host);
+                    let ran =
+                        gpus.run(&rest, results, done, placement.waits_for_kernels || home.is_some(), host);
                     if ran.map_err(|cause| placement.gpus_failed(gpus, cause))? == Outcome::Computed {
                         placement.announce_use_of(gpus);
                         return Ok(());

@@ -9,14 +9,13 @@ use crate::primitive::{Primitive, WgslVariant};
 /// The kernels that do nothing but call `primitive`: one for each way that a device with these `features` has.
 pub fn rate_kernels(primitive: &Primitive, features: &Features, threads: u32) -> Vec<Kernel> {
     let kernel = |variant: Option<WgslVariant>| {
-        let constants = vec![
-            ("NODE_WORDS", primitive.node_words),
+        let constants = [
             ("PTX", features.ptx.into()),
             ("INT64", (variant == Some(WgslVariant::Int64)).into()),
             ("MIXED_ADDS", (variant == Some(WgslVariant::MixedAdds)).into()),
             ("KECCAK_UNROLL", 2),
         ];
-        Kernel::new(primitive.rate_kernel, threads, constants)
+        Kernel::new(primitive.rate_kernel, threads, [primitive.constants, &constants].concat())
     };
     let has_variant = match primitive.wgsl_variant {
         Some(WgslVariant::Int64) => features.wgsl_int64,

@@ -13,7 +13,7 @@ use crate::simd::Simd;
 
 /// Work on independent items. On a GPU an item is one row of the plan's input, and its result one row of the
 /// output, so that cutting a batch into chunks needs no knowledge of the scheme.
-pub trait Job: Sync {
+pub trait Job: Sync + Sized {
     /// What is worked on.
     type Item<'a>: Sync;
     /// What an item gives.
@@ -30,6 +30,17 @@ pub trait Job: Sync {
     /// Whether it is the very job that `tune` times under that identity, so that profiles serve it.
     fn is_tunable(&self) -> bool {
         true
+    }
+
+    /// The backend and ordinal of the device whose memory its items point into, if they do. No other device can run it.
+    fn home(&self) -> Option<(&'static str, usize)> {
+        None
+    }
+
+    /// For a job that can have a [home](Self::home): the one with the same kernels whose items are on the host, as
+    /// [known inputs](Self::with_known_inputs) are.
+    fn on_host(&self) -> Option<Self> {
+        None
     }
 
     /// The answer, from the CPU, in any of these `simd` that the job has a use for.

@@ -51,7 +51,7 @@ impl Hash {
             // Ch and Maj take one AND a bit, and a sum one for each carry.
             Self::Sha256 => 64 * 2 * 32 + SHA256_ADDITIONS * 31,
             Self::Keccak => keccak::ROUND_CONSTANTS.len() * 1600,
-            Self::Poseidon2 => poseidon2::PERMUTATION_8.multiplications,
+            Self::Poseidon2 => poseidon2::PERMUTATION_8.calls,
         }
     }
 

@@ -1,6 +1,7 @@
 //! Merkle trees as a family of the catalogue.
 
 use super::gpu::knobs::{KNOBS, THREADS};
+use super::mixed::MixedSubtrees;
 use super::{Climbs, LeafDigests, Subtrees, TreeKind};
 use crate::family::{Fact, Family, FamilyInfo, JobVisitor};
 use crate::job::Operation;
@@ -37,6 +38,7 @@ impl Family for &'static TreeKind {
         visited.extend(
             self.takes_any_length().then(|| visitor.visit(&LeafDigests { kind: self, leaf_bytes: None })),
         );
+        visited.extend(self.suite.sponge().map(|_| visitor.visit(&MixedSubtrees::example(self))));
         visited
     }
 

@@ -11,6 +11,7 @@ pub mod gpu;
 mod jobs;
 mod kind;
 mod leaf_digests;
+pub mod mixed;
 mod route;
 mod sorted_heap;
 mod spec;

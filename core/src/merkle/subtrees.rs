@@ -1,5 +1,6 @@
 //! The work of folding complete subtrees.
 
+use super::suite::Sponge;
 use super::{Digest, TreeKind, digest_of};
 use crate::cost::HashCalls;
 use crate::simd::Simd;
@@ -76,6 +77,11 @@ impl Subtrees {
             }
             None => digests.iter_mut().zip(each).for_each(|(digest, leaf)| *digest = digest_of(leaf)),
         }
+    }
+
+    /// The sponge of its leaves, if a GPU hashes them before the fold.
+    pub(super) fn separate_sponge(&self) -> Option<&'static Sponge> {
+        self.kind.suite.sponge().filter(|sponge| self.leaf_bytes.is_some_and(|bytes| !sponge.is_fused(bytes)))
     }
 
     pub(super) fn leaf_calls(&self) -> HashCalls {

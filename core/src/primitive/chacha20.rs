@@ -14,7 +14,7 @@ pub static BLOCK: Primitive = Primitive {
     cpu_seconds: 100e-9,
     gpu_work: 0.5,
     rate_kernel: "rates/chacha20_rate",
-    node_words: 0,
+    constants: &[],
     wgsl_variant: None,
     tables: || vec![Table::new("CHACHA20_CONSTANTS", constants())],
     repeat_on_cpu: || {

@@ -14,8 +14,8 @@ pub struct Primitive {
     pub gpu_work: f64,
     /// The kernel that makes nothing but such calls, in registers.
     pub rate_kernel: &'static str,
-    /// The rate kernel's `NODE_WORDS`, or 0 if it has no use for one.
-    pub node_words: u32,
+    /// The compile-time constants that this kernel needs.
+    pub constants: &'static [(&'static str, u32)],
     /// The second way of making a call in WGSL, if there is one.
     pub wgsl_variant: Option<WgslVariant>,
     /// The constants that its kernel files need.
@@ -39,11 +39,14 @@ pub struct Table {
     pub name: &'static str,
     /// The table's entries.
     pub values: Vec<u64>,
+    /// Whether WGSL reads it from a uniform buffer: a constant array holds no 64-bit entries, and is slow to index in a loop.
+    pub is_uniform: bool,
 }
 
 impl Table {
     pub(super) fn new<T: Into<u64>>(name: &'static str, values: impl IntoIterator<Item = T>) -> Self {
-        Self { name, values: values.into_iter().map(T::into).collect() }
+        let values = Vec::from_iter(values.into_iter().map(T::into));
+        Self { name, is_uniform: values.iter().any(|&value| value > u32::MAX.into()), values }
     }
 }
 

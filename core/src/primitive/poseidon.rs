@@ -8,7 +8,7 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use super::field::whole_state;
 use super::goldilocks::simd::{self, Limbs, permute_in_lanes};
-use super::goldilocks::{FIELD, P, add, circulant, multiply, power7};
+use super::goldilocks::{FIELD, MULTIPLICATION, P, add, circulant, multiply, power7};
 use super::{Permutation, Table};
 
 /// The first row of the matrix's circulant part.
@@ -30,7 +30,8 @@ pub static ROUND_CONSTANTS: LazyLock<[[u64; 12]; 30]> = LazyLock::new(|| {
 pub static PERMUTATION: Permutation = Permutation {
     field: &FIELD,
     width: 12,
-    multiplications: 4 * (8 * 12 + 22),
+    primitive: &MULTIPLICATION,
+    calls: 4 * (8 * 12 + 22),
     takes_roots: false,
     permute: |state| permute(whole_state(state)),
     permute_each: |simd, columns| permute_in_lanes!(simd, columns, state => permute_lanes(state)),

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use super::field::whole_state;
 use super::goldilocks::simd::{Limbs, box_each, permute_in_lanes};
-use super::goldilocks::{FIELD, P, add, inverse, multiply, power7, reduce};
+use super::goldilocks::{FIELD, MULTIPLICATION, P, add, inverse, multiply, power7, reduce};
+use super::grain::grain;
 use super::{Permutation, Table};
 use crate::simd::unrolled;
 
@@ -39,7 +40,8 @@ pub static WIDTH_12: LazyLock<Poseidon2<12>> = LazyLock::new(|| Poseidon2::new(D
 pub static PERMUTATION_8: Permutation = Permutation {
     field: &FIELD,
     width: 8,
-    multiplications: 4 * (FULL_ROUNDS * 8 + PARTIAL_ROUNDS),
+    primitive: &MULTIPLICATION,
+    calls: 4 * (FULL_ROUNDS * 8 + PARTIAL_ROUNDS),
     takes_roots: false,
     permute: |state| WIDTH_8.permute(whole_state(state)),
     permute_each: |simd, columns| permute_in_lanes!(simd, columns, state => WIDTH_8.permute_lanes(&DIAGONAL_8, state)),
@@ -52,7 +54,8 @@ pub static PERMUTATION_8: Permutation = Permutation {
 pub static PERMUTATION_12: Permutation = Permutation {
     field: &FIELD,
     width: 12,
-    multiplications: 4 * (FULL_ROUNDS * 12 + PARTIAL_ROUNDS),
+    primitive: &MULTIPLICATION,
+    calls: 4 * (FULL_ROUNDS * 12 + PARTIAL_ROUNDS),
     takes_roots: false,
     permute: |state| WIDTH_12.permute(whole_state(state)),
     permute_each: |simd, columns| permute_in_lanes!(simd, columns, state => WIDTH_12.permute_lanes(&DIAGONAL_12, state)),
@@ -80,7 +83,7 @@ fn tables() -> Vec<Table> {
 impl<const WIDTH: usize> Poseidon2<WIDTH> {
     fn new(diagonal_fractions: [(i32, u32); WIDTH]) -> Self {
         let (mut drawn, mut full_constants, mut partial_constants) =
-            (grain(WIDTH), [[0; WIDTH]; FULL_ROUNDS], [0; PARTIAL_ROUNDS]);
+            (grain(P, WIDTH, FULL_ROUNDS, PARTIAL_ROUNDS), [[0; WIDTH]; FULL_ROUNDS], [0; PARTIAL_ROUNDS]);
         let (before, after) = full_constants.as_flattened_mut().split_at_mut(FULL_ROUNDS / 2 * WIDTH);
         before
             .iter_mut()
@@ -193,22 +196,4 @@ fn mix_outer<const WIDTH: usize>(state: &[u64; WIDTH]) -> [u64; WIDTH] {
     });
     let sums: [u128; 4] = std::array::from_fn(|i| (0..WIDTH / 4).map(|block| blocks[4 * block + i]).sum());
     std::array::from_fn(|i| reduce(blocks[i] + sums[i % 4]))
-}
-
-/// Round constants from the Grain shift register, as in appendix E of the Poseidon paper (eprint 2019/458).
-fn grain(width: usize) -> impl Iterator<Item = u64> {
-    // A prime field, an S-box that is a power, and then the sizes.
-    let fields =
-        [(1, 2), (0, 4), (64, 12), (width, 12), (FULL_ROUNDS, 10), (PARTIAL_ROUNDS, 10), ((1 << 30) - 1, 30)];
-    let mut register = fields.into_iter().fold(0u128, |so_far, (value, bits)| so_far << bits | value as u128);
-    let mut step = move || {
-        let bit = [0, 13, 23, 38, 51, 62].into_iter().fold(0, |sum, tap| sum ^ register >> (79 - tap)) & 1;
-        register = register << 1 | bit;
-        bit as u64
-    };
-    (0..160).for_each(|_| _ = step());
-    let mut bits =
-        std::iter::repeat_with(move || (step(), step())).filter(|&(keep, _)| keep == 1).map(|(_, bit)| bit);
-    std::iter::repeat_with(move || bits.by_ref().take(64).fold(0, |so_far, bit| so_far << 1 | bit))
-        .filter(|&drawn| drawn < P)
 }

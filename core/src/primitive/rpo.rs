@@ -6,7 +6,9 @@ use shake::{ExtendableOutput, Shake256, Update, XofReader};
 
 use super::field::whole_state;
 use super::goldilocks::simd::{self, Limbs, permute_in_lanes};
-use super::goldilocks::{FIELD, P, ROOT7_MULTIPLICATIONS, add, circulant, power7, reduce, root7};
+use super::goldilocks::{
+    FIELD, MULTIPLICATION, P, ROOT7_MULTIPLICATIONS, add, circulant, power7, reduce, root7,
+};
 use super::{Permutation, Table};
 
 /// The first row of the circulant matrix.
@@ -27,7 +29,8 @@ pub static ROUND_CONSTANTS: LazyLock<[[u64; 12]; 14]> = LazyLock::new(|| {
 pub static PERMUTATION: Permutation = Permutation {
     field: &FIELD,
     width: 12,
-    multiplications: 7 * 12 * (4 + ROOT7_MULTIPLICATIONS),
+    primitive: &MULTIPLICATION,
+    calls: 7 * 12 * (4 + ROOT7_MULTIPLICATIONS),
     takes_roots: true,
     permute: |state| permute(whole_state(state)),
     permute_each: |simd, columns| permute_in_lanes!(simd, columns, state => permute_lanes(state)),

@@ -45,7 +45,7 @@ pub static COMPRESSION: Primitive = Primitive {
     cpu_seconds: 200e-9,
     gpu_work: 4.0,
     rate_kernel: "rates/sha512_rate",
-    node_words: 0,
+    constants: &[],
     wgsl_variant: Some(WgslVariant::Int64),
     tables: || {
         vec![

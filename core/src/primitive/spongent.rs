@@ -36,7 +36,7 @@ pub static PERMUTATION: Primitive = Primitive {
     cpu_seconds: 100e-9,
     gpu_work: 1.0,
     rate_kernel: "rates/spongent_rate",
-    node_words: 0,
+    constants: &[],
     wgsl_variant: None,
     tables: Vec::new,
     repeat_on_cpu: || LANES * repeat([[1; _]; _], |state| permute_lanes(Simd::best(), state, LANES)),

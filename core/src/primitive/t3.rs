@@ -6,7 +6,9 @@ use shake::{ExtendableOutput, Shake256, Update, XofReader};
 
 use super::field::whole_state;
 use super::goldilocks::simd::{Limbs, box_each, permute_in_lanes};
-use super::goldilocks::{FIELD, P, ROOT7_MULTIPLICATIONS, add, inverse, multiply, power7, root7};
+use super::goldilocks::{
+    FIELD, MULTIPLICATION, P, ROOT7_MULTIPLICATIONS, add, inverse, multiply, power7, root7,
+};
 use super::{Columns, Permutation, Table};
 use crate::simd::Simd;
 
@@ -30,7 +32,8 @@ pub static MATRIX_ENTRIES: LazyLock<[u64; 5]> = LazyLock::new(|| [3, 4, 5, 6, 7]
 pub static POSEIDON_PERMUTATION: Permutation = Permutation {
     field: &FIELD,
     width: 3,
-    multiplications: 64 * (3 * 4 + 9),
+    primitive: &MULTIPLICATION,
+    calls: 64 * (3 * 4 + 9),
     takes_roots: false,
     permute: |state| POSEIDON.permute(whole_state(state)),
     permute_each: |simd, columns| POSEIDON.permute_each(simd, columns),
@@ -43,7 +46,8 @@ pub static POSEIDON_PERMUTATION: Permutation = Permutation {
 pub static RESCUE_PERMUTATION: Permutation = Permutation {
     field: &FIELD,
     width: 3,
-    multiplications: 32 * 3 * (4 + ROOT7_MULTIPLICATIONS) + 64 * 9,
+    primitive: &MULTIPLICATION,
+    calls: 32 * 3 * (4 + ROOT7_MULTIPLICATIONS) + 64 * 9,
     takes_roots: true,
     permute: |state| RESCUE.permute(whole_state(state)),
     permute_each: |simd, columns| RESCUE.permute_each(simd, columns),

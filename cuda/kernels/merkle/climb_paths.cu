@@ -18,13 +18,13 @@ KERNEL climb_paths(CompletionCounter counter, const u32* items, Node* results, u
 
         Node& reached = results[2 * number];
         u32 duplicates = 0;
-        const auto sibling = [&](u32 level) { return reorder(leaf_and_path[1 + first_level + level]); };
+        const auto sibling = [&](u32 level) { return from_memory(leaf_and_path[1 + first_level + level]); };
         const auto parent = [&](u32 level, u32, const Node& left, const Node& right) {
             duplicates |= u32(are_equal(left, right)) << (level - 1);
             return suite_node(left, right);
         };
-        const Node start = reorder(*(first_level == 0 ? leaf_and_path : &reached));
-        reached = reorder(climb(start, header[word] >> bit, rest < CLIMB_LEVELS ? rest : CLIMB_LEVELS, sibling, parent));
+        const Node start = from_memory(*(first_level == 0 ? leaf_and_path : &reached));
+        reached = to_memory(climb(start, header[word] >> bit, rest < CLIMB_LEVELS ? rest : CLIMB_LEVELS, sibling, parent));
         results[2 * number + 1].words[word] |= duplicates << bit;
     }
     counter.count_block();

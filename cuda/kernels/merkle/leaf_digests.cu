@@ -10,7 +10,7 @@ KERNEL leaf_digests(CompletionCounter counter, const u32* items, Node* digests,
         const u32 *item = items + number / item_leaves * item_words, at = number % item_leaves;
         const u32 start = leaf_bytes ? at * leaf_bytes : at == 0 ? 4 * item_leaves : item[at - 1];
         const u32 end = leaf_bytes ? start + leaf_bytes : item[at];
-        if (end > 0) digests[number] = reorder(hash_leaf(item, start, end));
+        if (end > 0) digests[number] = to_memory(hash_leaf(item, start, end));
     }
     counter.count_block();
 }

@@ -14,7 +14,7 @@ struct Part {
         return suite_leaf(rows + index * row_words, row_words);
 #else
         const Node copy = reinterpret_cast<const Node*>(rows)[index];  // read in place, it would come a word at a time
-        return reorder(copy);
+        return from_memory(copy);
 #endif
     }
 
@@ -22,7 +22,7 @@ struct Part {
 
     DEVICE void visit(u32 level, u32 index, const Node& value) const {
         if (level != FOLD_HEIGHT && !heap) return;
-        const Node stored = reorder(value);
+        const Node stored = to_memory(value);
         if (level == FOLD_HEIGHT) *root = stored;
         if (heap) heap[(root_slot << (FOLD_HEIGHT - level)) + index] = stored;
     }

@@ -2,7 +2,7 @@
 //
 //   suite_leaf(words, count)  a leaf's digest, if HASHES_LEAVES
 //   suite_node(left, right)   a parent
-//   reorder(node)             between a node in registers and in memory, either way
+//   from_memory(node)         a node as it is in registers, and to_memory(node) as users see it
 //   SUITE_IS_LONG             whether its code outgrows the instruction cache
 #pragma once
 #include "platform.cuh"

@@ -1,4 +1,4 @@
-// Bit operations, each in PTX and in plain C++. All other assembly in the kernels is in goldilocks.cuh.
+// Bit operations, each in PTX and in plain C++. All other assembly in the kernels is in goldilocks.cuh and monty31.cuh.
 #pragma once
 #include "platform.cuh"
 

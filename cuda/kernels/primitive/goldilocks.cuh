@@ -5,10 +5,15 @@
 #pragma once
 #include "platform.cuh"
 
-constexpr u64 GOLDILOCKS_P = 0xffffffff00000001ull;
+using Element = u64;
+constexpr u64 FIELD_P = 0xffffffff00000001ull;
 constexpr u32 EPSILON = 0xffffffff;
 
-DEVICE u64 canonical(u64 x) { return x >= GOLDILOCKS_P ? x - GOLDILOCKS_P : x; }
+DEVICE u64 canonical(u64 x) { return x >= FIELD_P ? x - FIELD_P : x; }
+
+// Users see a canonical element as it is in registers.
+DEVICE u64 imported(u64 x) { return x; }
+DEVICE u64 exported(u64 x) { return x; }
 
 // value + carry · 2^64, where that is below 2^64 + p. So making up for the carry cannot carry again.
 struct Sum {

@@ -1,4 +1,4 @@
-// A field suite's whole permutation of any 64-bit numbers, for the conformance suite.
+// A field suite's whole permutation, for the conformance suite.
 #include "merkle/suite.wgsl"
 
 @group(1) @binding(1) var<storage, read_write> results: array<Element>;
@@ -10,11 +10,11 @@ fn permutation_check(thread: Thread, grid: Grid) {
     if number < count {
         var state: State;
         #for i in 0..WIDTH
-            state[i] = rows[WIDTH * number + i];
+            state[i] = imported(read_element(0, WIDTH * number + i));
         #endfor
         state = permuted(state);
         #for i in 0..WIDTH
-            results[WIDTH * number + i] = canonical(state[i]);
+            results[WIDTH * number + i] = exported(canonical(state[i]));
         #endfor
     }
     count_finished_block(thread);

@@ -18,7 +18,7 @@ alias Path = u32;
 
 var<private> duplicates: u32;
 
-fn path_sibling(path: Path, level: u32) -> Node { return reorder(read_node(path + level * NODE_PAIRS)); }
+fn path_sibling(path: Path, level: u32) -> Node { return from_memory(read_node(path + level * NODE_PAIRS)); }
 
 fn path_node(path: Path, level: u32, index: u32, left: Node, right: Node) -> Node {
     var difference = 0u;
@@ -40,9 +40,9 @@ fn climb_paths(thread: Thread, grid: Grid) {
         let bit = first_level % 32;
         let rest = max(rows[header + 1].x, first_level) - first_level;
 
-        let start = reorder(select_node(first_level == 0, read_node(leaf), results[2 * number]));
+        let start = from_memory(select_node(first_level == 0, read_node(leaf), results[2 * number]));
         let path = leaf + (1 + first_level) * NODE_PAIRS;
-        results[2 * number] = reorder(climb(path, start, rows[header][word] >> bit, min(rest, CLIMB_LEVELS)));
+        results[2 * number] = to_memory(climb(path, start, rows[header][word] >> bit, min(rest, CLIMB_LEVELS)));
         results[2 * number + 1][word] |= duplicates << bit;
     }
     count_finished_block(thread);

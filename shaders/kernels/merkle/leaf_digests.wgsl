@@ -13,11 +13,6 @@ struct Arguments {
 @group(1) @binding(1) var<storage, read_write> digests: array<Node>;
 @group(1) @binding(2) var<uniform> arguments: Arguments;
 
-fn word_at(at: u32) -> u32 {
-    let pair = rows[at / 2];
-    return select(pair.x, pair.y, at % 2 == 1);
-}
-
 // Word `at` of the item that starts at word `item`, or 0 if it lies past byte `end`.
 fn load(item: u32, at: u32, end: u32) -> u32 {
     if at < (end + 3) / 4 {
@@ -39,7 +34,7 @@ fn leaf_digests(thread: Thread, grid: Grid) {
             end = word_at(item + at);
         }
         if end > 0 {
-            digests[number] = reorder(hash_leaf(item, start, end));
+            digests[number] = to_memory(hash_leaf(item, start, end));
         }
     }
     count_finished_block(thread);

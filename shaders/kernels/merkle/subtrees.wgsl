@@ -27,7 +27,7 @@ fn tree_leaf(part: Tree, index: u32) -> Node {
     #if HASHES_LEAVES
     return suite_leaf(row * (arguments.row_words / 2), arguments.row_words);
     #else
-    return reorder(read_node(row * (NODE_WORDS / 2)));
+    return from_memory(read_node(row * (NODE_WORDS / 2)));
     #endif
 }
 
@@ -35,12 +35,12 @@ fn tree_node(part: Tree, level: u32, index: u32, left: Node, right: Node) -> Nod
 
 fn tree_visit(part: Tree, level: u32, index: u32, value: Node) {
     if level == FOLD_HEIGHT {
-        above[part] = reorder(value);
+        above[part] = to_memory(value);
     }
     if arguments.keeps_nodes == 1 {
         let heap = (arguments.first_heap + (part >> arguments.depth)) << (arguments.height + 1);
         let root_slot = (1u << arguments.depth) | (part & ((1u << arguments.depth) - 1));
-        heaps[heap + (root_slot << (FOLD_HEIGHT - level)) + index] = reorder(value);
+        heaps[heap + (root_slot << (FOLD_HEIGHT - level)) + index] = to_memory(value);
     }
 }
 

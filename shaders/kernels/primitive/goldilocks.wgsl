@@ -4,15 +4,19 @@
 // p. Linear layers work on Limbs, which add without carries and are reduced late.
 #include "platform.wgsl"
 
+#define WIDE_ELEMENTS 1
 alias Element = vec2u;
 
 fn table_element(table: u32, index: u32) -> Element {
     return constants.wide[table + index].xy;
 }
 
-fn canonical(x: Element) -> Element {
-    return select(x, Element(x.x - 1, 0), x.y == 0xffffffff && x.x != 0);
-}
+fn is_canonical(x: Element) -> bool { return x.y != 0xffffffff || x.x == 0; }
+fn canonical(x: Element) -> Element { return select(Element(x.x - 1, 0), x, is_canonical(x)); }
+
+// Users see a canonical element as it is in registers.
+fn imported(x: Element) -> Element { return x; }
+fn exported(x: Element) -> Element { return x; }
 
 // a · b + c + d, which just fits in two words.
 fn multiply_add(a: u32, b: u32, c: u32, d: u32) -> vec2u {

@@ -1,7 +1,9 @@
 //! Merkle trees.
 
+mod commitments;
 mod faults;
 mod field;
+mod plonky3;
 mod shapes;
 mod vectors;
 
@@ -14,6 +16,8 @@ pub fn tests(backend: Backend) -> Vec<Test> {
         ("vectors", vectors::tests(backend)),
         ("field", field::tests(backend)),
         ("shapes", shapes::tests(backend)),
+        ("commitments", commitments::tests(backend)),
+        ("plonky3", plonky3::tests(backend)),
         ("faults", faults::tests(backend)),
     ];
     let named = |part, test: Test| Test { name: format!("trees::{part}::{}", test.name), ..test };

@@ -22,9 +22,9 @@ pub fn tests(backend: Backend) -> Vec<Test> {
             return tests;
         }
         Backend::WgpuLowLimits => return tests_of![backend: chunks_of_any_size_join_up],
-        _ => tests.extend(tests_of![backend: chunks_of_any_size_join_up, a_change_to_any_sibling_is_invalid, rows_of_any_width_are_hashed]),
+        _ => tests.extend(tests_of![backend: chunks_of_any_size_join_up, a_change_to_any_sibling_is_invalid]),
     }
-    let mut rotating = Vec::new();
+    let (mut rotating, mut widths) = (Vec::new(), Vec::new());
     for scheme in TreeScheme::all() {
         let test = |name, sizes: Vec<usize>| {
             let run =
@@ -40,9 +40,14 @@ pub fn tests(backend: Backend) -> Vec<Test> {
             tests.push(test("a_million_leaves", vec![(1 << 20) + 4097]).sampled(!backend.is_sampled()));
         }
         tests.push(test("small_sizes", small));
+        if scheme.is_over_field() && !scheme.is_insecure() {
+            let run = move || rows_of_any_width_are_hashed(backend, scheme);
+            widths.push(Test::new(format!("rows_of_any_width::{scheme}"), run));
+        }
         if scheme.is_over_field() { &mut rotating } else { &mut tests }.push(test("large_sizes", large));
     }
     tests.extend(backend.sample(rotating, 1));
+    tests.extend(backend.sample(widths, 3));
     let check = |engine: &Engine, scheme: &str| matches_reference(engine, named(scheme), &[3 * 4096 + 5]);
     tests.extend(backend.knob_tests(knob_cover::tree_cover(&backend.info()), 2, check));
     tests
@@ -65,16 +70,14 @@ fn matches_reference(engine: &Engine, scheme: TreeScheme, sizes: &[usize]) {
 }
 
 /// Either side of Plonky2's unhashed leaves and of each sponge's rate.
-fn rows_of_any_width_are_hashed(backend: Backend) -> Result<(), Missing> {
+fn rows_of_any_width_are_hashed(backend: Backend, scheme: TreeScheme) -> Result<(), Missing> {
     let engine = backend.engine(NO_KNOBS)?;
-    for scheme in TreeScheme::all().filter(|scheme| scheme.is_over_field() && !scheme.is_insecure()) {
-        for width in [1, 3, 4, 5, 7, 9, 16, 35] {
-            let (bytes, length) = random_leaves(scheme, 256, Some(width));
-            let root = |engine: &Engine| {
-                engine.build_tree(TreeRequest::new(scheme, Leaves::packed(&bytes, length))).unwrap().root
-            };
-            assert_eq!(root(&engine), root(&reference()), "{scheme} with {width} elements");
-        }
+    for width in [1, 3, 4, 5, 7, 9, 16, 17, 35] {
+        let (bytes, length) = random_leaves(scheme, 256, Some(width));
+        let root = |engine: &Engine| {
+            engine.build_tree(TreeRequest::new(scheme, Leaves::packed(&bytes, length))).unwrap().root
+        };
+        assert_eq!(root(&engine), root(&reference()), "{width} elements");
     }
     Ok(())
 }

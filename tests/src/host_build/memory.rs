@@ -28,7 +28,7 @@ pub fn is_pinned(bytes: &[u8]) -> bool {
     PINNED.lock().unwrap().iter().any(|buffer| buffer.contains(&bytes.as_ptr().addr()))
 }
 
-/// Memory that the engine can reach only by reading and writing it.
+/// Memory that the engine itself can reach only by reading and writing it.
 pub struct Pretended {
     device: (&'static str, usize),
     bytes: Mutex<Vec<u8>>,
@@ -45,8 +45,9 @@ impl DeviceMemory for Pretended {
         self.device
     }
 
+    /// Kernels that run on the host can read it there.
     fn address(&self) -> u64 {
-        0
+        self.bytes.lock().unwrap().as_ptr().expose_provenance() as u64
     }
 
     fn bytes(&self) -> usize {

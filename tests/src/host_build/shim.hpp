@@ -132,6 +132,8 @@ template <class T> T& block_shared() {
 
 inline void __syncthreads() { shim::wait(shim::AT_BARRIER); }
 
+inline void __syncwarp() { shim::wait(shim::AT_SHUFFLE); }
+
 inline unsigned __shfl_down_sync(unsigned, unsigned value, unsigned distance) {
     const unsigned self = threadIdx.x;
     shim::block->fibers[self].offered = value;
@@ -141,6 +143,7 @@ inline unsigned __shfl_down_sync(unsigned, unsigned value, unsigned distance) {
     return value;
 }
 
+inline int __mulhi(int a, int b) { return static_cast<long long>(a) * b >> 32; }
 inline int __ffs(int x) { return __builtin_ffs(x); }
 inline int __popc(unsigned x) { return __builtin_popcount(x); }
 

@@ -6,7 +6,7 @@ mod with_tint;
 use std::collections::{BTreeSet, HashSet};
 use std::process::ExitCode;
 
-use hashgrove_core::catalogue::{Entry, TREES};
+use hashgrove_core::catalogue::Entry;
 use hashgrove_core::family::JobVisitor;
 use hashgrove_core::gpu::{
     Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, Limits, Plan, Settings, Stream,
@@ -64,9 +64,7 @@ fn other_kernels() -> Vec<Kernel> {
         wgsl_int64: true,
         ..Features::default()
     }));
-    let Checks { arithmetic, permutation } =
-        Checks::new(&TREES[3], 1, &baseline_with(Features::default()), &Settings::default());
-    kernels.extend([arithmetic, permutation].iter().flat_map(Plan::kernels).cloned());
+    kernels.extend(Checks::kernels(&baseline_with(Features::default())));
     kernels
 }
 

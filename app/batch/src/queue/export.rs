@@ -14,9 +14,10 @@ use crate::field_bytes::Bytes;
 use crate::key_files::KeyFiles;
 use crate::leaf_file::Format;
 use crate::leaf_list::{Item, LeafList};
+use crate::leaf_source::Source;
 use crate::signatures::{KeySource, SignatureJob, Signed};
 use crate::task::{Cost, Task};
-use crate::trees::{Source, TreeJob};
+use crate::trees::TreeJob;
 use crate::work::Work;
 
 /// What is assumed of a job whose key, and so whose scheme, only the workers have.
@@ -109,6 +110,8 @@ impl Exporter<'_> {
             }
             Work::Signature(SignatureJob::Verify { signed, signature }) => self.verify(signed, signature),
             Work::Tree(job) => self.tree(job),
+            // The messages have no place for matrices or a cap.
+            Work::Commitment(_) => Err(None),
             // These hold secrets, or give them.
             Work::Signature(SignatureJob::Sign { .. } | SignatureJob::Keygen { .. }) | Work::Ggm(_) => {
                 Err(None)

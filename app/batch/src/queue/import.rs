@@ -13,10 +13,11 @@ use crate::field_bytes::Bytes;
 use crate::key_files::KeyFiles;
 use crate::leaf_file::Description;
 use crate::leaf_list::LeafList;
+use crate::leaf_source::Source;
 use crate::outcome::{Outcome, Tagged};
 use crate::signatures::{KeySource, SignatureJob, Signed};
 use crate::task::{Cost, Step};
-use crate::trees::{Source, TreeJob};
+use crate::trees::TreeJob;
 use crate::window::Window;
 use crate::work::Work;
 

@@ -24,6 +24,7 @@ Examples:
   hashgrove bench --op sign                              # every scheme
   hashgrove bench slh-dsa-sha2-128f --op sign --size 1   # latency
   hashgrove bench ssz --size 16777216 --by-kernel        # a tree, with its time by level
+  hashgrove bench poseidon2-babybear --leaf-elements 256 # a wide trace
   hashgrove bench slh-dsa-sha2-128f --check sample       # to compare with programs that check nothing
   hashgrove bench --op primitive                         # the ceilings themselves
   hashgrove bench slh-dsa-sha2-128f --ablate             # each method's speed-up
@@ -47,11 +48,14 @@ pub struct Options {
     /// The length of each message [default: 32]
     #[arg(long, value_name = "N", value_hint = ValueHint::Other)]
     message_bytes: Option<usize>,
+    /// The elements in each leaf of a field tree [default: 8]
+    #[arg(long, value_name = "N", requires = "schemes", value_hint = ValueHint::Other)]
+    leaf_elements: Option<usize>,
     /// Split a GPU's time by kernel and by copy
     #[arg(long)]
     by_kernel: bool,
     /// Start from the naive kernels, and turn on each method in turn to show its speed-up [default op: sign, root or expand]
-    #[arg(long, requires = "schemes", conflicts_with_all = ["by_kernel", "message_bytes"])]
+    #[arg(long, requires = "schemes", conflicts_with_all = ["by_kernel", "message_bytes", "leaf_elements"])]
     ablate: bool,
 }
 
@@ -115,7 +119,14 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
                 console
                     .start_progress(format_args!("measuring {} {}", scheme.name(), operation.name()), None);
                 let (message_bytes, by_kernel) = (options.message_bytes.unwrap_or(32), options.by_kernel);
-                let workload = Workload { scheme, operation, size, message_bytes, by_kernel };
+                let workload = Workload {
+                    scheme,
+                    operation,
+                    size,
+                    message_bytes,
+                    leaf_elements: options.leaf_elements,
+                    by_kernel,
+                };
                 let sizes = if options.sweep {
                     bench.sweep(workload)?.into_iter().map(Some).collect()
                 } else {

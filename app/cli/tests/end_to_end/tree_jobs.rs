@@ -1,4 +1,4 @@
-//! The five jobs of Merkle trees.
+//! The jobs of Merkle trees, and of a prover's commitments.
 
 use hashgrove_tests::trial::Trial;
 use hashgrove_tests::{trials, vectors};
@@ -10,7 +10,9 @@ pub fn tests() -> Vec<Trial> {
     trials![
         a_log_proves_its_entries_and_its_growth,
         a_sparse_tree_takes_any_index,
-        a_bad_tree_job_fails_alone
+        a_bad_tree_job_fails_alone,
+        matrices_are_committed_to_and_opened,
+        a_bad_commitment_fails_alone
     ]
 }
 
@@ -110,6 +112,68 @@ fn a_bad_tree_job_fails_alone() -> Outcome {
             json!({"op": "prove_consistency", "old_size": 3, "scheme": "rfc6962"}),
             "from 1 to the size, 2, not 3",
         ),
+    ];
+    Sandbox::new().each_fails_alone(&good, &mistakes);
+    Ok(())
+}
+
+/// Rows of so many 4-byte `elements`, which count up from `first`.
+fn rows_in_hex(first: u32, rows: u32, elements: u32) -> Vec<String> {
+    let row =
+        |row: u32| Vec::from_iter((0..elements).flat_map(|at| (first + row * elements + at).to_le_bytes()));
+    (0..rows).map(row).map(hex::encode).collect()
+}
+
+fn matrices_are_committed_to_and_opened() -> Outcome {
+    let (sandbox, tall, short) = (Sandbox::new(), rows_in_hex(0, 4, 2), rows_in_hex(8, 2, 1));
+    sandbox.write("tall.csv", "0,1\n2,3\n4,5\n6,7\n");
+    sandbox.write("short.csv", "8\r\n9\r\n");
+    let job = |op, more| with(json!({"op": op, "scheme": "poseidon2-koalabear"}), more);
+    let built = sandbox.jobs(&[
+        job("prove", json!({"matrices": [short, {"file": "tall.csv"}], "cap_height": 1, "at": [2]})),
+        job("root", json!({"matrices": [tall, short]})),
+        job("root", json!({"leaves": tall, "cap_height": 0})),
+        job("root", json!({"leaves": tall})),
+    ]);
+    let (cap, proof) = (&built[0]["cap"], &built[0]["proofs"][0]);
+    assert_eq!(
+        [&built[0]["dimensions"], &proof["rows"]],
+        [&json!([[2, 1], [4, 2]]), &json!([short[1], tall[2]])]
+    );
+    assert_eq!([&built[1]["root"], &built[1]["cap"]], [&built[0]["root"], &json!(null)]);
+    assert_eq!(built[2]["cap"], json!([built[3]["root"]]));
+    let printed =
+        sandbox.run("tree root poseidon2-koalabear tall.csv short.csv --cap-height 1").succeeds().out;
+    assert_eq!(json!(Vec::from_iter(printed.lines())), *cap);
+
+    let opening =
+        job("verify_opening", with(proof.clone(), json!({"cap": cap, "dimensions": built[0]["dimensions"]})));
+    let lies =
+        [json!({"index": 3}), json!({"rows": [short[0], tall[2]]}), json!({"dimensions": [[2, 2], [4, 1]]})];
+    let claims =
+        Vec::from_iter([json!({})].into_iter().chain(lies).map(|change| with(opening.clone(), change)));
+    assert_eq!(
+        Vec::from_iter(sandbox.jobs(&claims).iter().map(|verdict| &verdict["valid"])),
+        [true, false, false, false]
+    );
+    Ok(())
+}
+
+fn a_bad_commitment_fails_alone() -> Outcome {
+    let (rows, p) = (rows_in_hex(0, 4, 2), hex::encode(0x7800_0001u32.to_le_bytes()));
+    let good = json!({"op": "root", "scheme": "poseidon2-babybear", "matrices": [rows]});
+    let mistakes = [
+        (json!({"matrices": []}), "there are no matrices"),
+        (json!({"matrices": [rows, []]}), "matrix 1 has no rows"),
+        (json!({"matrices": [rows, [p]]}), "element 1 is not below p = 2^31 - 2^27 + 1"),
+        (json!({"matrices": [[rows[0], "00000000"]]}), "matrix 0: the leaves: leaf 1"),
+        (json!({"matrices": [rows, rows[..3]]}), "matrix 1 has 3 rows"),
+        (json!({"cap_height": 3}), "taller than the tree"),
+        (json!({"cap_height": 17}), "from 0 to 16"),
+        (json!({"leaves": rows}), "either `matrices` or `leaves`"),
+        (json!({"hashed": true}), "unknown field"),
+        (json!({"scheme": "ssz"}), "takes no matrices and no cap"),
+        (json!({"op": "prove", "at": [0, 4]}), "index 4 is outside a tree of size 4"),
     ];
     Sandbox::new().each_fails_alone(&good, &mistakes);
     Ok(())

@@ -23,7 +23,7 @@ use crate::{DeviceBuffer, Error, LeafFormat};
 /// The blocks of leaves that come one by one, before they are handed on together.
 const BLOCKS_AT_ONCE: usize = 64;
 
-/// A tree's leaves. A txid is in display order, and a field leaf is its elements, each of 8 little-endian bytes.
+/// A tree's leaves. A txid is in display order, and a field leaf is its [elements](crate::TreeScheme::element_len).
 pub struct Leaves<'a>(Source<'a>);
 
 /// Hands over each leaf in turn. Unlike a boxed iterator, it leaves [`Leaves`] covariant in its lifetime.
@@ -45,7 +45,7 @@ impl<'a> Leaves<'a> {
     }
 
     /// As [`packed`](Self::packed), in a GPU's memory. Those of `ssz` and `rfc6962` stay there. The others cross the bus
-    /// twice, since the host checks them.
+    /// twice, since the host checks them; a field's stay there as a [`Matrix`](crate::Matrix).
     pub fn on_device(buffer: &'a DeviceBuffer, leaf_len: usize) -> Self {
         Self(Source::Packed(gpu::Source::Device(buffer.slice()), leaf_len))
     }

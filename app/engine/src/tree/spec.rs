@@ -24,9 +24,19 @@ impl TreeScheme {
         self.0.suite.digest_bytes()
     }
 
-    /// Whether its leaves and digests are Goldilocks elements, each of 8 little-endian bytes.
+    /// Whether its leaves and digests are field elements.
     pub fn is_over_field(self) -> bool {
         self.0.suite.field().is_some()
+    }
+
+    /// The little-endian bytes of an element, if it is over a field: 8 for Goldilocks, and 4 for BabyBear and KoalaBear.
+    pub fn element_len(self) -> Option<usize> {
+        self.0.suite.field().map(|field| field.element_bytes)
+    }
+
+    /// The prime of its field, if it is over one.
+    pub fn modulus(self) -> Option<u64> {
+        self.0.suite.field().map(|field| field.modulus)
     }
 
     /// Whether it is only for teaching, as the two `t3` trees are: their 64-bit digests protect nothing.
@@ -87,7 +97,7 @@ impl TreeSpec {
     }
 
     /// Pads the tree with empty subtrees up to this height, at most 64. Not for `bitcoin`, `rfc6962`,
-    /// `openzeppelin` or `poseidon2-plonky3`, which have their own rules for a ragged edge.
+    /// `openzeppelin` or Plonky3's trees, which have their own rules for a ragged edge.
     pub fn height(self, height: u32) -> Self {
         Self(Spec { height: Some(height), ..self.0 })
     }

@@ -126,7 +126,10 @@ impl Engine {
     }
 }
 
-fn digests(spec: Spec, path: &[impl AsRef<[u8]>]) -> Result<Vec<hashgrove_core::merkle::Digest>, Error> {
+pub(super) fn digests(
+    spec: Spec,
+    path: &[impl AsRef<[u8]>],
+) -> Result<Vec<hashgrove_core::merkle::Digest>, Error> {
     if path.len() > MAX_HEIGHT as usize + 1 {
         return Err(invalid_error("the path has more digests than any tree's"));
     }

@@ -46,6 +46,8 @@ pub struct Workload {
     pub size: Option<usize>,
     /// The length of each message.
     pub message_bytes: usize,
+    /// The elements in each leaf of a field's tree, if not the usual 8.
+    pub leaf_elements: Option<usize>,
     /// Whether to time each kernel too.
     pub by_kernel: bool,
 }
@@ -179,9 +181,13 @@ impl Bench {
         Ok(Some(ran))
     }
 
-    fn ceiling_of(&mut self, &Workload { scheme, operation, .. }: &Workload) -> Result<f64, Error> {
+    fn ceiling_of(&mut self, workload: &Workload) -> Result<f64, Error> {
+        let Workload { scheme, operation, .. } = *workload;
         scheme.check_operation(operation).map_err(input_error)?;
-        self.ceiling(&scheme.unit_calls(operation))
+        match workload.chosen_subtrees()? {
+            Some(job) => Ok(self.ceiling(&job.hash_calls())? * job.units_per_item() as f64),
+            None => self.ceiling(&scheme.unit_calls(operation)),
+        }
     }
 
     fn ceiling(&mut self, calls: &HashCalls) -> Result<f64, Error> {
@@ -236,7 +242,8 @@ impl Bench {
 
 fn batch_size(workload: &Workload, ceiling: f64) -> Result<usize, Error> {
     let Workload { scheme, operation, .. } = *workload;
-    let item_bytes = scheme.unit_bytes(operation, workload.message_bytes);
+    let usual_bytes = scheme.unit_bytes(operation, workload.message_bytes);
+    let item_bytes = workload.chosen_subtrees()?.map_or(usual_bytes, |job| job.row_bytes());
     let affordable = 1 << (DEFAULT_BYTES / item_bytes).max(1).ilog2();
     let usual = ((ceiling * SECONDS) as usize).next_power_of_two().min(affordable);
     let size = match (workload.size, scheme.batch_limit(operation)) {

@@ -3,11 +3,27 @@
 use std::time::Instant;
 
 use hashgrove::{Error, Leaves, TreeRequest, TreeScheme};
+use hashgrove_core::catalogue::Entry;
 use hashgrove_core::job::Executor;
-use hashgrove_core::merkle::{Assembly, Folded, Subtrees, TreeKind, Wanted, gpu, height_for, top};
+use hashgrove_core::merkle::{Assembly, Folded, Spec, Subtrees, TreeKind, Wanted, gpu, height_for, top};
+use hashgrove_io::input_error;
 use hashgrove_protocol::{LevelShare, Measurement};
 
 use super::{Bench, Workload, time};
+
+impl Workload {
+    /// The job that folds its tree, if the length of its leaves was chosen.
+    pub(super) fn chosen_subtrees(&self) -> Result<Option<Subtrees>, Error> {
+        let Some(elements) = self.leaf_elements else { return Ok(None) };
+        let no_elements = || input_error(format!("{} has no leaves of elements", self.scheme.name()));
+        let Entry::Tree(kind) = self.scheme else { return Err(no_elements()) };
+        let (usual, field) = (Subtrees::usual(kind), kind.suite.field().ok_or_else(no_elements)?);
+        let bytes = elements.saturating_mul(field.element_bytes);
+        Spec::new(kind).check_leaf_length(bytes).map_err(|cause| input_error(format!("a leaf: {cause}")))?;
+        let height = if bytes > usual.row_bytes() { Subtrees::SHORT } else { usual.height };
+        Ok(Some(Subtrees { leaf_bytes: Some(bytes), height, ..usual }))
+    }
+}
 
 impl Bench {
     pub(super) fn root(
@@ -16,7 +32,7 @@ impl Bench {
         workload: &Workload,
         measurement: &mut Measurement,
     ) -> Result<(), Error> {
-        let (usual, size) = (Subtrees::usual(kind), measurement.size);
+        let (usual, size) = (workload.chosen_subtrees()?.unwrap_or(Subtrees::usual(kind)), measurement.size);
         let mut bytes = vec![0; size * usual.row_bytes()];
         let (element_bytes, modulus) =
             kind.suite.field().map_or((8, u64::MAX), |field| (field.element_bytes, field.modulus));
@@ -47,7 +63,14 @@ impl Bench {
             .map(|_| self.time_top(&job, subtrees, height))
             .try_fold(f64::MAX, |least, own| own.map(|own| least.min(own)))?;
         measurement.resident_per_second = leaves / (leaves / measurement.resident_per_second + top_seconds);
-        let passes = gpu::passes(&job, &ran.settings).zip(ran.launch_seconds);
+        // Launches that hash wide rows come before the fold's, and count with its first.
+        let mut seconds = ran.launch_seconds;
+        let of_rows: f64 =
+            seconds.drain(..seconds.len().saturating_sub(gpu::passes(&job, &ran.settings).count())).sum();
+        if let Some(first) = seconds.first_mut() {
+            *first += of_rows;
+        }
+        let passes = gpu::passes(&job, &ran.settings).zip(seconds);
         measurement.levels = passes
             .map(|(levels, seconds)| LevelShare {
                 from: levels.start,

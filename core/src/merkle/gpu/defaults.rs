@@ -1,10 +1,13 @@
 //! Settings that need no tuning.
 
 use super::knobs::*;
+use super::{kernels, mixed};
 use crate::gpu::{
     CHUNK, CONSTANT_MEMORY, DeviceInfo, GRAPH, Knob, PADDING, SHUFFLES, STREAMS, Settings, TURNS,
 };
 use crate::job::{FlatJob, Job};
+use crate::merkle::mixed::MixedSubtrees;
+use crate::merkle::suite::Sponge;
 use crate::merkle::{LeafDigests, Subtrees, Suite};
 
 /// The levels of a launch that is bound by latency. Both heights of subtree are multiples, so a few kernels serve every tree.
@@ -42,7 +45,28 @@ pub fn for_subtrees(job: &Subtrees, count: usize, device: &DeviceInfo) -> Settin
         (&PADDING, 1),
         (&SHUFFLES, 0),
     ];
+    let of_rows = job.separate_sponge().map(|sponge| (&COALESCE, coalesces(sponge, threads, device).into()));
+    with_common(&[&own, of_rows.as_slice()].concat(), job.kind.suite, device)
+}
+
+pub fn for_mixed(job: &MixedSubtrees, device: &DeviceInfo) -> Settings {
+    const THREADS_IN_BLOCK: usize = 128;
+    /// The pinned memory that a chunk may take in any case. Wider rows take more, or too few threads would have one.
+    const USUAL_CHUNK_BYTES: usize = 32 << 20;
+    let items_for = |rows_each: usize| (device.multiprocessors * rows_each) >> job.height;
+    let fitting = |bytes: usize| bytes / (4 * mixed::item_words(job));
+    let chunk = items_for(BUSY).clamp(fitting(USUAL_CHUNK_BYTES), fitting(CHUNK_BYTES));
+    let own = [
+        (&CHUNK, chunk.min(items_for(CHUNK_LEAVES / 4))),
+        (&THREADS, THREADS_IN_BLOCK),
+        (&COALESCE, coalesces(job.sponge(), THREADS_IN_BLOCK, device).into()),
+    ];
     with_common(&own, job.kind.suite, device)
+}
+
+/// Whether a block of so many `threads` has the shared memory to load its rows together.
+fn coalesces(sponge: &Sponge, threads: usize, device: &DeviceInfo) -> bool {
+    kernels::coalescing_bytes(sponge, threads as u32) <= device.limits.shared_bytes
 }
 
 pub fn for_climbs(suite: &dyn Suite, device: &DeviceInfo) -> Settings {

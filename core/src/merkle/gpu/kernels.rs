@@ -4,6 +4,7 @@ use super::knobs::{INLINE, PTX, REGISTERS, THREADS};
 use super::layout::{CLIMB_HEADER_WORDS, node_words};
 use crate::gpu::{CONSTANT_MEMORY, Fold, INT64, Kernel, MIXED_ADDS, Settings, resident_blocks};
 use crate::merkle::climbs::CLIMB_LEVELS;
+use crate::merkle::suite::{Sponge, SuiteKernel};
 use crate::merkle::{LeafShape, Suite};
 
 /// The kernel for `fold`, which starts from digests unless it `hashes_leaves`.
@@ -30,6 +31,25 @@ pub fn leaf_digests(suite: &dyn Suite, settings: &Settings) -> Kernel {
     kernel
 }
 
+/// Absorbs columns of rows, which its threads load together if it `coalesces`.
+pub fn hash_rows(sponge: &Sponge, coalesces: bool, settings: &Settings) -> Kernel {
+    let mut kernel =
+        Kernel::new("merkle/hash_rows", settings[&THREADS], vec![("COALESCE", coalesces.into())]);
+    if coalesces {
+        kernel.shared_bytes = coalescing_bytes(sponge, kernel.threads);
+    }
+    with_files(kernel, sponge, sponge.row_kernel(), false, settings)
+}
+
+/// The shared memory through which so many `threads` load their rows.
+pub fn coalescing_bytes(sponge: &Sponge, threads: u32) -> u32 {
+    threads * ((sponge.rate() + 1) * sponge.field().element_bytes) as u32
+}
+
+pub fn join_level(sponge: &Sponge, settings: &Settings) -> Kernel {
+    with_suite(Kernel::new("merkle/join_level", settings[&THREADS], Vec::new()), sponge, false, settings)
+}
+
 /// Fetches paths from device-resident subtrees.
 pub fn gather_paths(suite: &dyn Suite) -> Kernel {
     let constants = vec![("NODE_WORDS", node_words(suite) as u32)];
@@ -37,8 +57,17 @@ pub fn gather_paths(suite: &dyn Suite) -> Kernel {
 }
 
 /// Adds the suite's files to `kernel`, and the constants that they need.
-fn with_suite(mut kernel: Kernel, suite: &dyn Suite, hashes_leaves: bool, settings: &Settings) -> Kernel {
-    let own = suite.kernel();
+fn with_suite(kernel: Kernel, suite: &dyn Suite, hashes_leaves: bool, settings: &Settings) -> Kernel {
+    with_files(kernel, suite, suite.kernel(), hashes_leaves, settings)
+}
+
+fn with_files(
+    mut kernel: Kernel,
+    suite: &dyn Suite,
+    own: SuiteKernel,
+    hashes_leaves: bool,
+    settings: &Settings,
+) -> Kernel {
     kernel.includes = own.includes;
     kernel.constants.extend(own.constants);
     kernel.constants.extend([

@@ -4,8 +4,10 @@ pub(super) mod defaults;
 mod kernels;
 pub mod knobs;
 pub(super) mod layout;
+pub(super) mod mixed;
 pub(super) mod plans;
 mod resident;
+mod rows;
 
 pub use self::kernels::gather_paths;
 use self::knobs::*;
@@ -20,7 +22,8 @@ pub(super) fn tuning(defaults: &Settings) -> Tuning {
     // The papers' kernel: a thread to a node, and a launch to a level.
     let level_by_level =
         with(&[(&STRETCH, 2), (&BLOCK_LEVELS, 0), (&TOP_LEVELS, 1), (&INLINE, defaults[&CONSTANT_MEMORY])]);
-    let off = [&CONSTANT_MEMORY, &PTX, &REGISTERS, &PADDING, &SHUFFLES, &INT64, &GRAPH].map(|knob| (knob, 0));
+    let off = [&CONSTANT_MEMORY, &COALESCE, &PTX, &REGISTERS, &PADDING, &SHUFFLES, &INT64, &GRAPH]
+        .map(|knob| (knob, 0));
     // Copies take longer than hashing, and would hide every difference.
     let fold = Group {
         name: "fold",
@@ -28,6 +31,7 @@ pub(super) fn tuning(defaults: &Settings) -> Tuning {
         shape: [&STRETCH, &BLOCK_LEVELS, &THREADS].map(|knob| (knob, u32::MAX)).into(),
         code: vec![
             &TOP_LEVELS,
+            &COALESCE,
             &PTX,
             &INLINE,
             &REGISTERS,
@@ -53,6 +57,7 @@ pub(super) fn tuning(defaults: &Settings) -> Tuning {
                 "MARS",
                 &[&STRETCH, &BLOCK_LEVELS].map(|knob| (knob, defaults[knob])),
             ),
+            Method::new("coalesced rows", "ours", &[(&COALESCE, 1)]),
             Method::new("PTX", "HERO-Sign", &[(&PTX, 1)]),
             Method::new("mixed additions", "HERO-Sign", &[(&MIXED_ADDS, 1)]),
             Method::new("64-bit integers", "ours", &[(&INT64, 1)]),

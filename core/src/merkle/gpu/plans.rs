@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::kernels;
 use super::knobs::{BLOCK_LEVELS, STRETCH, THREADS, TOP_LEVELS};
 use super::layout::{CLIMB_HEADER_WORDS, node_words};
+use super::rows::{Rows, Tile, state_words};
 use crate::gpu::{Buffer, BufferId, Fold, Folding, LaneUse, Launch, LaunchId, Plan, Role, Settings};
 use crate::job::{FlatJob, Job};
 use crate::merkle::climbs::CLIMB_LEVELS;
@@ -55,7 +56,9 @@ pub(super) fn add_passes(
     let between = [1, 2].map(|level| {
         plan.scratch(((count * node_words(suite)) << job.height >> level).max(node_words(suite)))
     });
-    let (mut below, mut last) = (Plan::ITEMS, None);
+    let mut below = add_row_hashing(plan, job, count, settings).unwrap_or(Plan::ITEMS);
+    let hashes_leaves = job.leaf_bytes.is_some() && below == Plan::ITEMS;
+    let mut last = plan.launches.len().checked_sub(1).map(LaunchId);
     for (number, levels) in passes(job, settings).enumerate() {
         let (is_first, height) = (number == 0, levels.len());
         let mut shape = Fold {
@@ -66,24 +69,21 @@ pub(super) fn add_passes(
             unroll: 1,
         };
         shape.trees = settings[&THREADS] / shape.threads_per_tree();
-        let (leaf, node) = (if is_first { job.leaf_calls() } else { Default::default() }, suite.node_calls());
+        let hashes_leaves = is_first && hashes_leaves;
+        let (leaf, node) =
+            (if hashes_leaves { job.leaf_calls() } else { Default::default() }, suite.node_calls());
         let trees = count << (job.height - levels.end);
         let above = if levels.end == job.height { to.roots } else { between[number % 2] };
         let arguments = [
             trees,
-            if is_first { job.row_bytes() / 4 } else { node_words(suite) },
+            if hashes_leaves { job.row_bytes() / 4 } else { node_words(suite) },
             job.keeps_nodes.into(),
             (job.height - levels.end) as usize,
             job.height as usize,
             to.first_heap,
         ];
         last = Some(plan.launch(Launch {
-            kernel: Arc::new(kernels::subtrees(
-                suite,
-                &shape,
-                is_first && job.leaf_bytes.is_some(),
-                settings,
-            )),
+            kernel: Arc::new(kernels::subtrees(suite, &shape, hashes_leaves, settings)),
             blocks: trees.div_ceil(shape.trees as usize) as u32,
             work: leaf.work(trees << height) + node.work(trees * ((1 << height) - 1)),
             lane_use: LaneUse::Folding(Folding::new(shape, trees, leaf.total() / node.total())),
@@ -93,6 +93,28 @@ pub(super) fn add_passes(
         }));
         below = above;
     }
+}
+
+/// Hashes leaves that the fold does not, and gives the buffer of their digests.
+fn add_row_hashing(plan: &mut Plan, job: &Subtrees, count: usize, settings: &Settings) -> Option<BufferId> {
+    let sponge = job.separate_sponge()?;
+    let width = job.row_bytes() / sponge.field().element_bytes;
+    let tiles = &[Tile { at: 0, is_address: false, width, column_stride: None, is_montgomery: false }];
+    let states = plan.scratch(((count * state_words(sponge, tiles)) << job.height).max(2));
+    let digests = plan.scratch((count * node_words(sponge)) << job.height);
+    let rows = Rows {
+        sponge,
+        tiles,
+        are_digests: false,
+        items: count,
+        depth: job.height,
+        states,
+        digests,
+        digest_stride: 1 << job.height,
+        first_digest: 0,
+    };
+    rows.add_to(plan, settings);
+    Some(digests)
 }
 
 pub fn climb(job: &Climbs, count: usize, settings: &Settings) -> Plan {

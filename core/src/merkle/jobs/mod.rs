@@ -1,6 +1,7 @@
 //! Folding complete subtrees and climbing paths, as jobs that any backend runs.
 
 mod leaf_digests;
+mod mixed;
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};

@@ -11,7 +11,12 @@ const SPONGE_DIGEST_BYTES: usize = 32;
 const USUAL_LEAF_ELEMENTS: usize = 8;
 
 /// A sponge in overwrite mode, whose capacity is a digest. A node is the start of the permutation of its children.
-pub struct Sponge(pub &'static Permutation, pub Padding);
+pub struct Sponge {
+    /// The permutation that hashes rows.
+    pub rows: &'static Permutation,
+    nodes: &'static Permutation,
+    padding: Padding,
+}
 
 /// A compression of two elements to one: the first element of the permutation of 0, left and right. A leaf is two
 /// elements, and is hashed as a node is.
@@ -29,13 +34,41 @@ pub enum Padding {
 }
 
 impl Sponge {
-    /// The elements that one permutation absorbs.
-    fn rate(&self) -> usize {
-        self.0.width - SPONGE_DIGEST_BYTES / self.0.field.element_bytes
+    /// The sponge that hashes rows and nodes with one `permutation`.
+    pub const fn new(permutation: &'static Permutation, padding: Padding) -> Self {
+        Self { rows: permutation, nodes: permutation, padding }
     }
 
-    fn is_own_digest(&self, leaf_bytes: usize) -> bool {
-        self.1 == Padding::NoneOrUnhashed && leaf_bytes <= SPONGE_DIGEST_BYTES
+    /// The same, but with a wider permutation for `rows`.
+    pub const fn with_rows_by(self, rows: &'static Permutation) -> Self {
+        Self { rows, ..self }
+    }
+
+    /// The field of its elements.
+    pub fn field(&self) -> &'static Field {
+        self.rows.field
+    }
+
+    /// The elements of a row that one permutation absorbs.
+    pub fn rate(&self) -> usize {
+        self.rows.width - SPONGE_DIGEST_BYTES / self.field().element_bytes
+    }
+
+    /// Whether a row of so many bytes is not hashed at all.
+    pub fn is_own_digest(&self, leaf_bytes: usize) -> bool {
+        self.padding == Padding::NoneOrUnhashed && leaf_bytes <= SPONGE_DIGEST_BYTES
+    }
+
+    /// Whether a GPU hashes rows of so many bytes as it folds them. A kernel has one permutation, WGSL's reads whole
+    /// pairs of words, and a longer row is worth a thread of its own.
+    pub fn is_fused(&self, leaf_bytes: usize) -> bool {
+        let permutations = leaf_bytes.div_ceil(self.rate() * self.field().element_bytes);
+        std::ptr::eq(self.rows, self.nodes) && leaf_bytes.is_multiple_of(8) && permutations <= 2
+    }
+
+    /// What the kernel that hashes the other rows is compiled with.
+    pub fn row_kernel(&self) -> SuiteKernel {
+        kernel(self.rows, self.rate(), 0, self.padding)
     }
 }
 
@@ -45,14 +78,14 @@ impl Suite for Sponge {
     }
 
     fn leaf_shape(&self) -> LeafShape {
-        LeafShape::Row { usual_bytes: USUAL_LEAF_ELEMENTS * self.0.field.element_bytes }
+        LeafShape::Row { usual_bytes: USUAL_LEAF_ELEMENTS * self.field().element_bytes }
     }
 
     fn leaf(&self, leaf: &[u8]) -> Digest {
         if self.is_own_digest(leaf.len()) {
             return digest_of(leaf);
         }
-        let Self(Permutation { field, width, permute, .. }, padding) = self;
+        let Self { rows: Permutation { field, width, permute, .. }, padding, .. } = self;
         let (rate, state) = (self.rate(), &mut [0; MAX_WIDTH][..*width]);
         if *padding == Padding::Miden {
             state[rate] = (leaf.len() / field.element_bytes % rate) as u64;
@@ -68,14 +101,14 @@ impl Suite for Sponge {
     }
 
     fn node(&self, left: &Digest, right: &Digest) -> Digest {
-        let (field, state) = (self.0.field, &mut [0; MAX_WIDTH][..self.0.width]);
+        let (field, state) = (self.field(), &mut [0; MAX_WIDTH][..self.nodes.width]);
         overwrite(field, state, [*left, *right].as_flattened());
-        (self.0.permute)(state);
+        (self.nodes.permute)(state);
         squeeze(field, state.iter().copied(), SPONGE_DIGEST_BYTES)
     }
 
     fn leaves_in_lanes(&self, simd: Simd, leaves: &[&[u8]], digests: &mut [Digest]) {
-        let (Self(permutation, padding), length) = (self, leaves[0].len());
+        let (Self { rows: permutation, padding, .. }, length) = (self, leaves[0].len());
         if self.is_own_digest(length) {
             return digests.iter_mut().zip(leaves).for_each(|(digest, leaf)| *digest = digest_of(leaf));
         }
@@ -100,9 +133,9 @@ impl Suite for Sponge {
     }
 
     fn nodes_in_lanes(&self, simd: Simd, children: &[[Digest; 2]], parents: &mut [Digest]) {
-        hash_in_groups(self.0, parents, SPONGE_DIGEST_BYTES, |first, states| {
-            overwrite_each(self.0.field, states, children[first..].iter().map(|pair| pair.as_flattened()));
-            (self.0.permute_each)(simd, states);
+        hash_in_groups(self.nodes, parents, SPONGE_DIGEST_BYTES, |first, states| {
+            overwrite_each(self.field(), states, children[first..].iter().map(|pair| pair.as_flattened()));
+            (self.nodes.permute_each)(simd, states);
         });
     }
 
@@ -110,20 +143,25 @@ impl Suite for Sponge {
         if self.is_own_digest(bytes) {
             return HashCalls::default();
         }
-        calls(self.0, bytes.div_ceil(self.rate() * self.0.field.element_bytes))
+        calls(self.rows, bytes.div_ceil(self.rate() * self.field().element_bytes))
     }
 
     fn node_calls(&self) -> HashCalls {
-        calls(self.0, 1)
+        calls(self.nodes, 1)
     }
 
     /// Told that it may take 96 registers, the compiler overlaps more multiplications.
     fn kernel(&self) -> SuiteKernel {
-        SuiteKernel { registers: 96, ..kernel(self.0, 0, self.1) }
+        let rate = self.nodes.width - SPONGE_DIGEST_BYTES / self.field().element_bytes;
+        SuiteKernel { registers: 96, ..kernel(self.nodes, rate, 0, self.padding) }
     }
 
     fn permutation(&self) -> Option<&'static Permutation> {
-        Some(self.0)
+        Some(self.nodes)
+    }
+
+    fn sponge(&self) -> Option<&Sponge> {
+        Some(self)
     }
 }
 
@@ -176,7 +214,7 @@ impl Suite for TwoToOne {
     }
 
     fn kernel(&self) -> SuiteKernel {
-        kernel(self.0, 1, Padding::None)
+        kernel(self.0, 2, 1, Padding::None)
     }
 
     fn permutation(&self) -> Option<&'static Permutation> {
@@ -224,19 +262,20 @@ fn squeeze(field: &Field, state: impl Iterator<Item = u64>, bytes: usize) -> Dig
 }
 
 fn calls(permutation: &Permutation, count: usize) -> HashCalls {
-    HashCalls::of(permutation.field.multiplication, count * permutation.multiplications)
+    HashCalls::of(permutation.primitive, count * permutation.calls)
 }
 
 /// `first_input` is where in the state a leaf or a pair of children starts.
-fn kernel(permutation: &Permutation, first_input: u32, padding: Padding) -> SuiteKernel {
+fn kernel(permutation: &Permutation, rate: usize, first_input: u32, padding: Padding) -> SuiteKernel {
     let constants = [
         ("WIDTH", permutation.width as u32),
+        ("RATE", rate as u32),
         ("FIRST_INPUT", first_input),
         ("MIDEN_PADDING", (padding == Padding::Miden).into()),
         ("UNHASHED_SHORT_LEAVES", (padding == Padding::NoneOrUnhashed).into()),
     ];
     SuiteKernel {
-        includes: vec![("SUITE", permutation.field.suite_file), ("PERMUTATION", permutation.file)],
+        includes: vec![("SUITE", "merkle/suite/sponge"), ("PERMUTATION", permutation.file)],
         constants: [&constants, permutation.constants].concat(),
         knobs: vec![(&INT64, 1)],
         inlines: false,

@@ -51,7 +51,7 @@ pub trait Suite: Sync {
     /// What the Merkle kernels are compiled with.
     fn kernel(&self) -> SuiteKernel;
 
-    /// The permutation that it is built on, if its leaves and digests are field elements.
+    /// The permutation that makes its nodes, if its leaves and digests are field elements.
     fn permutation(&self) -> Option<&'static Permutation> {
         None
     }
@@ -59,6 +59,11 @@ pub trait Suite: Sync {
     /// The field of that permutation.
     fn field(&self) -> Option<&'static Field> {
         self.permutation().map(|permutation| permutation.field)
+    }
+
+    /// The sponge that hashes its leaves, if they are [rows](LeafShape::Row).
+    fn sponge(&self) -> Option<&Sponge> {
+        None
     }
 
     /// The root of a tree without leaves, if the hash's own standard defines one.

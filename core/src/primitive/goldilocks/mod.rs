@@ -14,8 +14,7 @@ pub static FIELD: Field = Field {
     modulus_text: "2^64 - 2^32 + 1",
     element_bytes: 8,
     edge_cases: &[0, 1, (1 << 32) - 1, 1 << 32, 1 << 48, 1 << 63, P - 2, P - 1],
-    multiplication: &MULTIPLICATION,
-    suite_file: "merkle/suite/goldilocks",
+    has_montgomery_form: false,
 };
 
 /// A multiplication of two elements.
@@ -24,7 +23,7 @@ pub static MULTIPLICATION: Primitive = Primitive {
     cpu_seconds: 3e-9,
     gpu_work: 1.0 / 64.0,
     rate_kernel: "rates/goldilocks_rate",
-    node_words: 0,
+    constants: &[],
     wgsl_variant: Some(WgslVariant::Int64),
     tables: Vec::new,
     repeat_on_cpu: || match Simd::best().wide_vectors() {

@@ -59,7 +59,7 @@ pub static PERMUTATION: Primitive = Primitive {
     cpu_seconds: 400e-9,
     gpu_work: 4.0,
     rate_kernel: "rates/keccak_rate",
-    node_words: 0,
+    constants: &[],
     wgsl_variant: Some(WgslVariant::Int64),
     tables: || {
         vec![Table::new("KECCAK_ROUND_CONSTANTS", ROUND_CONSTANTS), Table::new("KECCAK_ROTATIONS", ROTATIONS)]

@@ -35,7 +35,7 @@ pub static COMPRESSION: Primitive = Primitive {
     cpu_seconds: 50e-9,
     gpu_work: 1.0,
     rate_kernel: "rates/sha256_rate",
-    node_words: 0,
+    constants: &[],
     wgsl_variant: Some(WgslVariant::MixedAdds),
     tables: || {
         vec![
@@ -56,7 +56,7 @@ pub static OF_64_BYTES: Primitive = Primitive {
     cpu_seconds: 100e-9,
     gpu_work: 2.0,
     rate_kernel: "rates/sha256_node_rate",
-    node_words: 8,
+    constants: &[("NODE_WORDS", 8)],
     repeat_on_cpu: || {
         repeat_in_lanes(|digests| {
             hash_each_block(Simd::best(), black_box(&[[1; 64]; REPEATED_LANES]), digests)
@@ -67,11 +67,14 @@ pub static OF_64_BYTES: Primitive = Primitive {
 
 /// A compression in which only a value of 16, 24 or 32 `bytes` varies, as along a WOTS+ chain.
 pub fn chain_step(bytes: usize) -> &'static Primitive {
-    const fn step(name: &'static str, node_words: u32) -> Primitive {
-        Primitive { name, rate_kernel: "rates/sha256_step_rate", node_words, ..COMPRESSION }
+    const fn step(name: &'static str, constants: &'static [(&'static str, u32)]) -> Primitive {
+        Primitive { name, rate_kernel: "rates/sha256_step_rate", constants, ..COMPRESSION }
     }
-    static STEPS: [Primitive; 3] =
-        [step("sha256-step-16", 4), step("sha256-step-24", 6), step("sha256-step-32", 8)];
+    static STEPS: [Primitive; 3] = [
+        step("sha256-step-16", &[("NODE_WORDS", 4)]),
+        step("sha256-step-24", &[("NODE_WORDS", 6)]),
+        step("sha256-step-32", &[("NODE_WORDS", 8)]),
+    ];
     &STEPS[bytes / 8 - 2]
 }
 

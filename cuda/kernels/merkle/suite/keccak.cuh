@@ -7,7 +7,8 @@ constexpr bool SUITE_IS_LONG = INLINE;
 // Keccak-256 pads with this byte, where SHA3-256 has 6.
 constexpr u32 KECCAK_SUFFIX = 0x01;
 
-DEVICE Node reorder(const Node& value) { return value; }
+DEVICE Node from_memory(const Node& value) { return value; }
+DEVICE Node to_memory(const Node& value) { return value; }
 
 DEVICE Node digest_of(const u64 (&state)[25]) {
     Node digest;

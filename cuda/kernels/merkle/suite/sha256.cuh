@@ -6,11 +6,13 @@
 constexpr bool SUITE_IS_LONG = INLINE;
 
 // Between a node in registers and the bytes that users see, either way. Bitcoin's are reversed, which undoes the swap.
-DEVICE Node reorder(const Node& value) {
+DEVICE Node from_memory(const Node& value) {
     Node other;
     UNROLL for (int i = 0; i < 8; i++) other.words[i] = BITCOIN ? value.words[7 - i] : swap_bytes(value.words[i]);
     return other;
 }
+
+DEVICE Node to_memory(const Node& value) { return from_memory(value); }
 
 // The message of `prefix`, one byte, and `count` words, with the first bit of its padding.
 template <int COUNT> DEVICE void write_prefixed(u32* message, u32 prefix, const u32 (&words)[COUNT]) {
@@ -24,7 +26,7 @@ template <int COUNT> DEVICE void write_prefixed(u32* message, u32 prefix, const 
 DEVICE Node suite_leaf(const u32* leaf, u32) {
     Node digest = {SHA256_INITIAL_STATE};
     u32 block[16] = {};
-    write_prefixed(block, 0, reorder(*reinterpret_cast<const Node*>(leaf)).words);
+    write_prefixed(block, 0, from_memory(*reinterpret_cast<const Node*>(leaf)).words);
     block[15] = 8 * 33;
     sha256_compress<0, 8>(digest.words, block);
     return digest;

@@ -6,7 +6,8 @@
 // Keccak-256 pads with this byte, where SHA3-256 has 6.
 const KECCAK_SUFFIX = 0x01u;
 
-fn reorder(value: Node) -> Node { return value; }
+fn from_memory(value: Node) -> Node { return value; }
+fn to_memory(value: Node) -> Node { return value; }
 
 fn digest_of(state: KeccakState) -> Node {
     var digest: Node;

@@ -6,7 +6,7 @@
 #define SUITE_IS_LONG BITCOIN + RFC6962
 
 // Between that and the bytes that users see, either way. Bitcoin's are reversed, which undoes the swap.
-fn reorder(value: Node) -> Node {
+fn from_memory(value: Node) -> Node {
     var other: Node;
     #for i in 0..8
         other[i] = select(swap_bytes(value[i]), value[7 - i], BITCOIN == 1);
@@ -14,10 +14,12 @@ fn reorder(value: Node) -> Node {
     return other;
 }
 
+fn to_memory(value: Node) -> Node { return from_memory(value); }
+
 #if HASHES_LEAVES
 // RFC 6962's, of 32 bytes. `merkle/leaf_digests` hashes any other.
 fn suite_leaf(first: u32, words: u32) -> Node {
-    let leaf = reorder(read_node(first));
+    let leaf = from_memory(read_node(first));
     var block: array<u32, 16>;
     #for i in 0..8
         block[i] |= leaf[i] >> 8;

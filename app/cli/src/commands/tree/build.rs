@@ -4,14 +4,16 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum, ValueHint};
-use hashgrove::{Engine, Error, Leaves, Prover, Tree, TreeRequest};
+use hashgrove::{CommitRequest, Digest, Engine, Error, Leaves, Prover, Tree, TreeRequest};
 use hashgrove_batch::digest_text;
 use hashgrove_batch::leaf_file::{Contents, Description, Format};
 use hashgrove_batch::proofs::{At, ProofFile, consistency_job};
 use hashgrove_batch::table::write_dump;
 use hashgrove_core::catalogue::LEAF_FORMATS;
+use hashgrove_core::merkle::mixed::Shape;
 use hashgrove_io::files::Output;
 use hashgrove_io::input_error;
+use serde_json::Value;
 
 use super::Spec;
 use crate::args::Global;
@@ -74,6 +76,29 @@ impl Build {
         self.print_root(prover.tree(), None, console)
     }
 
+    /// Prints the root of its file and some `more` as matrices, or else their cap.
+    pub fn commit(
+        &self,
+        more: &[PathBuf],
+        cap_height: Option<u32>,
+        global: &Global,
+        console: &mut Console,
+    ) -> Result<(), Stop> {
+        let (spec, scheme) = (self.spec.get(), self.spec.scheme);
+        spec.check().and_then(|()| Shape::check_count(spec.kind, 1 + more.len())).map_err(input_error)?;
+        let (engine, mut matrices) = (self.start(None, global, console)?.engine, Vec::new());
+        for file in std::iter::once(&self.file).chain(more) {
+            let (format, contents) =
+                (self.format_of(file)?, unless_dash(file).map_or(Contents::Stdin, Contents::File));
+            matrices.push(engine.read_matrix(scheme, format.leaves(spec, contents, &engine))?);
+        }
+        let request = CommitRequest::new(scheme, &matrices).cap_height(cap_height.unwrap_or(0));
+        let commitment = engine.commit(request.without_openings())?;
+        let json = hashgrove_batch::describe_commitment(&commitment, cap_height.is_some());
+        let text = Vec::from_iter(commitment.cap().iter().map(|node| self.in_notation(node))).join("\n");
+        console.print(|printer| printer.result(text, self.with_notations(json, &commitment.root())))
+    }
+
     pub fn prove(
         &self,
         at: &At,
@@ -111,15 +136,7 @@ impl Build {
         } else if self.dump.as_deref().is_some_and(|path| unless_stdout(path).is_none()) {
             return Err(input_error("standard output gets the root or the proofs, so --dump needs a file"));
         }
-        let (format, types) = (self.format.clone(), self.types.clone());
-        let description = Description {
-            format,
-            leaf_bytes: self.leaf_bytes,
-            types,
-            header: self.header,
-            exact_amounts: self.exact_amounts,
-        };
-        let format = description.format(self.spec.get(), Some(&self.file))?;
+        let format = self.format_of(&self.file)?;
         let output =
             |path: Option<&Path>| path.map(|path| Output::named(path, &file_set([&self.file]))).transpose();
         let (out, dump) = (output(out)?, output(self.dump.as_deref())?);
@@ -129,6 +146,17 @@ impl Build {
         let engine = global.engine(console)?;
         console.start_progress("hashing leaves", None);
         Ok(Ready { engine, format, out, dump })
+    }
+
+    fn format_of(&self, file: &Path) -> Result<Format, Error> {
+        let description = Description {
+            format: self.format.clone(),
+            leaf_bytes: self.leaf_bytes,
+            types: self.types.clone(),
+            header: self.header,
+            exact_amounts: self.exact_amounts,
+        };
+        description.format(self.spec.get(), Some(file))
     }
 
     fn leaves<'a>(&'a self, ready: &'a Ready) -> Leaves<'a> {
@@ -150,20 +178,32 @@ impl Build {
     }
 
     fn print_root(&self, tree: &Tree, proofs: Option<&Path>, console: &mut Console) -> Result<(), Stop> {
-        let mut json = hashgrove_batch::describe_tree(self.spec.get().into(), tree);
-        let elements = digest_text::elements(self.spec.scheme.into(), tree.root.as_ref());
-        let text = match self.root_format {
-            Notation::Hex => tree.root.to_string(),
-            Notation::Base64 => digest_text::in_base64(tree.root.as_ref()),
-            Notation::Elements => elements.as_deref().unwrap_or_default().join(","),
-        };
-        json["ok"] = true.into();
-        elements.into_iter().for_each(|elements| json["elements"] = elements.into());
-        if self.root_format == Notation::Base64 {
-            json["base64"] = text.clone().into();
-        }
+        let mut json =
+            self.with_notations(hashgrove_batch::describe_tree(self.spec.get().into(), tree), &tree.root);
         proofs.iter().for_each(|path| json["proofs_file"] = path.to_string_lossy().into());
-        console.print(|printer| printer.result(text, json))
+        console.print(|printer| printer.result(self.in_notation(&tree.root), json))
+    }
+
+    fn in_notation(&self, digest: &Digest) -> String {
+        match self.root_format {
+            Notation::Hex => digest.to_string(),
+            Notation::Base64 => digest_text::in_base64(digest.as_ref()),
+            Notation::Elements => {
+                digest_text::elements(self.spec.scheme.into(), digest.as_ref()).unwrap_or_default().join(",")
+            }
+        }
+    }
+
+    /// A job's `result` as a command prints it, with the other notations of its `root`.
+    fn with_notations(&self, mut result: Value, root: &Digest) -> Value {
+        result["ok"] = true.into();
+        if let Some(elements) = digest_text::elements(self.spec.scheme.into(), root.as_ref()) {
+            result["elements"] = elements.into();
+        }
+        if self.root_format == Notation::Base64 {
+            result["base64"] = self.in_notation(root).into();
+        }
+        result
     }
 }
 

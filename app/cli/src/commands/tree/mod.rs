@@ -25,8 +25,18 @@ Examples:
   hashgrove tree root bitcoin txids.txt
   hashgrove tree root rfc6962 entries.log --format lines
   hashgrove tree root openzeppelin airdrop.csv --types address,uint256 --dump tree.json
-  hashgrove tree root ssz chunks.bin --format binary --leaf-bytes 32 --height 32 --mix-length 1000")]
-    Root(Build),
+  hashgrove tree root ssz chunks.bin --format binary --leaf-bytes 32 --height 32 --mix-length 1000
+  hashgrove tree root poseidon2-koalabear trace.npy table.npy --cap-height 4")]
+    Root {
+        #[command(flatten)]
+        build: Build,
+        /// For Plonky3's trees, more matrices to commit to with the first
+        #[arg(value_name = "MATRIX", conflicts_with_all = ["hashed", "height"])]
+        more: Vec<PathBuf>,
+        /// For a tree of rows, print the 2^H digests of its cap in place of the root
+        #[arg(long, value_name = "H", conflicts_with_all = ["hashed", "height"], value_hint = ValueHint::Other)]
+        cap_height: Option<u32>,
+    },
     /// Print proofs that some leaves are in a tree, each a whole verify_proof job
     #[command(after_help = "\
 Examples:
@@ -102,7 +112,8 @@ impl Spec {
 
 pub fn run(command: &Command, global: &Global, console: &mut Console) -> Result<(), Stop> {
     match command {
-        Command::Root(build) => build.root(global, console),
+        Command::Root { build, more, cap_height: None } if more.is_empty() => build.root(global, console),
+        Command::Root { build, more, cap_height } => build.commit(more, *cap_height, global, console),
         Command::Prove { build, at, out } => {
             let at: At = at.join(",").parse().map_err(|error: hashgrove::Error| error.about("--at"))?;
             build.prove(&at, out.as_deref().and_then(unless_stdout), global, console)
