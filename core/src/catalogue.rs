@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use crate::blake3::Blake3;
 use crate::cost::HashCalls;
 use crate::family::{BatchLimit, Fact, Family, FamilyInfo, JobVisitor};
 use crate::ggm::{self, GgmKind};
@@ -132,6 +133,8 @@ pub enum Entry {
     Stateful(stateful::Scheme),
     /// A Merkle tree: one of [`TREES`].
     Tree(&'static TreeKind),
+    /// BLAKE3's plain hash.
+    Blake3(Blake3),
     /// A GGM tree: one of [`GGM_TREES`].
     Ggm(&'static GgmKind),
 }
@@ -143,6 +146,7 @@ macro_rules! dispatch {
             Entry::Signature($scheme) => $body,
             Entry::Stateful($scheme) => $body,
             Entry::Tree($scheme) => $body,
+            Entry::Blake3($scheme) => $body,
             Entry::Ggm($scheme) => $body,
         }
     };
@@ -157,6 +161,7 @@ impl Entry {
             .map(Self::Signature)
             .chain(stateful.map(Self::Stateful))
             .chain(TREES.iter().map(Self::Tree))
+            .chain([Self::Blake3(Blake3)])
             .chain(GGM_TREES.iter().map(Self::Ggm))
     }
 

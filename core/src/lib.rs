@@ -3,6 +3,7 @@
 //! Hashing is written in three layers, here and in the kernels: a [`primitive`], a scheme's suite (how it
 //! calls that primitive), and a [`shape`]. This crate may change in any release; programs use `hashgrove`.
 
+pub mod blake3;
 pub mod catalogue;
 pub mod cost;
 pub mod family;

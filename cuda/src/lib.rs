@@ -23,5 +23,6 @@ pub use card::{Card, Version};
 pub use device::CudaDevice;
 pub use machine_code::MachineCode;
 pub use nvrtc::Nvrtc;
+pub use nvrtc::search::set_python_path;
 pub use survey::{cards, find_driver};
 pub use unusable::Unusable;

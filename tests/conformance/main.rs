@@ -6,6 +6,7 @@
 
 mod backends;
 mod batches;
+mod blake3;
 mod fallback;
 mod faults;
 mod flat;
@@ -45,6 +46,7 @@ fn main() -> ExitCode {
             sharing::tests,
             tuning::tests,
             trees::tests,
+            blake3::tests,
             ggm::tests,
             flat::tests,
             stateful::tests,

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use hashgrove_core::gpu::{
-    BufferId, Copies, Device, DeviceError, DeviceErrorKind, DeviceInfo, Kernel, KernelReport, LaneUse,
+    BufferId, Copies, Device, DeviceError, DeviceErrorKind, DeviceInfo, DeviceMemory, Kernel, KernelReport, LaneUse,
     Launch, LaunchId, Limits, Plan, Stream,
 };
 
@@ -103,6 +103,10 @@ impl Device for Faulty {
             std::thread::sleep(Duration::from_millis(1));
         }
         if self.compiles { self.inner.compile(kernel) } else { Err(DeviceError::new("the compiler crashed")) }
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Box<dyn DeviceMemory>, DeviceError> {
+        self.inner.allocate(bytes)
     }
 
     fn open_stream(&self, largest: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError> {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use hashgrove_core::blake3::Blake3;
 use hashgrove_core::catalogue::{self, Entry, GGM_TREES, KNOBS, SCHEMES, TREES};
 use hashgrove_core::family::JobVisitor;
 use hashgrove_core::ggm::gpu::copy_kernel;
@@ -43,6 +44,11 @@ pub fn ggm_cover(device: &DeviceInfo) -> Vec<Configuration> {
     draw(&Vec::from_iter(GGM_TREES.iter().map(Entry::Ggm)), &[], device)
 }
 
+/// For BLAKE3 on `device`.
+pub fn blake3_cover(device: &DeviceInfo) -> Vec<Configuration> {
+    draw(&[Entry::Blake3(Blake3)], &[], device)
+}
+
 /// For the stateful schemes on `device`, on short trees of each function in turn.
 pub fn stateful_cover(device: &DeviceInfo) -> Vec<Configuration> {
     let names = [
@@ -57,7 +63,7 @@ pub fn stateful_cover(device: &DeviceInfo) -> Vec<Configuration> {
 
 /// Those of every family.
 pub fn all(device: &DeviceInfo) -> impl Iterator<Item = Configuration> {
-    [cover, tree_cover, ggm_cover, stateful_cover].into_iter().flat_map(|family| family(device))
+    [cover, tree_cover, blake3_cover, ggm_cover, stateful_cover].into_iter().flat_map(|family| family(device))
 }
 
 /// Draws at random from a fixed seed, favouring values that have not come up yet. A value is left out if no scheme

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Args, ValueEnum, ValueHint};
 use hashgrove::{Backend, Check, Devices, Engine, Error, GgmScheme, SchemeName, TreeScheme};
-use hashgrove_core::catalogue::{self, Entry, KNOBS};
+use hashgrove_core::blake3::Blake3;
+use hashgrove_core::catalogue::{self, Entry, KNOBS, usual_spelling};
 use hashgrove_core::gpu::Settings;
 use hashgrove_core::job::Operation;
 use hashgrove_io::input_error;
@@ -98,6 +99,12 @@ pub const SCHEME: Named<SchemeName> =
     Named(|| SchemeName::all().map(|s| s.to_string()).collect(), str::parse);
 
 pub const TREE: Named<TreeScheme> = Named(|| TreeScheme::all().map(|s| s.to_string()).collect(), str::parse);
+
+/// What `tree root` takes: a Merkle tree, or else BLAKE3.
+pub const TREE_OR_BLAKE3: Named<Result<TreeScheme, Blake3>> = Named(
+    || TREE.0().into_iter().chain([Blake3::NAME.into()]).collect(),
+    |name| if usual_spelling(name) == Blake3::NAME { Ok(Err(Blake3)) } else { name.parse().map(Ok) },
+);
 
 pub const GGM: Named<GgmScheme> = Named(|| GgmScheme::all().map(|s| s.to_string()).collect(), str::parse);
 

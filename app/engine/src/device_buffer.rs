@@ -33,7 +33,8 @@ impl Engine {
     /// # Safety
     ///
     /// The `len` bytes at `address` must stay allocated, in the card's primary context, while the result lives. No other
-    /// work may be writing them, or reading what the engine writes, during a call that is given the buffer.
+    /// work may be writing them, or reading what the engine writes, during a call that is given the buffer:
+    /// see [`DeviceBuffer::wait_for_device`]. The thread's current context is left as it was.
     #[expect(unsafe_code, reason = "the boundary with other users of the driver")]
     pub unsafe fn adopt_device_memory(&self, address: u64, len: usize) -> Result<DeviceBuffer, Error> {
         // SAFETY: the caller has made the same promise.
@@ -57,6 +58,24 @@ impl DeviceBuffer {
     /// Its `CUdeviceptr`, for the caller's own kernels.
     pub fn address(&self) -> u64 {
         self.0.address()
+    }
+
+    /// Waits for all the work that any stream of the card's primary context has queued, so that later calls come after it.
+    #[expect(unsafe_code, reason = "the boundary with other users of the driver")]
+    pub fn wait_for_device(&self) -> Result<(), Error> {
+        // SAFETY: no stream is named.
+        unsafe { self.0.wait_for(None) }.map_err(device_error)
+    }
+
+    /// As [`wait_for_device`](Self::wait_for_device), for one stream. The others run on.
+    ///
+    /// # Safety
+    ///
+    /// `stream` must be a live `CUstream` or `cudaStream_t` of that context.
+    #[expect(unsafe_code, reason = "the boundary with other users of the driver")]
+    pub unsafe fn wait_for_stream(&self, stream: u64) -> Result<(), Error> {
+        // SAFETY: the caller has made the same promise.
+        unsafe { self.0.wait_for(Some(stream)) }.map_err(device_error)
     }
 
     /// Fills `into` from `offset` on.

@@ -4,6 +4,7 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use hashgrove_runtime::{Options, Runtime};
 
@@ -30,6 +31,12 @@ impl Engine {
     /// An engine with other options.
     pub fn builder() -> EngineBuilder {
         EngineBuilder::default()
+    }
+
+    /// A handle on the same threads, GPU and kernels, whose calls fail with [`Cancelled`](crate::ErrorKind::Cancelled) soon
+    /// after `flag` is set. A batch that is on a GPU ends first. Calls on other handles go on.
+    pub fn cancel_on(&self, flag: Arc<AtomicBool>) -> Self {
+        Self::with_runtime(self.runtime.cancel_on(flag).into(), self.scratch_ledger.clone())
     }
 
     /// For hashgrove's own crates: an engine over `runtime`. A `scratch_ledger` replaces the user's.

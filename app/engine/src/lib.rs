@@ -53,7 +53,8 @@
 //! # Flat buffers
 //!
 //! [`Engine::sign_into`], [`Engine::expand_into`] and [`Leaves::packed`] work on one buffer of the caller's, with no
-//! allocation for each item. A [`DeviceBuffer`] is one in a GPU's memory.
+//! allocation for each item. A [`DeviceBuffer`] is one in a GPU's memory, which may be another program's.
+//! [`Engine::blake3`] hashes either kind where it lies.
 //!
 //! # Cargo features
 //!
@@ -66,6 +67,7 @@
 //! unless something else proves it. Each kernel must also give the CPU's answer before its first use, every block must
 //! report that it ran to its end, and the CPU computes a random result in 1,024 again. See [`Check`].
 
+mod blake3;
 mod device_buffer;
 mod engine;
 mod ggm;
@@ -81,6 +83,7 @@ mod tree;
 pub use hashgrove_io::{Error, ErrorKind};
 pub use hashgrove_runtime::{Backend, Check, DeviceReport, Devices, Event, survey_devices};
 
+pub use self::blake3::Data;
 pub use self::device_buffer::DeviceBuffer;
 pub use self::engine::{Engine, EngineBuilder};
 pub use self::ggm::{ExpandRequest, GgmScheme, KeptLeaves};

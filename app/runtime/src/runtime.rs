@@ -3,6 +3,7 @@
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::fmt::{self, Display};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use hashgrove_core::cost::HashCalls;
@@ -10,7 +11,7 @@ use hashgrove_core::gpu::{DeviceError, Sink, Source};
 use hashgrove_core::job::{Executor, FlatJob, Job, RunOptions, Target};
 use hashgrove_core::simd::Simd;
 use hashgrove_core::workers::Workers;
-use hashgrove_io::{Error, ErrorKind, device_error, input_error};
+use hashgrove_io::{Error, ErrorKind, device_error, error_of_kind, input_error};
 
 use crate::batch::{Batch, Rows, Values};
 use crate::check::{Check, Host};
@@ -28,20 +29,24 @@ use crate::window::{Ring, Window};
 const MAX_FALLBACKS: usize = 2;
 /// How long the CPU works before it looks again whether a GPU is ready.
 const MEANWHILE_SECONDS: f64 = 0.005;
+/// What staging and the bus together can be counted on for, on a machine with few cores.
+const UPLOAD_BYTES_PER_SECOND: f64 = 5e9;
 /// Far above any machine's cores, and below where starting threads would take minutes.
 const MAX_THREADS: usize = 4096;
 
-/// The threads, the GPUs and their compiled kernels. It runs batches as an [`Executor`].
+/// The threads, the GPUs and their compiled kernels. It runs batches as an [`Executor`]. A clone shares them all.
+#[derive(Clone)]
 pub struct Runtime {
-    workers: Workers,
-    ring: Ring,
-    placement: Placement,
+    workers: Arc<Workers>,
+    ring: Arc<Ring>,
+    placement: Arc<Placement>,
     check: Check,
     simd: Simd,
-    sampler: Sampler,
+    sampler: Arc<Sampler>,
     listener: Listener,
-    folders: Folders,
-    states: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+    folders: Arc<Folders>,
+    states: Arc<Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>>,
+    cancelled: Arc<AtomicBool>,
 }
 
 /// The one GPU that some device-resident data is on.
@@ -68,15 +73,21 @@ impl Runtime {
         Ok(Self {
             check: options.check,
             simd: if options.is_scalar { Simd::NONE } else { Simd::best() },
-            sampler: Sampler::new(options.sample_seed),
-            placement: Placement::new(options, &folders, listener.clone())?,
+            sampler: Sampler::new(options.sample_seed).into(),
+            placement: Placement::new(options, &folders, listener.clone())?.into(),
             workers: Workers::new(threads)
-                .map_err(|cause| device_error(format!("cannot start threads: {cause}")))?,
-            ring: Ring::default(),
+                .map_err(|cause| device_error(format!("cannot start threads: {cause}")))?.into(),
+            ring: Arc::default(),
             listener,
-            folders,
-            states: Mutex::default(),
+            folders: folders.into(),
+            states: Arc::default(),
+            cancelled: Arc::default(),
         })
+    }
+
+    /// A clone whose batches fail soon after `flag` is set.
+    pub fn cancel_on(&self, flag: Arc<AtomicBool>) -> Self {
+        Self { cancelled: flag, ..self.clone() }
     }
 
     /// How far results are checked.
@@ -133,8 +144,9 @@ impl Runtime {
 
     /// Holds `auto` to one backend for batches of any size: a GPU if there is one.
     pub fn pin_backend(&mut self) {
-        self.placement.mode = if self.gpus().is_some() { Mode::Gpus } else { Mode::Cpu };
-        self.placement.waits_for_kernels = true;
+        let mode = if self.gpus().is_some() { Mode::Gpus } else { Mode::Cpu };
+        let placement = Arc::get_mut(&mut self.placement).expect("it is pinned before it is cloned");
+        (placement.mode, placement.waits_for_kernels) = (mode, true);
     }
 
     /// The GPUs that a very large batch would go to.
@@ -153,7 +165,7 @@ impl Runtime {
         job: &impl Job,
         count: usize,
     ) -> Result<Option<(ResidentGpu<'_>, Target<'_>)>, Error> {
-        let placement = &self.placement;
+        let placement = &*self.placement;
         let Some(gpus) = placement.wait_for(self.cpu_seconds(&job.hash_calls(), count)) else {
             return Ok(None);
         };
@@ -248,8 +260,12 @@ impl Runtime {
         let (placement, count, mut done) = (&self.placement, batch.count(), 0);
         let item_seconds = self.cpu_seconds(&batch.job().hash_calls(), 1);
         let (meanwhile, home) = ((MEANWHILE_SECONDS / item_seconds).ceil() as usize, batch.job().home());
+        let upload_seconds = batch.job().upload_bytes() as f64 / UPLOAD_BYTES_PER_SECOND;
 
         while done < count {
+            if self.cancelled.load(Ordering::Relaxed) {
+                return Err(cancelled());
+            }
             let (rest, results) = (batch.part(done..count), &mut results[done * batch.units()..]);
             // Data on a GPU is hashed there, however little it is. Only if that cannot be is it fetched for the CPU.
             let choice = match home {
@@ -257,6 +273,7 @@ impl Runtime {
                     .wait_for(f64::INFINITY)
                     .filter(|gpus| gpus.has_trusted(home))
                     .map_or(Choice::Cpu, Choice::Gpus),
+                None if self.is_auto() && item_seconds < upload_seconds => Choice::Cpu,
                 None => placement.choose(item_seconds * rest.count() as f64),
             };
             let for_cpu = match choice {
@@ -272,7 +289,7 @@ impl Runtime {
                     meanwhile.min(rest.count())
                 }
             };
-            on_cpu(&rest, &mut results[..for_cpu * batch.units()], host).map_err(device_error)?;
+            self.on_cpu(&rest, &mut results[..for_cpu * batch.units()], host)?;
             done += for_cpu;
         }
         Ok(())
@@ -283,19 +300,26 @@ impl Runtime {
         calls.typical_cpu_seconds() * count as f64
             / (self.workers.threads() as f64 * self.simd.typical_gain())
     }
+
+    /// Computes as many of the first items of `batch` as there is room for in `results`.
+    fn on_cpu<B: Batch>(&self, batch: &B, results: &mut [B::Unit], host: Host) -> Result<(), Error> {
+        let compute = |item, result: &mut [B::Unit]| {
+            batch.on_cpu(item, host.simd, result)?;
+            if host.check == Check::Twice && !batch.agrees(item, result, &batch.afresh(item, host.simd)?)? {
+                return Err(DeviceError::new("the CPU gave two different results for the same input"));
+            }
+            (host.tell)(Event::Computed { items: batch.job().units_per_item() });
+            Ok(())
+        };
+        let computed = host.workers.map_rows(results, batch.units(), |item, result| {
+            (!self.cancelled.load(Ordering::Relaxed)).then(|| compute(item, result))
+        });
+        computed.into_iter().try_for_each(|own| own.ok_or_else(cancelled)?.map_err(device_error))
+    }
 }
 
-/// Computes as many of the first items of `batch` as there is room for in `results`.
-fn on_cpu<B: Batch>(batch: &B, results: &mut [B::Unit], host: Host) -> Result<(), DeviceError> {
-    let compute = |item, result: &mut [B::Unit]| {
-        batch.on_cpu(item, host.simd, result)?;
-        if host.check == Check::Twice && !batch.agrees(item, result, &batch.afresh(item, host.simd)?)? {
-            return Err(DeviceError::new("the CPU gave two different results for the same input"));
-        }
-        (host.tell)(Event::Computed { items: batch.job().units_per_item() });
-        Ok(())
-    };
-    host.workers.map_rows(results, batch.units(), compute).into_iter().collect()
+fn cancelled() -> Error {
+    error_of_kind(ErrorKind::Cancelled, "the work was cancelled")
 }
 
 impl Executor for Runtime {

@@ -103,10 +103,10 @@ pub static SHUFFLES: Knob =
 pub static INT64: Knob =
     Knob::switch("int64", "WGSL's 64-bit integers, or pairs of words").up_to(|has| has.wgsl_int64.into());
 
-/// Which pipes add in SHA-256.
+/// Which pipes add.
 pub static MIXED_ADDS: Knob = Knob::switch(
     "mixed_adds",
-    "in WGSL, some of SHA-256's additions as multiplications, which have a pipe of their own",
+    "in WGSL, some additions of SHA-256 and BLAKE3 as multiplications, which have a pipe of their own",
 )
 .up_to(|has| has.wgsl.into());
 

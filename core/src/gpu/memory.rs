@@ -62,6 +62,14 @@ pub trait DeviceMemory: Send + Sync {
 
     /// Copies `from` to byte `at` on.
     fn write(&self, at: usize, from: &[u8]) -> Result<(), DeviceError>;
+
+    /// Waits for the work that other users of its device have queued: on one `stream` of theirs, or else on any.
+    ///
+    /// # Safety
+    ///
+    /// A `stream` must be a live handle of the device's API.
+    #[expect(unsafe_code, reason = "the boundary with other users of the driver")]
+    unsafe fn wait_for(&self, stream: Option<u64>) -> Result<(), DeviceError>;
 }
 
 /// A part of some [`DeviceMemory`].

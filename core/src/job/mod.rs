@@ -43,6 +43,11 @@ pub trait Job: Sync + Sized {
         None
     }
 
+    /// The bytes that an item takes across the bus, if that may take longer than the CPU does to hash them.
+    fn upload_bytes(&self) -> usize {
+        0
+    }
+
     /// The answer, from the CPU, in any of these `simd` that the job has a use for.
     fn on_cpu(&self, item: &Self::Item<'_>, simd: Simd) -> Self::Output;
 

@@ -1,5 +1,6 @@
 //! The hash functions at the bottom of every scheme. Each file has one function's reference, constants and descriptor.
 
+pub mod blake3;
 pub mod chacha20;
 mod descriptor;
 mod field;

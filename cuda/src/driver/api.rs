@@ -34,6 +34,7 @@ macro_rules! functions {
 functions! {
     cuCtxPopCurrent_v2(pctx: *mut CUcontext);
     cuCtxPushCurrent_v2(ctx: CUcontext);
+    cuCtxSynchronize();
     cuDeviceGet(device: *mut CUdevice, ordinal: c_int);
     cuDeviceGetAttribute(pi: *mut c_int, attrib: CUdevice_attribute, dev: CUdevice);
     cuDeviceGetCount(count: *mut c_int);

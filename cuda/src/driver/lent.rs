@@ -74,12 +74,17 @@ impl CardBuffer {
     ///
     /// So many `bytes` at `address` must stay allocated while the result lives.
     pub unsafe fn adopt(context: &Arc<Context>, address: u64, bytes: usize) -> Result<Self, DeviceError> {
-        let (mut ordinal, attribute) = (-1i32, CUpointer_attribute::CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
-        // SAFETY: that attribute is an `int`, and any address may be asked about.
-        let asked = context
-            .call(|| unsafe { sys::cuPointerGetAttribute((&raw mut ordinal).cast(), attribute, address) });
-        if asked.is_err() || ordinal != context.ordinal as i32 {
-            let error = DeviceError::new(format!("{address:#x} is no address on cuda:{}", context.ordinal));
+        let is_on_card = |address| {
+            let (mut ordinal, attribute) = (-1i32, CUpointer_attribute::CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
+            // SAFETY: that attribute is an `int`, and any address may be asked about.
+            let asked = context
+                .call(|| unsafe { sys::cuPointerGetAttribute((&raw mut ordinal).cast(), attribute, address) });
+            asked.is_ok() && ordinal == context.ordinal as i32
+        };
+        // An empty tensor's address is null.
+        let ends = (bytes > 0).then(|| [address, address.saturating_add(bytes as u64 - 1)]);
+        if let Some(stray) = ends.into_iter().flatten().find(|&end| !is_on_card(end)) {
+            let error = DeviceError::new(format!("{stray:#x} is no address on cuda:{}", context.ordinal));
             return Err(error.of_kind(DeviceErrorKind::Unsupported));
         }
         Ok(Self { context: context.clone(), address, bytes, owned: None })
@@ -127,6 +132,16 @@ impl gpu::DeviceMemory for CardBuffer {
         // SAFETY: both ranges are valid, and the call returns when `from` has been read.
         self.context.call(|| unsafe { sys::cuMemcpyHtoD_v2(to, from.as_ptr().cast(), from.len()) })?;
         self.wait()
+    }
+
+    unsafe fn wait_for(&self, stream: Option<u64>) -> Result<(), DeviceError> {
+        // SAFETY: the caller has vouched for any stream.
+        self.context.call(|| unsafe {
+            match stream {
+                Some(handle) => sys::cuStreamSynchronize(std::ptr::with_exposed_provenance_mut(handle as usize)),
+                None => sys::cuCtxSynchronize(),
+            }
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! NVIDIA's run-time compiler. It needs no GPU.
 
 mod library;
-mod search;
+pub mod search;
 
 use std::ffi::{CString, c_char, c_int};
 use std::path::{Path, PathBuf};

@@ -2,6 +2,7 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 /// Names the one library to take, so that none is searched for.
 const CHOSEN: &str = "HASHGROVE_NVRTC";
@@ -19,6 +20,17 @@ const IN_WHEELS: &[&str] = if cfg!(windows) {
 } else {
     &["lib/python3*/*-packages/nvidia/*/lib"]
 };
+
+/// Below a folder of Python's packages.
+const IN_PACKAGES: &[&str] =
+    if cfg!(windows) { &["nvidia/*/bin/x86_64", "nvidia/*/bin"] } else { &["nvidia/*/lib"] };
+
+static PYTHON_PATH: OnceLock<Vec<PathBuf>> = OnceLock::new();
+
+/// Names the `folders` from which this process imports Python's packages, so that NVIDIA's wheel is found there.
+pub fn set_python_path(folders: Vec<PathBuf>) {
+    _ = PYTHON_PATH.set(folders);
+}
 
 /// Each file that may be NVRTC, with what the user has named first. A bare name is for the system's loader to find.
 pub fn candidates() -> Box<dyn Iterator<Item = PathBuf>> {
@@ -40,6 +52,7 @@ pub fn candidates() -> Box<dyn Iterator<Item = PathBuf>> {
     prefixes.extend(["/usr/local", "/usr"].into_iter().filter(|_| !cfg!(windows)).map(PathBuf::from));
     Box::new(
         below(search_path, &["."])
+            .chain(below(PYTHON_PATH.get().cloned().unwrap_or_default(), IN_PACKAGES))
             .chain(below(folders(&["CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"]), IN_TOOLKIT))
             .chain(below(folders(&["VIRTUAL_ENV", "CONDA_PREFIX"]), IN_WHEELS))
             .chain(system)

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use hashgrove::Engine;
+use hashgrove::{CommitRequest, Engine};
 use hashgrove_plonky3::GpuMmcs;
 use hashgrove_tests::faults::{Fault, Faulty};
 use hashgrove_tests::seeded;
@@ -175,6 +175,7 @@ fn random_shapes<
         let cap_height = rng.random_range(0..=if size.is_power_of_two() { height + 1 } else { 2 });
         assert_alike(pair(&engine, cap_height as usize), || matrices.clone(), rng);
     }
+    assert_has_not_failed(&engine);
     Ok(())
 }
 
@@ -198,7 +199,14 @@ fn views_and_extension_fields_are_taken(backend: Backend) -> Result<(), Missing>
         || vec![extended.clone()],
         rng,
     );
+    assert_has_not_failed(&engine);
     Ok(())
+}
+
+/// `GpuMmcs` hides a GPU's failure, after which the engine itself refuses all work.
+fn assert_has_not_failed(engine: &Engine) {
+    let matrix = [hashgrove::Matrix::new(&[0; 1024], 1)];
+    engine.commit(CommitRequest::new("poseidon2-koalabear".parse().unwrap(), &matrix)).unwrap();
 }
 
 fn a_failed_gpu_means_the_cpu(backend: Backend) -> Result<(), Missing> {

@@ -28,15 +28,32 @@ pub fn is_pinned(bytes: &[u8]) -> bool {
     PINNED.lock().unwrap().iter().any(|buffer| buffer.contains(&bytes.as_ptr().addr()))
 }
 
-/// Memory that the engine itself can reach only by reading and writing it.
+/// Memory that the engine itself can reach only by reading and writing it. Kernels that run on the host can read it in place.
 pub struct Pretended {
     device: (&'static str, usize),
-    bytes: Mutex<Vec<u8>>,
+    address: usize,
+    bytes: usize,
+    _owned: Vec<u8>,
 }
 
 impl Pretended {
     pub fn new(device: &DeviceInfo, bytes: usize) -> Self {
-        Self { device: (device.backend, device.ordinal), bytes: vec![0; bytes].into() }
+        // Kernels read whole words.
+        let mut owned = vec![0; bytes.next_multiple_of(4)];
+        let address = owned.as_mut_ptr().expose_provenance();
+        Self { device: (device.backend, device.ordinal), address, bytes, _owned: owned }
+    }
+
+    /// # Safety
+    ///
+    /// So many `bytes` at `address` must stay allocated while the result lives.
+    pub unsafe fn adopt(device: &DeviceInfo, address: u64, bytes: usize) -> Self {
+        Self { address: address as usize, bytes, ..Self::new(device, 0) }
+    }
+
+    fn pointer(&self, at: usize, bytes: usize) -> *mut u8 {
+        assert!(at + bytes <= self.bytes);
+        std::ptr::with_exposed_provenance_mut(self.address + at)
     }
 }
 
@@ -45,22 +62,28 @@ impl DeviceMemory for Pretended {
         self.device
     }
 
-    /// Kernels that run on the host can read it there.
     fn address(&self) -> u64 {
-        self.bytes.lock().unwrap().as_ptr().expose_provenance() as u64
+        self.address as u64
     }
 
     fn bytes(&self) -> usize {
-        self.bytes.lock().unwrap().len()
+        self.bytes
     }
 
     fn read(&self, at: usize, into: &mut [u8]) -> Result<(), DeviceError> {
-        into.copy_from_slice(&self.bytes.lock().unwrap()[at..][..into.len()]);
+        // SAFETY: the range is allocated, and nothing else has a reference to it.
+        unsafe { self.pointer(at, into.len()).copy_to(into.as_mut_ptr(), into.len()) };
         Ok(())
     }
 
     fn write(&self, at: usize, from: &[u8]) -> Result<(), DeviceError> {
-        self.bytes.lock().unwrap()[at..][..from.len()].copy_from_slice(from);
+        // SAFETY: as above.
+        unsafe { self.pointer(at, from.len()).copy_from(from.as_ptr(), from.len()) };
+        Ok(())
+    }
+
+    /// Nothing runs behind the caller's back here.
+    unsafe fn wait_for(&self, _: Option<u64>) -> Result<(), DeviceError> {
         Ok(())
     }
 }

@@ -188,6 +188,11 @@ impl Device for HostBuild {
         Ok(Box::new(memory::Pretended::new(&self.info, bytes)))
     }
 
+    unsafe fn adopt(&self, address: u64, bytes: usize) -> Result<Box<dyn DeviceMemory>, DeviceError> {
+        // SAFETY: the caller has made the same promise.
+        Ok(Box::new(unsafe { memory::Pretended::adopt(&self.info, address, bytes) }))
+    }
+
     fn open_stream(&self, largest: &Plan) -> Result<Box<dyn Stream + '_>, DeviceError> {
         let host = largest.buffers.iter().map(|buffer| vec![0xdead_beef; buffer.words]).collect();
         Ok(Box::new(HostStream { device: self, host }))

@@ -58,7 +58,7 @@ impl SchemeName {
         match entry {
             Entry::Signature(scheme) => Some(Self::Stateless(SignatureScheme(scheme))),
             Entry::Stateful(scheme) => Some(Self::Stateful(StatefulScheme(scheme))),
-            Entry::Tree(_) | Entry::Ggm(_) => None,
+            Entry::Tree(_) | Entry::Blake3(_) | Entry::Ggm(_) => None,
         }
     }
 

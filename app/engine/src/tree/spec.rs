@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use hashgrove_core::blake3::NO_LEAVES;
 use hashgrove_core::catalogue::{self, Entry, TREES};
 use hashgrove_core::merkle::{Spec, TreeKind};
 use hashgrove_io::input_error;
@@ -57,6 +58,7 @@ impl FromStr for TreeScheme {
     fn from_str(name: &str) -> Result<Self, Error> {
         match catalogue::find(name).map_err(input_error)? {
             Entry::Tree(kind) => Ok(Self(kind)),
+            Entry::Blake3(_) => Err(input_error(NO_LEAVES)),
             other => Err(input_error(format!("{} is not a Merkle tree", other.name()))),
         }
     }

@@ -1,5 +1,6 @@
 //! Measures the engine as a caller sees it, beside what the device could do at best.
 
+mod blake3;
 mod ceiling;
 mod ggm;
 mod signatures;
@@ -103,6 +104,7 @@ impl Bench {
             Entry::Signature(own) => self.stateless(own, &workload, &mut measurement),
             Entry::Stateful(own) => self.stateful(own, &workload, &mut measurement),
             Entry::Tree(kind) => self.root(kind, &workload, &mut measurement),
+            Entry::Blake3(_) => self.blake3(&workload, &mut measurement),
             Entry::Ggm(kind) => self.expand(kind, &workload, &mut measurement),
         }?;
         Ok(measurement)

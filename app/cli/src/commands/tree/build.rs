@@ -11,9 +11,10 @@ use hashgrove_batch::proofs::{At, ProofFile, consistency_job};
 use hashgrove_batch::table::write_dump;
 use hashgrove_core::catalogue::LEAF_FORMATS;
 use hashgrove_core::merkle::mixed::Shape;
+use hashgrove_core::merkle;
 use hashgrove_io::files::Output;
 use hashgrove_io::input_error;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Spec;
 use crate::args::Global;
@@ -60,6 +61,7 @@ enum Notation {
 
 /// What every command here has before it reads a leaf.
 struct Ready {
+    spec: merkle::Spec,
     engine: Engine,
     format: Format,
     out: Option<Output>,
@@ -68,12 +70,32 @@ struct Ready {
 
 impl Build {
     pub fn root(&self, global: &Global, console: &mut Console) -> Result<(), Stop> {
+        let has_leaves = self.format.is_some() || self.leaf_bytes.is_some() || self.types.is_some();
+        if self.spec.is_plain_blake3() && !has_leaves && self.root_format != Notation::Elements {
+            return self.blake3(global, console);
+        }
         let ready = self.start(None, global, console)?;
-        let request = TreeRequest::new(self.spec.get(), self.leaves(&ready));
+        let request = TreeRequest::new(ready.spec, self.leaves(&ready));
         let request = if ready.dump.is_some() { request.prove_all().hold_leaves() } else { request };
         let prover = ready.engine.build_provers([request]).swap_remove(0)?;
         ready.after_building(&prover, console)?;
-        self.print_root(prover.tree(), None, console)
+        self.print_root(ready.spec, prover.tree(), None, console)
+    }
+
+    fn blake3(&self, global: &Global, console: &mut Console) -> Result<(), Stop> {
+        let engine = global.engine(console)?;
+        console.start_progress("hashing KiB", None);
+        let digest = match unless_dash(&self.file) {
+            Some(path) => engine.blake3_file(path),
+            None => engine.blake3_reader(io::stdin().lock()),
+        }?;
+        let mut text = hex::encode(digest);
+        let mut json = json!({"root": text, "ok": true});
+        if self.root_format == Notation::Base64 {
+            text = digest_text::in_base64(&digest);
+            json["base64"] = text.clone().into();
+        }
+        console.print(|printer| printer.result(text, json))
     }
 
     /// Prints the root of its file and some `more` as matrices, or else their cap.
@@ -84,7 +106,8 @@ impl Build {
         global: &Global,
         console: &mut Console,
     ) -> Result<(), Stop> {
-        let (spec, scheme) = (self.spec.get(), self.spec.scheme);
+        let spec = self.spec.get()?;
+        let scheme = spec.kind.into();
         spec.check().and_then(|()| Shape::check_count(spec.kind, 1 + more.len())).map_err(input_error)?;
         let (engine, mut matrices) = (self.start(None, global, console)?.engine, Vec::new());
         for file in std::iter::once(&self.file).chain(more) {
@@ -95,8 +118,8 @@ impl Build {
         let request = CommitRequest::new(scheme, &matrices).cap_height(cap_height.unwrap_or(0));
         let commitment = engine.commit(request.without_openings())?;
         let json = hashgrove_batch::describe_commitment(&commitment, cap_height.is_some());
-        let text = Vec::from_iter(commitment.cap().iter().map(|node| self.in_notation(node))).join("\n");
-        console.print(|printer| printer.result(text, self.with_notations(json, &commitment.root())))
+        let text = Vec::from_iter(commitment.cap().iter().map(|node| self.in_notation(spec, node))).join("\n");
+        console.print(|printer| printer.result(text, self.with_notations(spec, json, &commitment.root())))
     }
 
     pub fn prove(
@@ -108,7 +131,7 @@ impl Build {
     ) -> Result<(), Stop> {
         let ready = self.start(out, global, console)?;
         let proofs =
-            ProofFile::build(&ready.engine, self.spec.get(), self.leaves(&ready), at, ready.dump.is_some())?;
+            ProofFile::build(&ready.engine, ready.spec, self.leaves(&ready), at, ready.dump.is_some())?;
         ready.after_building(proofs.prover(), console)?;
         self.write_proofs(&ready, proofs.prover().tree(), console, |sink| {
             proofs.write(&ready.engine, ready.format.types(), sink)
@@ -125,14 +148,15 @@ impl Build {
         let ready = self.start(out, global, console)?;
         let tree = ready
             .engine
-            .build_tree(TreeRequest::new(self.spec.get(), self.leaves(&ready)).prove_consistency(old_size))?;
-        let job = consistency_job(self.spec.scheme, &tree, old_size);
+            .build_tree(TreeRequest::new(ready.spec, self.leaves(&ready)).prove_consistency(old_size))?;
+        let job = consistency_job(ready.spec.kind.into(), &tree, old_size);
         self.write_proofs(&ready, &tree, console, |sink| writeln!(sink, "{job}"))
     }
 
     fn start(&self, out: Option<&Path>, global: &Global, console: &Console) -> Result<Ready, Error> {
-        if self.root_format == Notation::Elements && !self.spec.scheme.is_over_field() {
-            return Err(input_error(format!("a root of {} is bytes, not elements", self.spec.scheme)));
+        let spec = self.spec.get()?;
+        if self.root_format == Notation::Elements && spec.kind.suite.field().is_none() {
+            return Err(input_error(format!("a root of {} is bytes, not elements", spec.kind.name)));
         } else if self.dump.as_deref().is_some_and(|path| unless_stdout(path).is_none()) {
             return Err(input_error("standard output gets the root or the proofs, so --dump needs a file"));
         }
@@ -145,7 +169,7 @@ impl Build {
         }
         let engine = global.engine(console)?;
         console.start_progress("hashing leaves", None);
-        Ok(Ready { engine, format, out, dump })
+        Ok(Ready { spec, engine, format, out, dump })
     }
 
     fn format_of(&self, file: &Path) -> Result<Format, Error> {
@@ -156,12 +180,12 @@ impl Build {
             header: self.header,
             exact_amounts: self.exact_amounts,
         };
-        description.format(self.spec.get(), Some(file))
+        description.format(self.spec.get()?, Some(file))
     }
 
     fn leaves<'a>(&'a self, ready: &'a Ready) -> Leaves<'a> {
         let contents = unless_dash(&self.file).map_or(Contents::Stdin, Contents::File);
-        ready.format.leaves(self.spec.get(), contents, &ready.engine)
+        ready.format.leaves(ready.spec, contents, &ready.engine)
     }
 
     /// Has `write` write to standard output, or else to a file, and then prints the root.
@@ -174,34 +198,34 @@ impl Build {
     ) -> Result<(), Stop> {
         let Some(output) = &ready.out else { return console.write_with(write) };
         write_file(output, write)?;
-        self.print_root(tree, Some(output.path()), console)
+        self.print_root(ready.spec, tree, Some(output.path()), console)
     }
 
-    fn print_root(&self, tree: &Tree, proofs: Option<&Path>, console: &mut Console) -> Result<(), Stop> {
+    fn print_root(&self, spec: merkle::Spec, tree: &Tree, proofs: Option<&Path>, console: &mut Console) -> Result<(), Stop> {
         let mut json =
-            self.with_notations(hashgrove_batch::describe_tree(self.spec.get().into(), tree), &tree.root);
+            self.with_notations(spec, hashgrove_batch::describe_tree(spec.into(), tree), &tree.root);
         proofs.iter().for_each(|path| json["proofs_file"] = path.to_string_lossy().into());
-        console.print(|printer| printer.result(self.in_notation(&tree.root), json))
+        console.print(|printer| printer.result(self.in_notation(spec, &tree.root), json))
     }
 
-    fn in_notation(&self, digest: &Digest) -> String {
+    fn in_notation(&self, spec: merkle::Spec, digest: &Digest) -> String {
         match self.root_format {
             Notation::Hex => digest.to_string(),
             Notation::Base64 => digest_text::in_base64(digest.as_ref()),
             Notation::Elements => {
-                digest_text::elements(self.spec.scheme.into(), digest.as_ref()).unwrap_or_default().join(",")
+                digest_text::elements(spec.kind, digest.as_ref()).unwrap_or_default().join(",")
             }
         }
     }
 
     /// A job's `result` as a command prints it, with the other notations of its `root`.
-    fn with_notations(&self, mut result: Value, root: &Digest) -> Value {
+    fn with_notations(&self, spec: merkle::Spec, mut result: Value, root: &Digest) -> Value {
         result["ok"] = true.into();
-        if let Some(elements) = digest_text::elements(self.spec.scheme.into(), root.as_ref()) {
+        if let Some(elements) = digest_text::elements(spec.kind, root.as_ref()) {
             result["elements"] = elements.into();
         }
         if self.root_format == Notation::Base64 {
-            result["base64"] = self.in_notation(root).into();
+            result["base64"] = self.in_notation(spec, root).into();
         }
         result
     }

@@ -6,14 +6,15 @@ mod verify;
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueHint};
-use hashgrove::TreeScheme;
+use hashgrove::{Error, TreeScheme};
+use hashgrove_core::blake3::{Blake3, NO_LEAVES};
 use hashgrove_batch::proofs::At;
 use hashgrove_core::merkle;
-use hashgrove_io::About;
+use hashgrove_io::{About, input_error};
 
 use self::build::Build;
 use self::verify::{Verify, VerifyConsistency};
-use crate::args::{Global, TREE};
+use crate::args::{Global, TREE_OR_BLAKE3};
 use crate::console::{Console, Stop};
 use crate::inputs::unless_stdout;
 
@@ -23,6 +24,7 @@ pub enum Command {
     #[command(after_help = "\
 Examples:
   hashgrove tree root bitcoin txids.txt
+  hashgrove tree root blake3 model.safetensors
   hashgrove tree root rfc6962 entries.log --format lines
   hashgrove tree root openzeppelin airdrop.csv --types address,uint256 --dump tree.json
   hashgrove tree root ssz chunks.bin --format binary --leaf-bytes 32 --height 32 --mix-length 1000
@@ -86,8 +88,8 @@ Examples:
 #[derive(Args)]
 struct Spec {
     /// The kind of tree; `list` shows them
-    #[arg(value_parser = TREE, hide_possible_values = true)]
-    scheme: TreeScheme,
+    #[arg(value_parser = TREE_OR_BLAKE3, hide_possible_values = true)]
+    scheme: Result<TreeScheme, Blake3>,
     /// The leaves are leaf digests already
     #[arg(long)]
     hashed: bool,
@@ -100,13 +102,13 @@ struct Spec {
 }
 
 impl Spec {
-    fn get(&self) -> merkle::Spec {
-        merkle::Spec {
-            kind: self.scheme.into(),
-            hashed: self.hashed,
-            height: self.height,
-            mix_length: self.mix_length,
-        }
+    fn get(&self) -> Result<merkle::Spec, Error> {
+        let kind = self.scheme.map_err(|Blake3| input_error(NO_LEAVES))?.into();
+        Ok(merkle::Spec { kind, hashed: self.hashed, height: self.height, mix_length: self.mix_length })
+    }
+
+    fn is_plain_blake3(&self) -> bool {
+        self.scheme.is_err() && !self.hashed && self.height.is_none() && self.mix_length.is_none()
     }
 }
 
@@ -115,7 +117,7 @@ pub fn run(command: &Command, global: &Global, console: &mut Console) -> Result<
         Command::Root { build, more, cap_height: None } if more.is_empty() => build.root(global, console),
         Command::Root { build, more, cap_height } => build.commit(more, *cap_height, global, console),
         Command::Prove { build, at, out } => {
-            let at: At = at.join(",").parse().map_err(|error: hashgrove::Error| error.about("--at"))?;
+            let at: At = at.join(",").parse().map_err(|error: Error| error.about("--at"))?;
             build.prove(&at, out.as_deref().and_then(unless_stdout), global, console)
         }
         Command::Verify(verify) => verify.run(global, console),

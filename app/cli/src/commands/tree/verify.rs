@@ -92,7 +92,8 @@ impl VerifyConsistency {
 
 impl Verify {
     pub fn run(&self, global: &Global, console: &mut Console) -> Result<(), Stop> {
-        let (spec, root) = (self.spec.get(), root_in(self.spec.scheme, "--root", &self.root)?);
+        let spec = self.spec.get()?;
+        let root = root_in(spec.kind.into(), "--root", &self.root)?;
         let (file, engine) = (unless_dash(&self.proofs), global.engine(console)?);
         let description =
             Description { format: self.format.clone(), types: self.types.clone(), ..Description::default() };
