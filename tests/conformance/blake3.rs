@@ -76,7 +76,9 @@ fn streams_of_any_length(backend: Backend) -> Result<(), Missing> {
     let (engine, folder) = (backend.engine(NO_KNOBS)?, tempfile::tempdir().unwrap());
     let bytes = random_bytes(&mut seeded(4), 1_000_003).repeat(540);
     let path = folder.path().join("input");
-    for length in [0, 5, WINDOW_BYTES - 1, WINDOW_BYTES, WINDOW_BYTES + 1, 2 * WINDOW_BYTES, 3 * WINDOW_BYTES + 9] {
+    for length in
+        [0, 5, WINDOW_BYTES - 1, WINDOW_BYTES, WINDOW_BYTES + 1, 2 * WINDOW_BYTES, 3 * WINDOW_BYTES + 9]
+    {
         let input = &bytes[..length];
         std::fs::write(&path, input).unwrap();
         let digests = [engine.blake3_file(&path).unwrap(), engine.blake3_reader(input).unwrap()];
@@ -90,14 +92,18 @@ fn streams_of_any_length(backend: Backend) -> Result<(), Missing> {
 fn a_wrong_digest_is_noticed(backend: Backend) -> Result<(), Missing> {
     let faulty = Faulty::new(backend.device()?, Fault::FlipBit(-1), 1..2);
     let error = engine_on(vec![Arc::new(faulty)], NO_KNOBS).blake3_many([&[7; 3000]; 5]).unwrap_err();
-    assert!(error.kind() == ErrorKind::Device && error.to_string().contains("two different results"), "{error}");
+    assert!(
+        error.kind() == ErrorKind::Device && error.to_string().contains("two different results"),
+        "{error}"
+    );
     Ok(())
 }
 
 fn bytes_on_the_device_stay_there(backend: Backend) -> Result<(), Missing> {
     let device = Arc::new(backend.counting_device()?);
     let engine = engine_on(vec![device.clone()], NO_KNOBS);
-    let inputs = [0, 1, 67, 1024, 1025, 33_000, 2 * PIECE_BYTES + 3].map(|length| random_bytes(&mut seeded(5), length));
+    let inputs = [0, 1, 67, 1024, 1025, 33_000, 2 * PIECE_BYTES + 3]
+        .map(|length| random_bytes(&mut seeded(5), length));
     let buffers = inputs.each_ref().map(|bytes| {
         let mut buffer = engine.device_buffer(bytes.len()).unwrap();
         buffer.write(0, bytes).unwrap();
@@ -113,7 +119,8 @@ fn bytes_on_the_device_stay_there(backend: Backend) -> Result<(), Missing> {
 fn auto_leaves_the_hosts_bytes_to_the_cpu(backend: Backend) -> Result<(), Missing> {
     let device = Arc::new(backend.counting_device()?);
     let given = GivenDevices::Auto { first: vec![device.clone()], second: Vec::new(), is_started: true };
-    let engine = engine_with(Options { given: Some(given), threads: 4.try_into().ok(), ..Options::default() });
+    let engine =
+        engine_with(Options { given: Some(given), threads: 4.try_into().ok(), ..Options::default() });
     assert_hashes(&engine, &[WINDOW_BYTES]);
     assert_eq!(device.chunks(), 0);
     Ok(())
@@ -123,7 +130,8 @@ fn auto_leaves_the_hosts_bytes_to_the_cpu(backend: Backend) -> Result<(), Missin
 #[expect(unsafe_code, reason = "the boundary with other users of the driver")]
 fn at_every_alignment(backend: Backend) -> Result<(), Missing> {
     let megabytes = if backend.is_emulated() { 1 } else { 4400 };
-    let (engine, bytes) = (backend.engine(NO_KNOBS)?, random_bytes(&mut seeded(6), 1_000_003).repeat(megabytes));
+    let (engine, bytes) =
+        (backend.engine(NO_KNOBS)?, random_bytes(&mut seeded(6), 1_000_003).repeat(megabytes));
     let mut buffer = engine.device_buffer(bytes.len()).unwrap();
     buffer.write(0, &bytes).unwrap();
     for at in [0, 1, 2, 3, 4, 8, 13, 16] {

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use hashgrove_core::gpu::{
-    BufferId, Copies, Device, DeviceError, DeviceErrorKind, DeviceInfo, DeviceMemory, Kernel, KernelReport, LaneUse,
-    Launch, LaunchId, Limits, Plan, Stream,
+    BufferId, Copies, Device, DeviceError, DeviceErrorKind, DeviceInfo, DeviceMemory, Kernel, KernelReport,
+    LaneUse, Launch, LaunchId, Limits, Plan, Stream,
 };
 
 /// What goes wrong with a chunk.

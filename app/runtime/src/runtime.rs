@@ -76,7 +76,8 @@ impl Runtime {
             sampler: Sampler::new(options.sample_seed).into(),
             placement: Placement::new(options, &folders, listener.clone())?.into(),
             workers: Workers::new(threads)
-                .map_err(|cause| device_error(format!("cannot start threads: {cause}")))?.into(),
+                .map_err(|cause| device_error(format!("cannot start threads: {cause}")))?
+                .into(),
             ring: Arc::default(),
             listener,
             folders: folders.into(),

@@ -79,7 +79,8 @@ pub fn plan(job: &Pieces, count: usize, settings: &Settings) -> Plan {
         after: Vec::new(),
     };
     let (chunks, parents) = (kernel("blake3/hash_chunks", settings), kernel("blake3/hash_parents", settings));
-    let mut last = plan.launch(launch(&chunks, count << height, CHUNK_BYTES / BLOCK_BYTES, is_address.into()));
+    let mut last =
+        plan.launch(launch(&chunks, count << height, CHUNK_BYTES / BLOCK_BYTES, is_address.into()));
     for level in 1..=height {
         last = plan.launch(Launch {
             buffers: vec![Plan::ITEMS, nodes, Plan::RESULTS],

@@ -44,7 +44,11 @@ pub struct Incremental {
 
 impl Incremental {
     /// The chaining values of a `window` that starts at `offset`, in an input of more than one piece.
-    pub fn hash_window<E: Executor>(executor: &E, window: &[u8], offset: u64) -> Result<Vec<Digest>, E::Error> {
+    pub fn hash_window<E: Executor>(
+        executor: &E,
+        window: &[u8],
+        offset: u64,
+    ) -> Result<Vec<Digest>, E::Error> {
         let pieces = Vec::from_iter(cut(Source::Host(window), offset, false));
         Ok(hash_pieces(executor, &pieces)?.expect("the host can be read"))
     }
@@ -77,7 +81,10 @@ fn cut(bytes: Source<'_>, offset: u64, is_root: bool) -> impl Iterator<Item = Pi
 /// Runs the pieces of each job together, whatever their inputs.
 fn hash_pieces<E: Executor>(executor: &E, pieces: &[Piece]) -> Result<Option<Vec<Digest>>, E::Error> {
     let mut jobs = BTreeMap::<_, Vec<_>>::new();
-    pieces.iter().enumerate().for_each(|(place, piece)| jobs.entry(Pieces::of(piece)).or_default().push(place));
+    pieces
+        .iter()
+        .enumerate()
+        .for_each(|(place, piece)| jobs.entry(Pieces::of(piece)).or_default().push(place));
     let mut values = vec![None; pieces.len()];
     for (job, places) in jobs {
         let results = executor.run(&job, &Vec::from_iter(places.iter().map(|&place| &pieces[place])))?;

@@ -1,6 +1,6 @@
 //! Hashing pieces, as a job that any backend runs.
 
-use super::{CHUNK_BYTES, Blake3, Piece, Pieces, gpu};
+use super::{Blake3, CHUNK_BYTES, Piece, Pieces, gpu};
 use crate::cost::HashCalls;
 use crate::gpu::{DeviceInfo, Plan, Settings, Source, Tuning};
 use crate::job::{Job, Operation};

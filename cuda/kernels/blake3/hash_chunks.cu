@@ -9,11 +9,13 @@ struct alignas(16) Block {
 DEVICE Block load_ragged(u64 address, u32 length) {
     const u32 skipped = address % 4;
     const u32* words = reinterpret_cast<const u32*>(address - skipped);
-    const auto word = [&](u32 i) { return length > 0 && 4 * i < skipped + length ? words[i] : 0; };
+    const u32 end = length > 0 ? skipped + length : 0;
+    u32 loaded[17];
+    UNROLL for (u32 i = 0; i < 17; i++) loaded[i] = 4 * i < end ? words[i] : 0;
     Block block;
     UNROLL for (u32 i = 0; i < 16; i++) {
         const u32 mask = 4 * i + 4 <= length ? ~0u : 4 * i < length ? (1u << 8 * (length % 4)) - 1 : 0;
-        block.words[i] = funnel_right(word(i + 1), word(i), 8 * skipped) & mask;
+        block.words[i] = funnel_right(loaded[i + 1], loaded[i], 8 * skipped) & mask;
     }
     return block;
 }

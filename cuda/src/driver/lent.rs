@@ -77,8 +77,9 @@ impl CardBuffer {
         let is_on_card = |address| {
             let (mut ordinal, attribute) = (-1i32, CUpointer_attribute::CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
             // SAFETY: that attribute is an `int`, and any address may be asked about.
-            let asked = context
-                .call(|| unsafe { sys::cuPointerGetAttribute((&raw mut ordinal).cast(), attribute, address) });
+            let asked = context.call(|| unsafe {
+                sys::cuPointerGetAttribute((&raw mut ordinal).cast(), attribute, address)
+            });
             asked.is_ok() && ordinal == context.ordinal as i32
         };
         // An empty tensor's address is null.
@@ -138,7 +139,9 @@ impl gpu::DeviceMemory for CardBuffer {
         // SAFETY: the caller has vouched for any stream.
         self.context.call(|| unsafe {
             match stream {
-                Some(handle) => sys::cuStreamSynchronize(std::ptr::with_exposed_provenance_mut(handle as usize)),
+                Some(handle) => {
+                    sys::cuStreamSynchronize(std::ptr::with_exposed_provenance_mut(handle as usize))
+                }
                 None => sys::cuCtxSynchronize(),
             }
         })

@@ -71,7 +71,8 @@ impl Rows<'_> {
         let mut absorbed = 0;
         for (tile, first_column, columns) in parts {
             // Threads that load together take their rows from one item.
-            let can_coalesce = columns > 0 && tile.column_stride.is_none() && 1 << self.depth >= sponge.rate();
+            let can_coalesce =
+                columns > 0 && tile.column_stride.is_none() && 1 << self.depth >= sponge.rate();
             let kernel = kernels::hash_rows(sponge, can_coalesce && settings[&COALESCE] == 1, settings);
             let arguments = [
                 count,

@@ -10,8 +10,8 @@ use hashgrove_batch::leaf_file::{Contents, Description, Format};
 use hashgrove_batch::proofs::{At, ProofFile, consistency_job};
 use hashgrove_batch::table::write_dump;
 use hashgrove_core::catalogue::LEAF_FORMATS;
-use hashgrove_core::merkle::mixed::Shape;
 use hashgrove_core::merkle;
+use hashgrove_core::merkle::mixed::Shape;
 use hashgrove_io::files::Output;
 use hashgrove_io::input_error;
 use serde_json::{Value, json};
@@ -118,7 +118,8 @@ impl Build {
         let request = CommitRequest::new(scheme, &matrices).cap_height(cap_height.unwrap_or(0));
         let commitment = engine.commit(request.without_openings())?;
         let json = hashgrove_batch::describe_commitment(&commitment, cap_height.is_some());
-        let text = Vec::from_iter(commitment.cap().iter().map(|node| self.in_notation(spec, node))).join("\n");
+        let text =
+            Vec::from_iter(commitment.cap().iter().map(|node| self.in_notation(spec, node))).join("\n");
         console.print(|printer| printer.result(text, self.with_notations(spec, json, &commitment.root())))
     }
 
@@ -201,7 +202,13 @@ impl Build {
         self.print_root(ready.spec, tree, Some(output.path()), console)
     }
 
-    fn print_root(&self, spec: merkle::Spec, tree: &Tree, proofs: Option<&Path>, console: &mut Console) -> Result<(), Stop> {
+    fn print_root(
+        &self,
+        spec: merkle::Spec,
+        tree: &Tree,
+        proofs: Option<&Path>,
+        console: &mut Console,
+    ) -> Result<(), Stop> {
         let mut json =
             self.with_notations(spec, hashgrove_batch::describe_tree(spec.into(), tree), &tree.root);
         proofs.iter().for_each(|path| json["proofs_file"] = path.to_string_lossy().into());

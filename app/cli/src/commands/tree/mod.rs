@@ -7,8 +7,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueHint};
 use hashgrove::{Error, TreeScheme};
-use hashgrove_core::blake3::{Blake3, NO_LEAVES};
 use hashgrove_batch::proofs::At;
+use hashgrove_core::blake3::{Blake3, NO_LEAVES};
 use hashgrove_core::merkle;
 use hashgrove_io::{About, input_error};
 
