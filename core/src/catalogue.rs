@@ -23,7 +23,11 @@ const fn sphincs(name: &'static str, size: Size) -> Scheme {
     Scheme { name, params: Params::new(HashFamily::SphincsSha256, size), oid: None }
 }
 
-/// Every signature scheme.
+const fn draft(name: &'static str, family: HashFamily, size: Size) -> Scheme {
+    Scheme { name, params: Params::new(family, size), oid: None }
+}
+
+/// The stateless signature schemes, but for the drafts.
 pub static SCHEMES: [Scheme; 18] = [
     fips("slh-dsa-sha2-128s", HashFamily::Sha2, Size::Small128, "2.16.840.1.101.3.4.3.20"),
     fips("slh-dsa-sha2-128f", HashFamily::Sha2, Size::Fast128, "2.16.840.1.101.3.4.3.21"),
@@ -43,6 +47,16 @@ pub static SCHEMES: [Scheme; 18] = [
     sphincs("sphincs-sha256-192f-simple", Size::Fast192),
     sphincs("sphincs-sha256-256s-simple", Size::Small256),
     sphincs("sphincs-sha256-256f-simple", Size::Fast256),
+];
+
+/// The sets of SP 800-230's initial public draft. A final text with other parameters would get other names.
+pub static DRAFT_SCHEMES: [Scheme; 6] = [
+    draft("slh-dsa-sha2-128-24-ipd", HashFamily::Sha2, Size::Limited128),
+    draft("slh-dsa-sha2-192-24-ipd", HashFamily::Sha2, Size::Limited192),
+    draft("slh-dsa-sha2-256-24-ipd", HashFamily::Sha2, Size::Limited256),
+    draft("slh-dsa-shake-128-24-ipd", HashFamily::Shake, Size::Limited128),
+    draft("slh-dsa-shake-192-24-ipd", HashFamily::Shake, Size::Limited192),
+    draft("slh-dsa-shake-256-24-ipd", HashFamily::Shake, Size::Limited256),
 ];
 
 /// Every kind of Merkle tree.
@@ -127,7 +141,7 @@ fn unique_by_name<T>(items: impl Iterator<Item = T>, name: fn(&T) -> &'static st
 /// A scheme of any family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entry {
-    /// SLH-DSA or SPHINCS+: one of [`SCHEMES`].
+    /// SLH-DSA or SPHINCS+: one of [`SCHEMES`] or [`DRAFT_SCHEMES`].
     Signature(&'static Scheme),
     /// LMS, HSS, XMSS or XMSS^MT.
     Stateful(stateful::Scheme),
@@ -153,7 +167,7 @@ macro_rules! dispatch {
 }
 
 impl Entry {
-    /// The schemes that are measured when none is named: all but most of the stateful ones.
+    /// The schemes that are measured when none is named: all but the drafts, and most of the stateful ones.
     pub fn usual() -> impl Iterator<Item = Self> {
         let stateful = QUICK_STATEFUL.into_iter().filter_map(stateful::Scheme::named);
         SCHEMES
@@ -165,10 +179,15 @@ impl Entry {
             .chain(GGM_TREES.iter().map(Self::Ggm))
     }
 
-    /// The usual schemes, and then the rest. HSS has too many names to list, and only [`find`] knows them all.
+    /// The usual schemes, and then the drafts, which take a CPU too long to be measured unasked.
+    pub fn listed() -> impl Iterator<Item = Self> {
+        Self::usual().chain(DRAFT_SCHEMES.iter().map(Self::Signature))
+    }
+
+    /// The listed schemes, and then the rest. HSS has too many names to list, and only [`find`] knows them all.
     pub fn all() -> impl Iterator<Item = Self> {
         let rest = stateful::Scheme::all().filter(|scheme| !QUICK_STATEFUL.contains(&&*scheme.set(0).name));
-        Self::usual().chain(rest.map(Self::Stateful))
+        Self::listed().chain(rest.map(Self::Stateful))
     }
 
     /// The name that users give, in its usual spelling.

@@ -20,24 +20,24 @@ pub trait TallTrees: Copy + Sync {
     type Tree: Sync + 'static;
     /// A leaf's or a node's hash.
     type Node: Copy + Send + Sync;
-    /// The job that builds subtrees. Its item is a tree, and a node's index at [`ITEM_HEIGHT`](Self::ITEM_HEIGHT).
+    /// The job that builds subtrees. Its item is a tree, and a node's index at [`item_height`](Self::item_height).
     type Job: for<'a> Job<Item<'a> = (&'a Self::Tree, u32), Output = Vec<Self::Node>>;
 
     /// The levels that the job builds.
-    const ITEM_HEIGHT: u32;
+    fn item_height(self) -> u32;
 
     /// The height of a tree.
     fn height(self) -> u32;
 
-    /// The job that gives all the leaves below an item's node, or else that node alone.
-    fn job(self, gives_leaves: bool) -> Self::Job;
+    /// The job that gives an item's node alone.
+    fn job(self) -> Self::Job;
 
     /// Node `index` of `level` in `tree`, from its children.
     fn parent(tree: &Self::Tree, level: usize, index: u32, children: &[Self::Node; 2]) -> Self::Node;
 
     /// The level of the cut, which is the height of a subtree.
     fn cut_level(self) -> u32 {
-        self.height().saturating_sub(MAX_TOP_HEIGHT).max(Self::ITEM_HEIGHT)
+        self.height().saturating_sub(MAX_TOP_HEIGHT).max(self.item_height())
     }
 
     /// The subtrees of a tree, whose roots are its top tree's lowest row.
@@ -96,14 +96,14 @@ pub struct TreeBuilder<'a, E: Executor> {
     pub executor: &'a E,
     /// How they are reported and checked.
     pub options: RunOptions,
-    /// Called before each batch. Its error cancels the rest.
-    pub before_batch: &'a dyn Fn() -> Result<(), E::Error>,
+    /// Called before each batch, with the fraction of the work that is done. Its error cancels the rest.
+    pub before_batch: &'a dyn Fn(f64) -> Result<(), E::Error>,
 }
 
 impl<'a, E: Executor> TreeBuilder<'a, E> {
     /// A builder that is never cancelled.
     pub fn new(executor: &'a E, options: RunOptions) -> Self {
-        Self { executor, options, before_batch: &|| Ok(()) }
+        Self { executor, options, before_batch: &|_| Ok(()) }
     }
 
     /// The top tree of each of `trees`.
@@ -126,31 +126,32 @@ impl<'a, E: Executor> TreeBuilder<'a, E> {
         kind: T,
         subtrees: &[SubtreeAt<T>],
     ) -> Result<Vec<T::Node>, E::Error> {
-        self.build(kind, false, subtrees, |levels| levels.root())
+        self.build(kind, &kind.job(), kind.item_height(), subtrees, |levels| levels.root())
     }
 
-    /// Each of `subtrees`, with all its nodes.
+    /// Each of `subtrees`, with all its nodes. `leaves` is the job that gives all those below an item's node.
     pub fn subtrees<T: TallTrees>(
         &self,
         kind: T,
+        leaves: &T::Job,
         subtrees: &[SubtreeAt<T>],
     ) -> Result<Vec<Levels<T::Node>>, E::Error> {
-        self.build(kind, true, subtrees, |levels| levels)
+        self.build(kind, leaves, 0, subtrees, |levels| levels)
     }
 
-    /// `reduce` says what to keep of each subtree.
+    /// The `job` gives nodes of level `lowest`, and `reduce` says what to keep of each subtree.
     fn build<T: TallTrees, R: Send>(
         &self,
         kind: T,
-        needs_leaves: bool,
+        job: &T::Job,
+        lowest: u32,
         subtrees: &[SubtreeAt<T>],
         reduce: impl Fn(Levels<T::Node>) -> R + Sync,
     ) -> Result<Vec<R>, E::Error> {
         if subtrees.is_empty() {
             return Ok(Vec::new());
         }
-        let (job, items_each) = (kind.job(needs_leaves), 1usize << (kind.cut_level() - T::ITEM_HEIGHT));
-        let lowest = if needs_leaves { 0 } else { T::ITEM_HEIGHT };
+        let items_each = 1usize << (kind.cut_level() - kind.item_height());
         // The device is chosen for all the batches, not for the first alone.
         self.executor.expect_work(&job.hash_calls(), subtrees.len() * items_each);
         // It grows once a GPU has started.
@@ -162,13 +163,13 @@ impl<'a, E: Executor> TreeBuilder<'a, E> {
         while results.len() < subtrees.len() {
             let rest = &subtrees[results.len()..];
             let batch = &rest[..rest.len().min(batch_items().div_ceil(items_each))];
-            (self.before_batch)()?;
+            (self.before_batch)(results.len() as f64 / subtrees.len() as f64)?;
             let mut items = Vec::with_capacity(batch.len() * items_each);
             for &(tree, index) in batch {
                 let first = index * items_each as u32;
                 items.extend((first..first + items_each as u32).map(|item| (tree, item)));
             }
-            let nodes = self.executor.run_with(&job, &Vec::from_iter(&items), self.options)?;
+            let nodes = self.executor.run_with(job, &Vec::from_iter(&items), self.options)?;
             results.extend(self.executor.workers().map(batch.len(), |at| {
                 let (tree, index) = batch[at];
                 reduce(Levels::fold::<T>(

@@ -50,7 +50,7 @@ impl Winternitz {
     }
 }
 
-/// FIPS 205 algorithm 4: fills `digits` with `b` bits each, most significant first.
+/// FIPS 205 algorithm 4: fills `digits` with `b` bits each, at most 25, the most significant first.
 pub(crate) fn base_2b(bytes: &[u8], b: usize, digits: &mut [u32]) {
     let (mut next, mut total, mut bits) = (0, 0, 0);
     for digit in digits {

@@ -7,6 +7,7 @@
 mod backends;
 mod batches;
 mod blake3;
+mod drafts;
 mod fallback;
 mod faults;
 mod flat;
@@ -38,6 +39,7 @@ fn main() -> ExitCode {
             batches::tests,
             top_layers::tests,
             winternitz::tests,
+            drafts::tests,
             wiping::tests,
             limits::tests,
             faults::tests,

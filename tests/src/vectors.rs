@@ -218,3 +218,12 @@ fn sphincs_cases(scheme: SignatureScheme) -> Result<Cases, Missing> {
     cases.verify.push(VerifyCase { name, public_key: field("pk"), message, signature, valid: true });
     Ok(cases)
 }
+
+/// PyCryptodome's key and signature for a draft `scheme`, from the file that `HASHGROVE_DRAFT_VECTORS` names.
+pub fn draft_case(scheme: SignatureScheme) -> Result<Value, Missing> {
+    let path = std::env::var_os("HASHGROVE_DRAFT_VECTORS")
+        .ok_or_else(|| Missing::Tool("HASHGROVE_DRAFT_VECTORS is not set".into()))?;
+    let cases: Vec<Value> = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
+    let name = scheme.to_string().replace("-ipd", "").to_uppercase();
+    Ok(cases.into_iter().find(|case| case["parameterSet"] == name).expect("it has every set"))
+}

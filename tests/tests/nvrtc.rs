@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::process::ExitCode;
 
-use hashgrove_core::catalogue::SCHEMES;
+use hashgrove_core::catalogue::{DRAFT_SCHEMES, Entry, SCHEMES};
 use hashgrove_core::gpu::{Features, Kernel, memory_kernel, rate_kernels};
 use hashgrove_core::job::Job;
 use hashgrove_core::primitive::{keccak, sha256};
@@ -61,7 +61,8 @@ fn sample() -> Vec<(u32, Vec<Kernel>)> {
         .map(|scheme| Sign(scheme).plan(1, &Sign(scheme).default_settings(1 << 20, card)));
     let mut kernels = knob_cover::other_kernels(card);
     kernels.extend(Checks::kernels(card));
-    for plan in cover.chain(tall) {
+    let draft = knob_cover::default_plans(Entry::Signature(&DRAFT_SCHEMES[1]), 1 << 20, card);
+    for plan in cover.chain(tall).chain(draft) {
         kernels.extend(plan.kernels().into_iter().cloned());
     }
     // A kernel is kept if it is the first of its file, or of its family to have some constant's value.

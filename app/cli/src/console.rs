@@ -12,7 +12,7 @@ pub use hashgrove_core::text::{counted, one_line};
 use hashgrove_io::files;
 pub use hashgrove_io::shown;
 use hashgrove_io::signals::Signal;
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde_json::{Value, json};
 
 /// Why a command ends before its work does.
@@ -59,6 +59,11 @@ impl Console {
                 bar.set_message("");
                 bar.inc(items as u64);
             }
+            Event::Step { doing, fraction, time_left, .. } => bar.set_message(format!(
+                "{doing}: {:.0}%, {:#} left",
+                100.0 * fraction,
+                HumanDuration(time_left)
+            )),
             _ => {}
         }
     }

@@ -1,7 +1,7 @@
 //! Hash-based signatures, Merkle trees and GGM trees in batches, on a GPU where there is one.
 //!
-//! hashgrove makes, signs with and verifies the twelve SLH-DSA parameter sets of FIPS 205, and six of
-//! SPHINCS+ v3.0. An [`Engine`] takes a batch, runs it on CUDA, wgpu or every core, checks what comes back, and
+//! hashgrove makes, signs with and verifies the twelve SLH-DSA parameter sets of FIPS 205, six of
+//! SPHINCS+ v3.0, and the six of the draft SP 800-230. An [`Engine`] takes a batch, runs it on CUDA, wgpu or every core, checks what comes back, and
 //! returns a result for each request, in order. Every backend gives the same bytes.
 //!
 //! ```
@@ -68,6 +68,7 @@
 //! report that it ran to its end, and the CPU computes a random result in 1,024 again. See [`Check`].
 
 mod blake3;
+mod cache_file;
 mod device_buffer;
 mod engine;
 mod ggm;

@@ -23,7 +23,7 @@ pub struct PrivateKey {
 
 enum Secret {
     Stateless(SigningKey),
-    Stateful(Unforked<Mutex<StatefulKey>>),
+    Stateful(Unforked<Box<Mutex<StatefulKey>>>),
 }
 
 /// A private key, as a call uses it.
@@ -48,7 +48,11 @@ impl From<SigningKey> for PrivateKey {
 impl From<StatefulKey> for PrivateKey {
     fn from(key: StatefulKey) -> Self {
         let public = hashgrove::PublicKey::Stateful(key.verifying_key());
-        Self { public, scheme: key.scheme().to_string(), secret: Secret::Stateful(Unforked::new(key.into())) }
+        Self {
+            public,
+            scheme: key.scheme().to_string(),
+            secret: Secret::Stateful(Unforked::new(Box::new(key.into()))),
+        }
     }
 }
 
@@ -235,7 +239,10 @@ pub fn load_public_key(py: Python, path: PathBuf, scheme: Option<&str>) -> PyRes
 pub fn signatures_left(py: Python, engine: &Engine, key: &PrivateKey) -> PyResult<Option<u64>> {
     let signer = key.signer()?;
     engine.run(py, |engine| match signer {
-        Signer::Stateless(_) => Ok(None),
+        Signer::Stateless(key) => {
+            let made = engine.signatures_made(&key.verifying_key())?;
+            Ok(made.zip(key.scheme().capacity()).map(|(made, capacity)| capacity - made))
+        }
         Signer::Stateful(key) => engine.signatures_left(&lock(key)).map(Some),
     })
 }

@@ -28,6 +28,16 @@ pub enum Event<'a> {
         /// How many more keys, signatures, leaves or proofs.
         items: usize,
     },
+    /// One key or signature is taking more than a moment.
+    #[non_exhaustive]
+    Step {
+        /// What is being done, such as `building the key's tree`.
+        doing: &'a str,
+        /// How much of that is done, from 0 to 1.
+        fraction: f64,
+        /// How long the rest will take at this pace.
+        time_left: std::time::Duration,
+    },
 }
 
 /// What hears of each [`Event`], from any thread.

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::fmt::{self, Display};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use hashgrove_core::cost::HashCalls;
 use hashgrove_core::gpu::{DeviceError, Sink, Source};
@@ -126,6 +127,11 @@ impl Runtime {
     /// Tells the listener that so many more of the user's `items` are computed.
     pub fn report_progress(&self, items: usize) {
         self.tell(Event::Computed { items });
+    }
+
+    /// Tells the listener how far one long item is.
+    pub fn report_step(&self, doing: &str, fraction: f64, time_left: Duration) {
+        self.tell(Event::Step { doing, fraction, time_left });
     }
 
     /// What batches have run on, or would.

@@ -13,7 +13,9 @@ pub enum Operation {
     Verify,
     /// Making a FORS public key from its trees, with the paths of one signature.
     Fors,
-    /// Building a Merkle tree, or that of a stateful key.
+    /// Building FORS trees that are too tall to count by the key.
+    ForsLeaves,
+    /// Building a Merkle tree, or the tall one of a key.
     Root,
     /// Expanding a GGM tree.
     Expand,
@@ -21,8 +23,16 @@ pub enum Operation {
 
 impl Operation {
     /// Every kind.
-    pub const ALL: &[Self] =
-        &[Self::Keygen, Self::Sign, Self::SignOneKey, Self::Verify, Self::Fors, Self::Root, Self::Expand];
+    pub const ALL: &[Self] = &[
+        Self::Keygen,
+        Self::Sign,
+        Self::SignOneKey,
+        Self::Verify,
+        Self::Fors,
+        Self::ForsLeaves,
+        Self::Root,
+        Self::Expand,
+    ];
 
     /// The kinds that are measured when none is named.
     pub const USUAL: [Self; 5] = [Self::Keygen, Self::Sign, Self::Verify, Self::Root, Self::Expand];
@@ -35,6 +45,7 @@ impl Operation {
             Self::SignOneKey => "sign-one-key",
             Self::Verify => "verify",
             Self::Fors => "fors",
+            Self::ForsLeaves => "fors-leaves",
             Self::Root => "root",
             Self::Expand => "expand",
         }
@@ -46,7 +57,7 @@ impl Operation {
             Self::Keygen | Self::Fors => "keys",
             Self::Sign | Self::SignOneKey => "signatures",
             Self::Verify => "verifications",
-            Self::Root | Self::Expand => "leaves",
+            Self::ForsLeaves | Self::Root | Self::Expand => "leaves",
         }
     }
 }

@@ -13,7 +13,7 @@ pub struct Digest {
     /// `idx_leaf`: a key of that tree.
     pub leaf: u32,
     /// A leaf of each of the first `k` FORS trees.
-    pub fors_leaves: [u16; MAX_K],
+    pub fors_leaves: [u32; MAX_K],
 }
 
 impl Digest {
@@ -27,7 +27,7 @@ impl Digest {
         Self {
             tree: low_bits(tree, params.tree_bits()),
             leaf: low_bits(leaf, params.h_prime) as u32,
-            fors_leaves: fors_leaves.map(|leaf| leaf as u16),
+            fors_leaves,
         }
     }
 
@@ -38,7 +38,8 @@ impl Digest {
 
 /// Algorithm 2, modulo 2 to the `bits`.
 fn low_bits(bytes: &[u8], bits: usize) -> u64 {
-    bytes.iter().fold(0, |total, &byte| total << 8 | u64::from(byte)) & u64::MAX >> (64 - bits)
+    bytes.iter().fold(0, |total, &byte| total << 8 | u64::from(byte))
+        & u64::MAX.unbounded_shr(64 - bits as u32)
 }
 
 /// How SPHINCS+ v3.0 reads FORS indices.

@@ -9,10 +9,10 @@ use super::{Digest, Params};
 use crate::shape::{Path, Tree, climb, fold};
 
 /// Algorithms 14 and 15, as a [`Tree`].
-struct Fors<'a, S, const N: usize> {
-    suite: &'a S,
-    secret_seed: &'a [u8; N],
-    key: KeyAddress,
+pub struct Fors<'a, S, const N: usize> {
+    pub suite: &'a S,
+    pub secret_seed: &'a [u8; N],
+    pub key: KeyAddress,
 }
 
 impl<S: Suite<N>, const N: usize> Fors<'_, S, N> {
@@ -82,6 +82,7 @@ pub fn pk_from_sig<const N: usize>(
     suite.t(key.fors_roots(), roots)
 }
 
-fn revealed_leaf(params: &Params, digest: &Digest, tree: usize) -> u32 {
-    ((tree as u32) << params.a) + u32::from(digest.fors_leaves[tree])
+/// The leaf of `tree` that a signature reveals, counted through all the trees.
+pub fn revealed_leaf(params: &Params, digest: &Digest, tree: usize) -> u32 {
+    ((tree as u32) << params.a) + digest.fors_leaves[tree]
 }

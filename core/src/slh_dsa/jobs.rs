@@ -165,7 +165,7 @@ impl Job for Verify {
 
 /// Fixed, patternless inputs. The trees take any bytes, so neither key nor signature needs to be a real one.
 pub(super) struct KnownInput {
-    key: PrivateKey,
+    pub key: PrivateKey,
     pub digest: Digest,
     signature: Vec<u8>,
 }

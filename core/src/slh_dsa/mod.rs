@@ -19,6 +19,7 @@ mod params;
 pub mod prehash;
 mod scheme;
 mod suite;
+pub mod tall;
 mod top_layers;
 mod value;
 mod wots;

@@ -1,4 +1,4 @@
-//! Parameter sets (FIPS 205 section 11), under the standard's names.
+//! Parameter sets (FIPS 205 section 11, and the draft of SP 800-230), under the standard's names.
 
 use crate::winternitz::Winternitz;
 
@@ -22,7 +22,7 @@ pub enum HashFamily {
     SphincsSha256,
 }
 
-/// A row of FIPS 205 table 2: bits of security, with small or with fast signatures.
+/// A row of FIPS 205 table 2: bits of security, with small or with fast signatures. Or one of SP 800-230, for 2^24 signatures.
 #[derive(Clone, Copy)]
 #[expect(missing_docs, reason = "the names say it")]
 pub enum Size {
@@ -32,6 +32,9 @@ pub enum Size {
     Fast192,
     Small256,
     Fast256,
+    Limited128,
+    Limited192,
+    Limited256,
 }
 
 /// One parameter set.
@@ -51,20 +54,35 @@ pub struct Params {
     pub k: usize,
     /// The bits in a Winternitz digit, from 2 to 5.
     pub lg_w: u32,
+    /// A key is secure for 2 to this many signatures.
+    pub lg_capacity: u32,
 }
 
 impl Params {
     /// The set of that family and size.
     pub const fn new(family: HashFamily, size: Size) -> Self {
-        let (n, d, h_prime, a, k) = match size {
-            Size::Small128 => (16, 7, 9, 12, 14),
-            Size::Fast128 => (16, 22, 3, 6, 33),
-            Size::Small192 => (24, 7, 9, 14, 17),
-            Size::Fast192 => (24, 22, 3, 8, 33),
-            Size::Small256 => (32, 8, 8, 14, 22),
-            Size::Fast256 => (32, 17, 4, 9, 35),
+        let (n, d, h_prime, a, k, lg_w, lg_capacity) = match size {
+            Size::Small128 => (16, 7, 9, 12, 14, 4, 64),
+            Size::Fast128 => (16, 22, 3, 6, 33, 4, 64),
+            Size::Small192 => (24, 7, 9, 14, 17, 4, 64),
+            Size::Fast192 => (24, 22, 3, 8, 33, 4, 64),
+            Size::Small256 => (32, 8, 8, 14, 22, 4, 64),
+            Size::Fast256 => (32, 17, 4, 9, 35, 4, 64),
+            Size::Limited128 => (16, 1, 22, 24, 6, 2, 24),
+            Size::Limited192 => (24, 1, 21, 25, 9, 3, 24),
+            Size::Limited256 => (32, 1, 21, 25, 12, 2, 24),
         };
-        Self { family, n, d, h_prime, a, k, lg_w: 4 }
+        Self { family, n, d, h_prime, a, k, lg_w, lg_capacity }
+    }
+
+    /// Whether it has one layer, and trees so [tall](super::tall) that they are built in parts.
+    pub const fn is_tall(&self) -> bool {
+        self.d == 1
+    }
+
+    /// The signatures that a key is secure for, if a signer could reach that many.
+    pub const fn capacity(&self) -> Option<u64> {
+        1u64.checked_shl(self.lg_capacity)
     }
 
     /// How its WOTS+ keys cut a message into digits.
@@ -149,5 +167,14 @@ mod tests {
             .map(|size| Params::new(HashFamily::Sha2, size));
         let sizes = sets.map(|params| (params.m(), params.signature_bytes()));
         assert_eq!(sizes, [(30, 7856), (34, 17088), (39, 16224), (42, 35664), (47, 29792), (49, 49856)]);
+    }
+
+    #[test]
+    fn derived_sizes_are_those_of_sp_800_230() {
+        let sets = [Limited128, Limited192, Limited256].map(|size| Params::new(HashFamily::Shake, size));
+        assert_eq!(
+            sets.map(|params| (params.m(), params.signature_bytes())),
+            [(21, 3856), (32, 7752), (41, 14944)]
+        );
     }
 }

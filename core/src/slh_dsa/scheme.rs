@@ -35,6 +35,11 @@ impl Scheme {
         self.params.family == HashFamily::SphincsSha256
     }
 
+    /// Whether its standard is still a draft.
+    pub fn is_draft(&self) -> bool {
+        self.params.is_tall()
+    }
+
     /// The object identifier of its keys for HashSLH-DSA, and the pre-hash function that it fixes (RFC 9909 section 3).
     pub fn hash_identifier(&self) -> Option<(String, &'static Prehash)> {
         // The twelve follow the pure ones, in the same order, after three that are ML-DSA's.

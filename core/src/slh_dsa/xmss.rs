@@ -6,11 +6,11 @@ use super::{Params, wots};
 use crate::shape::{Path, Tree, climb, fold};
 
 /// Algorithm 9, as a [`Tree`].
-struct Xmss<'a, S, const N: usize> {
-    params: &'a Params,
-    suite: &'a S,
-    secret_seed: &'a [u8; N],
-    address: TreeAddress,
+pub struct Xmss<'a, S, const N: usize> {
+    pub params: &'a Params,
+    pub suite: &'a S,
+    pub secret_seed: &'a [u8; N],
+    pub address: TreeAddress,
 }
 
 impl<S: Suite<N>, const N: usize> Tree for Xmss<'_, S, N> {

@@ -18,14 +18,17 @@ impl TallTrees for &'static Set {
     type Tree = SecretTree;
     type Node = Node;
     type Job = Subtrees;
-    const ITEM_HEIGHT: u32 = Subtrees::HEIGHT;
+
+    fn item_height(self) -> u32 {
+        Subtrees::HEIGHT
+    }
 
     fn height(self) -> u32 {
         self.height
     }
 
-    fn job(self, gives_leaves: bool) -> Subtrees {
-        Subtrees { set: self, gives_leaves }
+    fn job(self) -> Subtrees {
+        Subtrees::usual(self)
     }
 
     fn parent(tree: &SecretTree, level: usize, index: u32, children: &[Node; 2]) -> Node {

@@ -4,7 +4,7 @@
 
 enum Purpose : u32 { WOTS_HASH, WOTS_PK, TREE, FORS_TREE, FORS_ROOTS, WOTS_PRF, FORS_PRF };
 
-// One hash call. `key_pair` and `chain_or_height` are below 2^16 in every parameter set.
+// One hash call. `chain_or_height` is below 2^16, and so is `key_pair` unless the set is TALL.
 struct Address {
     u32 layer;
     u64 tree;

@@ -12,7 +12,7 @@ struct ForsTree {
 
     DEVICE Node leaf(u32 index) const {
         const Node secret = suite.prf(key.fors_prf(first_leaf + index), secret_seed);
-        if (index == revealed) store(secret_and_path, secret);
+        if (!TALL && index == revealed) store(secret_and_path, secret);
         return suite.f(key.fors_tree(0, first_leaf + index), secret);
     }
 
@@ -22,7 +22,7 @@ struct ForsTree {
 
     DEVICE void visit(u32 level, u32 index, const Node& value) const {
         if (level == FORS_HEIGHT) store(root, value);
-        if ((index ^ 1) == revealed >> level) store(secret_and_path + 1 + level, value);
+        if (!TALL && (index ^ 1) == revealed >> level) store(secret_and_path + 1 + level, value);
     }
 };
 
@@ -31,8 +31,8 @@ KERNEL fors_trees(CompletionCounter counter, const u32* items, Node* roots, u32*
         const Item item(items, number / FORS_TREES);
         const u32 tree = number % FORS_TREES;
         Node* secret_and_path = result_of(results, number / FORS_TREES).fors_secret(tree);
-        return ForsTree{item.suite(),         item.secret_seed(), item.key(0),   tree << FORS_HEIGHT,
-                        item.fors_leaf(tree), secret_and_path,    roots + number};
+        const u32 first_leaf = TALL ? item.fors_leaf(0) : tree << FORS_HEIGHT;
+        return ForsTree{item.suite(), item.secret_seed(), item.key(0), first_leaf, item.fors_leaf(tree), secret_and_path, roots + number};
     });
     counter.count_block();
 }

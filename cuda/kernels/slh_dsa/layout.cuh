@@ -9,6 +9,11 @@
 
 constexpr u32 XMSS_LEAVES = 1 << XMSS_HEIGHT;
 
+// A TALL set's trees are built in parts. The kernels that build then take each item as one subtree of XMSS_HEIGHT or FORS_HEIGHT,
+// and give only its root. The item's leaf, or its first FORS leaf, says where that subtree starts.
+DEVICE u32 first_key_pair(const KeyAddress& signer) { return TALL ? signer.key_pair : 0; }
+DEVICE KeyAddress leaf_key(const KeyAddress& signer, u32 leaf) { return signer.with_key_pair(first_key_pair(signer) + leaf % XMSS_LEAVES); }
+
 // Nodes in memory have the byte order of a signature.
 DEVICE Node reorder(Node node) {
     UNROLL for (int i = 0; i < NODE_WORDS; i++) node.words[i] = reorder_word(node.words[i]);

@@ -6,7 +6,7 @@ KERNEL wots_chains(CompletionCounter counter, const u32* items, Node* ends, u32 
         const u32 leaf = number / CHAINS;
         const TreePlace place(leaf / XMSS_LEAVES, first_layer, layers);
         const Item item(items, place.item);
-        const KeyAddress key = item.key(place.layer).with_key_pair(leaf % XMSS_LEAVES);
+        const KeyAddress key = leaf_key(item.key(place.layer), leaf);
         store(ends + number, wots_from_secret(item.suite(), item.secret_seed(), key, number % CHAINS, CHAIN_END));
     }
     counter.count_block();

@@ -9,7 +9,7 @@ KERNEL wots_leaves(CompletionCounter counter, const u32* items, const Node* mess
         const Item item(items, place.item);
         const Suite suite = item.suite();
         const Node secret_seed = item.secret_seed();
-        const KeyAddress signer = item.key(place.layer), key = signer.with_key_pair(number % XMSS_LEAVES);
+        const KeyAddress signer = item.key(place.layer), key = leaf_key(signer, number);
         const bool signs = SIGNING && key.key_pair == signer.key_pair;
 
         const auto chain_end = [&](u32 chain) {

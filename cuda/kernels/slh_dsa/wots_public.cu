@@ -5,7 +5,7 @@ KERNEL wots_public(CompletionCounter counter, const u32* items, const Node* ends
     if (const u32 number = thread_index(); number < leaf_count) {
         const TreePlace place(number / XMSS_LEAVES, first_layer, layers);
         const Item item(items, place.item);
-        const KeyAddress key = item.key(place.layer).with_key_pair(number % XMSS_LEAVES);
+        const KeyAddress key = leaf_key(item.key(place.layer), number);
         const auto chain_end = [&](u32 chain) { return load(ends + number * CHAINS + chain); };
         store(leaves + number, item.suite().t<CHAINS>(key.wots_pk(), chain_end));
     }

@@ -12,7 +12,7 @@ struct XmssTree {
     DEVICE Node leaf(u32 index) const { return load(leaves + index); }
 
     DEVICE Node node(u32 level, u32 index, const Node& left, const Node& right) const {
-        return suite.h(signer.node(level, index), left, right);
+        return suite.h(signer.node(level, (first_key_pair(signer) >> level) + index), left, right);
     }
 
     DEVICE void visit(u32 level, u32 index, const Node& value) const {

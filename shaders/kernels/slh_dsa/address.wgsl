@@ -9,7 +9,7 @@ const FORS_ROOTS = 4u;
 const WOTS_PRF = 5u;
 const FORS_PRF = 6u;
 
-// One hash call. `key_pair` and `chain_or_height` are below 2^16 in every parameter set.
+// One hash call. `chain_or_height` is below 2^16, and so is `key_pair` unless the set is TALL.
 struct Address {
     layer: u32,
     tree: U64,

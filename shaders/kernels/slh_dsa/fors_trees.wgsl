@@ -20,13 +20,14 @@ struct Tree {
 fn forest(number: u32) -> Tree {
     let item = number / FORS_TREES;
     let tree = number % FORS_TREES;
-    return Tree(suite_of(item), secret_seed_of(item), key_of(item, 0), tree << FORS_HEIGHT, fors_leaf_of(item, tree),
+    let first_leaf = select(tree << FORS_HEIGHT, fors_leaf_of(item, 0), TALL == 1);
+    return Tree(suite_of(item), secret_seed_of(item), key_of(item, 0), first_leaf, fors_leaf_of(item, tree),
                 result_of(item) + fors_secret_at(tree), number);
 }
 
 fn tree_leaf(tree: Tree, index: u32) -> Node {
     let secret = suite_prf(tree.suite, fors_prf(tree.key, tree.first_leaf + index), tree.secret_seed);
-    if index == tree.revealed {
+    if TALL == 0 && index == tree.revealed {
         results[tree.secret_and_path] = reorder(secret);
     }
     return suite_f(tree.suite, fors_tree(tree.key, 0, tree.first_leaf + index), secret);
@@ -40,7 +41,7 @@ fn tree_visit(tree: Tree, level: u32, index: u32, value: Node) {
     if level == FORS_HEIGHT {
         roots[tree.number] = reorder(value);
     }
-    if (index ^ 1) == (tree.revealed >> level) {
+    if TALL == 0 && (index ^ 1) == (tree.revealed >> level) {
         results[tree.secret_and_path + 1 + level] = reorder(value);
     }
 }

@@ -7,6 +7,11 @@
 
 const XMSS_LEAVES = 1u << XMSS_HEIGHT;
 
+// A TALL set's trees are built in parts. The kernels that build then take each item as one subtree of XMSS_HEIGHT or FORS_HEIGHT,
+// and give only its root. The item's leaf, or its first FORS leaf, says where that subtree starts.
+fn first_key_pair(signer: KeyAddress) -> u32 { return TALL * signer.key_pair; }
+fn leaf_key(signer: KeyAddress, leaf: u32) -> KeyAddress { return with_key_pair(signer, first_key_pair(signer) + leaf % XMSS_LEAVES); }
+
 // Every kernel's first buffer: a row for each item.
 @group(1) @binding(0) var<storage> items: array<u32>;
 

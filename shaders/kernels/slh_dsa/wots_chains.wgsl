@@ -10,7 +10,7 @@ fn wots_chains(thread: Thread, grid: Grid) {
     if number < arguments.count {
         let leaf = number / CHAINS;
         let place = tree_place(leaf / XMSS_LEAVES, arguments);
-        let key = with_key_pair(key_of(place.item, place.layer), leaf % XMSS_LEAVES);
+        let key = leaf_key(key_of(place.item, place.layer), leaf);
         let walk = wots_from_secret(suite_of(place.item), secret_seed_of(place.item), key, number % CHAINS, CHAIN_END, 0);
         ends[number] = reorder(walk.end);
     }

@@ -34,7 +34,7 @@ fn wots_leaves(thread: Thread, grid: Grid) {
     if number < arguments.count {
         let place = tree_place(number / XMSS_LEAVES, arguments);
         let signer = key_of(place.item, place.layer);
-        let key = with_key_pair(signer, number % XMSS_LEAVES);
+        let key = leaf_key(signer, number);
         let signs = SIGNING == 1 && key.key_pair == signer.key_pair;
         let leaf = Source(suite_of(place.item), secret_seed_of(place.item), key, place, signs);
         leaves[number] = reorder(suite_t(leaf.suite, wots_pk(key), CHAINS, leaf));

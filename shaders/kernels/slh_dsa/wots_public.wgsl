@@ -15,7 +15,7 @@ fn wots_public(thread: Thread, grid: Grid) {
     let leaf = thread_index(thread, grid);
     if leaf < arguments.count {
         let place = tree_place(leaf / XMSS_LEAVES, arguments);
-        let key = with_key_pair(key_of(place.item, place.layer), leaf % XMSS_LEAVES);
+        let key = leaf_key(key_of(place.item, place.layer), leaf);
         leaves[leaf] = reorder(suite_t(suite_of(place.item), wots_pk(key), CHAINS, leaf));
     }
     count_finished_block(thread);

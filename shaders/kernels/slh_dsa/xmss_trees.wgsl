@@ -23,7 +23,7 @@ fn forest(number: u32) -> Tree {
 fn tree_leaf(tree: Tree, index: u32) -> Node { return reorder(leaves[tree.first_leaf + index]); }
 
 fn tree_node(tree: Tree, level: u32, index: u32, left: Node, right: Node) -> Node {
-    return suite_h(tree.suite, xmss_node(tree.signer, level, index), left, right);
+    return suite_h(tree.suite, xmss_node(tree.signer, level, (first_key_pair(tree.signer) >> level) + index), left, right);
 }
 
 fn tree_visit(tree: Tree, level: u32, index: u32, value: Node) {

@@ -62,7 +62,7 @@ fn the_followed_signature_is_the_engines() {
                 && parts[parts.len() - 1].1.end == 17_088
         );
         let [fors, tree, leaf] = followed.digest_parts().map(|part| &followed.digest_bytes[part]);
-        assert_eq!(u16::from(fors[0] >> 2), followed.digest.fors_leaves[0]);
+        assert_eq!(u32::from(fors[0] >> 2), followed.digest.fors_leaves[0]);
         assert_eq!(u64::from_be_bytes(tree.try_into().unwrap()) % (1 << 63), followed.digest.tree);
         assert_eq!(
             [u32::from(leaf[0] % 8), (followed.digest.tree % 8) as u32],

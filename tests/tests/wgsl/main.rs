@@ -46,7 +46,7 @@ fn main() -> ExitCode {
 /// Each scheme's default plans for a small batch and a large one, and plans that have every value of every knob.
 fn cases() -> Vec<(String, Vec<Plan>)> {
     let (baseline, mut cases) = (baseline_with(Features::default()), Vec::new());
-    for scheme in Entry::usual() {
+    for scheme in Entry::listed() {
         let plans = [1, 1 << 20].map(|count| knob_cover::default_plans(scheme, count, &baseline));
         cases.push((format!("defaults::{}", scheme.name()), plans.concat()));
     }
@@ -149,7 +149,7 @@ fn defaults_and_the_tuners_starts_fit_baseline_limits() -> Result<(), Missing> {
     for multiprocessors in [1, 8, 256] {
         let device = &Described(DeviceInfo { multiprocessors, ..baseline_with(Features::default()) });
         let tall = Scheme::all().filter(|scheme| scheme.set(0).height == 20).map(Entry::Stateful);
-        for scheme in Entry::usual().chain(tall) {
+        for scheme in Entry::listed().chain(tall) {
             scheme.visit_every_job(Fits(device));
         }
     }

@@ -61,7 +61,7 @@ pub fn check_takes_passphrase(scheme: SchemeName) -> Result<(), Error> {
     match scheme {
         SchemeName::Stateless(scheme) if <&Scheme>::from(scheme).oid.is_some() => Ok(()),
         _ => Err(input_error(format!(
-            "a key of {scheme} cannot be put under a passphrase; only those of SLH-DSA can"
+            "a key of {scheme} cannot be put under a passphrase; only those of FIPS 205's SLH-DSA can"
         ))),
     }
 }

@@ -70,8 +70,11 @@ pub fn public(Public { source, raw }: &Public, console: &mut Console) -> Result<
 
 pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<(), Stop> {
     let key = options.read(console)?;
-    let engine = global.quiet_engine()?;
+    let is_draft = matches!(key.public(), PublicKey::Stateless(key) if key.scheme().is_draft());
+    // Without its cache, checking such a key takes as long as making it.
+    let engine = if is_draft { global.engine(console) } else { global.quiet_engine() }?;
     if let Key::Private(key) = &key {
+        console.start_progress("checking the key", None);
         engine.check_key(key).map_err(|error| match error.kind() {
             hashgrove::ErrorKind::Input => input_error(format!("{}: {error}", options.key.display())),
             _ => error,
@@ -81,7 +84,18 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
     let (scheme, public) = (key.scheme_name(), key.public());
     let (fingerprint, raw) = (hex::encode(public.fingerprint()), hex::encode(public.to_bytes()));
     let is_superseded = matches!(&public, PublicKey::Stateless(key) if key.scheme().is_superseded());
-    let superseded = if is_superseded { " (superseded)" } else { "" };
+    let caution = if is_superseded {
+        " (superseded)"
+    } else if is_draft {
+        " (draft)"
+    } else {
+        ""
+    };
+    let made = if let PublicKey::Stateless(key) = &public {
+        engine.signatures_made(key)?.zip(key.scheme().capacity())
+    } else {
+        None
+    };
     let (left, count) = match (&key, &public) {
         (Key::Stateful(key), _) => {
             let left = key
@@ -98,12 +112,16 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
             (format!("{left} of {}{part}", own.end - own.start), Some(left))
         }
         (_, PublicKey::Stateful(_)) => ("only the private key knows".into(), None),
+        _ if let Some((made, capacity)) = made => (
+            format!("{} of {capacity}; it has made {made} on this machine", capacity - made),
+            Some(capacity - made),
+        ),
         _ => ("no count is kept: the scheme is stateless, and made for 2^64".into(), None),
     };
     let prehash = if let PublicKey::Stateless(key) = &public { key.prehash() } else { None };
     let only = prehash.map_or(String::new(), |prehash| format!(", only for HashSLH-DSA with {prehash}"));
     let text = format!(
-        "scheme           {scheme}{superseded}{only}\n\
+        "scheme           {scheme}{caution}{only}\n\
          kind             {kind} key\n\
          fingerprint      {fingerprint}\n\
          public key       {raw}\n\
@@ -113,6 +131,9 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
         "ok": true, "scheme": scheme, "superseded": is_superseded, "kind": kind,
         "fingerprint": fingerprint, "public_key": raw, "signatures_left": count.map(whole_number),
     });
+    if let Some((made, _)) = made {
+        (json["draft"], json["signatures_made"]) = (is_draft.into(), made.into());
+    }
     if let Some(prehash) = prehash {
         json["prehash"] = prehash.to_string().into();
     }

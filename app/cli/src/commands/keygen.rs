@@ -22,6 +22,10 @@ Examples:
   hashgrove keygen slh-dsa-sha2-128s --out release.key   # 20 times slower to sign: 8 kB signatures
   hashgrove keygen slh-dsa-sha2-128f --out release.key --encrypt
   hashgrove keygen lms-sha256-m32-h20-w8 --out boot.key  # stateful: 2^20 signatures of 2 kB
+  hashgrove keygen slh-dsa-sha2-128-24-ipd --out fw.key  # a draft: 2^24 signatures of 4 kB, best made on a GPU
+
+The -24-ipd sets are from a draft, NIST SP 800-230, and their parameters may change. They have no identifiers,
+so their keys are raw bytes.
 
 Ctrl-C ends it, and leaves no file.")]
 pub struct Options {
@@ -87,6 +91,10 @@ impl Options {
         if scheme.is_superseded() {
             console.say(format_args!(
                 "{scheme} is superseded by SLH-DSA; its keys are raw bytes, so using one requires --scheme"
+            ));
+        } else if scheme.is_draft() {
+            console.say(format_args!(
+                "{scheme} is a draft, and may change; its keys are raw bytes, so using one requires --scheme"
             ));
         }
         let public = PublicKey::Stateless(key.verifying_key());

@@ -24,7 +24,7 @@ pub fn run(options: &Options, console: &mut Console) -> Result<(), Stop> {
         return console.print(knobs);
     }
     let entries: Vec<_> =
-        if options.all || console.json { Entry::all().collect() } else { Entry::usual().collect() };
+        if options.all || console.json { Entry::all().collect() } else { Entry::listed().collect() };
     let mut families: Vec<Vec<Entry>> = Vec::new();
     for entry in entries {
         match families.iter_mut().find(|members| members[0].family().noun == entry.family().noun) {

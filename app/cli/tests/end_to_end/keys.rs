@@ -7,6 +7,7 @@ use crate::sandbox::{Outcome, Sandbox, is_known_signature, seed};
 
 pub fn tests() -> Vec<Trial> {
     trials![
+        a_drafts_key_is_raw_and_has_a_count,
         a_seed_gives_the_known_key,
         keygen_replaces_nothing,
         keys_open_however_they_were_saved,
@@ -153,5 +154,31 @@ fn published_key_files_open() -> Outcome {
     sandbox.run("verify --key public cert").succeeds();
     sandbox.run("verify --key cert cert").exits(0, "chain, dates and key usage are not checked");
     sandbox.run("sign --key cert public").exits(2, "this is a certificate");
+    Ok(())
+}
+
+fn a_drafts_key_is_raw_and_has_a_count() -> Outcome {
+    let (sandbox, scheme) = (Sandbox::new(), "slh-dsa-shake-192-24-ipd");
+    let case = hashgrove_tests::vectors::draft_case(scheme.parse().unwrap())?;
+    for (name, field) in
+        [("keys/key", "sk"), ("key.pub", "pk"), ("note", "message"), ("note.sig", "signature")]
+    {
+        sandbox.write(name, hashgrove_tests::vectors::bytes(&case[field]));
+    }
+    let verify = format!("verify --key key.pub note --context-hex {}", case["context"].as_str().unwrap());
+    sandbox.run_with(&verify, &["--scheme", scheme]).succeeds();
+    sandbox.run(&verify).exits(2, "name its scheme");
+    sandbox
+        .run_with("sign --key keys/key keys", &["--scheme", scheme])
+        .exits(2, "move the key out of the folder");
+
+    let info = sandbox.run_with("key info key.pub --json", &["--scheme", scheme]).succeeds().json().remove(0);
+    assert!(
+        info["draft"] == true && info["signatures_made"] == 0 && info["signatures_left"] == 1 << 24,
+        "{info}"
+    );
+    for page in ["list", "keygen --help"] {
+        assert!(sandbox.run(page).succeeds().out.contains("a draft, NIST SP 800-230"), "{page}");
+    }
     Ok(())
 }

@@ -21,6 +21,7 @@ pub fn tests() -> Vec<Trial> {
         proofs_verify_only_against_what_is_trusted,
         an_inner_node_does_not_pass_as_a_leaf,
         trees_are_measured,
+        blake3_is_what_b3sum_prints,
     ]
 }
 
@@ -252,5 +253,26 @@ fn trees_are_measured() -> Outcome {
     assert!(lines.iter().all(|line| line["check"] == "auto"));
     sandbox.run("bench ssz --backend cpu --size 600 --check sample").exits(0, "%  sample");
     sandbox.run("bench ssz --backend cpu --op sign").exits(2, "ssz");
+    Ok(())
+}
+
+fn blake3_is_what_b3sum_prints() -> Outcome {
+    const OF_ABC: &str = "6437b3ac38465133ffb63b75273a8db548c558465d79db03fd359c6cd5bd9d85";
+    assert_eq!(root("BLAKE3 -", "abc"), OF_ABC);
+    let sandbox = Sandbox::new();
+    sandbox.write("file", "abc");
+    assert_eq!(
+        sandbox.run("tree root blake3 file --json").succeeds().json(),
+        [json!({"ok": true, "root": OF_ABC})]
+    );
+    sandbox.run("tree root blake3 gone").exits(2, "cannot read gone");
+    for command in [
+        "root blake3 file --format lines",
+        "root blake3 file --hashed",
+        "root blake3 file file",
+        "prove blake3 file --at 0",
+    ] {
+        sandbox.run(&format!("tree {command}")).exits(2, "has no leaves, options or proofs");
+    }
     Ok(())
 }

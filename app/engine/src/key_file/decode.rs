@@ -27,7 +27,11 @@ impl Key {
         if file.metadata().is_ok_and(|about| about.is_file() && about.len() >= MIN_KEY_FILE_BYTES) {
             _ = file.lock_shared();
         }
-        Self::read_from(file, path, scheme, passphrase)
+        let mut key = Self::read_from(file, path, scheme, passphrase)?;
+        if let Self::Private(key) = &mut key {
+            key.note_file(path);
+        }
+        Ok(key)
     }
 
     /// What its user should know of the key, which was read from `path`: that others can read it, or that nothing has

@@ -5,7 +5,7 @@ use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, Verify};
 use hashgrove_core::slh_dsa::{ToSign, ToVerify, TopLayerCache};
 use hashgrove_core::workers::SMALL_VALUES_GRAIN;
 use hashgrove_io::{About, fill_randomly, input_error, invalid_error};
-use hashgrove_runtime::groups::run_in_groups;
+use hashgrove_runtime::groups::{in_groups, result_for_each, run_in_groups};
 use hashgrove_runtime::overlap::{signatures_in_a_piece, stream};
 use zeroize::Zeroizing;
 
@@ -53,6 +53,9 @@ impl Engine {
         let mut keys = workers.map_short(seeds.len(), SMALL_VALUES_GRAIN, |i| {
             SigningKey::from_parts(scheme, seeds[i].as_ref(), &[])
         });
+        if scheme.0.params.is_tall() {
+            return keys.iter_mut().try_for_each(|key| self.finish_tall_key(key)).map(|()| keys);
+        }
         let rootless = workers.map_short(keys.len(), SMALL_VALUES_GRAIN, |i| &*keys[i].key);
         let roots = self.runtime.run(&Keygen(scheme.0), &rootless)?;
         workers.for_each_row(&mut keys, 1, SMALL_VALUES_GRAIN, |i, key| key[0].key.public.root = roots[i]);
@@ -61,6 +64,9 @@ impl Engine {
 
     /// Fails if `key` is corrupt: its seeds must give its public key. Signing finds that out too.
     pub fn check_key(&self, key: &SigningKey) -> Result<(), Error> {
+        if key.scheme().0.params.is_tall() {
+            return self.check_tall_key(key);
+        }
         let remade = self.keys_from_seeds(key.scheme(), &[&key.to_bytes()[..key.scheme().seed_len()]])?;
         if remade[0].key.public == key.key.public { Ok(()) } else { Err(SigningKey::corrupt()) }
     }
@@ -70,7 +76,34 @@ impl Engine {
     ///
     /// Once a key has signed enough to amortise them, the engine caches its hypertree's top layers, which saves up to
     /// three tenths of its hashing. They are public values, and take at most 256 MiB for all keys together.
+    ///
+    /// The signatures of a scheme with a [capacity](SignatureScheme::capacity) are counted in the ledger first. One too many
+    /// is an error of the kind [`KeySpent`](crate::ErrorKind::KeySpent).
     pub fn sign(&self, requests: &[SignRequest]) -> Vec<Result<Signature, Error>> {
+        let tall_key = |request: &SignRequest| {
+            request.key.scheme().0.params.is_tall().then(|| request.key.verifying_key())
+        };
+        if !requests.iter().any(|request| request.key.scheme().0.params.is_tall()) {
+            return self.sign_side_by_side(requests);
+        }
+        in_groups(requests.iter().map(|request| (tall_key(request), *request)), |tall_key, group| {
+            match tall_key {
+                Some(_) => self.sign_one_by_one(&group),
+                None => self.sign_side_by_side(&group),
+            }
+        })
+    }
+
+    /// For `requests` under one tall key.
+    fn sign_one_by_one(&self, requests: &[SignRequest]) -> Vec<Result<Signature, Error>> {
+        let read = self.read_to_sign(requests);
+        let items = Vec::from_iter(read.iter().flatten());
+        let signed = if items.is_empty() { Ok(Vec::new()) } else { self.sign_tall(requests[0].key, &items) };
+        let mut signed = result_for_each(signed, items.len()).into_iter();
+        read.into_iter().map(|item| item.and_then(|_| signed.next().expect("each has a result")?)).collect()
+    }
+
+    fn sign_side_by_side(&self, requests: &[SignRequest]) -> Vec<Result<Signature, Error>> {
         let frequent = frequent_keys(requests, &self.runtime);
         let group_of = |i: usize| {
             let key = requests[i].key;

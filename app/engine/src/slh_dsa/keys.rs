@@ -1,14 +1,15 @@
 //! The keys of the stateless schemes.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use hashgrove_core::slh_dsa::{PrivateKey, PublicKey, Value};
 use hashgrove_io::files::KeyPairOutput;
 use hashgrove_io::input_error;
 use zeroize::Zeroizing;
 
-use crate::{Error, Passphrase, Prehash, SignatureScheme, key_encoding};
+use crate::{Error, Passphrase, Prehash, SignatureScheme, cache_file, key_encoding};
 
 /// A private key. It is wiped when dropped, and its `Debug` form shows only the public half.
 ///
@@ -29,6 +30,15 @@ pub struct SigningKey {
     is_for_prehash_only: bool,
     /// Boxed, since moving a key out of a vector or a map would otherwise leave its bytes there unwiped.
     pub(crate) key: Box<PrivateKey>,
+    pub(super) cached: Option<Arc<Cached>>,
+}
+
+/// Where the upper nodes of a key's tall tree are.
+pub(super) enum Cached {
+    /// With a key that has just been made.
+    Row(Vec<u8>),
+    /// Beside the file that it was read from, unless they are still to be put there.
+    File(PathBuf),
 }
 
 /// A public key.
@@ -54,12 +64,12 @@ impl SigningKey {
         Zeroizing::new([&**seed, prf, &public.seed, &public.root].concat())
     }
 
-    /// The contents of its key file: PKCS#8 as PEM (RFC 9909), or for SPHINCS+ v3.0 the raw bytes.
+    /// The contents of its key file: PKCS#8 as PEM (RFC 9909), or for SPHINCS+ v3.0 and the drafts the raw bytes.
     pub fn encode(&self) -> Zeroizing<Vec<u8>> {
         key_encoding::private_file(self.verifying_key().oid().as_deref(), self.to_bytes())
     }
 
-    /// The contents of its key file under `passphrase`: encrypted PKCS#8 as PEM. SPHINCS+ v3.0 has no such form.
+    /// The contents of its key file under `passphrase`: encrypted PKCS#8 as PEM. A raw key has no such form.
     pub fn encode_encrypted(&self, passphrase: &Passphrase) -> Result<Vec<u8>, Error> {
         let is_raw =
             || input_error(format!("a key of {} is raw bytes, which take no passphrase", self.scheme));
@@ -71,9 +81,14 @@ impl SigningKey {
     }
 
     /// Writes the key to `path`, readable by its owner alone, and its public key to `path` with `.pub` added.
-    /// Neither file may exist yet.
+    /// Neither file may exist yet. A new key of a [draft](SignatureScheme::is_draft) scheme also leaves its tree, with `.cache` added.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        KeyPairOutput::new(path.as_ref())?.write(&self.encode(), &self.verifying_key().encode())
+        KeyPairOutput::new(path.as_ref())?.write(&self.encode(), &self.verifying_key().encode())?;
+        if let Some(Cached::Row(row)) = self.cached.as_deref() {
+            // The key is saved. The first signing tries this again, and says what is in the way.
+            _ = cache_file::write(&cache_file::path_of(path.as_ref()), row);
+        }
+        Ok(())
     }
 
     /// As [`save`](Self::save), with the private key under `passphrase`.
@@ -96,6 +111,14 @@ impl SigningKey {
         Self { is_for_prehash_only: true, ..self }
     }
 
+    /// Notes that it was read from `path`, beside which a tall tree is cached. A pipe has no such place.
+    pub(crate) fn note_file(&mut self, path: &Path) {
+        if self.scheme.0.params.is_tall() {
+            let target = path.canonicalize().ok().filter(|target| target.is_file());
+            self.cached = target.map(|target| Cached::File(cache_file::path_of(&target)).into());
+        }
+    }
+
     /// The public key that verifies this key's signatures.
     pub fn verifying_key(&self) -> VerifyingKey {
         VerifyingKey {
@@ -116,7 +139,7 @@ impl SigningKey {
         let key = boxed(scheme.0.params.n, seed, root);
         // What is left on the stack would reach the heap in the unused bytes of some later value.
         zeroize::zeroize_stack::<2048>();
-        Self { scheme, is_for_prehash_only: false, key }
+        Self { scheme, is_for_prehash_only: false, key, cached: None }
     }
 
     /// Compares two keys, in a time that says nothing of where their secrets differ.
@@ -149,7 +172,7 @@ impl VerifyingKey {
         [&*self.key.seed, &self.key.root].concat()
     }
 
-    /// The contents of its key file: SubjectPublicKeyInfo as PEM (RFC 9909), or for SPHINCS+ v3.0 the raw bytes.
+    /// The contents of its key file: SubjectPublicKeyInfo as PEM (RFC 9909), or for SPHINCS+ v3.0 and the drafts the raw bytes.
     pub fn encode(&self) -> Vec<u8> {
         key_encoding::public_file(self.oid().as_deref(), self.to_bytes())
     }
@@ -159,7 +182,7 @@ impl VerifyingKey {
         self.scheme
     }
 
-    /// The SHA-256 of its SubjectPublicKeyInfo as DER, or for SPHINCS+ v3.0 of its raw bytes.
+    /// The SHA-256 of its SubjectPublicKeyInfo as DER, or for a raw key of its raw bytes.
     pub fn fingerprint(&self) -> [u8; 32] {
         key_encoding::fingerprint(self.oid().as_deref(), self.to_bytes())
     }

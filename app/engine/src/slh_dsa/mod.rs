@@ -1,10 +1,12 @@
 //! SLH-DSA and SPHINCS+: the stateless signature schemes.
 
 mod batch;
+mod count;
 mod frequent_keys;
 mod keys;
 mod request;
 mod scheme;
+mod tall;
 mod traits;
 
 pub use self::keys::{SigningKey, VerifyingKey};

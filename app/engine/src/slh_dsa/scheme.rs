@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use hashgrove_core::catalogue::{self, Entry, SCHEMES};
+use hashgrove_core::catalogue::{self, DRAFT_SCHEMES, Entry, SCHEMES};
 use hashgrove_core::slh_dsa::Scheme;
 use hashgrove_core::slh_dsa::prehash::{self, PREHASHES};
 use hashgrove_io::input_error;
@@ -22,9 +22,14 @@ use crate::Error;
 pub struct SignatureScheme(pub(crate) &'static Scheme);
 
 impl SignatureScheme {
-    /// Every scheme in the catalogue.
+    /// Every scheme in the catalogue, but for the [`drafts`](Self::drafts).
     pub fn all() -> impl Iterator<Item = Self> {
         SCHEMES.iter().map(Self)
+    }
+
+    /// Every scheme that [is a draft](Self::is_draft).
+    pub fn drafts() -> impl Iterator<Item = Self> {
+        DRAFT_SCHEMES.iter().map(Self)
     }
 
     /// The bytes of a seed: SK.seed, SK.prf and PK.seed.
@@ -52,9 +57,27 @@ impl SignatureScheme {
         self.0.is_superseded()
     }
 
+    /// Whether it is one of the draft NIST SP 800-230, whose parameters may change. Its keys are raw bytes, and a key or a
+    /// signature takes a CPU seconds or minutes.
+    pub fn is_draft(self) -> bool {
+        self.0.is_draft()
+    }
+
+    /// The signatures that a key is secure for, if a signer could reach that many. The engine
+    /// [counts](crate::Engine::signatures_made) them, and refuses any more.
+    pub fn capacity(self) -> Option<u64> {
+        self.0.params.capacity()
+    }
+
     /// Fails unless `bytes`, which are the scheme's `what`, are `expected` long.
     pub(crate) fn check_length(self, what: &str, bytes: &[u8], expected: usize) -> Result<(), Error> {
         self.0.check_length(what, bytes, expected).map_err(input_error)
+    }
+}
+
+impl From<&'static Scheme> for SignatureScheme {
+    fn from(scheme: &'static Scheme) -> Self {
+        Self(scheme)
     }
 }
 

@@ -6,12 +6,8 @@ use std::path::Path;
 
 use hashgrove_core::stateful::{Node, Scheme, SecretTree, Set};
 use hashgrove_core::tall_tree::{Levels, TallTrees};
-use hashgrove_io::files::{self, FileSet, Ours, Output};
 
-use crate::Error;
-
-/// What a cache starts with. It holds the format's version.
-const MAGIC: &[u8] = b"hashgrove tree cache 1\n";
+use crate::{Error, cache_file};
 
 pub struct Cache {
     /// The rows as they were read. A batch that crosses into a new tree still needs the old tree's row.
@@ -35,9 +31,8 @@ impl Cache {
     /// Reads as many rows as the file at `path` has.
     pub fn read(scheme: Scheme, path: &Path) -> Self {
         let mut cache = Self::blank(scheme);
-        let length = MAGIC.len() + cache.rows.iter().map(Vec::len).sum::<usize>();
-        let contents = files::read_regular(path, length).unwrap_or_default();
-        let mut rest = contents.strip_prefix(MAGIC).unwrap_or_default();
+        let contents = cache_file::read(path, cache.rows.iter().map(Vec::len).sum());
+        let mut rest = &contents[..];
         for row in &mut cache.rows {
             let Some(stored) = rest.split_off(..row.len()) else { break };
             row.copy_from_slice(stored);
@@ -65,10 +60,7 @@ impl Cache {
     /// A key whose trees are all short has no cache.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
         let rows = self.rows.iter().zip(&self.new_rows).map(|(old, new)| &new.as_ref().unwrap_or(old)[..]);
-        let contents = Vec::from_iter([MAGIC].into_iter().chain(rows)).concat();
-        if contents == MAGIC {
-            return Ok(());
-        }
-        Output::derived(path, Ours::Header(MAGIC), &FileSet::default())?.write(&contents)
+        let rows = Vec::from_iter(rows).concat();
+        if rows.is_empty() { Ok(()) } else { cache_file::write(path, &rows) }
     }
 }

@@ -6,14 +6,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use hashgrove_core::job::{Executor, RunOptions};
 use hashgrove_core::simd::Simd;
 use hashgrove_core::stateful::jobs::{SignOnce, ToSign};
-use hashgrove_core::stateful::{Layer, Link, Node, PrivateKey, SecretTree};
+use hashgrove_core::stateful::{Layer, Link, Node, PrivateKey, SecretTree, Subtrees};
 use hashgrove_core::tall_tree::{Levels, TallTrees, TreeBuilder};
 use hashgrove_io::error_of_kind;
 use hashgrove_runtime::Runtime;
 
 use super::cache::Cache;
 use super::state::State;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, cache_file};
 
 /// A tree's number in its level, and one of its leaves.
 pub type Place = (u64, u32);
@@ -124,7 +124,7 @@ impl<'a> Forest<'a> {
     }
 
     fn with_builder<T>(&self, always_twice: bool, build: impl FnOnce(TreeBuilder<Runtime>) -> T) -> T {
-        let before_batch = &|| match self.cancelled {
+        let before_batch = &|_| match self.cancelled {
             Some(flag) if flag.load(Ordering::Relaxed) => {
                 Err(error_of_kind(ErrorKind::Cancelled, "the key was not made: that was cancelled"))
             }
@@ -171,7 +171,9 @@ impl<'a> Forest<'a> {
         let subtree_of = |&(number, leaf): &Place| (number, leaf >> set.cut_level());
         let groups = Vec::from_iter(places.chunk_by(|a, b| subtree_of(a) == subtree_of(b)));
         let wanted = groups.iter().map(|group| (&self.tree(level, group[0].0).tree, subtree_of(&group[0]).1));
-        let subtrees = self.with_builder(false, |builder| builder.subtrees(set, &Vec::from_iter(wanted)))?;
+        let subtrees = self.with_builder(false, |builder| {
+            builder.subtrees(set, &Subtrees { set, gives_leaves: true }, &Vec::from_iter(wanted))
+        })?;
 
         let path = |&(number, leaf): &Place, subtree: &Levels<Node>| {
             let top_tree = self.tree(level, number).top_tree.as_ref().expect("only the first can lack one");
@@ -191,10 +193,7 @@ impl<'a> Forest<'a> {
         if let Some(top_tree) = from_cache {
             return Ok(top_tree);
         }
-        let height = tree.suite.set.height;
-        let summary =
-            &format!("the key's cache is missing or corrupt: building its tree of 2^{height} leaves again");
-        runtime.warn(summary);
+        cache_file::warn_of_rebuilding(runtime, tree.suite.set.height);
         let top_tree =
             self.with_builder(false, |builder| builder.top_trees(tree.suite.set, &[tree]))?.remove(0);
         if top_tree.root() != link.root {

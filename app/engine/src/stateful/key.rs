@@ -16,7 +16,7 @@ use super::ledger::{Account, left_by_ledger};
 use super::part::Part;
 use super::state::Stored;
 use super::{StatefulScheme, StatefulVerifyingKey};
-use crate::{Engine, Error, ErrorKind};
+use crate::{Engine, Error, ErrorKind, cache_file};
 
 /// A private key of LMS, HSS, XMSS or XMSS^MT: a handle on the file that holds it and its state.
 ///
@@ -105,7 +105,7 @@ impl StatefulKey {
         let header = KeySummary::decode(&contents).and_then(|_| Header::decode(&contents));
         let header = header.map_err(|error| error.about(path.display()))?;
         let target = fs::canonicalize(path).map_err(|cause| read_error(path, cause))?;
-        Ok(Self { file, path: path.into(), cache_path: target.with_added_extension("cache"), target, header })
+        Ok(Self { file, path: path.into(), cache_path: cache_file::path_of(&target), target, header })
     }
 
     /// The key's scheme.

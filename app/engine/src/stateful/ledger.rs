@@ -2,14 +2,16 @@
 //!
 //! A key's own file cannot know of its copies, or that it is a restored backup. `docs/stateful.md` gives the format.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::{Display, Write};
 use std::fs::File;
 use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
-use hashgrove_core::stateful::{PrivateKey, Scheme};
+use hashgrove_core::catalogue::Entry;
+use hashgrove_core::stateful::PrivateKey;
 use hashgrove_io::files::{self, FileSet, Ours, Output};
 use hashgrove_io::{input_error, read_error, shown};
 use sha2::{Digest, Sha256};
@@ -25,8 +27,8 @@ const MAX_BYTES: usize = 16 << 20;
 /// What a key goes by in the ledger.
 #[derive(Clone, Copy, Debug)]
 pub struct Account {
-    lineage: [u8; 32],
-    scheme: Scheme,
+    pub name: [u8; 32],
+    pub scheme: Entry,
 }
 
 /// One key's page of the ledger.
@@ -40,14 +42,30 @@ pub struct Ledger {
 
 impl Account {
     pub fn of(key: &PrivateKey) -> Self {
-        Self { lineage: key.lineage(), scheme: key.scheme }
+        Self { name: key.lineage(), scheme: Entry::Stateful(key.scheme) }
+    }
+}
+
+/// For each key, the signatures that it had left when the user was last warned.
+#[derive(Default)]
+pub struct LowKeyWarnings(Mutex<HashMap<[u8; 32], u64>>);
+
+impl LowKeyWarnings {
+    /// Whether to say that a key has so few `left` of its `capacity`: at a tenth, and then whenever that has halved.
+    pub fn is_due(&self, account: Account, left: u64, capacity: u64) -> bool {
+        let mut warned = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_due = left <= warned.get(&account.name).map_or(capacity / 10, |last| last / 2);
+        if is_due {
+            warned.insert(account.name, left);
+        }
+        is_due
     }
 }
 
 impl Ledger {
     /// The page of `account` in `folder`, to look at. If there is none, it is empty.
     pub fn read(folder: &Path, account: Account) -> Result<Self, Error> {
-        let path = folder.join(hex::encode(account.lineage));
+        let path = folder.join(hex::encode(account.name));
         let mut ledger = Self { account, path, unused: BTreeMap::new(), _lock: None };
         match files::read_regular(&ledger.path, MAX_BYTES) {
             Ok(contents) => ledger.decode(&contents)?,
@@ -60,7 +78,7 @@ impl Ledger {
     /// Reads a key's page in order to change it. It waits for any copy of the key that is signing.
     pub fn lock(folder: &Path, account: Account) -> Result<Self, Error> {
         // The page itself is replaced by renaming, so it cannot hold the lock.
-        let lock_path = folder.join(format!("{}.lock", hex::encode(account.lineage)));
+        let lock_path = folder.join(format!("{}.lock", hex::encode(account.name)));
         let lock = files::lock_file(&lock_path).map_err(|cause| unusable(folder, cause))?;
         Ok(Self { _lock: Some(lock), ..Self::read(folder, account)? })
     }
@@ -96,7 +114,7 @@ impl Ledger {
     }
 
     fn encode(&self) -> String {
-        let mut text = format!("{FORMAT}{VERSION}\n{}\n", self.account.scheme);
+        let mut text = format!("{FORMAT}{VERSION}\n{}\n", self.account.scheme.name());
         for (id, unused) in &self.unused {
             _ = writeln!(text, "{} {} {} {}", id.first, id.generation, unused.start, unused.end);
         }
@@ -106,16 +124,20 @@ impl Ledger {
 
     /// The checksum of a page. It covers the key's name too, so that another key's page cannot pass for this one's.
     fn checksum(&self, text: &str) -> String {
-        hex::encode(Sha256::new_with_prefix(self.account.lineage).chain_update(text).finalize())
+        hex::encode(Sha256::new_with_prefix(self.account.name).chain_update(text).finalize())
     }
 
     fn decode(&mut self, contents: &[u8]) -> Result<(), Error> {
         let path = shown(&self.path);
-        let corrupt = || {
-            input_error(format!(
+        let corrupt = || match self.account.scheme {
+            Entry::Signature(_) => input_error(format!(
+                "its ledger, {path}, is corrupt, so its signatures cannot be counted. If you are sure that it is far from its \
+                 limit, delete that ledger, and the count starts again"
+            )),
+            _ => input_error(format!(
                 "its ledger, {path}, is corrupt, so a used index cannot be ruled out. If you are sure that no copy of the \
                  key has signed more than this file, delete that ledger, and it is made again from this file"
-            ))
+            )),
         };
         let text = str::from_utf8(contents).map_err(|_| corrupt())?;
         let mut lines = text.lines();
@@ -129,7 +151,7 @@ impl Ledger {
             text.strip_suffix('\n')?.strip_suffix(checksum).filter(|body| self.checksum(body) == checksum)
         });
         let scheme = body.and(lines.next()).ok_or_else(corrupt)?;
-        if scheme != self.account.scheme.to_string() {
+        if scheme != self.account.scheme.name() {
             return Err(input_error(format!(
                 "its seed has already signed as {scheme}, which has the same one-time keys; make a key from a new seed"
             )));
@@ -140,12 +162,7 @@ impl Ledger {
 }
 
 /// How many indices a key file with this `part` and `next` index may use, by the ledger in any `folder`.
-pub(super) fn left_by_ledger(
-    folder: Option<&Path>,
-    account: Account,
-    part: Part,
-    next: u64,
-) -> Result<u64, Error> {
+pub fn left_by_ledger(folder: Option<&Path>, account: Account, part: Part, next: u64) -> Result<u64, Error> {
     let unused = match folder {
         Some(folder) => Ledger::read(folder, account)?.unused(part, next),
         None => next.max(part.id.first)..part.end,
@@ -161,7 +178,7 @@ fn decode_part(line: &str) -> Option<(PartId, Range<u64>)> {
 
 fn unusable(folder: &Path, cause: impl Display) -> Error {
     input_error(format!(
-        "{cause}; a stateful key signs nothing unless its ledger, in {}, can be saved. To keep that elsewhere, set \
+        "{cause}; this key signs nothing unless its ledger, in {}, can be saved. To keep that elsewhere, set \
          HASHGROVE_HOME to a lasting folder, and move any ledger folder into it",
         shown(folder)
     ))

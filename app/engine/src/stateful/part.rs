@@ -28,7 +28,12 @@ pub struct Part {
 
 impl Part {
     pub fn whole(scheme: Scheme) -> Self {
-        Self { id: PartId { first: 0, generation: 0 }, end: scheme.capacity() }
+        Self::up_to(scheme.capacity())
+    }
+
+    /// All the indices of a key that has so many.
+    pub fn up_to(end: u64) -> Self {
+        Self { id: PartId { first: 0, generation: 0 }, end }
     }
 
     /// The part that a key file with these `contents` holds: the shorter of its intact copies.

@@ -1,22 +1,19 @@
 //! Signing with a stateful key: reserve the indices on disk, then sign, then verify, and only then release.
 
-use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
-use std::sync::{Mutex, PoisonError};
 
 use hashgrove_core::job::Executor;
 use hashgrove_core::stateful::{Claim, Node};
 use hashgrove_core::text::counted;
 use hashgrove_io::{input_error, invalid_error};
 
+use super::StatefulKey;
 use super::cache::Cache;
 use super::forest::Forest;
+use super::ledger::{Account, LowKeyWarnings};
 use super::state::State;
-use super::{StatefulKey, StatefulVerifyingKey};
-use crate::{Engine, Error, ErrorKind, Message, Signature};
+use crate::{Engine, Error, ErrorKind, Message, Signature, cache_file};
 
-/// A key is nearly exhausted when it has no more than one part in this many left.
-const NEARLY_EXHAUSTED: u64 = 10;
 /// How many signatures are worth waking a thread to put together.
 const ASSEMBLY_GRAIN: usize = 16;
 
@@ -45,23 +42,6 @@ struct ToSign<'a> {
     digest: Node,
     /// The signature's authentication path in its lowest tree.
     path: &'a [u8],
-}
-
-/// For each key, the signatures that it had left when the user was last warned.
-#[derive(Default)]
-struct LowKeyWarnings(Mutex<HashMap<StatefulVerifyingKey, u64>>);
-
-impl LowKeyWarnings {
-    /// Whether to say that `key` has so few signatures `left`: at first, and then whenever that has halved.
-    fn is_due(&self, key: StatefulVerifyingKey, left: u64) -> bool {
-        let mut warned = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let last = warned.entry(key).or_insert(u64::MAX);
-        let is_due = left <= *last / 2;
-        if is_due {
-            *last = left;
-        }
-        is_due
-    }
 }
 
 impl Engine {
@@ -166,9 +146,10 @@ impl Engine {
         drop(locks);
 
         let left = part.end - indices.end;
-        let is_nearly_exhausted =
-            left <= (part.end - part.id.first) / NEARLY_EXHAUSTED && self.scratch_ledger.is_none();
-        if is_nearly_exhausted && self.runtime.state::<LowKeyWarnings>().is_due(key.verifying_key(), left) {
+        let warnings = self.runtime.state::<LowKeyWarnings>();
+        if self.scratch_ledger.is_none()
+            && warnings.is_due(Account::of(&key.header.key), left, part.end - part.id.first)
+        {
             let warning =
                 key.about(input_error(format!("the key has {} left", counted(left as usize, "signature"))));
             self.runtime.warn(warning);
@@ -188,11 +169,7 @@ impl Engine {
         forest.build_trees_for(indices, Some((key.header.public.root, state))).map(|()| forest)
     }
 
-    /// A key signs without its cache, only slowly.
     pub(super) fn save_cache(&self, key: &StatefulKey, cache: &Cache) {
-        if let Err(error) = cache.save_if_changed(&key.cache_path) {
-            let summary = &format!("{error}; without that cache, each signing builds the key's tree again");
-            self.runtime.warn(summary);
-        }
+        cache_file::warn_unless_saved(&self.runtime, cache.save_if_changed(&key.cache_path));
     }
 }

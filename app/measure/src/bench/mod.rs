@@ -5,6 +5,7 @@ mod ceiling;
 mod ggm;
 mod signatures;
 mod stateful;
+mod tall;
 mod trees;
 
 use std::collections::HashMap;
@@ -101,6 +102,7 @@ impl Bench {
         let mut measurement = self.measurement(scheme.name(), operation.name(), size, 0.0, ceiling);
         // The public calls are what is timed, and each family has its own.
         match scheme {
+            Entry::Signature(own) if own.params.is_tall() => self.tall(own, &workload, &mut measurement),
             Entry::Signature(own) => self.stateless(own, &workload, &mut measurement),
             Entry::Stateful(own) => self.stateful(own, &workload, &mut measurement),
             Entry::Tree(kind) => self.root(kind, &workload, &mut measurement),

@@ -43,11 +43,16 @@ impl Bench {
         let (top, bottom) = (scheme.set(0), scheme.bottom());
         let ran = match operation {
             Operation::Verify => self.time_resident(&Verify(bottom), size, workload, measurement),
-            Operation::Root => self.time_resident(&top.job(false), items(size), workload, measurement),
+            Operation::Root => self.time_resident(&top.job(), items(size), workload, measurement),
             Operation::Keygen => {
-                self.time_resident(&top.job(false), items(1 << top.height), workload, measurement)
+                self.time_resident(&top.job(), items(1 << top.height), workload, measurement)
             }
-            _ => self.time_resident(&bottom.job(true), items(size), workload, measurement),
+            _ => self.time_resident(
+                &Subtrees { set: bottom, gives_leaves: true },
+                items(size),
+                workload,
+                measurement,
+            ),
         }?;
         let timed_calls = measurement.hash_calls.replace(calls.total());
         if let (Some(_), Some(timed_calls)) = (ran, timed_calls) {
@@ -132,7 +137,7 @@ impl Bench {
     }
 
     /// An engine on the same devices, whose signatures stay out of the user's ledger.
-    fn scratch_engine(&self, folder: &Path) -> Engine {
+    pub(super) fn scratch_engine(&self, folder: &Path) -> Engine {
         Engine::with_runtime(self.engine.runtime().clone(), Some(folder.join(LEDGER)))
     }
 }

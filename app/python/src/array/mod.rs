@@ -101,9 +101,9 @@ impl Array {
         Ok(match self.device {
             Some(_) => Room::Device(self.adopt(engine).and_then(|own| own.wait_for_device().map(|()| own))?),
             None if self.bytes() == 0 => Room::Host(&mut []),
-            // SAFETY: its owner has lent these bytes for writing. As with any call that releases the GIL, keeping other
-            // threads away from them is for the caller.
             None => {
+                // SAFETY: its owner has lent these bytes for writing. As with any call that releases the GIL, keeping
+                // other threads away from them is for the caller.
                 Room::Host(unsafe { std::slice::from_raw_parts_mut(self.start() as *mut u8, self.bytes()) })
             }
         })

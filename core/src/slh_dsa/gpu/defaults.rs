@@ -35,7 +35,7 @@ impl Work {
         let chunk = match self {
             Self::Keygen | Self::CacheTree(_) => defaults.keygen(),
             Self::Sign | Self::SignBelow(_) => defaults.sign(),
-            Self::Fors => defaults.fors(),
+            Self::Fors | Self::ForsRoot => defaults.fors(),
             Self::Verify => defaults.verify(),
         };
         defaults.set(&[(&CHUNK, chunk)]);

@@ -57,6 +57,7 @@ impl<'a> Kernels<'a> {
             ("LG_W", params.lg_w as usize),
             ("DIGITS_STRADDLE_WORDS", (!params.lg_w.is_power_of_two()).into()),
             ("LAYERS", params.d),
+            ("TALL", params.is_tall().into()),
             ("XMSS_HEIGHT", params.h_prime),
             ("FORS_HEIGHT", params.a),
             ("FORS_TREES", params.k),

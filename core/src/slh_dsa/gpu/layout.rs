@@ -29,13 +29,14 @@ impl Work {
         match self {
             Self::Keygen | Self::CacheTree(_) => FORS_LEAVES_AT,
             Self::Sign | Self::SignBelow(_) | Self::Fors => SIGNATURE_AT,
+            Self::ForsRoot => FORS_LEAVES_AT + 4,
             Self::Verify => SIGNATURE_AT + params.signature_bytes() / 4,
         }
     }
 
     pub(super) fn result_words(self, params: &Params) -> usize {
         match self {
-            Self::Keygen | Self::Verify => params.n / 4,
+            Self::Keygen | Self::ForsRoot | Self::Verify => params.n / 4,
             Self::Sign | Self::SignBelow(_) => params.signature_bytes() / 4,
             Self::CacheTree(_) => params.cached_tree_bytes() / 4,
             Self::Fors => (1 + params.fors_nodes()) * params.n / 4,
@@ -69,6 +70,21 @@ pub fn write_keygen(params: &Params, key: &PrivateKey, row: &mut [u32]) {
 pub fn write_cached_tree(params: &Params, key: &PrivateKey, layer: usize, tree: u64, row: &mut [u32]) {
     write_keygen(params, key, row);
     write_bytes(&tree.unbounded_shl((layer * params.h_prime) as u32).to_le_bytes(), &mut row[TREE_AT..]);
+}
+
+/// A subtree of a tall tree: of the XMSS tree from `key_pair` on, or of that FORS key from `first_fors_leaf` on.
+pub fn write_subtree(
+    params: &Params,
+    key: &PrivateKey,
+    key_pair: u32,
+    first_fors_leaf: Option<u32>,
+    row: &mut [u32],
+) {
+    write_keygen(params, key, row);
+    row[LEAF_AT] = key_pair;
+    if let Some(leaf) = first_fors_leaf {
+        row[FORS_LEAVES_AT] = leaf;
+    }
 }
 
 pub fn write_sign(params: &Params, key: &PrivateKey, digest: &Digest, row: &mut [u32]) {
@@ -114,7 +130,7 @@ fn write_public_seed(params: &Params, seed: &Value, row: &mut [u32]) {
 fn write_digest(digest: &Digest, row: &mut [u32]) {
     write_bytes(&digest.tree.to_le_bytes(), &mut row[TREE_AT..]);
     row[LEAF_AT] = digest.leaf;
-    row[FORS_LEAVES_AT..][..MAX_K].copy_from_slice(&digest.fors_leaves.map(u32::from));
+    row[FORS_LEAVES_AT..][..MAX_K].copy_from_slice(&digest.fors_leaves);
 }
 
 fn write_bytes(bytes: &[u8], words: &mut [u32]) {

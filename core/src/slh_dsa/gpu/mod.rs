@@ -20,6 +20,8 @@ pub(super) enum Work {
     /// Whole trees of this layer, each with the signature of its root.
     CacheTree(usize),
     Fors,
+    /// One FORS tree, as far as its root.
+    ForsRoot,
     Verify,
 }
 
@@ -31,6 +33,7 @@ impl Work {
             Self::SignBelow(layer) => cost::sign_below(params, layer),
             Self::CacheTree(_) => cost::cache_tree(params),
             Self::Fors => cost::fors(params),
+            Self::ForsRoot => cost::fors_tree(params),
             Self::Verify => cost::verify(params),
         }
     }

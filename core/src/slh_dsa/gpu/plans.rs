@@ -20,7 +20,7 @@ impl Work {
         };
         let results = Buffer { role: Role::Output, words: count * self.result_words(params), secret: false };
         let mut plan = Plan::new(items, results).scheduled_by(settings);
-        let signs_layers = !matches!(self, Self::Keygen | Self::Fors);
+        let signs_layers = !matches!(self, Self::Keygen | Self::Fors | Self::ForsRoot);
         let messages = plan.scratch(if signs_layers { count * params.d } else { 1 } * params.n / 4);
 
         let mut planner = Planner {
@@ -37,6 +37,8 @@ impl Work {
             Self::Sign => planner.sign(params.d),
             Self::SignBelow(layer) => planner.sign(layer),
             Self::Fors => _ = planner.sign_fors(RESULTS),
+            // It writes no signature, and so is given a buffer that is not in use.
+            Self::ForsRoot => _ = planner.fold_fors(RESULTS, messages),
             Self::Verify => planner.verify(),
         }
         planner.plan
@@ -124,14 +126,19 @@ impl Planner<'_> {
 
     /// Writes the FORS signatures, and puts each public key at the start of its item's row of `keys`.
     fn sign_fors(&mut self, keys: BufferId) -> LaunchId {
+        let roots = self.nodes(self.count * self.params.k);
+        let folded = self.fold_fors(roots, RESULTS);
+        self.compress_fors_roots(roots, keys, folded)
+    }
+
+    fn fold_fors(&mut self, roots: BufferId, signatures: BufferId) -> LaunchId {
         let trees = self.count * self.params.k;
-        let roots = self.nodes(trees);
-        let folded = self.launch(&self.kernels.fors_trees(), trees, &[ITEMS, roots, RESULTS], &[], &[]);
+        let folded = self.launch(&self.kernels.fors_trees(), trees, &[ITEMS, roots, signatures], &[], &[]);
         if let limit @ 1.. = self.settings[&FORS_GRID] {
             let blocks = &mut self.plan.launches[folded.0].blocks;
             *blocks = limit.min(*blocks);
         }
-        self.compress_fors_roots(roots, keys, folded)
+        folded
     }
 
     fn compress_fors_roots(&mut self, roots: BufferId, keys: BufferId, after: LaunchId) -> LaunchId {

@@ -69,6 +69,7 @@ impl Work {
             }
             Self::Sign | Self::SignBelow(_) => vec![whole, wots, fors, xmss],
             Self::Verify => vec![whole, verify],
+            Self::ForsRoot => vec![whole, fors],
             // As in the papers, FORS alone is timed without its copies.
             Self::Fors => {
                 fors.code.extend(in_every_kernel);

@@ -114,7 +114,7 @@ impl Followed {
     /// FORS tree number `tree` of the key that signs the digest.
     pub fn fors_tree(&self, tree: usize) -> OpenTree {
         let heap = fors::heap(&PARAMS, &suite(), &seeds()[0].node(), self.digest.key_address(), tree);
-        OpenTree { height: PARAMS.a, leaf: self.digest.fors_leaves[tree].into(), heap }
+        OpenTree { height: PARAMS.a, leaf: self.digest.fors_leaves[tree] as usize, heap }
     }
 
     /// The XMSS tree that the signature passes through in `layer`.

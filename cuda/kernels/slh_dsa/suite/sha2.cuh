@@ -16,7 +16,7 @@ constexpr u32 END_MARK = 0x80000000;
 DEVICE void write_address(const Address& address, u32* words) {
     words[0] = address.layer << 24 | u32(address.tree >> 40);
     words[1] = u32(address.tree >> 8);
-    words[2] = u32(address.tree) << 24 | address.purpose << 16;
+    words[2] = u32(address.tree) << 24 | address.purpose << 16 | (TALL ? address.key_pair >> 16 : 0);
     words[3] = address.key_pair << 16;
     words[4] = funnel_right(address.chain_or_height, address.step_or_index, 16);
 }

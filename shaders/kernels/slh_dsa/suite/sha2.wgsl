@@ -35,7 +35,7 @@ fn head_of(suite: Suite, address: Address) -> Head {
     return Head(
         (address.layer << 24) | (high_word(address.tree) >> 8),
         funnel_right(high_word(address.tree), low_word(address.tree), 8),
-        (low_word(address.tree) << 24) | (address.purpose << 16),
+        (low_word(address.tree) << 24) | (address.purpose << 16) | (TALL * (address.key_pair >> 16)),
         address.key_pair << 16,
         funnel_right(address.chain_or_height, address.step_or_index, 16),
     );

@@ -54,8 +54,12 @@ impl<'a> Plan<'a> {
             (engine.runtime().workers(), Vec::from_iter(inputs.chunks(SMALL_VALUES_GRAIN)));
         let sets = workers.map_owned(shares, 1, |_, share| file_set(share.iter().map(|input| &input.file)));
         let messages = sets.into_iter().fold(FileSet::default(), FileSet::union);
-        if let Signer::Stateful(key) = signer {
-            check_key_is_in_no_folder(key, inputs, &messages)?;
+        match signer {
+            Signer::Stateful(key) => check_is_in_no_folder(&key.files(), "changes", inputs, &messages)?,
+            Signer::Stateless(own) if own.key.scheme().is_draft() => {
+                check_is_in_no_folder(&[&options.key], "has a cache that may change", inputs, &messages)?
+            }
+            Signer::Stateless(_) => {}
         }
         let rule = Rule {
             options,
@@ -170,13 +174,18 @@ impl Rule<'_> {
     }
 }
 
-/// Signing changes a stateful key's files, so their manifest would be false at once. `messages` are the files of `inputs`.
-fn check_key_is_in_no_folder(key: &StatefulKey, inputs: &[Input], messages: &FileSet) -> Result<(), Error> {
+/// Signing changes some keys' `files`, as `how` says, so their manifest would be false at once. `messages` are the files of `inputs`.
+fn check_is_in_no_folder(
+    files: &[&Path],
+    how: &str,
+    inputs: &[Input],
+    messages: &FileSet,
+) -> Result<(), Error> {
     // Looking at an input takes a system call, which an empty set saves.
-    let own = FileSet::from_iter(key.files().into_iter().filter(|file| messages.contains(file)));
+    let own = FileSet::from_iter(files.iter().copied().filter(|file| messages.contains(file)));
     match inputs.iter().find(|input| input.listing.is_some() && own.contains(&input.file)) {
         Some(input) => Err(input_error(format!(
-            "{} changes as the key signs, so it cannot be signed itself; move the key out of the folder",
+            "{} {how} as the key signs, so it cannot be signed itself; move the key out of the folder",
             shown(&input.file)
         ))),
         None => Ok(()),

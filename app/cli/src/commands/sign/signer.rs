@@ -15,7 +15,7 @@ pub enum Signer {
 
 /// A key that any number of threads may sign with at once.
 pub struct Stateless {
-    key: SigningKey,
+    pub key: SigningKey,
     mode: Mode,
     is_deterministic: bool,
 }

@@ -87,7 +87,7 @@ pub fn draw_randomiser(stage: &Stage, followed: &Followed, message: &str, draw: 
 
 pub fn draw_parts(stage: &Stage, followed: &Followed) {
     let Followed { digest, digest_bytes, params, .. } = followed;
-    let leaves = Vec::from_iter(digest.fors_leaves[..8].iter().map(u16::to_string)).join(", ");
+    let leaves = Vec::from_iter(digest.fors_leaves[..8].iter().map(u32::to_string)).join(", ");
     let meanings = [
         (
             ORANGE,

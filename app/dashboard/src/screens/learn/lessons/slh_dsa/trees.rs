@@ -23,7 +23,7 @@ pub fn draw_fors(stage: &mut Stage, followed: &Followed) -> Option<usize> {
     let Followed { digest, params, fors_key, .. } = followed;
     for (tree, &leaf) in digest.fors_leaves.iter().enumerate().take(stage.shown(params.k)) {
         let place = rect(9.0 + 90.0 * (tree % 11) as f32, 14.0 + 114.0 * (tree / 11) as f32, 80.0, 70.0);
-        draw_triangle(stage, place, (leaf.into(), 1 << params.a), ORANGE);
+        draw_triangle(stage, place, (leaf as usize, 1 << params.a), ORANGE);
         stage.note(place.center_bottom() + vec2(0.0, 16.0), Ink::Plain, format!("leaf {leaf}"));
         clicked = clicked.or(stage.is_clicked(place, &format!("Open tree {tree}")).then_some(tree));
     }
