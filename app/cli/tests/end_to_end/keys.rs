@@ -158,7 +158,7 @@ fn published_key_files_open() -> Outcome {
 }
 
 fn a_drafts_key_is_raw_and_has_a_count() -> Outcome {
-    let (sandbox, scheme) = (Sandbox::new(), "slh-dsa-shake-192-24-ipd");
+    let (sandbox, scheme) = (Sandbox::new(), "slh-dsa-sha2-192-24-ipd");
     let case = hashgrove_tests::vectors::draft_case(scheme.parse().unwrap())?;
     for (name, field) in
         [("keys/key", "sk"), ("key.pub", "pk"), ("note", "message"), ("note.sig", "signature")]

@@ -62,8 +62,8 @@ fn without_a_display_it_points_to_the_commands() -> Outcome {
 fn list_has_every_scheme() -> Outcome {
     let sandbox = Sandbox::new();
     let schemes = sandbox.run("list --json").succeeds().json();
-    // Stateless; LMS, one example of HSS, XMSS and XMSS^MT; Merkle and GGM trees.
-    assert_eq!(schemes.len(), 18 + (80 + 1 + 21 + 56) + (10 + 3));
+    // Stateless, and drafts; LMS, one example of HSS, XMSS and XMSS^MT; Merkle trees, BLAKE3 and GGM trees.
+    assert_eq!(schemes.len(), (18 + 6) + (80 + 1 + 21 + 56) + (14 + 1 + 3));
     assert_eq!(
         (&schemes[1]["scheme"], &schemes[1]["signature_bytes"]),
         (&"slh-dsa-sha2-128f".into(), &17_088.into())

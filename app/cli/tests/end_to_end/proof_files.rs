@@ -1,6 +1,7 @@
 //! Files of proofs: whatever `tree prove` prints verifies, however it is laid out, and nonsense gets no verdict.
 
 use hashgrove::TreeScheme;
+use hashgrove_core::merkle::{Edge, TreeKind};
 use hashgrove_tests::trial::{Trial, trial};
 use hashgrove_tests::{random_bytes, seeded, trials};
 use serde_json::{Value, json};
@@ -22,7 +23,7 @@ pub fn tests() -> Vec<Trial> {
 /// Over every combination of options that the tree takes, at seeded sizes.
 fn every_proof_verifies(scheme: TreeScheme) -> Outcome {
     let (sandbox, mut rng, name) = (Sandbox::new(), seeded(17), scheme.to_string());
-    let is_padded = !["bitcoin", "rfc6962", "poseidon2-plonky3", "openzeppelin"].contains(&&*name);
+    let is_padded = <&TreeKind>::from(scheme).edge == Edge::Pad;
     let heights = if is_padded { &[None, Some(5), Some(64)][..] } else { &[None] };
     let mixes = if name == "ssz" { &[false, true][..] } else { &[false] };
     for (hashed, height, mixes) in [false, true].into_iter().flat_map(|hashed| {
@@ -36,7 +37,7 @@ fn every_proof_verifies(scheme: TreeScheme) -> Outcome {
             };
             // Without its top bits, every element is below p.
             let leaves =
-                Vec::from_iter(random_bytes(&mut rng, size * leaf_bytes).iter().map(|byte| byte >> 1));
+                Vec::from_iter(random_bytes(&mut rng, size * leaf_bytes).iter().map(|byte| byte >> 2));
             let mut options = name.clone() + if hashed { " --hashed" } else { "" };
             let mut at = Vec::from_iter((0..size as u64).map(|index| index.to_string()));
             if let Some(height) = height {
@@ -57,7 +58,7 @@ fn every_proof_verifies(scheme: TreeScheme) -> Outcome {
                 proofs.json()[0]["root"].as_str().unwrap()
             );
             if scheme.is_over_field() && !hashed {
-                verify += &format!(" --leaf-elements {}", leaf_bytes / 8);
+                verify += &format!(" --leaf-elements {}", leaf_bytes / scheme.element_len().unwrap());
             }
             assert_eq!(
                 sandbox.pipe(&verify, &*proofs.out).succeeds().out.matches(": valid").count(),
