@@ -138,7 +138,7 @@ fn check_signs(array: &Array, scheme: TreeScheme, bytes: &[u8]) -> Result<(), Er
     let (columns, negative) =
         (array.shape()[1], bytes.chunks(length).position(|element| element[length - 1] >= 0x80));
     negative.map_or(Ok(()), |at| {
-        Err(input_error(format!("leaf {}: element {} is negative", at / columns, at % columns)))
+        Err(input_error(format!("leaf {}: element {} is negative", at / columns, at % columns + 1)))
     })
 }
 

@@ -19,6 +19,6 @@ def test_pycryptodome_has_the_same_key_and_verifies_our_signature(tmp_path):
     # Another engine has only the cache, and would warn if it had to build the tree again.
     engine, key = hashgrove.Engine(), hashgrove.load_key(tmp_path / "key", scheme=SCHEME)
     (signature,) = engine.sign(key, [b"firmware"], context=b"boot")
-    theirs = SLHDSA.import_key(bytes(key.public_key), param_set=SLHDSA.SLH_DSA_SHA2_128_24)
+    theirs = SLHDSA.construct(param_set=SLHDSA.SLH_DSA_SHA2_128_24, pk=bytes(key.public_key))
     slhdsa.new(theirs, context=b"boot").verify(b"firmware", signature)
     assert engine.signatures_left(made) == (1 << 24) - 1
