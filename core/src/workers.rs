@@ -24,6 +24,11 @@ impl Workers {
         self.0.current_num_threads()
     }
 
+    /// One piece of `work`, which may split itself among these threads.
+    pub fn run<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+        self.0.install(work)
+    }
+
     /// `work(0)` to `work(count - 1)`, each of which may be long and may split itself further.
     pub fn map<R: Send>(&self, count: usize, work: impl Fn(usize) -> R + Sync) -> Vec<R> {
         if count == 0 {

@@ -7,7 +7,7 @@ use std::path::Path;
 use hashgrove_core::blake3::{Incremental, hash_each};
 use hashgrove_core::gpu::Source;
 use hashgrove_core::job::Executor;
-use hashgrove_io::{device_error, input_error};
+use hashgrove_io::{device_error, read_error};
 use hashgrove_runtime::input::{Input, LargeFile};
 use hashgrove_runtime::{WINDOW_BYTES, overlap};
 
@@ -52,22 +52,22 @@ impl Engine {
 
     /// The digest of a file of any size, as `b3sum` gives it.
     pub fn blake3_file(&self, path: impl AsRef<Path>) -> Result<[u8; 32], Error> {
-        let name = path.as_ref().to_string_lossy();
-        let file = File::open(&path).map_err(|cause| input_error(format!("cannot read {name}: {cause}")))?;
-        self.blake3_input(LargeFile::of(&file).map_or(Input::Stream(file), Input::File), &name)
+        let path = path.as_ref();
+        let file = File::open(path).map_err(|cause| read_error(path, cause))?;
+        self.blake3_input(LargeFile::of(&file).map_or(Input::Stream(file), Input::File), path)
     }
 
     /// The digest of all that `reader` gives.
     pub fn blake3_reader(&self, reader: impl Read) -> Result<[u8; 32], Error> {
-        self.blake3_input(Input::Stream(reader), "the input")
+        self.blake3_input(Input::Stream(reader), Path::new("the input"))
     }
 
-    fn blake3_input(&self, mut input: Input<impl Read>, name: &str) -> Result<[u8; 32], Error> {
+    fn blake3_input(&self, mut input: Input<impl Read>, name: &Path) -> Result<[u8; 32], Error> {
         let runtime = &*self.runtime;
         let mut read = || {
             let mut window = runtime.window(WINDOW_BYTES);
             let filled = input.fill(&mut window, 1, runtime.workers(), |_| true);
-            window.truncate(filled.map_err(|cause| input_error(format!("cannot read {name}: {cause}")))?.0);
+            window.truncate(filled.map_err(|cause| read_error(name, cause))?.0);
             Ok::<_, Error>(window)
         };
         let first = read()?;

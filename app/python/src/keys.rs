@@ -154,7 +154,7 @@ impl PublicKey {
 }
 
 fn short_fingerprint(key: &hashgrove::PublicKey) -> String {
-    key.fingerprint()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(&key.fingerprint()[..8])
 }
 
 /// A passphrase, as either type.

@@ -66,12 +66,9 @@ impl Signatures {
     }
 
     fn __iter__<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyIterator>> {
-        let places = this.py().import("builtins")?.getattr("range")?.call1((this.len()?,))?;
-        this.py()
-            .import("builtins")?
-            .getattr("map")?
-            .call1((this.getattr("__getitem__")?, places))?
-            .try_iter()
+        let builtins = this.py().import("builtins")?;
+        let places = builtins.getattr("range")?.call1((this.len()?,))?;
+        builtins.getattr("map")?.call1((this.getattr("__getitem__")?, places))?.try_iter()
     }
 
     #[expect(unsafe_code, reason = "the boundary with the buffer protocol")]

@@ -68,7 +68,7 @@ impl<J: Job> Confirmed for Values<'_, '_, J> {
         else {
             return Ok(());
         };
-        let was_first_wrong = workers.map(1, |_| is_wrong(for_devices[at]))[0];
+        let was_first_wrong = workers.run(|| is_wrong(for_devices[at]));
         Err(changed(if was_first_wrong {
             chunks.target_of(for_devices[at])
         } else {

@@ -5,7 +5,7 @@ use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, Verify};
 use hashgrove_core::slh_dsa::{ToSign, ToVerify, TopLayerCache};
 use hashgrove_core::workers::SMALL_VALUES_GRAIN;
 use hashgrove_io::{About, fill_randomly, input_error, invalid_error};
-use hashgrove_runtime::groups::{in_groups, result_for_each, run_in_groups};
+use hashgrove_runtime::groups::{in_groups, run_in_groups};
 use hashgrove_runtime::overlap::{signatures_in_a_piece, stream};
 use zeroize::Zeroizing;
 
@@ -83,7 +83,7 @@ impl Engine {
         let tall_key = |request: &SignRequest| {
             request.key.scheme().0.params.is_tall().then(|| request.key.verifying_key())
         };
-        if !requests.iter().any(|request| request.key.scheme().0.params.is_tall()) {
+        if requests.iter().all(|request| tall_key(request).is_none()) {
             return self.sign_side_by_side(requests);
         }
         in_groups(requests.iter().map(|request| (tall_key(request), *request)), |tall_key, group| {
@@ -96,11 +96,8 @@ impl Engine {
 
     /// For `requests` under one tall key.
     fn sign_one_by_one(&self, requests: &[SignRequest]) -> Vec<Result<Signature, Error>> {
-        let read = self.read_to_sign(requests);
-        let items = Vec::from_iter(read.iter().flatten());
-        let signed = if items.is_empty() { Ok(Vec::new()) } else { self.sign_tall(requests[0].key, &items) };
-        let mut signed = result_for_each(signed, items.len()).into_iter();
-        read.into_iter().map(|item| item.and_then(|_| signed.next().expect("each has a result")?)).collect()
+        let sign = |(), items: &[&ToSign]| self.sign_tall(requests[0].key, items);
+        run_in_groups(self.runtime.workers(), &self.read_to_sign(requests), |_| (), sign, |_, signed| signed)
     }
 
     fn sign_side_by_side(&self, requests: &[SignRequest]) -> Vec<Result<Signature, Error>> {

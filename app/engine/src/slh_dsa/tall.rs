@@ -54,8 +54,7 @@ impl Engine {
         let (tree, runtime) = (self.key_tree(key)?, &*self.runtime);
         runtime
             .workers()
-            .map(1, |_| tree.path(&key.key, runtime.simd(), 0))
-            .remove(0)
+            .run(|| tree.path(&key.key, runtime.simd(), 0))
             .map(drop)
             .ok_or_else(SigningKey::corrupt)
     }
@@ -92,8 +91,7 @@ impl Engine {
     /// The tree of `key`: from memory, from its cache, or else from its seed.
     fn key_tree(&self, key: &SigningKey) -> Result<Arc<KeyTree>, Error> {
         let (runtime, scheme, recent) = (&*self.runtime, key.scheme().0, self.runtime.state::<RecentTrees>());
-        let from_row =
-            |row: &[u8]| runtime.workers().map(1, |_| KeyTree::from_row(scheme, &key.key, row)).remove(0);
+        let from_row = |row: &[u8]| runtime.workers().run(|| KeyTree::from_row(scheme, &key.key, row));
         let from_cache = || match key.cached.as_deref()? {
             Cached::Row(row) => from_row(row),
             Cached::File(path) => from_row(&cache_file::read(path, KeyTree::row_bytes(scheme))),

@@ -189,7 +189,7 @@ impl<'a> Forest<'a> {
     /// The upper nodes of the first tree of `level`, from the cache or else from its seed.
     fn fetch_top_tree(&mut self, level: usize) -> Result<Levels<Node>, Error> {
         let (BuiltTree { tree, link, .. }, runtime) = (&self.levels[level][0], self.runtime);
-        let from_cache = runtime.workers().map(1, |_| self.cache.top_tree(level, tree, link.root)).remove(0);
+        let from_cache = runtime.workers().run(|| self.cache.top_tree(level, tree, link.root));
         if let Some(top_tree) = from_cache {
             return Ok(top_tree);
         }

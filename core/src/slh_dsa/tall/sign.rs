@@ -79,8 +79,7 @@ pub fn sign<E: Executor>(
 ) -> Result<Vec<u8>, Failure<E::Error>> {
     let (scheme, ToSign { key, digest, .. }) = (key_tree.kind.scheme, item);
     let (params, workers) = (&scheme.params, builder.executor.workers());
-    let xmss_path =
-        workers.map(1, |_| key_tree.path(key, simd, digest.leaf)).remove(0).ok_or(Failure::CorruptKey)?;
+    let xmss_path = workers.run(|| key_tree.path(key, simd, digest.leaf)).ok_or(Failure::CorruptKey)?;
 
     let kind = Subtrees { scheme, part: Part::Fors };
     let trees =
