@@ -35,6 +35,8 @@ use crate::writer::Writer;
 /// commonest signatures, which are one chunk on a large card.
 const WINDOW_JOBS: usize = 16_384;
 const WINDOW_BYTES: usize = 68 << 20;
+/// Jobs that bring so much text are bound by reading it, and a larger window would only have more memory to map and pin.
+const WINDOW_TEXT_BYTES: usize = 36 << 20;
 /// One window is made ready for the GPU while another is computed there, and a third drains from it.
 const COMPUTING: usize = 3;
 /// The windows in flight on this machine: those that are computing, and one that is being written.
@@ -240,7 +242,7 @@ impl Gatherer {
             cost = order.cost(cost);
             self.chunk.add(self.window.tasks.len(), order);
         }
-        self.window.add(task, cost);
+        self.window.add(task, cost, text_bytes);
         self.seen += seen;
         if self.window.reaches(self.means.window_limit()) {
             self.dispatch().await;
@@ -297,7 +299,12 @@ impl Means {
         if self.queue.is_some() {
             queue::CHUNK
         } else {
-            Limit { jobs: WINDOW_JOBS, bytes: WINDOW_BYTES, work: self.engine.runtime().brief_work() }
+            Limit {
+                jobs: WINDOW_JOBS,
+                bytes: WINDOW_BYTES,
+                text_bytes: WINDOW_TEXT_BYTES,
+                work: self.engine.runtime().brief_work(),
+            }
         }
     }
 

@@ -9,6 +9,7 @@ use crate::task::{Cost, Effect, Step, Task};
 pub struct Limit {
     pub jobs: usize,
     pub bytes: usize,
+    pub text_bytes: usize,
     pub work: u64,
 }
 
@@ -16,13 +17,15 @@ pub struct Limit {
 pub struct Window {
     pub tasks: Vec<Tagged<Result<Task, Error>>>,
     pub cost: Cost,
+    text_bytes: usize,
     pub writes_files: bool,
     pub uses_indices: bool,
 }
 
 impl Window {
-    /// `cost` is that of the one job.
-    pub fn add(&mut self, task: Tagged<Result<Task, Error>>, cost: Cost) {
+    /// `cost` and `text_bytes` are those of the one job.
+    pub fn add(&mut self, task: Tagged<Result<Task, Error>>, cost: Cost, text_bytes: usize) {
+        self.text_bytes += text_bytes;
         self.cost.bytes += cost.bytes;
         self.cost.work = self.cost.work.saturating_add(cost.work);
         self.writes_files |= task.state.as_ref().is_ok_and(|task| task.effect == Effect::WritesFile);
@@ -31,7 +34,10 @@ impl Window {
     }
 
     pub fn reaches(&self, limit: Limit) -> bool {
-        self.tasks.len() >= limit.jobs || self.cost.bytes >= limit.bytes || self.cost.work >= limit.work
+        self.tasks.len() >= limit.jobs
+            || self.cost.bytes >= limit.bytes
+            || self.text_bytes >= limit.text_bytes
+            || self.cost.work >= limit.work
     }
 
     pub fn needs_engine(&self) -> bool {

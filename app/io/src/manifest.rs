@@ -169,9 +169,11 @@ impl Manifest {
             let mark = if escaped == name.0 { "" } else { "\\" };
             // To `sha256sum`, a bare `-` is standard input.
             let folder = if name.0 == b"-" { "./" } else { "" };
-            text.extend_from_slice(format!("{mark}{}  {folder}", hex::encode(digest)).as_bytes());
-            text.extend_from_slice(&escaped);
-            text.push(b'\n');
+            for part in
+                [mark.as_bytes(), hex::encode(digest).as_bytes(), b"  ", folder.as_bytes(), &escaped, b"\n"]
+            {
+                text.extend_from_slice(part);
+            }
         }
         if text.len() > MAX_BYTES {
             return Err(input_error("the manifest would be over 1 GiB; sign the folder in parts"));
@@ -188,16 +190,16 @@ impl Manifest {
         if lines.next() != Some(VERSION) {
             return Err(input_error("it is not of version 1; use a newer hashgrove"));
         }
-        let mut manifest = Self::default();
-        for (line, number) in lines.zip(2..) {
-            let is_new = |(name, digest)| manifest.0.insert(name, digest).is_none();
-            if !decode_line(line, algorithm).is_some_and(is_new) {
-                return Err(input_error(format!(
-                    "its line {number} is not the digest and name of another file"
-                )));
-            }
+        let files = lines.zip(2..).map(|(line, number)| {
+            decode_line(line, algorithm)
+                .ok_or_else(|| input_error(format!("its line {number} is not the digest and name of a file")))
+        });
+        let mut files = files.collect::<Result<Vec<_>, _>>()?;
+        files.sort_by(|a, b| a.0.cmp(&b.0));
+        match files.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            Some(pair) => Err(input_error(format!("it lists {} twice", shown(&pair[0].0.to_path())))),
+            None => Ok(Self::from_iter(files)),
         }
-        Ok(manifest)
     }
 
     /// Every way in which the `found` files differ from those that were signed. A renamed file is reported under its

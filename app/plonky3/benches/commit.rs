@@ -46,7 +46,7 @@ where
 {
     let columns = options.columns;
     println!("{scheme}, 2^{} rows of {columns}", options.log_rows);
-    let values = Vec::from_iter(F::GENERATOR.powers().take(columns << options.log_rows));
+    let values = F::GENERATOR.powers().collect_n(columns << options.log_rows);
     let hash = PaddingFreeSponge::<_, 16, 8, 8>::new(permutation.clone());
     let compress = TruncatedPermutation::<_, 2, 8, 16>::new(permutation);
     let stock = MerkleTreeMmcs::<F::Packing, F::Packing, _, _, 2, 8>::new(hash.clone(), compress.clone(), 0);
@@ -56,6 +56,7 @@ where
     time("MerkleTreeMmcs", || stock.commit_matrix(matrix));
     time("GpuMmcs, check: auto", || ours.commit_matrix(matrix));
 
+    let words = Vec::from_iter(values.iter().map(|value| value.to_unique_u32().to_le_bytes()));
     for check in [Check::Sample, Check::Auto] {
         let engine = Engine::builder().check(check).build()?;
         let mut buffer = match engine.device_buffer(4 * values.len()) {
@@ -65,8 +66,7 @@ where
                 break;
             }
         };
-        buffer
-            .write(0, &Vec::from_iter(values.iter().flat_map(|value| value.to_unique_u32().to_le_bytes())))?;
+        buffer.write(0, words.as_flattened())?;
         let on_device = || Matrix::on_device(&buffer, columns).montgomery();
         for (layout, matrix) in [("row-major", [on_device()]), ("column-major", [on_device().column_major()])]
         {

@@ -8,8 +8,8 @@ import hashgrove
 import torch
 
 
-def seconds(work: Callable[[], object]) -> float:
-    return statistics.median(timeit.repeat(work, number=1, repeat=6)[1:])
+def seconds(work: Callable[[], object], warm_ups: int = 1) -> float:
+    return statistics.median(timeit.repeat(work, number=1, repeat=warm_ups + 3)[warm_ups:])
 
 
 def main() -> None:
@@ -17,7 +17,9 @@ def main() -> None:
     print(torch.cuda.get_device_name() if device == "cuda" else "the CPU")
 
     key, messages = hashgrove.generate_key("slh-dsa-sha2-128f"), [bytes(32)] * count
-    print(f"sign, one key: {count / seconds(lambda: hashgrove.sign(key, messages)):,.0f} a second")
+    # These earn the key the top layers that it has in `hashgrove bench --op sign-one-key`.
+    elapsed = seconds(lambda: hashgrove.sign(key, messages), warm_ups=8)
+    print(f"sign, one key: {count / elapsed:,.0f} a second")
 
     weights = torch.ones(gibibytes << 29, dtype=torch.bfloat16, device=device)
     part, once = weights[: len(weights) // 4], hashgrove.Engine(check="sample")

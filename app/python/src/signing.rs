@@ -6,6 +6,7 @@ use std::ffi::c_int;
 use hashgrove::{
     Error, ErrorKind, Message, Prehash, SignRequest, StatefulKey, StatefulVerifyRequest, VerifyRequest,
 };
+use hashgrove_core::gpu::HostBuffer;
 use hashgrove_io::{error_of_kind, input_error};
 use pyo3::exceptions::PyIndexError;
 use pyo3::ffi;
@@ -13,7 +14,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyIterator, PyList, PySlice};
 
-use crate::array::{Array, zeros};
+use crate::array::Array;
 use crate::engine::Engine;
 use crate::errors::objections;
 use crate::keys::{PrivateKey, PublicKey, Signer, lock};
@@ -39,7 +40,7 @@ impl Item {
 /// A sequence of signatures, each `bytes`. They lie side by side in one buffer, which `memoryview` gives.
 #[pyclass(frozen, sequence, module = "hashgrove")]
 pub struct Signatures {
-    bytes: Vec<u8>,
+    bytes: HostBuffer,
     signature_len: usize,
 }
 
@@ -134,10 +135,15 @@ pub fn sign(
             if deterministic { request.deterministic() } else { request }
         };
         let signature_len = key.scheme().signature_len();
-        let mut bytes = zeros(messages.len() * signature_len)?;
+        let mut bytes = room(messages.len() * signature_len)?;
         engine.sign_into(&Vec::from_iter(messages.iter().map(request)), &mut bytes)?;
         Ok(Signatures { bytes, signature_len })
     })
+}
+
+/// Room for signatures. The system takes longer to supply small pages than a GPU takes to fill them.
+fn room(bytes: usize) -> Result<HostBuffer, Error> {
+    HostBuffer::new(bytes).map_err(|_| input_error(format!("there is no memory for {bytes} bytes")))
 }
 
 /// An exception would lose the signatures that were made, so a key that cannot make all of them makes none.
@@ -154,7 +160,7 @@ fn sign_stateful(
         );
         return Err(error_of_kind(ErrorKind::KeySpent, cause));
     }
-    let mut bytes = zeros(messages.len() * signature_len)?;
+    let mut bytes = room(messages.len() * signature_len)?;
     let signed = engine.sign_stateful(key, &Vec::from_iter(messages.iter().map(Message::from)));
     for (signed, room) in signed.into_iter().zip(bytes.chunks_mut(signature_len)) {
         room.copy_from_slice(signed?.signature.as_ref());

@@ -1,4 +1,4 @@
-//! Compiling kernels while the CPU gets on with the work.
+//! Getting a GPU ready while the CPU gets on with the work.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -10,6 +10,7 @@ use crate::event::Event;
 
 /// Work on a thread of its own. Dropping it waits for the work, since a driver must not be unloaded under it, and a
 /// kernel that was given up would never reach the cache.
+#[must_use]
 pub struct Background(Option<JoinHandle<()>>);
 
 impl Background {
@@ -18,7 +19,7 @@ impl Background {
         Self(thread::Builder::new().spawn(work).ok())
     }
 
-    pub fn is_finished(&self) -> bool {
+    pub(crate) fn is_finished(&self) -> bool {
         self.0.as_ref().is_none_or(JoinHandle::is_finished)
     }
 }

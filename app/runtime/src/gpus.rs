@@ -10,7 +10,8 @@ use hashgrove_core::job::{Job, PlanOptions, Target};
 use crate::background::Compiling;
 use crate::check::{Host, Inspector};
 use crate::event::Event;
-use crate::pipeline::Blame;
+use crate::overlap::IN_FLIGHT;
+use crate::pipeline::{Blame, in_parallel};
 use crate::profiles::Profiles;
 use crate::refusals::Confirmed;
 
@@ -224,11 +225,31 @@ impl Gpus {
             if devices.is_empty() {
                 return Err(error);
             } else if is_news {
-                (host.tell)(Event::Warning {
-                    summary: &format!("{error}; its work goes to the other devices"),
-                });
+                warn_of_handover(&error, host);
             }
         }
+    }
+
+    /// Does beforehand what the first of several batches of `count` would wait for. A failure is theirs to report.
+    pub(crate) fn prepare(&self, job: &impl Job, count: usize, host: Host) {
+        let Ok(mut devices) = self.trusted() else { return };
+        devices.iter_mut().for_each(|own| own.options.is_doubled = host.check.doubles(job));
+        let Ok((targets, indices)) = self.share_out(job, count, &devices, host.tell) else { return };
+        in_parallel(targets.iter().zip(indices), |(target, index)| {
+            let kernels = target.largest.kernels();
+            self.compiling[index].has_finished(&self.devices[index], &kernels, host.tell);
+            // A stream that is closed leaves its memory to the next.
+            drop(Vec::from_iter((0..IN_FLIGHT).map(|_| target.device.open_stream(&target.largest))));
+            // This thread waits for the compiler, so that no worker has to.
+            if kernels.iter().all(|kernel| target.device.compile(kernel).is_ok())
+                && let Err(error) = self.inspector.prove_kernels(job, index, target, host)
+                && error.kind != DeviceErrorKind::OutOfMemory
+                && self.note_failure(index, &error)
+                && self.failure().is_none()
+            {
+                warn_of_handover(&error, host);
+            }
+        });
     }
 
     /// The index of the first good device, and how `count` items run on it alone. Its kernels have been tested.
@@ -249,6 +270,10 @@ impl Gpus {
     pub(crate) fn distrust_all(&self, fault: &DeviceError) {
         self.faults.iter().for_each(|own| _ = own.set(fault.clone()));
     }
+}
+
+fn warn_of_handover(error: &DeviceError, host: Host) {
+    (host.tell)(Event::Warning { summary: &format!("{error}; its work goes to the other devices") });
 }
 
 /// `count` items in proportion to these `speeds`. What does not divide goes to the first of the fastest.

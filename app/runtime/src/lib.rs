@@ -28,6 +28,7 @@ mod sample;
 mod window;
 
 pub use self::backend::{Backend, Devices};
+pub use self::background::Background;
 pub use self::check::Check;
 pub use self::discovery::{DeviceReport, survey_devices};
 pub use self::event::{Event, Listener};

@@ -4,8 +4,10 @@ use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, Scope};
 
+use hashgrove_core::job::Operation;
+
 /// One piece is on its way to a GPU, one is computed there, and one is on its way back.
-const IN_FLIGHT: usize = 3;
+pub(crate) const IN_FLIGHT: usize = 3;
 
 /// Pieces in flight. Their results come back in order, on the caller's thread.
 pub trait Overlap<Piece, Done> {
@@ -41,10 +43,11 @@ pub fn stream<Piece: Send, Done: Send, E>(
 
 /// How many of `count` signatures, of so many `bytes` each, go in a piece. The pieces are of one size, so that the same
 /// kernels serve them all, and just over a power of two, where a GPU's plans change for the better.
-pub fn signatures_in_a_piece(count: usize, bytes: usize) -> usize {
-    const MAX_BYTES: usize = 100 << 20;
+pub fn signatures_in_a_piece(operation: Operation, count: usize, bytes: usize) -> usize {
     const MAX_COUNT: usize = 16_384;
-    let least = 1 << (MAX_BYTES / bytes).clamp(1, MAX_COUNT).ilog2();
+    // A GPU verifies faster than the host can feed it, and a small piece needs less memory mapped and pinned.
+    let max_bytes: usize = if operation == Operation::Verify { 24 << 20 } else { 100 << 20 };
+    let least = 1 << (max_bytes / bytes).clamp(1, MAX_COUNT).ilog2();
     count.div_ceil((count / least).max(1)).max(1)
 }
 

@@ -183,6 +183,12 @@ impl Placement {
         }
     }
 
+    /// The GPUs that are in use or on their way, once they have started. It asks for none.
+    pub fn expected_gpus(&self) -> Option<&Gpus> {
+        self.is_gpu_wanted().then(|| self.opener.open())?.as_ref().ok()?;
+        self.started_gpus()
+    }
+
     /// The GPUs, for work that makes sense only on one.
     pub fn require_gpus(&self) -> Result<&Gpus, Error> {
         self.wait_for(f64::INFINITY).ok_or_else(|| match self.opener.first_choice.get() {
@@ -244,7 +250,8 @@ impl Placement {
         self.choices()[0].is_some_and(|first| std::ptr::eq(first, gpus))
     }
 
-    fn is_gpu_wanted(&self) -> bool {
+    /// Whether a GPU is in use or on its way.
+    pub fn is_gpu_wanted(&self) -> bool {
         self.opening.get().is_some() || self.opener.first_choice.get().is_some()
     }
 

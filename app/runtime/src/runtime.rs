@@ -14,6 +14,7 @@ use hashgrove_core::simd::Simd;
 use hashgrove_core::workers::Workers;
 use hashgrove_io::{Error, ErrorKind, device_error, error_of_kind, input_error};
 
+use crate::background::Background;
 use crate::batch::{Batch, Rows, Values};
 use crate::check::{Check, Host};
 use crate::discovery;
@@ -180,6 +181,26 @@ impl Runtime {
         match gpus.proven_target(job, count, host) {
             Ok((index, target)) => Ok(Some((ResidentGpu { placement, gpus, index }, target))),
             Err(cause) => Err(placement.gpus_failed(gpus, cause)),
+        }
+    }
+
+    /// Does `work` in the background as soon as a GPU has started, if one is in use or on its way.
+    pub fn when_gpu_starts(&self, work: impl FnOnce(&Self) + Send + 'static) -> Option<Background> {
+        // The usual workers would finish all that they have before they turned to this.
+        let workers =
+            self.placement.is_gpu_wanted().then(|| Workers::new(self.workers.threads().div_ceil(4)))?;
+        let runtime = Self { workers: workers.ok()?.into(), ..self.clone() };
+        Some(Background::start(move || {
+            if runtime.placement.expected_gpus().is_some() {
+                work(&runtime);
+            }
+        }))
+    }
+
+    /// Loads and tests the kernels, and pins the memory, that a stream of `job` in pieces of `count` will need.
+    pub fn prepare(&self, job: &impl Job, count: usize) {
+        if let Some(gpus) = self.placement.started_gpus() {
+            gpus.prepare(job, count, self.host(self.check, &*self.listener));
         }
     }
 

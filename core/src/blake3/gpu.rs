@@ -25,7 +25,7 @@ const NODE_WORDS: usize = 8;
 
 pub fn defaults(job: &Pieces, device: &DeviceInfo) -> Settings {
     // Pieces on the device need no room there.
-    let full_pieces = device.multiprocessors * if job.device.is_some() { 4 } else { 1 };
+    let full_pieces = device.multiprocessors * if job.device.is_some() { 16 } else { 1 };
     let values = [
         (&CHUNK, full_pieces * PIECE_BYTES / (CHUNK_BYTES << job.height)),
         (&STREAMS, 3),

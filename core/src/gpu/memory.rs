@@ -21,7 +21,9 @@ impl HostBuffer {
     pub fn new(bytes: usize) -> io::Result<Self> {
         let pages = memmap2::MmapMut::map_anon(bytes + SHARED_BYTES)?;
         #[cfg(target_os = "linux")]
-        let _ = pages.advise(memmap2::Advice::HugePage);
+        if bytes >= SHARED_BYTES {
+            _ = pages.advise(memmap2::Advice::HugePage);
+        }
         let start = pages.as_ptr().align_offset(SHARED_BYTES);
         Ok(Self { pin: OnceLock::new(), pages, aligned: start..start + bytes })
     }
@@ -59,6 +61,11 @@ pub trait DeviceMemory: Send + Sync {
 
     /// Fills `into` from byte `at` on.
     fn read(&self, at: usize, into: &mut [u8]) -> Result<(), DeviceError>;
+
+    /// Fills `into` with runs of `run` bytes, which start at byte `at` and are `stride` apart.
+    fn read_runs(&self, at: usize, run: usize, stride: usize, into: &mut [u8]) -> Result<(), DeviceError> {
+        into.chunks_mut(run).zip((at..).step_by(stride)).try_for_each(|(into, at)| self.read(at, into))
+    }
 
     /// Copies `from` to byte `at` on.
     fn write(&self, at: usize, from: &[u8]) -> Result<(), DeviceError>;
@@ -139,6 +146,19 @@ impl<'a> Source<'a> {
         match self {
             Self::Host(bytes) => Self::Host(&bytes[range]),
             Self::Device(slice) => Self::Device(slice.part(range)),
+        }
+    }
+
+    /// Fills `into` with runs of `run` bytes, which start at its front and are `stride` apart. They must lie within.
+    pub fn copy_runs_to(self, run: usize, stride: usize, into: &mut [u8]) -> Result<(), DeviceError> {
+        match self.part(0..(into.len() / run - 1) * stride + run) {
+            Self::Host(bytes) => {
+                into.chunks_mut(run)
+                    .zip(bytes.chunks(stride))
+                    .for_each(|(into, from)| into.copy_from_slice(&from[..run]));
+                Ok(())
+            }
+            Self::Device(slice) => slice.memory.read_runs(slice.at, run, stride, into),
         }
     }
 

@@ -66,6 +66,7 @@ functions! {
     cuMemHostAlloc(pp: *mut *mut c_void, bytesize: usize, flags: c_uint);
     cuMemHostRegister_v2(p: *mut c_void, bytesize: usize, flags: c_uint);
     cuMemHostUnregister(p: *mut c_void);
+    cuMemcpy2DUnaligned_v2(p_copy: *const CUDA_MEMCPY2D);
     cuMemcpyAsync(dst: CUdeviceptr, src: CUdeviceptr, byte_count: usize, h_stream: CUstream);
     cuMemcpyDtoHAsync_v2(dst_host: *mut c_void, src_device: CUdeviceptr, byte_count: usize, h_stream: CUstream);
     cuMemcpyDtoH_v2(dst_host: *mut c_void, src_device: CUdeviceptr, byte_count: usize);

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use hashgrove_core::gpu::{self, DeviceError, DeviceErrorKind, HostBuffer};
 
 use super::Context;
-use super::api::{self as sys, CUpointer_attribute};
+use super::api::{self as sys, CUmemorytype, CUpointer_attribute};
 use super::memory::DeviceMemory;
 
 /// The addresses of the host's buffers that are pinned, for every context.
@@ -126,6 +126,38 @@ impl gpu::DeviceMemory for CardBuffer {
         let from = self.address_of(at, into.len());
         // SAFETY: both ranges are valid, and the call returns when the copy has ended.
         self.context.call(|| unsafe { sys::cuMemcpyDtoH_v2(into.as_mut_ptr().cast(), from, into.len()) })
+    }
+
+    fn read_runs(&self, at: usize, run: usize, stride: usize, into: &mut [u8]) -> Result<(), DeviceError> {
+        /// `CU_DEVICE_ATTRIBUTE_MAX_PITCH` of every card.
+        const MAX_STRIDE: usize = i32::MAX as usize;
+        if stride > MAX_STRIDE {
+            return into
+                .chunks_mut(run)
+                .zip((at..).step_by(stride))
+                .try_for_each(|(into, at)| self.read(at, into));
+        }
+        let runs = into.len() / run;
+        let copy = sys::CUDA_MEMCPY2D {
+            srcXInBytes: 0,
+            srcY: 0,
+            srcMemoryType: CUmemorytype::CU_MEMORYTYPE_DEVICE,
+            srcHost: null_mut(),
+            srcDevice: self.address_of(at, (runs - 1) * stride + run),
+            srcArray: null_mut(),
+            srcPitch: stride,
+            dstXInBytes: 0,
+            dstY: 0,
+            dstMemoryType: CUmemorytype::CU_MEMORYTYPE_HOST,
+            dstHost: into.as_mut_ptr().cast(),
+            dstDevice: 0,
+            dstArray: null_mut(),
+            dstPitch: run,
+            WidthInBytes: run,
+            Height: runs,
+        };
+        // SAFETY: as for `read`.
+        self.context.call(|| unsafe { sys::cuMemcpy2DUnaligned_v2(&copy) })
     }
 
     fn write(&self, at: usize, from: &[u8]) -> Result<(), DeviceError> {

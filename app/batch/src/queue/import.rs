@@ -57,7 +57,7 @@ pub fn run(
             } else {
                 task
             };
-            window.add(Tagged { line: 0, id: None, state: task }, Cost::default());
+            window.add(Tagged { line: 0, id: None, state: task }, Cost::default(), 0);
         }
         count
     };

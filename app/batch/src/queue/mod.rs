@@ -24,7 +24,7 @@ pub use self::worker::serve;
 use crate::window::Limit;
 
 /// A core takes a second or two over a chunk's work, and a GPU takes many chunks at once.
-pub const CHUNK: Limit = Limit { jobs: 256, bytes: 4 << 20, work: 1 << 25 };
+pub const CHUNK: Limit = Limit { jobs: 256, bytes: 4 << 20, text_bytes: usize::MAX, work: 1 << 25 };
 
 /// How long a worker may be silent about a chunk before the server gives it to another.
 const ACK_WAIT: Duration = Duration::from_secs(5);

@@ -67,7 +67,10 @@ impl SignatureJob {
                 fields.allow_only(op, &[SIGNED, &["public_key", "signature"]].concat())?;
                 Ok(Self::Verify {
                     signed: Signed::parse(fields, "public_key")?,
-                    signature: fields.required("signature", bytes)?,
+                    signature: match fields.take_decoded_signature() {
+                        Some(decoded) => Bytes::Given(decoded.into()),
+                        None => fields.required("signature", bytes)?,
+                    },
                 })
             }
         }

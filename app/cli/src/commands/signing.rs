@@ -132,6 +132,6 @@ pub fn expect_work(engine: &Engine, key: &PublicKey, operation: Operation, count
 }
 
 /// Cuts `inputs` into the batches that go to the engine.
-pub fn batches<T>(inputs: &[T], signature_len: usize) -> impl Iterator<Item = &[T]> {
-    inputs.chunks(signatures_in_a_piece(inputs.len(), signature_len))
+pub fn batches<T>(operation: Operation, inputs: &[T], signature_len: usize) -> impl Iterator<Item = &[T]> {
+    inputs.chunks(signatures_in_a_piece(operation, inputs.len(), signature_len))
 }

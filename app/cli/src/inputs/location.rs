@@ -1,15 +1,15 @@
 //! One spelling for each place in a folder, whether or not a file is there yet.
 
 use std::collections::HashMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 /// A name in one of the folders of some [`Locations`].
 #[derive(PartialEq, Eq, Hash)]
-pub struct Location {
+pub struct Location<'a> {
     folder: usize,
-    name: OsString,
+    name: &'a OsStr,
 }
 
 /// Resolves the links in paths' folders, once for each folder.
@@ -23,14 +23,18 @@ pub struct Locations {
 
 impl Locations {
     /// A link at `path` itself is not followed, since it is its own place.
-    pub fn of(&mut self, path: &Path) -> Location {
-        let (folder, name) = path.parent().zip(path.file_name()).unwrap_or((path, "".as_ref()));
-        Location { folder: self.number_of(folder), name: name.into() }
+    pub fn of<'a>(&mut self, path: &'a Path) -> Location<'a> {
+        let mut parts = path.components();
+        let (folder, name) = match parts.next_back() {
+            Some(Component::Normal(name)) => (parts.as_path(), name),
+            _ => (path, "".as_ref()),
+        };
+        Location { folder: self.number_of(folder), name }
     }
 
     /// The resolved path of `location`.
     pub fn path(&self, location: &Location) -> PathBuf {
-        self.folders[location.folder].join(&location.name)
+        self.folders[location.folder].join(location.name)
     }
 
     fn number_of(&mut self, folder: &Path) -> usize {

@@ -168,12 +168,13 @@ impl<'a> Selection<'a> {
     /// Leaves out each folder's manifest and that manifest's signature.
     pub fn leave_out_manifests(&mut self) {
         let own = self.folders.iter().flat_map(|folder| [&folder.manifest, &folder.manifest_signature]);
-        let taken: HashSet<_> = own.map(|path| self.locations.of(path)).collect();
+        let locations = &mut self.locations;
+        let taken: HashSet<_> = own.map(|path| locations.of(path)).collect();
         let mut is_taken = |path: &Path| {
             let text = path.as_os_str().as_encoded_bytes();
             // Few have the name, and that is quicker to see than where they are.
             text.strip_suffix(b".sig").unwrap_or(text).ends_with(manifest::FILE_NAME.as_bytes())
-                && taken.contains(&self.locations.of(path))
+                && taken.contains(&locations.of(path))
         };
         self.inputs.retain(|input| !is_taken(&input.file));
         for input in &mut self.inputs {
@@ -192,36 +193,39 @@ impl<'a> Selection<'a> {
         };
         let inner_top = top.filter(is_inside_a_root);
 
+        let (inputs, locations) = (&self.inputs, &mut self.locations);
         // A signature's name is longer than its file's, so `a` is known to be data before `a.sig` is looked at.
-        let mut order = Vec::from_iter(0..self.inputs.len());
-        order.sort_by_cached_key(|&at| self.inputs[at].file.file_name().map(|name| name.len()));
-        let (mut owners, mut is_left_out) =
-            (HashMap::<_, Vec<usize>>::with_capacity(order.len()), vec![false; order.len()]);
+        let mut order = Vec::from_iter(0..inputs.len());
+        order.sort_by_cached_key(|&at| inputs[at].file.file_name().map(|name| name.len()));
+        // The first input whose signature is at each place, and any others that would share it with that one.
+        let (mut owners, mut sharers) = (HashMap::with_capacity(inputs.len()), HashMap::<_, Vec<_>>::new());
+        let (mut is_left_out, mut unsigned) = (vec![false; inputs.len()], Vec::new());
         for at in order {
-            let location = self.locations.of(&self.inputs[at].file);
+            let (input, location) = (&inputs[at], locations.of(&inputs[at].file));
             match owners.get(&location) {
-                Some(_) if !is_data(&self.inputs[at]) => {
+                Some(_) if !is_data(input) => {
                     is_left_out[at] = true;
                     continue;
                 }
-                Some(owners) => owners.iter().for_each(|&owner| self.inputs[owner].signature = None),
+                Some(owner) => unsigned.extend(sharers.get(owner).into_iter().flatten().chain([owner])),
                 None => {}
             }
-            let input = &mut self.inputs[at];
             // Signing a stray file among the signatures would nest that folder in itself.
             if input.listing.is_some()
-                && inner_top.as_ref().is_some_and(|top| self.locations.path(&location).starts_with(top))
+                && inner_top.as_ref().is_some_and(|top| locations.path(&location).starts_with(top))
             {
-                input.signature = None;
-            }
-            if let Some(signature) = &input.signature {
-                owners.entry(self.locations.of(signature)).or_default().push(at);
+                unsigned.push(at);
+            } else if let Some(signature) = &input.signature {
+                let owner = *owners.entry(locations.of(signature)).or_insert(at);
+                if owner != at {
+                    sharers.entry(owner).or_default().push(at);
+                }
             }
         }
-        owners
-            .into_values()
-            .filter(|sharing| sharing.len() > 1)
-            .for_each(|sharing| self.refuse_shared_signature(sharing));
+        unsigned.into_iter().for_each(|at: usize| self.inputs[at].signature = None);
+        for (owner, others) in sharers {
+            self.refuse_shared_signature([vec![owner], others].concat());
+        }
         let mut flags = is_left_out.iter();
         self.inputs.retain(|_| flags.next() == Some(&false));
         is_left_out.len() - self.inputs.len()

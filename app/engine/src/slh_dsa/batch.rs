@@ -1,6 +1,6 @@
 //! The batch calls of the stateless schemes.
 
-use hashgrove_core::job::{Executor, Job};
+use hashgrove_core::job::{Executor, Job, Operation};
 use hashgrove_core::slh_dsa::jobs::{Keygen, Sign, Verify};
 use hashgrove_core::slh_dsa::{ToSign, ToVerify, TopLayerCache};
 use hashgrove_core::workers::SMALL_VALUES_GRAIN;
@@ -149,7 +149,7 @@ impl Engine {
         }
         let Some(first) = requests.first() else { return Ok(()) };
         self.runtime.expect_work(&Sign(first.key.scheme().0).hash_calls(), requests.len());
-        let each = signatures_in_a_piece(requests.len(), needed / requests.len());
+        let each = signatures_in_a_piece(Operation::Sign, requests.len(), needed / requests.len());
         let pieces = requests.chunks(each).zip((0..).step_by(each)).map(|(requests, first)| {
             (requests, first, signatures.split_off_mut(..bytes_of(requests)).expect("they fill it"))
         });

@@ -4,6 +4,7 @@ mod batch;
 mod count;
 mod frequent_keys;
 mod keys;
+mod prepare;
 mod request;
 mod scheme;
 mod tall;

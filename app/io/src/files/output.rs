@@ -228,7 +228,7 @@ impl OpenOutput<'_> {
         let Self { output, sink } = self;
         let sink = match (sink, output.target()) {
             (Sink::Unnamed(file), Some(target)) => {
-                TemporaryFile::from_unnamed(folder_of(target), &file, output.is_private).map(Sink::Named)
+                TemporaryFile::from_unnamed(folder_of(target), file, output.is_private).map(Sink::Named)
             }
             (sink, _) => Ok(sink),
         };

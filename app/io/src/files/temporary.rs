@@ -85,22 +85,27 @@ pub(super) struct TemporaryFile {
 
 impl TemporaryFile {
     pub fn create(folder: &Path, is_private: bool) -> io::Result<Self> {
-        Self::make(folder, |path| create_new(path, is_private))
-    }
-
-    fn make(folder: &Path, create: impl FnMut(&Path) -> io::Result<File>) -> io::Result<Self> {
         let uninterrupted = Uninterrupted::begin();
-        let named = tempfile::Builder::new().prefix(PREFIX).make_in(folder, create)?;
+        let named =
+            tempfile::Builder::new().prefix(PREFIX).make_in(folder, |path| create_new(path, is_private))?;
         Ok(Self { _registered: Registered::new(named.path(), &uninterrupted), named })
     }
 
     /// Gives a hidden name to a file from [`create_unnamed`]. Without hard links or `/proc`, that takes a copy.
-    pub fn from_unnamed(folder: &Path, mut unnamed: &File, is_private: bool) -> io::Result<Self> {
-        Self::make(folder, |path| link(unnamed, path).and_then(|()| unnamed.try_clone())).or_else(|_| {
-            let copy = Self::create(folder, is_private)?;
-            unnamed.rewind()?;
-            io::copy(&mut unnamed, &mut copy.file()).map(|_| copy)
-        })
+    pub fn from_unnamed(folder: &Path, mut unnamed: File, is_private: bool) -> io::Result<Self> {
+        let uninterrupted = Uninterrupted::begin();
+        if let Ok(name) = tempfile::Builder::new().prefix(PREFIX).make_in(folder, |path| link(&unnamed, path))
+        {
+            let _registered = Registered::new(name.path(), &uninterrupted);
+            return Ok(Self {
+                named: NamedTempFile::from_parts(unnamed, name.into_temp_path()),
+                _registered,
+            });
+        }
+        drop(uninterrupted);
+        let copy = Self::create(folder, is_private)?;
+        unnamed.rewind()?;
+        io::copy(&mut unnamed, &mut copy.file()).map(|_| copy)
     }
 
     pub fn file(&self) -> &File {
@@ -109,6 +114,10 @@ impl TemporaryFile {
 
     /// Renames it to `target`, over whatever is there.
     pub fn replace(self, target: &Path, _: &Uninterrupted) -> io::Result<File> {
+        // The file that is replaced is freed when this closes, and not while the rename has its folder locked.
+        #[cfg(target_os = "linux")]
+        let _replaced =
+            rustix::fs::open(target, rustix::fs::OFlags::PATH | rustix::fs::OFlags::CLOEXEC, 0.into());
         Ok(self.named.persist(target)?)
     }
 

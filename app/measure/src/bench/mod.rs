@@ -249,7 +249,8 @@ fn batch_size(workload: &Workload, ceiling: f64) -> Result<usize, Error> {
     let usual_bytes = scheme.unit_bytes(operation, workload.message_bytes);
     let item_bytes = workload.chosen_subtrees()?.map_or(usual_bytes, |job| job.row_bytes());
     let affordable = 1 << (DEFAULT_BYTES / item_bytes).max(1).ilog2();
-    let usual = ((ceiling * SECONDS) as usize).next_power_of_two().min(affordable);
+    // Rounded down, since by default a GPU computes most things twice.
+    let usual = (1 << ((ceiling * SECONDS) as usize).max(1).ilog2()).min(affordable);
     let size = match (workload.size, scheme.batch_limit(operation)) {
         (Some(size), Some(BatchLimit::Possible(most, what))) if size > most => {
             return Err(input_error(format!("{} has {most} {what}, not {size}", scheme.name())));

@@ -19,10 +19,8 @@ class Entry(NamedTuple):
 
 def encode(entries: Iterable[Entry]) -> bytes:
     """Return the one manifest of these entries. JSON escapes all in a name that could end its line."""
-    return (
-        _HEADER
-        + "".join(json.dumps(entry, separators=(",", ":")) + "\n" for entry in sorted(entries)).encode()
-    )
+    compact = json.JSONEncoder(separators=(",", ":"))
+    return _HEADER + "".join(compact.encode(entry) + "\n" for entry in sorted(entries)).encode()
 
 
 def _decode(manifest: bytes) -> dict[str, Entry]:

@@ -59,14 +59,13 @@ impl Matrix<'_> {
                 bytes.chunks_mut(row_bytes).zip(rows).for_each(|(to, row)| write_row(row, to))
             }
             Elements::ColumnMajor(all) => {
-                for column in 0..self.width {
-                    let first = column * self.height + rows.start;
-                    let spread = |from: &[u8]| {
-                        for (row, element) in bytes.chunks_mut(row_bytes).zip(field.elements(from)) {
-                            field.write(element, &mut row[column * element_bytes..][..element_bytes]);
-                        }
-                    };
-                    all.part(first * element_bytes..(first + rows.len()) * element_bytes).on_host(spread)?;
+                let (mut columns, run) = (vec![0; bytes.len()], rows.len() * element_bytes);
+                let from_first_row = all.part(rows.start * element_bytes..all.bytes());
+                from_first_row.copy_runs_to(run, self.height * element_bytes, &mut columns)?;
+                for (column, from) in columns.chunks(run).enumerate() {
+                    for (row, element) in bytes.chunks_mut(row_bytes).zip(field.elements(from)) {
+                        field.write(element, &mut row[column * element_bytes..][..element_bytes]);
+                    }
                 }
             }
         }

@@ -75,6 +75,10 @@ impl Defaults<'_> {
             self.set(&[(&STREAMS, 2), (&TURNS, 1), (&GRAPH, (!at_once).into())]);
         } else if !at_once {
             self.set(&[(&TURNS, 2)]);
+        } else if !is_tall && self.device.features.concurrency && self.fills(all_leaves, 4 * BUSY) {
+            // One chunk comes back while the next is computed.
+            self.set(&[(&TURNS, 2)]);
+            return self.items_for(all_leaves, 4 * BUSY);
         }
         if is_tall { self.items_for(all_leaves, 4 * SATURATED) } else { self.items_for(layer_leaves, BUSY) }
     }

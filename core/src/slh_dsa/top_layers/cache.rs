@@ -56,6 +56,28 @@ impl TopLayerCache {
         batch: usize,
         executor: &E,
     ) -> Result<TopLayers, E::Error> {
+        self.layers(scheme, key, batch, batch, executor)
+    }
+
+    /// As [`layers_for`](Self::layers_for), for so many `expected` signatures, which are counted only as they are made.
+    pub fn layers_ahead_of<E: Executor>(
+        &self,
+        scheme: &'static Scheme,
+        key: &PrivateKey,
+        expected: usize,
+        executor: &E,
+    ) -> Result<TopLayers, E::Error> {
+        self.layers(scheme, key, expected, 0, executor)
+    }
+
+    fn layers<E: Executor>(
+        &self,
+        scheme: &'static Scheme,
+        key: &PrivateKey,
+        batch: usize,
+        counted: usize,
+        executor: &E,
+    ) -> Result<TopLayers, E::Error> {
         let parts = [&key.seed, &key.prf, &key.public.seed, &key.public.root];
         let name = parts
             .iter()
@@ -70,14 +92,12 @@ impl TopLayerCache {
                 Some(at) => entries.remove(at),
                 None => Entry { name, scheme, signatures: 0, top: TopLayers::default(), claimed: 0 },
             };
-            entry.signatures = entry.signatures.saturating_add(batch);
+            let signatures = entry.signatures.saturating_add(batch);
+            entry.signatures = entry.signatures.saturating_add(counted);
             // While one thread builds, the others sign with what there is.
             let is_built = entry.claimed == entry.top.depth();
-            let depth = if is_built {
-                repaid_depth(scheme, entry.signatures, batch, executor.brief_work())
-            } else {
-                0
-            };
+            let depth =
+                if is_built { repaid_depth(scheme, signatures, batch, executor.brief_work()) } else { 0 };
             entry.claimed = entry.claimed.max(depth);
             let top = entry.top.clone();
             entries.push(entry);

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use hashgrove::{Engine, Error, Message};
-use hashgrove_core::job::Executor;
+use hashgrove_core::job::{Executor, Operation};
+use hashgrove_core::workers::Workers;
+use hashgrove_io::device_error;
 use hashgrove_io::files::Output;
 use hashgrove_runtime::groups::run_good;
 use hashgrove_runtime::overlap::stream;
@@ -14,6 +16,9 @@ use crate::commands::signing::batches;
 use crate::console::Stop;
 use crate::inputs::Input;
 
+/// Names enter a folder one at a time, so more threads would only wait. They are not the engine's, which feed the GPU.
+const MAX_WRITERS: usize = 8;
+
 /// An input with what has become of it so far.
 type Each<'a, T> = Vec<(&'a Input, Result<T, Error>)>;
 
@@ -22,17 +27,21 @@ pub fn sign_files<'a>(
     files: &'a [PlannedFile],
     signer: &mut Signer,
     engine: &Engine,
-    report: impl FnMut(Each<'a, (&'a Path, Option<u64>)>) -> Result<(), Stop>,
+    mut report: impl FnMut(Each<'a, (&'a Path, Option<u64>)>) -> Result<(), Stop>,
 ) -> Result<(), Stop> {
-    let batches = batches(files, signer.signature_len());
+    let batches = batches(Operation::Sign, files, signer.signature_len());
+    let threads = engine.runtime().workers().threads().min(files.len()).clamp(1, MAX_WRITERS);
+    let writers =
+        &Workers::new(threads).map_err(|cause| device_error(format!("cannot start threads: {cause}")))?;
     match signer {
         Signer::Stateless(key) => {
-            stream(batches, |batch| store(sign(batch, |messages| key.sign(engine, messages)), engine), report)
+            let sign = |batch| sign(batch, |messages| key.sign(engine, messages));
+            stream(batches, sign, |signed| report(store(signed, writers)))
         }
         // Its indices follow the order of the files.
         Signer::Stateful(_) => {
             let signed = batches.map(|batch| sign(batch, |messages| signer.sign(engine, messages)));
-            stream(signed, |signed| store(signed, engine), report)
+            stream(signed, |signed| store(signed, writers), report)
         }
     }
 }
@@ -54,9 +63,9 @@ fn sign<'a>(
         .collect()
 }
 
-fn store<'a>(signed: Each<'a, (&'a Output, Signed)>, engine: &Engine) -> Each<'a, (&'a Path, Option<u64>)> {
+fn store<'a>(signed: Each<'a, (&'a Output, Signed)>, writers: &Workers) -> Each<'a, (&'a Path, Option<u64>)> {
     let write = |(output, signed): (&'a Output, Signed)| {
         output.write(signed.signature.as_ref()).map(|()| (output.path(), signed.index))
     };
-    engine.runtime().workers().map_owned(signed, 1, |_, (input, signed)| (input, signed.and_then(write)))
+    writers.map_owned(signed, 1, |_, (input, signed)| (input, signed.and_then(write)))
 }

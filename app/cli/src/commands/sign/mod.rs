@@ -77,6 +77,12 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
         return sign_to_stdout(&input.file, input.message(), &mut signer, &engine, console);
     }
 
+    let _preparing = match &signer {
+        Signer::Stateless(own) if !options.manifest_only => {
+            engine.prepare_to_sign(&own.key, selection.inputs.len())
+        }
+        _ => None,
+    };
     console.start_progress("reading", None);
     let plan = Plan::new(options, &selection, &mut signer, algorithm, &engine)?;
     console.start_progress("signing", Some(plan.signature_outputs().count()));

@@ -48,8 +48,9 @@ impl Comparison {
         let listed = manifests.iter().enumerate().flat_map(|(folder, own)| {
             own.iter().flat_map(|own| own.files.names()).map(move |name| (folder, name))
         });
-        for (folder, name) in Vec::from_iter(listed.filter(|listing| !found.contains(listing))) {
-            selection.add_missing(folder, name);
+        let (listed, workers) = (Vec::from_iter(listed), verifier.engine.runtime().workers());
+        for at in workers.indices_where(listed.len(), |at| !found.contains(&listed[at])) {
+            selection.add_missing(listed[at].0, listed[at].1);
         }
         let signed_digest = |input: &Input| {
             let (folder, name) = input.listing.as_ref()?;
@@ -60,7 +61,7 @@ impl Comparison {
         leave_out_unseen(&mut selection.inputs);
 
         let inputs = &selection.inputs;
-        let digests = verifier.engine.runtime().workers().map(inputs.len(), |at| match &inputs[at] {
+        let digests = workers.map(inputs.len(), |at| match &inputs[at] {
             Input { listing: Some((folder, _)), state: State::Readable, file, .. } => {
                 Some(manifests[*folder].as_ref().ok()?.algorithm.digest(file))
             }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::{Args, ValueHint};
-use hashgrove::{Error, ErrorKind, Key};
+use hashgrove::{Error, ErrorKind, Key, PublicKey};
 use hashgrove_batch::whole_number;
 use hashgrove_core::job::{Executor, Operation};
 use hashgrove_io::manifest::Change;
@@ -82,6 +82,13 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
     let mut selection =
         Selection::find(&options.common.files, signatures, engine.runtime().workers(), on_found)?;
 
+    let _preparing = match &verifier.keys[0] {
+        PublicKey::Stateless(key) => {
+            engine.prepare_to_verify(key.scheme(), selection.inputs.len() / found_for_each)
+        }
+        _ => None,
+    };
+
     console.start_progress("reading", None);
     let (comparison, folder_failures) = if options.no_manifest {
         (Comparison::default(), select_without_manifests(&mut selection))
@@ -101,7 +108,7 @@ pub fn run(options: &Options, global: &Global, console: &mut Console) -> Result<
 
     console.start_progress("verifying", Some(selection.inputs.len()));
     let copies = if keys.len() > 1 { Copies::of_pipes(&selection.inputs)? } else { Copies::default() };
-    let batches = batches(&selection.inputs, verifier.longest_signature());
+    let batches = batches(Operation::Verify, &selection.inputs, verifier.longest_signature());
     stream(
         batches,
         |batch| (batch, options.verify(batch, &copies, &comparison, &verifier)),
@@ -152,10 +159,12 @@ impl Options {
             // A folder at that place is walked like any other.
             let is_there =
                 |path: &PathBuf| path.symlink_metadata().is_ok_and(|about| about.is_file() || !path.is_dir());
-            if comparison.covers(input) && !input.signature.as_ref().is_some_and(is_there) {
-                return Ok(None);
+            match self.signature_of(input, verifier) {
+                Err(_) if comparison.covers(input) && !input.signature.as_ref().is_some_and(is_there) => {
+                    Ok(None)
+                }
+                signature => signature.map(Some),
             }
-            self.signature_of(input, verifier).map(Some)
         });
         let signed = inputs.iter().zip(&signatures).filter_map(|(input, signature)| {
             let signature = signature.as_ref().map(Option::as_deref).map_err(Error::clone).transpose()?;
