@@ -115,7 +115,7 @@ fn compare(air: &Cubes, rows: usize) -> [Duration; 2] {
 fn main() {
     let Options { log_rows, columns } = Options::parse();
     println!("2^{log_rows} rows of {columns} columns, over KoalaBear");
-    // The first proof starts the GPU, and the very first compiles its kernels.
+    // The GPU starts once the commitments so far would have paid for that, and the very first run compiles its kernels.
     for round in ["first", "second", "third"] {
         let [stock, ours] =
             compare(&Cubes { columns: columns.into() }, 1 << log_rows).map(|time| time.as_secs_f64());
