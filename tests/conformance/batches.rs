@@ -9,7 +9,7 @@ use hashgrove_core::workers::Workers;
 use hashgrove_runtime::batch::Values;
 use hashgrove_runtime::pipeline::Pipeline;
 use hashgrove_tests::trial::Missing;
-use hashgrove_tests::{knob_cover, random_bytes, seeded};
+use hashgrove_tests::{knob_cover, random_bytes, sample, seeded};
 use rand::RngExt;
 
 use crate::backends::{Backend, NO_KNOBS, Test, reference, tests_of};
@@ -114,8 +114,10 @@ fn a_change_to_any_node_is_invalid(backend: Backend) -> Result<(), Missing> {
     let engine = backend.engine(NO_KNOBS)?;
     let key = reference().generate_key(fastest()).unwrap();
     let signature: Signature = reference().sign(&[SignRequest::new(&key, "message")]).remove(0).unwrap();
-    let mut signatures = vec![Vec::from(signature); 1 + fastest().signature_len() / 16];
-    for (node, signature) in signatures[1..].iter_mut().enumerate() {
+    let is_chosen = |node: &usize| !backend.is_sampled() || sample::includes(node % 8, 8, 1);
+    let nodes = Vec::from_iter((0..fastest().signature_len() / 16).filter(is_chosen));
+    let mut signatures = vec![Vec::from(signature); 1 + nodes.len()];
+    for (node, signature) in nodes.into_iter().zip(&mut signatures[1..]) {
         signature[16 * node + node % 16] ^= 1 << (node % 7);
     }
     let key = key.verifying_key();

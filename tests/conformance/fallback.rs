@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use hashgrove::{Engine, Event, SignRequest};
+use hashgrove::{Engine, Event, SignRequest, VerifyRequest};
 use hashgrove_core::gpu::Device;
 use hashgrove_core::job::{Executor, Job};
-use hashgrove_core::slh_dsa::jobs::Keygen;
+use hashgrove_core::slh_dsa::jobs::{Keygen, Verify};
 use hashgrove_runtime::{GivenDevices, Options};
 use hashgrove_tests::engines::{Warnings, engine_and_warnings, engine_with};
 use hashgrove_tests::faults::{Fault, Faulty};
@@ -29,6 +29,7 @@ pub fn tests(backend: Backend) -> Vec<Test> {
         auto_finishes_whichever_plan_goes_wrong,
         auto_turns_to_a_gpu_once_small_batches_add_up,
         the_cpu_starts_on_a_batch_and_the_gpu_takes_the_rest,
+        a_gpu_is_tested_while_it_is_prepared,
     ]
 }
 
@@ -122,6 +123,26 @@ fn the_cpu_starts_on_a_batch_and_the_gpu_takes_the_rest(backend: Backend) -> Res
     assert!(make(&engine) == right);
     let on_cpu = on_cpu.load(Ordering::Relaxed);
     assert!((21..seeds.len()).contains(&on_cpu) && device.chunks() > 1, "{on_cpu} keys were the CPU's");
+    Ok(())
+}
+
+fn a_gpu_is_tested_while_it_is_prepared(backend: Backend) -> Result<(), Missing> {
+    let key = reference().generate_key(fastest()).unwrap();
+    let (public, signature) =
+        (key.verifying_key(), reference().sign(&[SignRequest::new(&key, "a")]).remove(0).unwrap());
+    let requests = [VerifyRequest::new(&public, "a", &signature); 16];
+    for (faulty_runs, are_warned) in [(0..0, 0), (0..1, 1)] {
+        let device = Arc::new(Faulty::new(backend.device()?, Fault::FlipBit(0), faulty_runs));
+        let (engine, warnings) = auto(device.clone(), None);
+        drop(engine.runtime().when_gpu_starts(|runtime| runtime.prepare(&Verify(fastest().into()), 16)));
+        assert_eq!(device.chunks(), 1);
+        assert!(engine.verify(&requests).iter().all(Result::is_ok));
+        // The test is not repeated, and a GPU that has failed it gets nothing more.
+        assert_eq!((device.chunks(), warnings.lock().unwrap().len()), (2 - are_warned, are_warned));
+    }
+
+    let unwanted = Arc::new(backend.counting_device()?);
+    assert!(engine_with(auto_options(unwanted, None, false)).prepare_to_sign(&key, 100_000).is_none());
     Ok(())
 }
 

@@ -12,12 +12,14 @@ use hashgrove_core::slh_dsa::jobs::Sign;
 use hashgrove_cuda::{KernelCache, Nvrtc, source};
 use hashgrove_runtime::KernelFolder;
 use hashgrove_tests::field::Checks;
+use hashgrove_tests::sample::{describe, includes, is_wide};
 use hashgrove_tests::trial::{self, Missing, trial};
 use hashgrove_tests::{knob_cover, like_a_card, trials};
 
 const ARCHITECTURES: [u32; 5] = [75, 86, 89, 90, 120];
 
 fn main() -> ExitCode {
+    eprintln!("{}", describe());
     let mut tests = trials![
         the_sample_has_every_kernel_file,
         a_corrupt_cache_entry_is_rebuilt,
@@ -51,7 +53,7 @@ fn nvrtc() -> Result<Nvrtc, Missing> {
     Nvrtc::load().map_err(|problem| Missing::Tool(problem.to_string()))
 }
 
-/// Between the architectures, every kernel file, every knob's every value and every height of tree.
+/// Between the architectures, every kernel file. Every knob's every value and every height of tree come in three days' runs.
 fn sample() -> Vec<(u32, Vec<Kernel>)> {
     let card = &like_a_card(Features::CUDA);
     let cover = knob_cover::all(card).flat_map(|configuration| configuration.plans);
@@ -74,6 +76,10 @@ fn sample() -> Vec<(u32, Vec<Kernel>)> {
         traits.filter(|&own| seen.insert((family.clone(), own))).count() > 0
     });
     kernels.sort_by_key(|kernel| kernel.name);
+    let (mut files, mut turns) = (BTreeSet::new(), (0..3).cycle());
+    kernels.retain(|kernel| {
+        files.insert(kernel.name) || is_wide() || turns.next().is_some_and(|turn| includes(turn, 3, 1))
+    });
 
     let mut sample = ARCHITECTURES.map(|architecture| (architecture, Vec::new()));
     for (index, kernel) in kernels.into_iter().enumerate() {

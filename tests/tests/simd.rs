@@ -35,8 +35,8 @@ fn signatures(compare: Compare) {
 }
 
 fn stateful(compare: Compare) {
-    // A height changes no hash.
-    for set in stateful::SETS.iter().filter(|set| set.height <= 10) {
+    // A height changes no hash, and every hash has a set of this one.
+    for set in stateful::SETS.iter().filter(|set| set.height <= 5) {
         compare.visit(&stateful::Subtrees::usual(set));
         compare.visit(&stateful::jobs::SignOnce(set));
         compare.visit(&stateful::jobs::Verify(set));

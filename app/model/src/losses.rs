@@ -218,7 +218,7 @@ impl Model {
             (false, _) => (on_wgpu, ""),
         };
         let launching = plan.launches.len() as f64 * each / self.side_by_side(planned) as f64;
-        let launches = format!("{} for {} items{how}", plan.launches.len(), planned.chunk_units);
+        let launches = format!("{} for {}{how}", plan.launches.len(), counted(planned.chunk_units, "item"));
 
         let bytes = if planned.has_copies { plan.bytes(Role::Input) + plan.bytes(Role::Output) } else { 0 };
         // With several streams, only the first upload and the last download of a batch wait.

@@ -12,19 +12,20 @@ pub struct HostBuffer {
     /// What keeps the pages pinned. It is dropped before them.
     pin: OnceLock<Option<Box<dyn Send + Sync>>>,
     pages: memmap2::MmapMut,
-    /// The part of the pages that starts on a huge page's boundary.
+    /// The part of the pages that is used. If it fills a huge page, it starts on one.
     aligned: Range<usize>,
 }
 
 impl HostBuffer {
     /// So many `bytes`, which take no memory until they are touched.
     pub fn new(bytes: usize) -> io::Result<Self> {
-        let pages = memmap2::MmapMut::map_anon(bytes + SHARED_BYTES)?;
+        let is_huge = bytes >= SHARED_BYTES;
+        let pages = memmap2::MmapMut::map_anon(if is_huge { bytes + SHARED_BYTES } else { bytes })?;
         #[cfg(target_os = "linux")]
-        if bytes >= SHARED_BYTES {
+        if is_huge {
             _ = pages.advise(memmap2::Advice::HugePage);
         }
-        let start = pages.as_ptr().align_offset(SHARED_BYTES);
+        let start = if is_huge { pages.as_ptr().align_offset(SHARED_BYTES) } else { 0 };
         Ok(Self { pin: OnceLock::new(), pages, aligned: start..start + bytes })
     }
 

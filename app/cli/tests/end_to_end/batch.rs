@@ -13,6 +13,7 @@ pub fn tests() -> Vec<Trial> {
     trials![
         jobs_run_as_if_one_by_one,
         raw_keys_and_every_option_work,
+        a_signature_is_read_however_it_is_spelt,
         a_bad_job_fails_alone_and_says_why,
         job_files_open_however_they_were_saved,
         a_program_can_converse_through_pipes,
@@ -71,6 +72,32 @@ fn raw_keys_and_every_option_work() -> Outcome {
             && verdict["valid"] == false
             && verdict["reason"].is_string())
     );
+    Ok(())
+}
+
+fn a_signature_is_read_however_it_is_spelt() -> Outcome {
+    let sandbox = Sandbox::new();
+    sandbox.run("keygen slh-dsa-sha2-128f --out k").succeeds();
+    let signed = sandbox.pipe("batch -", r#"{"op":"sign","key":"k","message":"00"}"#).succeeds().json();
+    let hex = signed[0]["signature"].as_str().unwrap();
+    sandbox.write("sig", hex);
+    let escaped = format!(r"\u{:04x}{}", hex.as_bytes()[0], &hex[1..]);
+    for (value, answer) in [
+        (format!(r#""{hex}""#), r#""valid":true"#),
+        (format!(r#""0x{}""#, hex.to_uppercase()), r#""valid":true"#),
+        (format!(r#"" {hex}\n""#), r#""valid":true"#),
+        (format!(r#""{escaped}""#), r#""valid":true"#),
+        (r#"{"file":"sig"}"#.into(), r#""valid":true"#),
+        (format!(r#""{hex}","signature":"{hex}""#), "given twice"),
+        (format!("\"{hex}\t\""), "not valid JSON"),
+        (format!(r#""{hex}"}}"#), "not valid JSON"),
+        (format!(r#""x{hex}x""#), "see digit 1"),
+        ("null".into(), "`signature` is missing"),
+    ] {
+        let job = format!(r#"{{"op":"verify","key":"k.pub","message":"00","signature":{value}}}"#);
+        let result = sandbox.pipe("batch -", job).json()[0].to_string();
+        assert!(result.contains(answer), "{answer}: {result}");
+    }
     Ok(())
 }
 

@@ -110,9 +110,9 @@ fn table(ui: &mut Ui, sides: &[Side; 2]) {
     });
     row("Check", &|_, side| side.run.header.workload.check.clone().into());
     row("Best", &|index, side| {
-        let change = 100.0 * (side.summary.per_second / sides[0].summary.per_second - 1.0);
+        let change = widgets::gain(side.summary.per_second, sides[0].summary.per_second);
         let is_comparable = index > 0 && side.is_of_same_job(&sides[0]);
-        let against = if is_comparable { format!(", {change:+.1}% against A") } else { String::new() };
+        let against = if is_comparable { format!(", {change} against A") } else { String::new() };
         format!("{} a second{against}", rate(side.summary.per_second)).into()
     });
     row("Default", &|_, side| {

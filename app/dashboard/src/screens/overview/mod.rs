@@ -91,7 +91,7 @@ impl Overview {
         widgets::caption(
             ui,
             "A device's ceiling is the rate that it would reach if every hash call ran as fast as one does in \
-             registers. It is measured in the same run.",
+             registers. It is measured in the same run. What is computed twice reaches about half of it.",
         );
     }
 
