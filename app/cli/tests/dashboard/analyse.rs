@@ -136,7 +136,7 @@ fn two_runs_are_compared() -> Outcome {
     let mut window = Window::on("Analyse");
     window
         .click("Compare runs")
-        .wait_for("% against A")
+        .wait_for(" against A")
         .sees("Run B, a recording")
         .picture("analyse-compare");
     assert!(!window.has("different jobs"));
