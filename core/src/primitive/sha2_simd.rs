@@ -69,7 +69,7 @@ pub(super) fn hash_each<S: Simd, V: SimdInt<S>>(
 
 /// FIPS 180-4 sections 6.2.2 and 6.4.2.
 #[inline(always)]
-fn compress<S: Simd, V: SimdInt<S>>(
+pub(super) fn compress<S: Simd, V: SimdInt<S>>(
     constants: &Constants<V::Element>,
     state: &mut [V; 8],
     mut schedule: [V; 16],

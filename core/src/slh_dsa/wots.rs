@@ -2,11 +2,8 @@
 
 use super::Params;
 use super::address::KeyAddress;
-use super::params::MAX_LEN;
+use super::params::{KEYS_AT_ONCE, MAX_LEN};
 use super::suite::Suite;
-
-/// The keys that are made together. The chains of one would leave a quarter of sixteen SIMD lanes idle.
-pub const KEYS_AT_ONCE: usize = 4;
 
 /// Algorithm 6, for neighbouring keys from `first` on: each one's public key, from the end of every chain.
 pub fn pk_gen<const N: usize>(
@@ -24,9 +21,8 @@ pub fn pk_gen<const N: usize>(
 
     let values = &mut [[0; N]; KEYS_AT_ONCE * MAX_LEN][..count * chains];
     suite.prf_each(secret_seed, values, |i| key(i).wots_prf(chain(i)));
-    for step in 0..params.winternitz().steps() {
-        suite.f_each(values, |i| key(i).wots_hash(chain(i), step));
-    }
+    let steps = params.winternitz().steps();
+    suite.walk_chains(values, |_| 0..steps, |i, step| key(i).wots_hash(chain(i), step));
     for (i, public_key) in public_keys.iter_mut().enumerate() {
         let ends = &mut [[0; N]; MAX_LEN][..chains];
         ends.iter_mut().zip(values[i..].iter().step_by(count)).for_each(|(end, value)| *end = *value);
@@ -46,7 +42,7 @@ pub fn sign<const N: usize>(
     let mut digits = [0; MAX_LEN];
     params.winternitz().digits(message, &mut digits);
     suite.prf_each(secret_seed, signature, |i| key.wots_prf(i));
-    suite.walk_chains(key, signature, |i| 0..digits[i]);
+    suite.walk_chains(signature, |i| 0..digits[i], |i, step| key.wots_hash(i, step));
 }
 
 /// Algorithm 8: each chain is walked the rest of the way.
@@ -61,6 +57,6 @@ pub fn pk_from_sig<const N: usize>(
     params.winternitz().digits(message, &mut digits);
     let values = &mut [[0; N]; MAX_LEN][..signature.len()];
     values.copy_from_slice(signature);
-    suite.walk_chains(key, values, |i| digits[i]..params.winternitz().steps());
+    suite.walk_chains(values, |i| digits[i]..params.winternitz().steps(), |i, step| key.wots_hash(i, step));
     suite.t(key.wots_pk(), values)
 }

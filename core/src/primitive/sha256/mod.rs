@@ -1,5 +1,6 @@
 //! SHA-256 (FIPS 180-4), resumed after a first block that many hashes share.
 
+mod chains;
 #[cfg(target_arch = "x86_64")]
 mod sha_ni;
 mod simd;
@@ -8,6 +9,7 @@ use std::hint::black_box;
 
 use sha2::block_api::compress256;
 
+pub use self::chains::walk_chains;
 pub use self::simd::{hash_each, hash_each_after, hash_each_block};
 use super::descriptor::{REPEATED_LANES, repeat_in_lanes};
 use super::{Primitive, Table, WgslVariant, sha512};
@@ -68,7 +70,13 @@ pub static OF_64_BYTES: Primitive = Primitive {
 /// A compression in which only a value of 16, 24 or 32 `bytes` varies, as along a WOTS+ chain.
 pub fn chain_step(bytes: usize) -> &'static Primitive {
     const fn step(name: &'static str, constants: &'static [(&'static str, u32)]) -> Primitive {
-        Primitive { name, rate_kernel: "rates/sha256_step_rate", constants, ..COMPRESSION }
+        Primitive { name, rate_kernel: "rates/sha256_step_rate", constants, repeat_on_cpu, ..COMPRESSION }
+    }
+    fn repeat_on_cpu() -> usize {
+        const STEPS: u32 = 15;
+        let walk =
+            |values: &mut [[u8; 16]]| walk_chains(Simd::best(), None, values, |_| 0..STEPS, |_| [0; 21]);
+        STEPS as usize * repeat_in_lanes(walk)
     }
     static STEPS: [Primitive; 3] = [
         step("sha256-step-16", &[("NODE_WORDS", 4)]),

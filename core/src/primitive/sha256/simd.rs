@@ -7,7 +7,7 @@ use crate::primitive::Digest;
 use crate::primitive::sha2_simd::{self, Constants, Messages};
 use crate::simd::{Simd, with_vectors};
 
-const CONSTANTS: Constants<u32> = Constants {
+pub(super) const CONSTANTS: Constants<u32> = Constants {
     rounds: &ROUND_CONSTANTS,
     big_sigmas: [[2, 13, 22], [6, 11, 25]],
     small_sigmas: [[7, 18, 3], [17, 19, 10]],
@@ -89,18 +89,7 @@ fn finish_each(simd: Simd, messages: Messages<u32>, digests: &mut [u8]) {
     fn in_lanes<S: fearless_simd::Simd>(token: S, messages: Messages<u32>, digests: &mut [u8]) {
         sha2_simd::hash_each::<S, S::u32s>(token, &CONSTANTS, messages, digests);
     }
-    // About so many messages take as long one after another as a full vector does.
-    let worth_a_vector = match (simd.has_sha256_instructions(), simd.bits()) {
-        (true, 512..) => 7,
-        (true, _) | (_, 0) => usize::MAX,
-        (false, _) => 2,
-    };
-    let (count, lanes) = (digests.len() / 32, (simd.bits() / 32).max(1));
-    let in_vectors = match count % lanes {
-        _ if worth_a_vector > lanes => 0,
-        rest if rest < worth_a_vector => count - rest,
-        _ => count,
-    };
+    let in_vectors = count_in_vectors(simd, digests.len() / 32);
     let (bytes, other_bytes) = messages.bytes.split_at(in_vectors * messages.bytes_each);
     let (digests, other_digests) = digests.split_at_mut(in_vectors * 32);
     if let Some(vectors) = simd.vectors.filter(|_| in_vectors > 0) {
@@ -109,11 +98,25 @@ fn finish_each(simd: Simd, messages: Messages<u32>, digests: &mut [u8]) {
     one_by_one(simd, Messages { bytes: other_bytes, ..messages }, other_digests.as_chunks_mut().0);
 }
 
+/// How many of `count` messages are best hashed in vectors, and not [`one_by_one`].
+pub(super) fn count_in_vectors(simd: Simd, count: usize) -> usize {
+    // About so many messages take as long one after another as a full vector does.
+    let worth_a_vector = match (simd.has_sha256_instructions(), simd.bits()) {
+        (true, 512..) => 7,
+        (true, _) | (_, 0) => return 0,
+        (false, _) => 2,
+    };
+    match count % (simd.bits() / 32) {
+        rest if rest < worth_a_vector => count - rest,
+        _ => count,
+    }
+}
+
 #[cfg_attr(
     not(target_arch = "x86_64"),
     expect(unused_variables, reason = "sha2 finds the instructions itself")
 )]
-fn one_by_one(simd: Simd, messages: Messages<u32>, digests: &mut [Digest]) {
+pub(super) fn one_by_one(simd: Simd, messages: Messages<u32>, digests: &mut [Digest]) {
     let (blocks, blocks_each) = (messages.bytes.as_chunks().0, messages.bytes_each / 64);
     let end: &[_] = if messages.common_end.is_some() { &[PADDING] } else { &[] };
     #[cfg(target_arch = "x86_64")]

@@ -9,7 +9,7 @@ use std::ops::Range;
 pub use self::sha2::Sha2;
 pub use self::shake::Shake;
 pub use self::simd::WithSimd;
-use super::address::{Address, KeyAddress};
+use super::address::Address;
 use crate::shape;
 
 /// PRF, F, H and T on nodes of `N` bytes. PK.seed is part of the suite.
@@ -47,9 +47,14 @@ pub trait Suite<const N: usize>: Sync {
         }
     }
 
-    /// Algorithm 5, on every chain of a key.
-    fn walk_chains(&self, key: KeyAddress, values: &mut [[u8; N]], steps: impl Fn(usize) -> Range<u32>) {
-        shape::walk_chains(values, steps, |i, step, value| self.f(key.wots_hash(i, step), value));
+    /// Algorithm 5, on each of `values`. `address` is that of a value's chain at a step.
+    fn walk_chains(
+        &self,
+        values: &mut [[u8; N]],
+        steps: impl Fn(usize) -> Range<u32>,
+        address: impl Fn(usize, u32) -> Address,
+    ) {
+        shape::walk_chains(values, steps, |i, step, value| self.f(address(i, step), value));
     }
 }
 

@@ -9,8 +9,8 @@ use crate::primitive::{sha256, sha512, write_parts};
 use crate::shape::walk_chains_together;
 use crate::simd::Simd;
 use crate::slh_dsa::HashFamily;
-use crate::slh_dsa::address::{Address, KeyAddress};
-use crate::slh_dsa::params::MAX_LEN;
+use crate::slh_dsa::address::Address;
+use crate::slh_dsa::params::{KEYS_AT_ONCE, MAX_LEN};
 
 pub struct WithSimd<S>(pub S, pub Simd);
 
@@ -35,6 +35,14 @@ pub trait InLanes<const N: usize>: Suite<N> {
         children: &[[[u8; N]; 2]],
         parents: &mut [[u8; N]],
         address: impl Fn(usize) -> Address,
+    );
+
+    fn walk_in_lanes(
+        &self,
+        simd: Simd,
+        values: &mut [[u8; N]],
+        steps: impl Fn(usize) -> Range<u32>,
+        address: impl Fn(usize, u32) -> Address,
     );
 }
 
@@ -76,6 +84,19 @@ impl<const N: usize> InLanes<N> for Sha2 {
             None => sha256::hash_each(simd, Some(&self.narrow), 22 + 2 * N, parents, write),
         }
     }
+
+    fn walk_in_lanes(
+        &self,
+        simd: Simd,
+        values: &mut [[u8; N]],
+        steps: impl Fn(usize) -> Range<u32>,
+        address: impl Fn(usize, u32) -> Address,
+    ) {
+        sha256::walk_chains(simd, Some(&self.narrow), values, steps, |i| {
+            let [head @ .., _step] = address(i, 0).compressed();
+            head
+        });
+    }
 }
 
 impl<const N: usize> InLanes<N> for Shake<N> {
@@ -94,6 +115,18 @@ impl<const N: usize> InLanes<N> for Shake<N> {
     ) {
         keccak::hash_each(simd, Sponge::SHAKE256, 32 + 3 * N, parents, |i, _, message| {
             write_parts(message, &[&self.0, &address(i).to_bytes(), children[i].as_flattened()]);
+        });
+    }
+
+    fn walk_in_lanes(
+        &self,
+        simd: Simd,
+        values: &mut [[u8; N]],
+        steps: impl Fn(usize) -> Range<u32>,
+        address: impl Fn(usize, u32) -> Address,
+    ) {
+        walk_chains_together::<N, { KEYS_AT_ONCE * MAX_LEN }>(values, steps, |places, values| {
+            self.f_in_lanes(simd, values, |i| address(places[i].0, places[i].1));
         });
     }
 }
@@ -127,9 +160,12 @@ impl<S: InLanes<N>, const N: usize> Suite<N> for WithSimd<S> {
         self.0.h_in_lanes(self.1, children, parents, address);
     }
 
-    fn walk_chains(&self, key: KeyAddress, values: &mut [[u8; N]], steps: impl Fn(usize) -> Range<u32>) {
-        walk_chains_together::<N, MAX_LEN>(values, steps, |places, values| {
-            self.f_each(values, |i| key.wots_hash(places[i].0, places[i].1));
-        });
+    fn walk_chains(
+        &self,
+        values: &mut [[u8; N]],
+        steps: impl Fn(usize) -> Range<u32>,
+        address: impl Fn(usize, u32) -> Address,
+    ) {
+        self.0.walk_in_lanes(self.1, values, steps, address);
     }
 }

@@ -44,11 +44,14 @@ impl<const N: usize> Key<'_, N> {
     fn walk(&self, nodes: &mut [Node], steps: impl Fn(usize) -> Range<u32>) {
         let values = &mut [[0; N]; MAX_CHAINS][..nodes.len()];
         values.iter_mut().zip(&*nodes).for_each(|(value, node)| value.copy_from_slice(node));
-        match self.suite.set.is_lms() {
-            true => {
+        match (self.suite.set.is_lms(), self.suite.set.function) {
+            (true, Function::Sha256) => {
+                sha256::walk_chains(self.simd, None, values, steps, |chain| self.lms_head(chain))
+            }
+            (true, _) => {
                 walk_chains_together::<N, MAX_CHAINS>(values, steps, |places, own| self.lms_step(places, own))
             }
-            false => walk_chains_together::<N, MAX_XMSS_CHAINS>(values, steps, |places, own| {
+            (false, _) => walk_chains_together::<N, MAX_XMSS_CHAINS>(values, steps, |places, own| {
                 self.xmss_step(places, own)
             }),
         }
@@ -58,9 +61,19 @@ impl<const N: usize> Key<'_, N> {
     /// As [`lms::step`].
     fn lms_step(&self, places: &[(usize, u32)], values: &mut [[u8; N]]) {
         self.hash_each(None, lms::HEAD_BYTES + 1 + N, values, |i, value, message| {
-            let (chain, step) = ((places[i].0 as u16).to_be_bytes(), [places[i].1 as u8]);
-            write_parts(message, &[&self.suite.address, &self.leaf.to_be_bytes(), &chain, &step, value]);
+            let (chain, step) = places[i];
+            write_parts(message, &[&self.lms_head(chain), &[step as u8], value]);
         });
+    }
+
+    #[inline(always)]
+    fn lms_head(&self, chain: usize) -> [u8; lms::HEAD_BYTES] {
+        let mut head = [0; _];
+        write_parts(
+            &mut head,
+            &[&self.suite.address, &self.leaf.to_be_bytes(), &(chain as u16).to_be_bytes()],
+        );
+        head
     }
 
     /// As [`xmss::step`].
