@@ -26,7 +26,9 @@ impl Workers {
 
     /// One piece of `work`, which may split itself among these threads.
     pub fn run<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
-        self.0.install(work)
+        let (mut work, mut done) = (Some(work), None);
+        self.install(&mut || done = work.take().map(|work| work()));
+        done.expect("it has been called")
     }
 
     /// `work(0)` to `work(count - 1)`, each of which may be long and may split itself further.
@@ -34,7 +36,7 @@ impl Workers {
         if count == 0 {
             return Vec::new();
         }
-        self.0.install(|| (0..count).into_par_iter().map(&work).collect())
+        self.collect_indices(count, 1, &work)
     }
 
     /// As [`map`](Self::map), for work so short that a thread should get `grain` of it at a time.
@@ -42,7 +44,7 @@ impl Workers {
         if count <= grain {
             return (0..count).map(work).collect();
         }
-        self.0.install(|| (0..count).into_par_iter().with_min_len(grain).map(&work).collect())
+        self.collect_indices(count, grain, &work)
     }
 
     /// `work` on each of `values`, with its index, `grain` of them to a thread at a time.
@@ -56,16 +58,16 @@ impl Workers {
         if values.len() <= grain {
             return values.into_iter().enumerate().map(work).collect();
         }
-        self.0.install(|| values.into_par_iter().enumerate().with_min_len(grain).map(work).collect())
+        self.collect(values.into_par_iter().enumerate().with_min_len(grain), &work)
     }
 
     /// The indices below `count` that pass a moment's `test`, ascending.
     pub fn indices_where(&self, count: usize, test: impl Fn(usize) -> bool + Sync) -> Vec<usize> {
-        let test = |&index: &usize| test(index);
+        let test: &(dyn Fn(&usize) -> bool + Sync) = &|&index| test(index);
         if count <= SMALL_VALUES_GRAIN {
             return (0..count).filter(test).collect();
         }
-        self.0.install(|| (0..count).into_par_iter().with_min_len(SMALL_VALUES_GRAIN).filter(test).collect())
+        self.run(|| (0..count).into_par_iter().with_min_len(SMALL_VALUES_GRAIN).filter(test).collect())
     }
 
     /// Sorts `items`, in no particular order where they are equal.
@@ -74,7 +76,7 @@ impl Workers {
         items: &mut [T],
         compare: impl Fn(&T, &T) -> std::cmp::Ordering + Send + Sync,
     ) {
-        self.0.install(|| items.par_sort_unstable_by(compare));
+        self.run(|| items.par_sort_unstable_by(compare));
     }
 
     /// Does `work` on one of the threads, while this one does its `own`.
@@ -94,8 +96,8 @@ impl Workers {
         row_length: usize,
         work: impl Fn(usize, &mut [T]) -> R + Sync,
     ) -> Vec<R> {
-        self.0.install(|| {
-            table.par_chunks_mut(row_length).enumerate().map(|(index, row)| work(index, row)).collect()
+        self.collect(table.par_chunks_mut(row_length).enumerate().with_min_len(1), &|(index, row)| {
+            work(index, row)
         })
     }
 
@@ -112,6 +114,32 @@ impl Workers {
         if table.len() <= grain * row_length {
             return table.chunks_mut(row_length).enumerate().for_each(work);
         }
-        self.0.install(|| table.par_chunks_mut(row_length).enumerate().with_min_len(grain).for_each(work));
+        self.collect(table.par_chunks_mut(row_length).enumerate().with_min_len(grain), &work);
+    }
+}
+
+/// Rayon's code is large, and is compiled anew for each type of closure. These give it few types.
+impl Workers {
+    fn install(&self, work: &mut (dyn FnMut() + Send)) {
+        self.0.install(work);
+    }
+
+    fn collect<I: IndexedParallelIterator, R: Send>(
+        &self,
+        inputs: I,
+        work: &(dyn Fn(I::Item) -> R + Sync),
+    ) -> Vec<R> {
+        let mut results = Vec::new();
+        self.run(|| inputs.map(work).collect_into_vec(&mut results));
+        results
+    }
+
+    fn collect_indices<R: Send>(
+        &self,
+        count: usize,
+        grain: usize,
+        work: &(dyn Fn(usize) -> R + Sync),
+    ) -> Vec<R> {
+        self.collect((0..count).into_par_iter().with_min_len(grain), work)
     }
 }

@@ -230,7 +230,7 @@ impl Gpus {
         }
     }
 
-    /// Does beforehand what the first of several batches of `count` would wait for. A failure is theirs to report.
+    /// Does beforehand what the first of several batches of `count` would wait for. A device that fails its test is not used again.
     pub(crate) fn prepare(&self, job: &impl Job, count: usize, host: Host) {
         let Ok(mut devices) = self.trusted() else { return };
         devices.iter_mut().for_each(|own| own.options.is_doubled = host.check.doubles(job));

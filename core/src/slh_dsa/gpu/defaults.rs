@@ -97,8 +97,10 @@ impl Defaults<'_> {
     }
 
     fn verify(&mut self) -> usize {
-        let slots = if self.fills(self.params.chains(), BUSY) { 16 } else { 1 };
-        self.set(&[(&VERIFY_SLOTS, slots), (&VERIFY_SORT, (slots > 1).into())]);
+        const SLOTS: usize = 16;
+        // A block takes longer over more slots, which pays only once every multiprocessor has such a block.
+        let slots = if self.fills(1, SLOTS) { SLOTS } else { 1 };
+        self.set(&[(&VERIFY_SLOTS, slots), (&VERIFY_SORT, self.fills(self.params.chains(), BUSY).into())]);
         self.set(&[(&VERIFY_THREADS, BLOCK), (&VERIFY_PTX, 1)]);
         // A thread climbs a whole tree. Where no other chunk can run beside so few, it takes more.
         self.items_for(1, if self.device.features.concurrency { 32 } else { 64 })

@@ -41,6 +41,9 @@ pub fn walk(
 }
 
 impl<const N: usize> Key<'_, N> {
+    /// Parts whose lengths are constants are written without a call of `memcpy`.
+    const PREFIX_BYTES: usize = xmss::prefix_bytes_for(N);
+
     fn walk(&self, nodes: &mut [Node], steps: impl Fn(usize) -> Range<u32>) {
         let values = &mut [[0; N]; MAX_CHAINS][..nodes.len()];
         values.iter_mut().zip(&*nodes).for_each(|(value, node)| value.copy_from_slice(node));
@@ -79,18 +82,16 @@ impl<const N: usize> Key<'_, N> {
     /// As [`xmss::step`].
     fn xmss_step(&self, places: &[(usize, u32)], values: &mut [[u8; N]]) {
         let Self { suite, leaf, .. } = *self;
-        let prefix_bytes = const { xmss::prefix_bytes_for(N) };
         let [prf, chain_step] = [Use::Prf, Use::ChainStep].map(|purpose| xmss::prefix(suite.set, purpose));
-        let (prf, chain_step, seed) =
-            (&prf[..prefix_bytes], &chain_step[..prefix_bytes], &suite.public_seed[..N]);
+        let seed = &suite.public_seed;
 
         let keys_and_masks = &mut [[[0; N]; 2]; MAX_XMSS_CHAINS][..values.len()];
         let address = |i: usize| {
             let (chain, step) = places[i / 2];
             xmss::address(suite, Place::Chain { leaf, chain: chain as u32, step }, i as u32 % 2)
         };
-        if suite.set.function == Function::Sha256 && prefix_bytes + N == 64 {
-            let first_block = Midstate::after_padded(&[prf, seed].concat());
+        if suite.set.function == Function::Sha256 && Self::PREFIX_BYTES + N == 64 {
+            let first_block = Midstate::after_padded(&[&prf[..], seed].concat());
             self.hash_each(
                 Some(&first_block),
                 WHOLE_ADDRESS_BYTES,
@@ -100,16 +101,20 @@ impl<const N: usize> Key<'_, N> {
                 },
             );
         } else {
-            let length = prefix_bytes + N + WHOLE_ADDRESS_BYTES;
+            let length = Self::PREFIX_BYTES + N + WHOLE_ADDRESS_BYTES;
             self.hash_each(None, length, keys_and_masks.as_flattened_mut(), |i, _, message| {
-                write_parts(message, &[prf, seed, &address(i)]);
+                write_parts(message, &[&prf[..Self::PREFIX_BYTES], &seed[..N], &address(i)]);
             });
         }
-        self.hash_each(None, prefix_bytes + 2 * N, values, |i, value, message| {
+        self.hash_each(None, Self::PREFIX_BYTES + 2 * N, values, |i, value, message| {
             let [key, mask] = &keys_and_masks[i];
             write_parts(
                 message,
-                &[chain_step, key, &std::array::from_fn::<_, N, _>(|at| value[at] ^ mask[at])],
+                &[
+                    &chain_step[..Self::PREFIX_BYTES],
+                    key,
+                    &std::array::from_fn::<_, N, _>(|at| value[at] ^ mask[at]),
+                ],
             );
         });
     }
