@@ -20,6 +20,8 @@ use crate::command_line::{Arguments, Command, KeyCommand};
 use crate::console::{Console, Stop};
 
 fn main() -> ExitCode {
+    #[cfg(target_os = "linux")]
+    leave_out_mesas_device_selection();
     let arguments = Arguments::try_parse().unwrap_or_else(|error| without_secrets(error).exit());
     let mut console = Console::new(arguments.global.json, arguments.global.quiet);
     if let Err(error) = signals::listen() {
@@ -29,6 +31,17 @@ fn main() -> ExitCode {
     watched::serve_if_asked(arguments.command.as_ref(), &console);
     let outcome = run(&arguments, &mut console);
     console.finish(outcome)
+}
+
+/// That Vulkan layer puts the desktop's GPU first. Where there is no desktop, as in a service, it prints "error: …".
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "the boundary with Vulkan's loader, which only the environment can tell")]
+fn leave_out_mesas_device_selection() {
+    let its_inputs = ["XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"];
+    if its_inputs.iter().all(|name| std::env::var_os(name).is_none()) {
+        // SAFETY: no other thread has started.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
 }
 
 /// clap quotes the argument that it cannot take, and the text of a key starts with dashes, as an option does.

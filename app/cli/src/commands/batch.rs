@@ -7,6 +7,7 @@ use std::sync::Arc;
 use clap::Args;
 use hashgrove::Event;
 use hashgrove_batch::{Batch, Destination, Progress};
+use hashgrove_core::text::grouped;
 use hashgrove_io::files::{self, Unwritten};
 use hashgrove_io::input_error;
 
@@ -120,7 +121,7 @@ pub fn run(
     if let Some(first) = summary.first_failure.filter(|_| out.is_some()) {
         console.say(format_args!(
             "error: {} of {} failed or found a signature or proof invalid; the first is on {first}",
-            summary.failed,
+            grouped(summary.failed),
             counted(summary.jobs, "job")
         ));
     }

@@ -134,7 +134,12 @@ fn a_ggm_tree_is_measured_by_depth_and_block() -> Outcome {
 
 fn two_runs_are_compared() -> Outcome {
     let mut window = Window::on("Analyse");
-    window.click("Compare runs").wait_for(" against A").sees("Run B, a recording").picture("analyse-compare");
+    window
+        .click("Compare runs")
+        .wait_for(" against A")
+        .sees("×1014 against A")
+        .sees("Run B, a recording")
+        .picture("analyse-compare");
     assert!(!window.has("different jobs"));
     window
         .choose("Run B", "sphincs-sha256-192f-simple-fors")

@@ -31,6 +31,7 @@ pub fn tests() -> Vec<Trial> {
         auto_takes_an_nvidia_card_without_cuda_through_wgpu,
         a_card_that_cuda_withholds_is_taken_only_by_name,
         a_device_that_runs_no_kernel_is_not_usable,
+        without_a_desktop_no_vulkan_layer_complains,
     ];
     failures.into_iter().chain(others).collect()
 }
@@ -164,5 +165,12 @@ fn a_device_that_runs_no_kernel_is_not_usable() -> Outcome {
     // Opening it takes one pipeline.
     Ran::of(machine.command("vkQueueSubmit", "doctor --backend wgpu").env("MOCK_AFTER", "2"))
         .exits(3, "unusable");
+    Ok(())
+}
+
+fn without_a_desktop_no_vulkan_layer_complains() -> Outcome {
+    let machine = Machine::new()?;
+    let ran = Ran::of(machine.command("", "doctor --backend wgpu").env_remove("XDG_RUNTIME_DIR")).succeeds();
+    assert!(!ran.err.contains("error"), "{}", ran.err);
     Ok(())
 }
