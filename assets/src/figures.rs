@@ -23,7 +23,7 @@ macro_rules! figures {
 
 figures! {
     /// The seconds that an H200's host takes to start and stop CUDA.
-    CUDA_START = 0.29, "0.29 s", "starts and stops CUDA";
+    CUDA_START = 0.29, "0.29 s", "Starting and stopping CUDA";
     /// Pinned copies to or from an H200.
     BUS = 55e9, "55 GB/s", "Pinned copies";
     /// Reading a file that is in memory on 16 threads, in the slowest run.
@@ -31,29 +31,29 @@ figures! {
     /// An H200's compressions of SHA-256 along a chain, which are the fastest that a job has many of.
     COMPRESSIONS = 18.5e9, "18.5", "WOTS+ chain step";
     /// An H200's leaves of a SHA-256 tree, without copies.
-    SHA256_TREE = 8.41e9, "8.41 G", "`ssz` | root | 2^24";
+    SHA256_TREE = 8.13e9, "8.13 G", "`ssz` | root";
     /// The same from the host's memory.
-    SHA256_TREE_COPIED = 1.18e9, "1.18 G", "`ssz` | root | 2^24";
+    SHA256_TREE_COPIED = 932e6, "932 M", "`ssz` | root | 2^24";
     /// An H200's leaves of a Poseidon2 tree, without copies.
-    POSEIDON2_TREE = 793e6, "793 M", "`poseidon2-plonky3` | root | 2^23";
+    POSEIDON2_TREE = 786e6, "786 M", "`poseidon2-plonky3` | root";
     /// An H200's leaves of an RPO tree, without copies.
-    RPO_TREE = 98.0e6, "98.0 M", "`rpo-miden` | root | 2^23";
-    /// An H200's signatures of `slh-dsa-sha2-128f`, to the host's memory.
-    SIGNING_COPIED = 157e3, "157 k", "`slh-dsa-sha2-128f` | sign | 131,072";
+    RPO_TREE = 98.5e6, "98.5 M", "`rpo-miden` |";
+    /// An H200's signatures of `slh-dsa-sha2-128f`, computed once, to the host's memory.
+    SIGNING_COPIED = 157e3, "157 k", "`slh-dsa-sha2-128f` | sign |";
     /// An H200's verifications of such signatures, from the host's memory.
-    VERIFYING_COPIED = 1.67e6, "1.67 M", "| verify | 131,072";
+    VERIFYING_COPIED = 1.45e6, "1.45 M", "| verify | 131,072";
     /// One EPYC core's leaves of a SHA-256 tree.
-    SHA256_TREE_CPU = 22.9e6, "22.9 M", "| `ssz` | root |";
+    SHA256_TREE_CPU = 35.3e6, "35.3 M", "| `ssz` | root |";
     /// One EPYC core's signatures of `slh-dsa-sha2-128f`.
-    SIGNING_CPU = 289.0, "289", "| `slh-dsa-sha2-128f` | sign |";
+    SIGNING_CPU = 610.0, "610", "| `slh-dsa-sha2-128f` | sign |";
     /// An H200's leaves of a GGM tree over Spongent, without copies.
-    SPONGENT_GGM = 412e6, "412 M", "`ggm-spongent-128` | expand | 2^26";
+    SPONGENT_GGM = 424e6, "424 M", "`ggm-spongent-128` | expand";
     /// The same over SHA3-256.
-    SHA3_GGM = 1.89e9, "1.89 G", "`ggm-sha3-256` | expand | 2^24";
+    SHA3_GGM = 1.93e9, "1.93 G", "`ggm-sha3-256` | expand";
     /// What the GGM paper reports for Spongent, a bit at a time, on a GTX 1080 Ti.
-    SPONGENT_GGM_PUBLISHED = 0.63e6, "0.63 M", "`ggm-spongent-128` | expand | 2^26";
+    SPONGENT_GGM_PUBLISHED = 0.63e6, "0.63 M", "`ggm-spongent-128` | expand";
     /// What it reports for SHA3-256.
-    SHA3_GGM_PUBLISHED = 202e6, "202 M", "`ggm-sha3-256` | expand | 2^24";
+    SHA3_GGM_PUBLISHED = 202e6, "202 M", "`ggm-sha3-256` | expand";
     /// The percentage that bank padding added to an H100's rate of signing.
     PADDING_PERCENT = 0.6, "+0.6%, a tie", "bank padding";
 }

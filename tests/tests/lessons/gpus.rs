@@ -64,7 +64,12 @@ fn chunks_overlap_down_to_the_slowest_stage() {
 
 #[test]
 fn each_quoted_figure_is_the_manuals() {
-    let manual = [include_str!("../../../docs/speed.md"), include_str!("../../../docs/tuning.md")].concat();
+    let manual = [
+        include_str!("../../../docs/speed.md"),
+        include_str!("../../../docs/benchmarks.md"),
+        include_str!("../../../docs/tuning.md"),
+    ]
+    .concat();
     for Figure { value, text, line } in figures::ALL {
         assert!(manual.lines().any(|own| own.contains(line) && own.contains(text)), "{line}: {text}");
         let written: f64 = text.split([' ', '%']).next().unwrap().parse().unwrap();

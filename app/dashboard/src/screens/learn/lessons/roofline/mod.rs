@@ -55,7 +55,7 @@ impl Lesson for Roofline {
             "Why a race between CPU and GPU must count the copies.",
         ),
         (
-            "docs/speed.md, in hashgrove's manual",
+            "docs/speed.md and benchmarks.md, in hashgrove's manual",
             "Every rate here, with its command and hardware. The times are worked out from them.",
         ),
     ];
