@@ -64,6 +64,7 @@ impl TemporaryFolder {
     /// A new, empty one, which only its owner can enter.
     pub fn create() -> io::Result<Self> {
         let uninterrupted = Uninterrupted::begin();
+        #[cfg_attr(not(unix), expect(unused_mut))]
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
