@@ -266,7 +266,6 @@ fn outermost_folders(paths: &[PathBuf]) -> Vec<PathBuf> {
 
 fn with_sig(path: &Path) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
-    name.reserve_exact(".sig".len());
     name.push(".sig");
     name.into()
 }

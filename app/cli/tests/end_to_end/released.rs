@@ -16,6 +16,7 @@ pub fn tests() -> Vec<Trial> {
         proofs_and_copaths_of_0_1_0_hold,
         a_batch_of_0_1_0_resumes,
         a_recording_and_a_profile_of_0_1_0_are_read,
+        a_manifest_a_ledger_and_split_keys_of_0_2_0_open,
     ]
 }
 
@@ -104,5 +105,17 @@ fn a_recording_and_a_profile_of_0_1_0_are_read() -> Outcome {
     assert!(!sandbox.run("tune --replay recording.jsonl").exits(0, "winner").err.contains("cut short"));
     sandbox.write(".home/profiles/slh-dsa-sha2-128f.sign.33792.cuda.json", sandbox.read("profile.json"));
     sandbox.run("profiles list").exits(0, "NVIDIA H200");
+    Ok(())
+}
+
+fn a_manifest_a_ledger_and_split_keys_of_0_2_0_open() -> Outcome {
+    let sandbox = copy_of("0.2.0");
+    sandbox.run("verify --key whole.key.pub folder message.txt").exits(0, "all 3 files are valid");
+    // The backup has never signed, so only the ledger knows of the first two indices.
+    for (key, next) in [("backup", 2), ("whole", 3), ("part", 925)] {
+        let signed = sandbox.run(&format!("sign --key {key}.key message.txt --json --backend cpu"));
+        assert_eq!(signed.json()[0]["index"], next);
+        sandbox.run("verify --key whole.key.pub message.txt").succeeds();
+    }
     Ok(())
 }
