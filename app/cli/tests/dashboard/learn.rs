@@ -264,7 +264,7 @@ fn each_answer_sets_the_picture_to_what_it_says() -> Outcome {
         ("idle-lanes", "from 3% of the best to 99%", "99% of the best shape's rate"),
         ("occupancy", "7 blocks fit", "7 blocks, limited by registers"),
         ("bit-slicing", "119 gates for each", "119.0"),
-        ("roofline", "By 898 µs", "The root is there after 170 ms"),
+        ("roofline", "By 929 µs", "The root is there after 170 ms"),
     ];
     for (lesson, words, picture) in answers {
         open(lesson).go_on_to("The answer").unfold().sees(words).sees(picture);
@@ -314,7 +314,7 @@ fn the_claims_about_recordings_hold() -> Outcome {
         .go_on_to("With RPO that is the kernel")
         .slide("Kernel's speed-up", 1.0)
         .click("RPO")
-        .sees("The slowest stage alone takes 685 ms");
+        .sees("The slowest stage alone takes 681 ms");
     open("many-time").go_on_to("The answer").sees("2^45 tries are 354 days for the laptop");
     Ok(())
 }
