@@ -77,16 +77,13 @@ impl<'a> Plan<'a> {
             Ok((rule.output(input)?, digest))
         });
 
-        let mut listings = vec![Vec::new(); selection.folders.len()];
-        let files = Vec::from_iter(checked.into_iter().zip(inputs).map(|(checked, input)| {
-            let output = checked.map(|(output, digest)| {
-                if let Some(((folder, name), digest)) = input.listing.as_ref().zip(digest) {
-                    listings[*folder].push((name.clone(), digest));
-                }
-                output
-            });
-            PlannedFile { input, output }
-        }));
+        let (mut files, mut listings) = (Vec::new(), vec![Vec::new(); selection.folders.len()]);
+        for (input, checked) in inputs.iter().zip(checked) {
+            if let (Some((folder, name)), Ok((_, Some(digest)))) = (&input.listing, &checked) {
+                listings[*folder].push((name.clone(), digest.clone()));
+            }
+            files.push(PlannedFile { input, output: checked.map(|(output, _)| output) });
+        }
         let manifest = |(folder, listing): (&Folder, Vec<_>)| match listing.is_empty() {
             true => Err(folder.holds_no_files()),
             false => rule.manifest(folder, &Manifest::from_iter(listing)),
