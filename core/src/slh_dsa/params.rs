@@ -6,8 +6,6 @@ use crate::winternitz::Winternitz;
 pub const MAX_N: usize = 32;
 /// The largest `len`, which is that of 2-bit digits.
 pub const MAX_LEN: usize = Winternitz::new(MAX_N, 2).chains();
-/// The WOTS+ keys that the CPU makes together. The chains of one would leave a quarter of sixteen SIMD lanes idle.
-pub const KEYS_AT_ONCE: usize = 4;
 /// The largest `k`.
 pub const MAX_K: usize = 35;
 /// The largest `m`.

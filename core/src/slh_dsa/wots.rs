@@ -2,8 +2,11 @@
 
 use super::Params;
 use super::address::KeyAddress;
-use super::params::{KEYS_AT_ONCE, MAX_LEN};
+use super::params::MAX_LEN;
 use super::suite::Suite;
+
+/// The keys that are made together. The chains of one would leave a quarter of sixteen SIMD lanes idle.
+pub const KEYS_AT_ONCE: usize = 4;
 
 /// Algorithm 6, for neighbouring keys from `first` on: each one's public key, from the end of every chain.
 pub fn pk_gen<const N: usize>(

@@ -1,7 +1,6 @@
 //! XMSS, a Merkle tree over WOTS+ keys (FIPS 205 section 6).
 
 use super::address::{KeyAddress, TreeAddress};
-use super::params::KEYS_AT_ONCE;
 use super::suite::Suite;
 use super::{Params, wots};
 use crate::shape::{Path, Tree, climb, fold};
@@ -17,7 +16,7 @@ pub struct Xmss<'a, S, const N: usize> {
 impl<S: Suite<N>, const N: usize> Tree for Xmss<'_, S, N> {
     type Node = [u8; N];
     const UNSET: [u8; N] = [0; N];
-    const LEAF_GRAIN: usize = KEYS_AT_ONCE;
+    const LEAF_GRAIN: usize = wots::KEYS_AT_ONCE;
 
     fn leaves(&self, first: u32, leaves: &mut [[u8; N]]) {
         wots::pk_gen(self.params, self.suite, self.secret_seed, self.address.key(first), leaves);

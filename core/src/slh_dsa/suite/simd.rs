@@ -10,7 +10,7 @@ use crate::shape::walk_chains_together;
 use crate::simd::Simd;
 use crate::slh_dsa::HashFamily;
 use crate::slh_dsa::address::Address;
-use crate::slh_dsa::params::{KEYS_AT_ONCE, MAX_LEN};
+use crate::slh_dsa::params::MAX_LEN;
 
 pub struct WithSimd<S>(pub S, pub Simd);
 
@@ -125,7 +125,11 @@ impl<const N: usize> InLanes<N> for Shake<N> {
         steps: impl Fn(usize) -> Range<u32>,
         address: impl Fn(usize, u32) -> Address,
     ) {
-        walk_chains_together::<N, { KEYS_AT_ONCE * MAX_LEN }>(values, steps, |places, values| {
+        // Whole chains, which may be those of several keys, need no sorting.
+        if (1..values.len()).all(|i| steps(i) == steps(0)) {
+            return steps(0).for_each(|step| self.f_in_lanes(simd, values, |i| address(i, step)));
+        }
+        walk_chains_together::<N, MAX_LEN>(values, steps, |places, values| {
             self.f_in_lanes(simd, values, |i| address(places[i].0, places[i].1));
         });
     }
