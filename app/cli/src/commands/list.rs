@@ -121,10 +121,11 @@ fn as_json(fact: Fact) -> Value {
 }
 
 fn knobs(printer: &mut Printer) -> Result<(), Stop> {
+    let width = KNOBS.iter().map(|knob| knob.name.len() + 2).max().unwrap_or(0);
     KNOBS.iter().try_for_each(|knob| {
         let values: Vec<_> = knob.values.iter().map(u32::to_string).collect();
         printer.result(
-            format_args!("{:17}{}\n{:17}{}", knob.name, knob.about, "", values.join(" ")),
+            format_args!("{:width$}{}\n{:width$}{}", knob.name, knob.about, "", values.join(" ")),
             json!({"knob": knob.name, "about": knob.about, "values": knob.values}),
         )
     })

@@ -70,7 +70,7 @@ fn list_has_every_scheme() -> Outcome {
     );
     assert_eq!(sandbox.run("list").out.matches("(superseded)").count(), 6);
     assert_eq!(sandbox.run("list").out.matches("(insecure)").count(), 2);
-    sandbox.run("list --knobs").exits(0, "fors.stretch");
+    sandbox.run("list --knobs").exits(0, "tree.block_levels  the levels");
     Ok(())
 }
 
