@@ -83,7 +83,7 @@ impl Host for Desktop {
     fn keep(&self, name: &str, contents: &[u8]) -> Result<(), String> {
         let folder = self.data.as_ref().ok_or("there is no folder for it; set HASHGROVE_HOME")?;
         files::create_folder_below(folder, Path::new(""))
-            .and_then(|()| Output::derived(&folder.join(name), Ours::Any, &FileSet::default()))
+            .and_then(|()| Output::derived(folder.join(name), Ours::Any, &FileSet::default()))
             .and_then(|output| output.write(contents))
             .map_err(|error| error.to_string())
     }

@@ -64,7 +64,7 @@ impl KernelStore for KernelFolder {
 
     fn write(&self, name: &str, entry: &[u8]) {
         _ = std::fs::create_dir_all(&self.0);
-        _ = Output::derived(&self.0.join(name), Ours::Any, &FileSet::default())
+        _ = Output::derived(self.0.join(name), Ours::Any, &FileSet::default())
             .and_then(|file| file.write(entry));
     }
 }

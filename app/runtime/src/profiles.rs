@@ -77,10 +77,10 @@ impl Profile {
         let path = folder.join(format!("{scheme}.{op}.{size}.{backend}-{device}.json"));
         Self::prepare_folder(folder)?;
         let text = serde_json::to_string_pretty(self).expect("a profile has only text for keys") + "\n";
-        let output = Output::derived(&path, Ours::Any, &FileSet::default())?;
+        let output = Output::derived(&*path, Ours::Any, &FileSet::default())?;
         let replaced = replaced_by(&path);
         match files::read_regular(&path, MAX_BYTES) {
-            Ok(old) => Output::derived(&replaced, Ours::Any, &FileSet::default())?.write(&old)?,
+            Ok(old) => Output::derived(&*replaced, Ours::Any, &FileSet::default())?.write(&old)?,
             Err(_) => remove_if_there(&replaced)?,
         }
         output.write(text.as_bytes()).map(|()| path)

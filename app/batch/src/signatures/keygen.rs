@@ -146,7 +146,7 @@ fn recognise_key(path: &Path, scheme: SchemeName, passphrase: Option<&Passphrase
     let (public, public_path) =
         (Key::read(path, Some(scheme), passphrase)?.public(), files::public_key_path(path));
     if !public_path.exists() {
-        Output::derived(&public_path, Ours::Any, &FileSet::default())?.durable().write(&public.encode())?;
+        Output::derived(&*public_path, Ours::Any, &FileSet::default())?.durable().write(&public.encode())?;
     }
     Ok(Outcome::Key { public_key: public.to_bytes(), private_key: None })
 }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use hashgrove::{Error, Message};
 use hashgrove_core::workers::{SMALL_VALUES_GRAIN, Workers};
@@ -44,7 +45,7 @@ pub struct Input {
     pub file: PathBuf,
     pub state: State,
     /// `None` where that place belongs to something else, so that only a manifest covers the file.
-    pub signature: Option<PathBuf>,
+    pub signature: Option<Arc<Path>>,
     /// For a file that was found in a folder: which of the [`Selection::folders`], and its name in the manifest.
     pub listing: Option<(usize, Name)>,
 }
@@ -59,8 +60,8 @@ impl Signatures<'_> {
             }
             Self::At(path) => (Some(path.into()), state),
             _ if is_dash(&file) => refused("standard input has no name, so name its signature's file"),
-            Self::Beside => (Some(with_sig(&file)), state),
-            Self::Under(top) => (Some(with_sig(&top.join(relative))), state),
+            Self::Beside => (Some(with_sig(&file).into()), state),
+            Self::Under(top) => (Some(with_sig(&top.join(relative)).into()), state),
         };
         Input { file, state, signature, listing }
     }

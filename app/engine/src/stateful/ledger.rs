@@ -107,7 +107,7 @@ impl Ledger {
     pub fn save_after(&self, save_key: impl FnOnce() -> Result<(), Error>) -> Result<(), Error> {
         let unwritten = |cause| unusable(self.path.parent().expect("it is in a folder"), cause);
         let output =
-            Output::derived(&self.path, Ours::Any, &FileSet::default()).map_err(unwritten)?.durable();
+            Output::derived(&*self.path, Ours::Any, &FileSet::default()).map_err(unwritten)?.durable();
         let pending = output.prepare(self.encode().as_bytes()).map_err(unwritten)?;
         save_key()?;
         pending.finish().map(drop).map_err(unwritten)

@@ -2,7 +2,8 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
 use super::folder::{check_room, check_writable, sync_folder};
 use super::identity::{
@@ -36,7 +37,7 @@ impl From<io::Error> for Unwritten {
 #[must_use]
 pub struct Output {
     /// The path that messages show.
-    path: PathBuf,
+    path: Arc<Path>,
     place: Place,
     is_private: bool,
     is_durable: bool,
@@ -44,7 +45,7 @@ pub struct Output {
 
 enum Place {
     /// A regular file, which is written under another name and then renamed to `target`.
-    File { target: PathBuf, replaces: Replaces, approved: Option<Approved> },
+    File { target: Arc<Path>, replaces: Replaces, approved: Option<Approved> },
     /// A pipe, a device or an open descriptor, which is written as it stands.
     Stream(File),
 }
@@ -65,32 +66,37 @@ impl Output {
     /// The output at a path that the user named. It may be a link, a pipe or a device.
     pub fn named(path: &Path, inputs: &FileSet) -> Result<Self, Error> {
         let place = match (file_behind(path), follow_links(path)) {
-            (Some(target), _) => Place::file(target, Replaces::AnyButSecrets, inputs),
+            (Some(target), _) => Place::file(target.into(), Replaces::AnyButSecrets, inputs),
             (None, LinkEnd::Descriptor(number)) => open_descriptor(path, number, inputs).map(Place::Stream),
             (None, LinkEnd::Path(_)) => File::options().write(true).open(path).map(Place::Stream),
         };
-        let output = Self::at(path, place)?;
+        let output = Self::at(path.into(), place)?;
         output.check_folder().map(|()| output)
     }
 
     /// The output at a path that hashgrove derived. Its folder need not exist until it is written.
-    pub fn derived(path: &Path, ours: Ours, inputs: &FileSet) -> Result<Self, Error> {
-        Self::at(path, Place::file(path.into(), Replaces::Ours(ours), inputs))
+    pub fn derived(path: impl Into<Arc<Path>>, ours: Ours, inputs: &FileSet) -> Result<Self, Error> {
+        Self::file(path.into(), Replaces::Ours(ours), inputs)
     }
 
     /// The output for a new version of the file at `path`, which loses none of its secrets.
     pub fn revised(path: &Path, inputs: &FileSet) -> Result<Self, Error> {
-        Self::at(path, Place::file(path.into(), Replaces::EarlierVersion, inputs)).map(Self::durable)
+        Self::file(path.into(), Replaces::EarlierVersion, inputs).map(Self::durable)
     }
 
     /// The output for one of a new key's files, where nothing may exist yet.
     pub fn new_key(path: &Path) -> Result<Self, Error> {
-        Self::at(path, Place::file(path.into(), Replaces::Nothing, &FileSet::default())).map(Self::durable)
+        Self::file(path.into(), Replaces::Nothing, &FileSet::default()).map(Self::durable)
     }
 
-    fn at(path: &Path, place: io::Result<Place>) -> Result<Self, Error> {
-        let place = place.map_err(|cause| write_error(path, cause))?;
-        Ok(Self { path: path.into(), place, is_private: false, is_durable: false })
+    /// The path is shared, since `sign` may hold millions of these.
+    fn file(path: Arc<Path>, replaces: Replaces, inputs: &FileSet) -> Result<Self, Error> {
+        Self::at(path.clone(), Place::file(path, replaces, inputs))
+    }
+
+    fn at(path: Arc<Path>, place: io::Result<Place>) -> Result<Self, Error> {
+        let place = place.map_err(|cause| write_error(&path, cause))?;
+        Ok(Self { path, place, is_private: false, is_durable: false })
     }
 
     /// Only its owner will be able to read the file.
@@ -188,7 +194,7 @@ impl Output {
 }
 
 impl Place {
-    fn file(target: PathBuf, replaces: Replaces, inputs: &FileSet) -> io::Result<Self> {
+    fn file(target: Arc<Path>, replaces: Replaces, inputs: &FileSet) -> io::Result<Self> {
         // `Path` ignores a final `/` or `/.`, and `rename` does not.
         let text = target.as_os_str().as_encoded_bytes();
         if !target.file_name().is_some_and(|name| text.ends_with(name.as_encoded_bytes())) {

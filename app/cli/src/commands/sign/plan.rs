@@ -79,10 +79,13 @@ impl<'a> Plan<'a> {
 
         let (mut files, mut listings) = (Vec::new(), vec![Vec::new(); selection.folders.len()]);
         for (input, checked) in inputs.iter().zip(checked) {
-            if let (Some((folder, name)), Ok((_, Some(digest)))) = (&input.listing, &checked) {
-                listings[*folder].push((name.clone(), digest.clone()));
-            }
-            files.push(PlannedFile { input, output: checked.map(|(output, _)| output) });
+            let output = checked.map(|(output, digest)| {
+                if let Some(((folder, name), digest)) = input.listing.as_ref().zip(digest) {
+                    listings[*folder].push((name.clone(), digest));
+                }
+                output
+            });
+            files.push(PlannedFile { input, output });
         }
         let manifest = |(folder, listing): (&Folder, Vec<_>)| match listing.is_empty() {
             true => Err(folder.holds_no_files()),
@@ -161,15 +164,15 @@ impl Rule<'_> {
                 Err(input_error("the place of its signature belongs to a manifest or to a signed file"))
             }
             (Some(path), Signatures::At(_)) => Output::named(path, &self.inputs).map(Some),
-            (Some(path), _) => Output::derived(path, self.signature, &self.inputs).map(Some),
+            (Some(path), _) => Output::derived(path.clone(), self.signature, &self.inputs).map(Some),
         }
     }
 
     fn manifest(&self, folder: &Folder, manifest: &Manifest) -> Result<PlannedManifest, Error> {
         Ok(PlannedManifest {
             text: manifest.encode()?,
-            output: Output::derived(&folder.manifest, Ours::Header(manifest::HEADER), &self.inputs)?,
-            signature: Output::derived(&folder.manifest_signature, self.signature, &self.inputs)?,
+            output: Output::derived(&*folder.manifest, Ours::Header(manifest::HEADER), &self.inputs)?,
+            signature: Output::derived(&*folder.manifest_signature, self.signature, &self.inputs)?,
         })
     }
 }

@@ -158,9 +158,9 @@ impl Options {
             input.message()?;
             // A folder at that place is walked like any other.
             let is_there =
-                |path: &PathBuf| path.symlink_metadata().is_ok_and(|about| about.is_file() || !path.is_dir());
+                |path: &Path| path.symlink_metadata().is_ok_and(|about| about.is_file() || !path.is_dir());
             match self.signature_of(input, verifier) {
-                Err(_) if comparison.covers(input) && !input.signature.as_ref().is_some_and(is_there) => {
+                Err(_) if comparison.covers(input) && !input.signature.as_deref().is_some_and(is_there) => {
                     Ok(None)
                 }
                 signature => signature.map(Some),
