@@ -20,7 +20,7 @@ pub fn tests(backend: Backend) -> Vec<Test> {
         tests_of![backend: leaves_of_any_length_are_hashed, windows_give_the_right_root_and_leaves];
     if matches!(backend, Backend::Cuda | Backend::HostBuild) {
         tests.extend(
-            tests_of![backend: buffers_on_the_device_are_filled_and_read, packed_leaves_are_copied_in_order],
+            tests_of![backend: buffers_on_the_device_are_filled_and_read, packed_leaves_are_taken_in_order],
         );
     }
     if backend == Backend::Cuda {
@@ -101,14 +101,14 @@ fn windows_give_the_right_root_and_leaves(backend: Backend) -> Result<(), Missin
 }
 
 /// Neither tree gives the device anything to hash, so an emulated one can have several windows too.
-fn packed_leaves_are_copied_in_order(backend: Backend) -> Result<(), Missing> {
+fn packed_leaves_are_taken_in_order(backend: Backend) -> Result<(), Missing> {
     const LONG_LEAF: usize = 1 << 20;
     let (engine, mut leaves) = (backend.engine(NO_KNOBS)?, vec![0; 4 * WINDOW_BYTES + LONG_LEAF]);
     leaves.chunks_mut(LONG_LEAF).zip(0..).for_each(|(leaf, number)| leaf[0] = number);
     let of = |engine| tree(engine, "rfc6962", Leaves::packed(&leaves, LONG_LEAF));
     assert_eq!(of(&engine), of(&cpu()));
 
-    // The first window's mistake is at its end, so the next one's may well be found sooner.
+    // There is a mistake on each side of a window's end.
     leaves[WINDOW_BYTES - 8..WINDOW_BYTES + 8].fill(0xff);
     let scheme = "poseidon2-miden".parse::<TreeScheme>().unwrap();
     let refusal = engine.build_tree(TreeRequest::new(scheme, Leaves::packed(&leaves, 64))).unwrap_err();

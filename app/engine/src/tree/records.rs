@@ -1,15 +1,13 @@
 //! Leaves of one length that lie side by side, in a file or in memory.
 
 use std::io::Read;
-use std::ops::Range;
 
-use hashgrove_core::gpu::{DeviceError, Source, send};
+use hashgrove_core::gpu::{Source, send};
 use hashgrove_core::job::Executor;
 use hashgrove_core::merkle::{Edge, Spec};
 use hashgrove_io::device_error;
+use hashgrove_runtime::WINDOW_BYTES;
 use hashgrove_runtime::input::{BLOCK_BYTES, Input};
-use hashgrove_runtime::overlap::stream;
-use hashgrove_runtime::{Runtime, WINDOW_BYTES};
 
 use super::gather::Gatherer;
 use super::parser::MAX_LEAF_BYTES;
@@ -83,53 +81,51 @@ pub fn take_packed<'a>(
         spec.check_leaf_length(length).map_err(|cause| ReadError::Refused(format!("leaf 0: {cause}")))?;
         gatherer.expect((bytes / length) as u64, length);
     }
+    let has_elements = spec.kind.suite.field().is_some();
     let is_copied = match leaves {
-        // They must be copied to pinned memory in any case, and can be checked on the way.
-        Source::Host(_) => !are_kept && bytes >= WINDOW_BYTES && runtime.can_pin(),
+        // Elements are checked on their way to pinned memory. Other leaves get there sooner if a stream stages them.
+        Source::Host(_) => has_elements && !are_kept && bytes >= WINDOW_BYTES && runtime.can_pin(),
         // Only the host looks for elements that are too large, and for equal siblings.
-        Source::Device(_) => {
-            are_kept || spec.kind.suite.field().is_some() || spec.kind.edge == Edge::Duplicate
-        }
+        Source::Device(_) => are_kept || has_elements || spec.kind.edge == Edge::Duplicate,
     };
     let step =
         if is_copied || gatherer.hashes_apart(length) { gatherer.window_bytes(length) } else { bytes.max(1) };
-    let parts = (0..bytes).step_by(step).map(|start| start..bytes.min(start + step));
-    let hold = |range: Range<usize>| {
-        let (is_last, part) = (range.end == bytes, leaves.part(range));
+    for start in (0..bytes).step_by(step) {
+        let part = leaves.part(start..bytes.min(start + step));
         let (held, is_sound) = match part {
-            Source::Host(own) if is_copied => copy_and_check(own, length, spec, runtime),
-            Source::Host(own) => (Held::Lent(part), check(own, length, spec, runtime)),
+            Source::Host(part) if is_copied => copy_and_check(part, length, gatherer),
+            Source::Host(own) => (Held::Lent(part), check(own, length, gatherer)),
             Source::Device(_) if is_copied => {
                 let mut window = runtime.window(part.bytes());
                 runtime.pin(&window);
-                part.copy_to(&mut window)?;
-                let is_sound = check(&window, length, spec, runtime);
+                part.copy_to(&mut window).map_err(device_error)?;
+                let is_sound = check(&window, length, gatherer);
                 (Held::Window(window), is_sound)
             }
             Source::Device(_) => (Held::Lent(part), true),
         };
-        Ok::<_, DeviceError>((held, is_sound, is_last))
-    };
-    // With the next parts waiting, the workers go from one copy to the next without falling asleep.
-    stream(parts, hold, |held| {
-        let (held, is_sound, is_last) = held.map_err(device_error)?;
         if !is_sound {
             let (at, cause) =
                 held.source().on_host(|part| first_mistake(spec, part, length)).map_err(device_error)?;
             return Err(ReadError::Refused(format!("leaf {}: {cause}", gatherer.size() + at)));
         }
-        Ok(gatherer.take_even(held, length, is_last)?)
-    })
+        gatherer.take_even(held, length, start + step >= bytes)?;
+    }
+    Ok(())
 }
 
-fn check(leaves: &[u8], length: usize, spec: Spec, runtime: &Runtime) -> bool {
+fn check(leaves: &[u8], length: usize, &Gatherer { spec, runtime, .. }: &Gatherer) -> bool {
     spec.kind.suite.field().is_none() || {
         let blocks = Vec::from_iter(leaves.chunks(BLOCK_BYTES));
         !runtime.workers().map_owned(blocks, 1, |_, block| are_sound(spec, block, length)).contains(&false)
     }
 }
 
-fn copy_and_check<'a>(leaves: &[u8], length: usize, spec: Spec, runtime: &'a Runtime) -> (Held<'a>, bool) {
+fn copy_and_check<'a>(
+    leaves: &[u8],
+    length: usize,
+    &Gatherer { spec, runtime, .. }: &Gatherer<'_, 'a>,
+) -> (Held<'a>, bool) {
     let mut window = runtime.window(leaves.len());
     let sound = runtime.workers().map_rows(&mut window, BLOCK_BYTES, |at, to| {
         let from = &leaves[at * BLOCK_BYTES..][..to.len()];
