@@ -21,7 +21,9 @@ const THREE_LAYERS: usize = 700;
 pub fn tests(backend: Backend) -> Vec<Test> {
     let mut tests = match backend {
         Backend::WgpuLowLimits => return Vec::new(),
-        Backend::Cpu => tests_of![backend: a_batch_builds_them_for_its_frequent_keys],
+        Backend::Cpu => {
+            tests_of![backend: a_batch_builds_them_for_its_frequent_keys, expected_signatures_bring_them_early]
+        }
         _ => tests_of![backend: they_are_built_twice, they_replace_what_the_device_gives],
     };
     for scheme in SignatureScheme::all() {
@@ -95,6 +97,15 @@ fn a_batch_builds_them_for_its_frequent_keys(backend: Backend) -> Result<(), Mis
     let bad = Some(ErrorKind::Input);
     assert_eq!(failures, [None, bad, None, None, bad].repeat(20));
     assert_eq!([&first, &corrupt, &second].map(|key| cache_top_layers(&engine, key, 0).unwrap()), [2, 2, 1]);
+    Ok(())
+}
+
+fn expected_signatures_bring_them_early(backend: Backend) -> Result<(), Missing> {
+    let engine = engine(backend, NO_KNOBS)?;
+    let [expected, other] = [(); 2].map(|()| reference().generate_key(fastest()).unwrap());
+    engine.expect_signatures(&expected, 100);
+    assert_eq!([&expected, &other].map(|key| cache_top_layers(&engine, key, 1).unwrap()), [2, 0]);
+    assert_eq!(assert_signs_as_usual(&engine, &[&expected], 2), [None; 2]);
     Ok(())
 }
 

@@ -245,6 +245,7 @@ impl Gatherer {
         self.window.add(task, cost, text_bytes);
         self.seen += seen;
         if self.window.reaches(self.means.window_limit()) {
+            self.forecast.announce_key(&self.window, &self.means.engine);
             self.dispatch().await;
         }
     }

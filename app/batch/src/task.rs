@@ -84,6 +84,11 @@ impl Task {
         Self::new::<Box<dyn FileJob>>(Box::new(job))
     }
 
+    /// Its job, if that is of this kind.
+    pub fn job<J: Runnable>(&self) -> Option<&J> {
+        self.job.downcast_ref()
+    }
+
     /// Whether it is only the outcome that a worker has sent.
     pub fn is_answered(&self) -> bool {
         self.job.is::<Outcome>()

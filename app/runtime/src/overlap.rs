@@ -7,7 +7,7 @@ use std::thread::{self, Scope};
 use hashgrove_core::job::Operation;
 
 /// One piece is on its way to a GPU, one is computed there, and one is on its way back.
-pub(crate) const IN_FLIGHT: usize = 3;
+pub const IN_FLIGHT: usize = 3;
 
 /// Pieces in flight. Their results come back in order, on the caller's thread.
 pub trait Overlap<Piece, Done> {
@@ -19,13 +19,15 @@ pub trait Overlap<Piece, Done> {
     fn oldest(&mut self) -> Option<Done>;
 }
 
-/// Lends `stream` an [`Overlap`] that does `compute`. That may wait for a GPU, so it runs on threads that are no workers.
+/// Lends `stream` an [`Overlap`] that does `compute` on up to `in_flight` pieces. That may wait for a GPU, so it runs on
+/// threads that are no workers.
 pub fn overlapped<Piece: Send, Done: Send, T>(
+    in_flight: usize,
     compute: impl Fn(Piece) -> Done + Sync,
     stream: impl FnOnce(&mut dyn Overlap<Piece, Done>) -> T,
 ) -> T {
     thread::scope(|scope| {
-        stream(&mut Threads { scope, compute: &compute, alone: None, busy: VecDeque::new() })
+        stream(&mut Threads { scope, compute: &compute, in_flight, alone: None, busy: VecDeque::new() })
     })
 }
 
@@ -35,7 +37,7 @@ pub fn stream<Piece: Send, Done: Send, E>(
     compute: impl Fn(Piece) -> Done + Sync,
     mut take: impl FnMut(Done) -> Result<(), E>,
 ) -> Result<(), E> {
-    overlapped(compute, |overlap| {
+    overlapped(IN_FLIGHT, compute, |overlap| {
         pieces.into_iter().filter_map(|piece| overlap.submit(piece)).try_for_each(&mut take)?;
         std::iter::from_fn(|| overlap.oldest()).try_for_each(take)
     })
@@ -57,6 +59,7 @@ type Ends<Piece, Done> = (Sender<Piece>, Receiver<Done>);
 struct Threads<'scope, 'env, Piece, Done> {
     scope: &'scope Scope<'scope, 'env>,
     compute: &'scope (dyn Fn(Piece) -> Done + Sync),
+    in_flight: usize,
     /// The first piece, until there is a second. A stream of one piece needs no thread.
     alone: Option<Piece>,
     /// The threads, from that with the oldest piece on.
@@ -92,7 +95,7 @@ impl<'scope, Piece: Send + 'scope, Done: Send + 'scope> Overlap<Piece, Done>
             }
             None => {}
         }
-        let oldest = if self.busy.len() == IN_FLIGHT { self.busy.pop_front() } else { None };
+        let oldest = if self.busy.len() == self.in_flight { self.busy.pop_front() } else { None };
         let done = oldest.as_ref().map(|thread| thread.1.recv().expect(PANICKED));
         self.start(oldest.unwrap_or_else(|| self.spawn()), piece);
         done

@@ -12,6 +12,7 @@ use hashgrove_io::input_error;
 
 pub use self::keygen::check_takes_passphrase;
 use self::stateless::What;
+pub use self::stateless::only_key;
 use crate::field_bytes::{Bytes, load, load_optional};
 use crate::fields::{Fields, in_field};
 use crate::key_files::KeyFiles;

@@ -7,7 +7,7 @@ use hashgrove_core::slh_dsa::jobs;
 
 use crate::field_bytes::{Bytes, verify_each};
 use crate::outcome::Outcome;
-use crate::task::{Cost, Runnable, Step, done};
+use crate::task::{Cost, Runnable, Step, Task, done};
 
 /// What is signed.
 pub struct What {
@@ -46,6 +46,14 @@ macro_rules! with_options {
         }
         if $what.internal { request.internal() } else { request }
     }};
+}
+
+/// The key that all of `tasks` sign with, if there is one.
+pub fn only_key<'a>(tasks: impl Iterator<Item = &'a Task>) -> Option<&'a SigningKey> {
+    let mut keys = tasks.map(|task| task.job::<Sign>().map(|job| &job.key));
+    let first = keys.next()??;
+    let public = first.verifying_key();
+    keys.all(|key| key.is_some_and(|key| key.verifying_key() == public)).then_some(first)
 }
 
 impl Runnable for Sign {

@@ -9,13 +9,20 @@ use hashgrove_runtime::overlap::signatures_in_a_piece;
 use crate::{Engine, SignatureScheme, SigningKey};
 
 impl Engine {
+    /// For hashgrove's own crates: announces `count` more signatures under `key`, so that its top layers come early.
+    #[doc(hidden)]
+    pub fn expect_signatures(&self, key: &SigningKey, count: usize) {
+        self.runtime.state::<TopLayerCache>().expect(key.scheme().0, &key.key, count);
+    }
+
     /// For hashgrove's own crates: prepares any GPU that is expected for `count` signatures under `key`, made in pieces.
     #[doc(hidden)]
     pub fn prepare_to_sign(&self, key: &SigningKey, count: usize) -> Option<Background> {
         let (piece, scheme) = (piece_of(Operation::Sign, key.scheme(), count)?, key.scheme().0);
+        self.expect_signatures(key, count);
         let key = key.clone();
         self.runtime.when_gpu_starts(move |runtime| {
-            match runtime.state::<TopLayerCache>().layers_ahead_of(scheme, &key.key, count, runtime) {
+            match runtime.state::<TopLayerCache>().layers_for(scheme, &key.key, 0, runtime) {
                 Ok(top) if top.depth() > 0 => {
                     runtime.prepare(&SignBelow { scheme, key: &key.key, top: &top }, piece)
                 }

@@ -6,7 +6,7 @@ use hashgrove_core::merkle::{
 };
 use hashgrove_io::input_error;
 use hashgrove_runtime::groups::in_groups;
-use hashgrove_runtime::overlap::{Overlap, overlapped};
+use hashgrove_runtime::overlap::{IN_FLIGHT, Overlap, overlapped};
 use hashgrove_runtime::{Runtime, WINDOW_BYTES};
 
 use super::fold::{Cut, FoldedPiece, fold};
@@ -61,7 +61,10 @@ pub(super) fn build<'p, 'a, T: Send>(
     add: impl FnOnce(&mut TreeBatch<'_, 'p, 'a>),
     convert: impl Fn(Built<'a>) -> Result<T, Error> + Sync,
 ) -> Vec<Result<T, Error>> {
+    // Windows that share a card also reach their last, small launches together. More must be ready to fill it then.
+    let in_flight = if runtime.can_pin() { 2 * IN_FLIGHT } else { IN_FLIGHT };
     let trees = overlapped(
+        in_flight,
         |cuts| fold(runtime, cuts),
         |folding| {
             let (trees, waiting) = Default::default();

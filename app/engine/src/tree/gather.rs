@@ -4,7 +4,7 @@ use hashgrove_core::job::{Executor, Job};
 use hashgrove_core::merkle::{Digest, Edge, LeafDigests, Spec, Subtrees, Wanted};
 use hashgrove_io::device_error;
 use hashgrove_runtime::input::BLOCK_BYTES;
-use hashgrove_runtime::overlap::{Overlap, overlapped};
+use hashgrove_runtime::overlap::{IN_FLIGHT, Overlap, overlapped};
 use hashgrove_runtime::{Runtime, WINDOW_BYTES, Window};
 
 use super::block::Block;
@@ -56,7 +56,7 @@ pub fn gather<'a>(
         let digests = leaves.0.digests(runtime, spec.kind);
         (leaves, digests)
     };
-    overlapped(hash, |hashing| {
+    overlapped(IN_FLIGHT, hash, |hashing| {
         let (pieces, seen) = (Pieces::new(runtime, sink), Seen::default());
         let mut gatherer = Gatherer { spec, runtime, wanted, seen, hashing, pieces, spare: Vec::new() };
         read(&mut gatherer)?;

@@ -18,15 +18,20 @@ const MAX_KEYS: usize = 64;
 const SIGNATURES_TO_A_TREE: usize = 4;
 /// A layer is built and compared in pieces of this size.
 const PIECE_BYTES: usize = 32 << 20;
+
 /// The top layers of the keys that sign most. The key that signed last is at the end.
 #[derive(Default)]
 pub struct TopLayerCache(Mutex<Vec<Entry>>);
 
+/// A hash of the scheme and the whole private key, so that no secret is kept.
+type Name = [u8; 32];
+
 struct Entry {
-    /// A hash of the scheme and the whole private key, so that no secret is kept.
-    name: [u8; 32],
+    name: Name,
     scheme: &'static Scheme,
     signatures: usize,
+    /// How many there will be in the end, if that has been foreseen.
+    expected: usize,
     top: TopLayers,
     /// The layers that are there or are being built.
     claimed: usize,
@@ -48,6 +53,14 @@ impl TopLayerCache {
         }
     }
 
+    /// Has the next batches under `key` build the layers that so many `more` signatures will amortise.
+    pub fn expect(&self, scheme: &'static Scheme, key: &PrivateKey, more: usize) {
+        let mut entries = self.entries();
+        let entry = take(&mut entries, name_of(scheme, key), scheme);
+        entries.push(Entry { expected: entry.signatures.saturating_add(more), ..entry });
+        evict(&mut entries);
+    }
+
     /// Counts a `batch` of signatures under `key`, and gives its layers, with any more that they now amortise.
     pub fn layers_for<E: Executor>(
         &self,
@@ -56,44 +69,14 @@ impl TopLayerCache {
         batch: usize,
         executor: &E,
     ) -> Result<TopLayers, E::Error> {
-        self.layers(scheme, key, batch, batch, executor)
-    }
-
-    /// As [`layers_for`](Self::layers_for), for so many `expected` signatures, which are counted only as they are made.
-    pub fn layers_ahead_of<E: Executor>(
-        &self,
-        scheme: &'static Scheme,
-        key: &PrivateKey,
-        expected: usize,
-        executor: &E,
-    ) -> Result<TopLayers, E::Error> {
-        self.layers(scheme, key, expected, 0, executor)
-    }
-
-    fn layers<E: Executor>(
-        &self,
-        scheme: &'static Scheme,
-        key: &PrivateKey,
-        batch: usize,
-        counted: usize,
-        executor: &E,
-    ) -> Result<TopLayers, E::Error> {
-        let parts = [&key.seed, &key.prf, &key.public.seed, &key.public.root];
-        let name = parts
-            .iter()
-            .fold(Sha256::new_with_prefix(scheme.name), |hash, part| hash.chain_update(&part[..]))
-            .finalize()
-            .into();
+        let name = name_of(scheme, key);
         executor.expect_work(&Sign(scheme).hash_calls(), batch);
 
         let (mut top, depth) = {
             let mut entries = self.entries();
-            let mut entry = match entries.iter().position(|entry| entry.name == name) {
-                Some(at) => entries.remove(at),
-                None => Entry { name, scheme, signatures: 0, top: TopLayers::default(), claimed: 0 },
-            };
-            let signatures = entry.signatures.saturating_add(batch);
-            entry.signatures = entry.signatures.saturating_add(counted);
+            let mut entry = take(&mut entries, name, scheme);
+            entry.signatures = entry.signatures.saturating_add(batch);
+            let signatures = entry.signatures.max(entry.expected);
             // While one thread builds, the others sign with what there is.
             let is_built = entry.claimed == entry.top.depth();
             let depth =
@@ -119,6 +102,20 @@ impl TopLayerCache {
 
     fn entries(&self) -> MutexGuard<'_, Vec<Entry>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn name_of(scheme: &Scheme, key: &PrivateKey) -> Name {
+    let parts = [&key.seed, &key.prf, &key.public.seed, &key.public.root];
+    let hash = Sha256::new_with_prefix(scheme.name);
+    parts.iter().fold(hash, |hash, part| hash.chain_update(&part[..])).finalize().into()
+}
+
+/// Takes out the entry of that `name`, or makes one.
+fn take(entries: &mut Vec<Entry>, name: Name, scheme: &'static Scheme) -> Entry {
+    match entries.iter().position(|entry| entry.name == name) {
+        Some(at) => entries.remove(at),
+        None => Entry { name, scheme, signatures: 0, expected: 0, top: TopLayers::default(), claimed: 0 },
     }
 }
 
@@ -201,7 +198,7 @@ mod tests {
         let kept = |depths: &[usize]| {
             let entry = |(name, &claimed)| {
                 let (scheme, top) = (scheme("slh-dsa-sha2-128f"), TopLayers::default());
-                Entry { name: [name; 32], scheme, signatures: 0, top, claimed }
+                Entry { name: [name; 32], scheme, signatures: 0, expected: 0, top, claimed }
             };
             let mut entries = Vec::from_iter((0..).zip(depths).map(entry));
             evict(&mut entries);
