@@ -97,3 +97,24 @@ impl Runnable for Verify {
         done(verdicts, |()| Outcome::Valid)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_signatures_under_one_key_have_an_only_key() {
+        let scheme = "slh-dsa-sha2-128f".parse().unwrap();
+        let [first, second] = [1, 2].map(|byte| SigningKey::from_bytes(scheme, &[byte; 64]).unwrap());
+        let signing = |key: &SigningKey| {
+            let message = Bytes::File("message".into());
+            let what = What { message, is_digest: false, context: None, prehash: None, internal: false };
+            Task::new(Sign { key: key.clone(), what, deterministic: false, randomness: None })
+        };
+        let key_of = |tasks: &[Task]| only_key(tasks.iter()).map(SigningKey::verifying_key);
+        assert_eq!(key_of(&[signing(&first), signing(&first)]), Some(first.verifying_key()));
+        assert_eq!(key_of(&[signing(&first), signing(&second)]), None);
+        assert_eq!(key_of(&[signing(&first), Task::new(Outcome::Valid)]), None);
+        assert_eq!(key_of(&[]), None);
+    }
+}
