@@ -172,6 +172,7 @@ impl<'a> Pipeline<'a> {
             chunk.gather(
                 &stream.output(Plan::RESULTS)?[..plan.words(Plan::RESULTS)],
                 results,
+                turns.batch.count(),
                 self.workers,
             )?;
         }

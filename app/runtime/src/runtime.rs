@@ -297,6 +297,7 @@ impl Runtime {
             let (rest, results) = (batch.part(done..count), &mut results[done * batch.units()..]);
             // Data on a GPU is hashed there, however little it is. Only if that cannot be is it fetched for the CPU.
             let choice = match home {
+                _ if options.always_on_cpu => Choice::Cpu,
                 Some(home) => placement
                     .wait_for(f64::INFINITY)
                     .filter(|gpus| gpus.has_trusted(home))

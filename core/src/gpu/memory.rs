@@ -4,7 +4,8 @@ use std::io;
 use std::ops::{Deref, DerefMut, Range};
 use std::sync::OnceLock;
 
-use super::{DeviceError, SHARED_BYTES};
+use super::DeviceError;
+use super::rows::SHARED_BYTES;
 
 /// Whole pages of the host's memory, which start as zeros. Once [pinned](super::Device::pin), a device copies to and
 /// from them without the CPU's help.

@@ -31,7 +31,7 @@ pub use knobs::{
 pub use memory::{DeviceMemory, DeviceSlice, HostBuffer, Sink, Source};
 pub use plan::{Buffer, BufferId, Kernel, LaneUse, Launch, LaunchId, Plan, Role};
 pub use rate_kernels::{memory_kernel, rate_kernels, time_kernel};
-pub use rows::SHARED_BYTES;
+pub use rows::bytes_to_share;
 pub(crate) use rows::copy_rows;
 pub use second_pass::{rotation, second_pass_kernels};
 pub use source::source_files;

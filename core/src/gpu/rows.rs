@@ -10,11 +10,18 @@ use bytes::Bytes;
 use super::HostBuffer;
 
 /// A huge page on x86-64, and the most that results share.
-pub const SHARED_BYTES: usize = 2 << 20;
+pub(super) const SHARED_BYTES: usize = 2 << 20;
 /// The allocator reuses anything smaller by itself.
 const MIN_MAPPED_BYTES: usize = 128 << 10;
 /// Enough for a batch that fills a large card.
 const MAX_SPARE: usize = 48;
+
+/// How many bytes of results to copy together, where so many `threads` gather a chunk of a batch.
+pub fn bytes_to_share(chunk_bytes: usize, batch_bytes: usize, threads: usize) -> usize {
+    // A small chunk is shared out too, since a thread takes longer to copy a mebibyte than the device to compute it.
+    // But a batch that the spare buffers cannot hold needs new ones, and only the largest get huge pages.
+    (chunk_bytes / threads).max(batch_bytes / MAX_SPARE).min(SHARED_BYTES)
+}
 
 /// Buffers that no result is in any more, the latest last. Mapping new ones makes all threads wait for each other.
 fn spare() -> MutexGuard<'static, VecDeque<HostBuffer>> {
@@ -82,6 +89,15 @@ pub(crate) fn copy_rows(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_small_chunk_of_a_large_batch_still_gets_huge_pages() {
+        const MIB: usize = 1 << 20;
+        assert_eq!(
+            [8, 72, 1024].map(|batch| bytes_to_share(8 * MIB, batch * MIB, 16)),
+            [MIB / 2, 3 * MIB / 2, 2 * MIB]
+        );
+    }
 
     #[test]
     fn rows_come_back_edited_at_any_size() {

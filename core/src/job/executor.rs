@@ -39,13 +39,18 @@ pub struct RunOptions {
     pub reports_progress: bool,
     /// Whether to compute it twice, whatever check the user chose.
     pub always_twice: bool,
+    /// Whether the CPU computes it, whatever backend the user chose.
+    pub always_on_cpu: bool,
 }
 
 impl RunOptions {
     /// The options for items that the user asked for.
-    pub const REQUESTED: Self = Self { reports_progress: true, always_twice: false };
+    pub const REQUESTED: Self = Self { reports_progress: true, ..Self::INTERMEDIATE };
     /// The options for intermediate steps, which report no progress.
-    pub const INTERMEDIATE: Self = Self { reports_progress: false, always_twice: false };
+    pub const INTERMEDIATE: Self =
+        Self { reports_progress: false, always_twice: false, always_on_cpu: false };
     /// The options for intermediate steps on each of which many results will rest.
-    pub const REUSED: Self = Self { reports_progress: false, always_twice: true };
+    pub const REUSED: Self = Self { always_twice: true, ..Self::INTERMEDIATE };
+    /// The options for intermediate steps with so few hashes side by side that a GPU would stand nearly idle.
+    pub const NARROW: Self = Self { always_on_cpu: true, ..Self::INTERMEDIATE };
 }

@@ -14,6 +14,8 @@ use crate::{Error, GgmScheme};
 
 /// What a part takes besides its leaves.
 const PART_BYTES: usize = 128;
+/// The most nodes above a window's subtrees. On a GPU each of their levels would take about as long as a wide one.
+const MAX_NARROW_NODES: usize = 512;
 
 /// A piece of a result. Its seed is on the heap, since a list that grew would leave copies behind that nobody wipes.
 pub struct Part {
@@ -123,14 +125,9 @@ fn descend(
         }
         _ => {
             let mut above = Wiped::zeros(seeds.len() << (height - Expand::TALL));
-            descend(
-                runtime,
-                scheme,
-                seeds,
-                height - Expand::TALL,
-                Sink::Host(&mut above),
-                RunOptions::INTERMEDIATE,
-            )?;
+            let is_narrow = above.len() <= MAX_NARROW_NODES * scheme.seed_len();
+            let for_above = if is_narrow { RunOptions::NARROW } else { RunOptions::INTERMEDIATE };
+            descend(runtime, scheme, seeds, height - Expand::TALL, Sink::Host(&mut above), for_above)?;
             descend(runtime, scheme, &above, Expand::TALL, nodes, options)
         }
     }

@@ -130,7 +130,8 @@ impl<'a> Forest<'a> {
             }
             _ => Ok(()),
         };
-        let options = RunOptions { reports_progress: self.reports_leaves, always_twice };
+        let options =
+            RunOptions { reports_progress: self.reports_leaves, always_twice, always_on_cpu: false };
         build(TreeBuilder { executor: self.runtime, options, before_batch })
     }
 

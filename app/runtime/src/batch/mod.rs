@@ -46,8 +46,14 @@ pub trait Batch: Sync + Sized {
     /// Writes the items as `rows` of a stream's input.
     fn stage(&self, rows: &mut [u32], workers: &Workers) -> Result<(), DeviceError>;
 
-    /// Reads the `results` from `rows` of a stream's output.
-    fn gather(&self, rows: &[u32], results: &mut [Self::Unit], workers: &Workers) -> Result<(), DeviceError>;
+    /// Reads the `results` from `rows` of a stream's output. The whole batch has so many `batch_items`.
+    fn gather(
+        &self,
+        rows: &[u32],
+        results: &mut [Self::Unit],
+        batch_items: usize,
+        workers: &Workers,
+    ) -> Result<(), DeviceError>;
 
     /// The memory of the items and of their `results`, if they are rows as they stand.
     fn memory<'a>(&'a self, _results: &'a mut [Self::Unit]) -> Option<(Source<'a>, Sink<'a>)> {

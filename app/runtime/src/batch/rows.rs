@@ -79,7 +79,13 @@ impl<J: FlatJob> Batch for Rows<'_, J> {
         Ok(())
     }
 
-    fn gather(&self, rows: &[u32], results: &mut [u8], workers: &Workers) -> Result<(), DeviceError> {
+    fn gather(
+        &self,
+        rows: &[u32],
+        results: &mut [u8],
+        _: usize,
+        workers: &Workers,
+    ) -> Result<(), DeviceError> {
         let rows = bytemuck::cast_slice(rows);
         if let Some(place) = self.on_device {
             return Sink::Device(place).copy_from(rows);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use hashgrove_core::gpu::{DeviceError, SHARED_BYTES};
+use hashgrove_core::gpu::{DeviceError, bytes_to_share};
 use hashgrove_core::job::Job;
 use hashgrove_core::simd::Simd;
 use hashgrove_core::workers::Workers;
@@ -68,10 +68,16 @@ impl<J: Job> Batch for Values<'_, '_, J> {
         Ok(())
     }
 
-    fn gather(&self, rows: &[u32], results: &mut [J::Output], workers: &Workers) -> Result<(), DeviceError> {
+    fn gather(
+        &self,
+        rows: &[u32],
+        results: &mut [J::Output],
+        batch_items: usize,
+        workers: &Workers,
+    ) -> Result<(), DeviceError> {
         let row_words = rows.len() / self.items.len();
-        // A small chunk is shared out too, since a thread takes longer to copy a mebibyte than the device to compute it.
-        let group_words = (rows.len() / workers.threads()).clamp(2 * STAGING_GRAIN_WORDS, SHARED_BYTES / 4);
+        let bytes = bytes_to_share(4 * rows.len(), 4 * row_words * batch_items, workers.threads());
+        let group_words = (bytes / 4).max(2 * STAGING_GRAIN_WORDS);
         let group = (group_words / row_words).max(1);
         workers.for_each_row(results, group, 1, |index, results| {
             let (first, end) = (index * group, index * group + results.len());
