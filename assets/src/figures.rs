@@ -33,15 +33,15 @@ figures! {
     /// An H200's leaves of a SHA-256 tree, without copies.
     SHA256_TREE = 8.13e9, "8.13 G", "`ssz` | root";
     /// The same from the host's memory.
-    SHA256_TREE_COPIED = 932e6, "932 M", "`ssz` | root | 2^24";
+    SHA256_TREE_COPIED = 1.14e9, "1.14 G", "`ssz` | root | 2^24";
     /// An H200's leaves of a Poseidon2 tree, without copies.
     POSEIDON2_TREE = 786e6, "786 M", "`poseidon2-plonky3` | root";
     /// An H200's leaves of an RPO tree, without copies.
     RPO_TREE = 98.5e6, "98.5 M", "`rpo-miden` |";
     /// An H200's signatures of `slh-dsa-sha2-128f`, computed once, to the host's memory.
-    SIGNING_COPIED = 157e3, "157 k", "`slh-dsa-sha2-128f` | sign |";
+    SIGNING_COPIED = 156e3, "156 k", "`slh-dsa-sha2-128f` | sign |";
     /// An H200's verifications of such signatures, from the host's memory.
-    VERIFYING_COPIED = 1.45e6, "1.45 M", "| verify | 131,072";
+    VERIFYING_COPIED = 1.59e6, "1.59 M", "| verify | 131,072";
     /// One EPYC core's leaves of a SHA-256 tree.
     SHA256_TREE_CPU = 35.3e6, "35.3 M", "| `ssz` | root |";
     /// One EPYC core's signatures of `slh-dsa-sha2-128f`.
