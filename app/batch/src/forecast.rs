@@ -46,7 +46,7 @@ impl Forecast {
     }
 
     /// If one key signs all of a full `window`, tells `engine` to expect it for the rest of the file. It does that only
-    /// once, so that a file that is sorted by key loses at most a twentieth of its time to layers that are not used.
+    /// once, so that a file that is sorted by key has at most one key's top layers built in vain.
     pub fn announce_key(&mut self, window: &Window, engine: &Engine) {
         let tasks = window.tasks.iter().flat_map(|task| &task.state);
         if !self.has_announced_key
