@@ -161,11 +161,6 @@ impl Manifest {
         self.0.get(name).map(Vec::as_slice)
     }
 
-    /// Takes the file with this `name` off the list.
-    pub fn remove(&mut self, name: &Name) {
-        self.0.remove(name);
-    }
-
     /// The contents of its file.
     pub fn encode(&self) -> Result<Vec<u8>, Error> {
         let mut text = [HEADER, VERSION, b"\n"].concat();
@@ -210,6 +205,9 @@ impl Manifest {
     /// Every way in which the `found` files differ from those that were signed. A renamed file is reported under its
     /// new name alone.
     pub fn changes_in(&self, found: &Self) -> BTreeMap<Name, Change> {
+        if self == found {
+            return BTreeMap::new();
+        }
         let (mut missing, mut overwritten) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
         for (name, digest) in self.0.iter().rev() {
             match found.0.get(name) {

@@ -6,7 +6,6 @@ use std::path::Path;
 
 use hashgrove::Error;
 use hashgrove_core::job::Executor;
-use hashgrove_core::workers::Workers;
 use hashgrove_io::manifest::{self, Algorithm, Change, Manifest, Name};
 use hashgrove_io::{files, input_error, invalid_error, shown};
 
@@ -27,25 +26,6 @@ struct Signed {
     algorithm: Algorithm,
 }
 
-/// What a file holds, beside what was signed under its name.
-enum Contents {
-    Intact,
-    /// The digest of something else.
-    Other(Vec<u8>),
-}
-
-impl Contents {
-    /// No file has this digest.
-    const NONE: Self = Self::Other(Vec::new());
-}
-
-impl Signed {
-    fn contents_of(&self, file: &Path, name: &Name) -> Result<Contents, Error> {
-        let digest = self.algorithm.digest(file)?;
-        Ok(if self.files.digest(name) == Some(&digest) { Contents::Intact } else { Contents::Other(digest) })
-    }
-}
-
 impl Comparison {
     /// Leaves in `selection` the files that need a verdict, those that are missing included.
     pub fn new(selection: &mut Selection, verifier: &Verifier) -> Self {
@@ -59,8 +39,33 @@ impl Comparison {
         selection.inputs.retain(|input| input.folder().is_none_or(|folder| manifests[folder].is_ok()));
         leave_out_unseen(&mut selection.inputs);
 
-        let workers = verifier.engine.runtime().workers();
-        let comparison = Self { folders: changes(&mut selection.inputs, manifests, workers) };
+        let (inputs, workers) = (&selection.inputs, verifier.engine.runtime().workers());
+        let digests = workers.map(inputs.len(), |at| match &inputs[at] {
+            Input { listing: Some((folder, _)), state: State::Readable, file, .. } => {
+                Some(manifests[*folder].as_ref().ok()?.algorithm.digest(file))
+            }
+            _ => None,
+        });
+        let mut present = vec![Vec::new(); manifests.len()];
+        for (input, digest) in selection.inputs.iter_mut().zip(digests) {
+            let digest = match (digest, &input.state) {
+                (Some(Ok(digest)), _) => digest,
+                (Some(Err(error)), _) => {
+                    input.state = State::Unreadable(error);
+                    Vec::new()
+                }
+                (None, State::Missing) => continue,
+                // No file has this digest.
+                (None, _) => Vec::new(),
+            };
+            if let Some((folder, name)) = &input.listing {
+                present[*folder].push((name.clone(), digest));
+            }
+        }
+        let compare = |(signed, present): (Result<Signed, Error>, Vec<_>)| {
+            signed.map(|signed| signed.files.changes_in(&Manifest::from_iter(present)))
+        };
+        let comparison = Self { folders: manifests.into_iter().zip(present).map(compare).collect() };
         // The old name of a renamed file is in the verdict on its new one.
         selection
             .inputs
@@ -99,40 +104,6 @@ fn read_manifests(selection: &mut Selection, verifier: &Verifier) -> Vec<Result<
         selection.add_missing(listed[at].0, listed[at].1);
     }
     manifests
-}
-
-/// How the `inputs` of each folder differ from its manifest. One that cannot be read gets that state.
-fn changes(
-    inputs: &mut [Input],
-    mut manifests: Vec<Result<Signed, Error>>,
-    workers: &Workers,
-) -> Vec<Result<BTreeMap<Name, Change>, Error>> {
-    let contents = workers.map(inputs.len(), |at| {
-        let (input, (folder, name)) = (&inputs[at], inputs[at].listing.as_ref()?);
-        let signed = manifests[*folder].as_ref().ok()?;
-        match input.state {
-            State::Readable => Some(signed.contents_of(&input.file, name)),
-            State::NoFile(_) | State::Unreadable(_) => Some(Ok(Contents::NONE)),
-            State::Missing => None,
-        }
-    });
-    // Intact files leave both sides, so that only the others take more memory.
-    let mut others = vec![Vec::new(); manifests.len()];
-    for (input, contents) in inputs.iter_mut().zip(contents) {
-        let Some(((folder, name), contents)) = input.listing.as_ref().zip(contents) else { continue };
-        let contents = contents.unwrap_or_else(|error| {
-            input.state = State::Unreadable(error);
-            Contents::NONE
-        });
-        match contents {
-            Contents::Intact => manifests[*folder].iter_mut().for_each(|signed| signed.files.remove(name)),
-            Contents::Other(digest) => others[*folder].push((name.clone(), digest)),
-        }
-    }
-    let compare = |(signed, others): (Result<Signed, Error>, Vec<_>)| {
-        signed.map(|signed| signed.files.changes_in(&Manifest::from_iter(others)))
-    };
-    manifests.into_iter().zip(others).map(compare).collect()
 }
 
 /// A file below a folder that cannot be read is not known to be missing.
