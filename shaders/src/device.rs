@@ -35,7 +35,8 @@ impl WgpuDevice {
 
         let rate = adapter.hash_rate.map_or_else(|| device.measure_hash_rate(), Ok)?;
         // A power of two, so that noise seldom changes which kernels a batch gets.
-        device.info.multiprocessors = 1 << (rate / MULTIPROCESSOR_RATE).log2().round().max(0.0) as u32;
+        let estimate = 1 << (rate / MULTIPROCESSOR_RATE).log2().round().max(0.0) as u32;
+        device.info.multiprocessors = adapter.multiprocessors.unwrap_or(estimate);
         device.info.limits.work = (rate * SUBMISSION_SECONDS) as u64;
         Ok(device)
     }

@@ -14,6 +14,7 @@ pub mod source;
 mod staging;
 mod stream;
 mod survey;
+mod vulkan;
 
 pub use device::WgpuDevice;
 pub use survey::{Adapter, Kind, adapters};

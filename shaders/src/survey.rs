@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::vulkan;
+
 /// A GPU as one API sees it. A test may lower what it offers before opening it.
 #[derive(Clone, Debug)]
 pub struct Adapter {
@@ -17,6 +19,8 @@ pub struct Adapter {
     pub limits: wgpu::Limits,
     /// The adapter's SHA-256 compressions a second, which no API tells. If not given, it is measured on opening.
     pub hash_rate: Option<f64>,
+    /// How many multiprocessors it has, if its driver tells. Otherwise they are estimated from its hash rate.
+    pub multiprocessors: Option<usize>,
     pub(crate) handle: wgpu::Adapter,
 }
 
@@ -104,7 +108,8 @@ pub fn adapters() -> Vec<Adapter> {
             wgpu::DeviceType::Cpu => Kind::Software,
         };
         let (features, limits) = (handle.features() & usable, handle.limits());
-        Adapter { ordinal: 0, kind, info, features, limits, hash_rate: None, handle }
+        let multiprocessors = vulkan::multiprocessors(&handle);
+        Adapter { ordinal: 0, kind, info, features, limits, hash_rate: None, multiprocessors, handle }
     };
     let handles = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::PRIMARY));
     let mut adapters: Vec<_> = handles.into_iter().map(describe).collect();

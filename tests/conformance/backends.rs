@@ -154,7 +154,7 @@ fn adapter() -> Result<Adapter, Missing> {
         LazyLock::new(|| hashgrove_shaders::adapters().into_iter().next());
     let mut adapter =
         FIRST.clone().ok_or(Missing::Tool("there is no wgpu adapter, not even lavapipe".into()))?;
-    adapter.hash_rate = Some(13e9);
+    (adapter.hash_rate, adapter.multiprocessors) = (Some(13e9), None);
     Ok(adapter)
 }
 
@@ -166,7 +166,7 @@ fn with_low_limits(mut adapter: Adapter) -> Adapter {
         max_compute_workgroups_per_dimension: 100,
         ..wgpu::Limits::defaults()
     };
-    adapter.hash_rate = Some(1e6);
+    (adapter.hash_rate, adapter.multiprocessors) = (Some(1e6), None);
     adapter
 }
 
