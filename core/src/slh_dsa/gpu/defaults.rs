@@ -64,7 +64,7 @@ impl Defaults<'_> {
         let all_leaves = self.params.d * layer_leaves;
         // Signing apart from building repeats half of one leaf's work in each tree, which a tall tree does not feel.
         let is_tall = self.params.h_prime >= 8;
-        let at_once = is_tall || !self.fills(layer_leaves, BUSY);
+        let at_once = is_tall || !self.fills(layer_leaves, BUSY) || self.ends_short(layer_leaves);
         self.fors();
         // A thread to a leaf runs for long, so it takes several waves of blocks to leave no multiprocessor idle.
         self.xmss(!self.fills(all_leaves, 4 * BUSY));
@@ -120,6 +120,14 @@ impl Defaults<'_> {
     /// Whether the batch gives each multiprocessor `wanted` threads.
     fn fills(&self, threads_per_item: usize, wanted: usize) -> bool {
         self.count >= CHUNK.at_most(self.items_for(threads_per_item, wanted)) as usize
+    }
+
+    /// Whether the last chunk would leave the device idle for longer than building all layers at once costs. Layer by
+    /// layer, a short chunk takes as long as a full one, and on some devices nothing runs beside it.
+    fn ends_short(&self, layer_leaves: usize) -> bool {
+        let chunk = self.items_for(layer_leaves, BUSY).max(1);
+        let missing = (chunk - self.count % chunk) % chunk;
+        !self.device.features.concurrency && missing > self.count / 16
     }
 
     fn items_for(&self, threads_per_item: usize, wanted: usize) -> usize {
