@@ -34,6 +34,8 @@ struct Turns<'a, B: Batch> {
     remaining: Mutex<Chunk<'a, B>>,
     /// Chunks that shared the workers would all be staged at the same time, and the device would wait for that.
     staging: Mutex<()>,
+    /// The same holds for gathering them.
+    gathering: Mutex<()>,
 }
 
 impl<'a, B: Batch> Turns<'a, B> {
@@ -86,8 +88,8 @@ impl<'a> Pipeline<'a> {
         targets: &[Target],
         results: &mut [B::Unit],
     ) -> Result<Chunks, Blame> {
-        let turns =
-            Turns { batch, remaining: Mutex::new((0..batch.count(), results)), staging: Mutex::new(()) };
+        let remaining = Mutex::new((0..batch.count(), results));
+        let turns = Turns { batch, remaining, staging: Mutex::new(()), gathering: Mutex::new(()) };
         let feed = |(place, first)| match self.feed_stream(&targets[place], first, &turns) {
             Ok(chunks) => Ok(Vec::from_iter(chunks.into_iter().map(|chunk| (chunk, place)))),
             Err(error) => {
@@ -169,6 +171,7 @@ impl<'a> Pipeline<'a> {
         ran?;
 
         if !options.lends_results {
+            let _turn = turns.gathering.lock();
             chunk.gather(
                 &stream.output(Plan::RESULTS)?[..plan.words(Plan::RESULTS)],
                 results,
