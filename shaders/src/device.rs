@@ -1,6 +1,6 @@
 //! An adapter as a [`Device`].
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use hashgrove_core::gpu::{
     Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, KernelStore, Limits, Plan, Stream,
@@ -17,6 +17,11 @@ use crate::{Adapter, Kind, source};
 const SUBMISSION_SECONDS: f64 = 0.025;
 /// What one multiprocessor of a recent NVIDIA card does in WGSL, in compressions a second.
 const MULTIPROCESSOR_RATE: f64 = 1e8;
+
+/// After four idle seconds under Vulkan, an H200 falls to a sixth of its clock. It recovers in half of this, at full load.
+const WAKING: Duration = Duration::from_millis(400);
+/// The compressions that a thread makes when the device is timed or woken.
+const CALLS: u32 = 128;
 
 /// wgpu does not tell its own version.
 const COMPILER: &str = "naga 30";
@@ -41,22 +46,30 @@ impl WgpuDevice {
         Ok(device)
     }
 
-    /// Hashes more and more, until that takes long enough to time. A GPU that is still waking seems slower than
-    /// it is, which errs towards short submissions.
+    /// A GPU that is still waking seems slower than it is, which errs towards short submissions.
     fn measure_hash_rate(&self) -> Result<f64, DeviceError> {
+        let (threads, time) = self.full_load()?;
+        Ok(threads as f64 * f64::from(CALLS) / time.as_secs_f64())
+    }
+
+    /// Hashes on more and more threads, until that takes long enough to time. Gives their number and the time.
+    fn full_load(&self) -> Result<(usize, Duration), DeviceError> {
         const LONG_ENOUGH: Duration = Duration::from_millis(4);
-        const CALLS: u32 = 128;
-        let kernel = rate_kernels(&sha256::COMPRESSION, &self.info.features, 128).remove(0);
         let max_threads =
             (128 * self.info.limits.blocks as usize).min(self.info.limits.buffer_bytes / 512 * 128);
         let mut threads = 512.min(max_threads);
         loop {
-            let time = time_kernel(self, kernel.clone(), threads, threads, CALLS)?;
+            let time = self.time_hashing(threads)?;
             if time >= LONG_ENOUGH || 4 * threads > max_threads {
-                return Ok(threads as f64 * f64::from(CALLS) / time.as_secs_f64());
+                return Ok((threads, time));
             }
             threads *= 4;
         }
+    }
+
+    fn time_hashing(&self, threads: usize) -> Result<Duration, DeviceError> {
+        let kernel = rate_kernels(&sha256::COMPRESSION, &self.info.features, 128).remove(0);
+        time_kernel(self, kernel, threads, threads, CALLS)
     }
 }
 
@@ -100,6 +113,15 @@ impl Device for WgpuDevice {
     fn compile(&self, kernel: &Kernel) -> Result<KernelReport, DeviceError> {
         self.streams.kernels.pipeline(kernel)?;
         Ok(KernelReport { shared_bytes: Some(kernel.shared_bytes), ..KernelReport::default() })
+    }
+
+    fn wake(&self) -> Result<(), DeviceError> {
+        let (threads, _) = self.full_load()?;
+        let began = Instant::now();
+        while began.elapsed() < WAKING {
+            self.time_hashing(threads)?;
+        }
+        Ok(())
     }
 
     fn free_idle_memory(&self) {

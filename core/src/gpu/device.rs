@@ -125,6 +125,11 @@ pub trait Device: Send + Sync {
         _ = self.compile(kernel);
     }
 
+    /// Raises its clock, where a driver lowers that while the device idles. For those who time it.
+    fn wake(&self) -> Result<(), DeviceError> {
+        Ok(())
+    }
+
     /// Gives back the memory that it holds for streams to come.
     fn free_idle_memory(&self) {}
 

@@ -7,7 +7,7 @@ use hashgrove_core::ggm::{Expand, GgmKind};
 use hashgrove_core::merkle::height_for;
 use hashgrove_protocol::Measurement;
 
-use super::{Bench, Workload, time};
+use super::{Bench, Workload};
 
 impl Bench {
     pub(super) fn expand(
@@ -26,7 +26,7 @@ impl Bench {
                     Ok(())
                 })
             };
-            time(measurement, stream, |done| done)
+            self.time(measurement, stream, |done| done)
         };
         first(size, measurement)?;
 

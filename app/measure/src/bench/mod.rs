@@ -112,6 +112,32 @@ impl Bench {
         Ok(measurement)
     }
 
+    /// Sets `per_second` from the median of at least three runs after a first, and returns the last run's result.
+    /// `accept` looks at each result outside the timing.
+    fn time<T, U>(
+        &self,
+        measurement: &mut Measurement,
+        run: impl Fn() -> T,
+        accept: impl Fn(T) -> Result<U, Error>,
+    ) -> Result<U, Error> {
+        let mut last = accept(run())?;
+        // A GPU idles while the first run compiles.
+        for device in self.gpus().into_iter().flat_map(Gpus::devices) {
+            device.wake().map_err(device_error)?;
+        }
+        let mut seconds = Vec::new();
+        while seconds.len() < 3 || seconds.iter().sum::<f64>() < SECONDS {
+            drop(last);
+            let began = Instant::now();
+            let result = run();
+            seconds.push(began.elapsed().as_secs_f64());
+            last = accept(result)?;
+        }
+        seconds.sort_by(f64::total_cmp);
+        measurement.per_second = measurement.size as f64 / seconds[seconds.len() / 2];
+        Ok(last)
+    }
+
     /// Sets the resident rate from the job that does the work of the workload's operation.
     fn time_resident_job(&self, workload: &Workload, measurement: &mut Measurement) -> Result<(), Error> {
         struct Timing<'a>(&'a Bench, &'a Workload, &'a mut Measurement);
@@ -266,25 +292,4 @@ fn batch_size(workload: &Workload, ceiling: f64) -> Result<usize, Error> {
         )));
     }
     Ok(size)
-}
-
-/// Sets `per_second` from the median of at least three runs after a first, and returns the last run's result.
-/// `accept` looks at each result outside the timing.
-fn time<T, U>(
-    measurement: &mut Measurement,
-    run: impl Fn() -> T,
-    accept: impl Fn(T) -> Result<U, Error>,
-) -> Result<U, Error> {
-    let mut last = accept(run())?;
-    let mut seconds = Vec::new();
-    while seconds.len() < 3 || seconds.iter().sum::<f64>() < SECONDS {
-        drop(last);
-        let began = Instant::now();
-        let result = run();
-        seconds.push(began.elapsed().as_secs_f64());
-        last = accept(result)?;
-    }
-    seconds.sort_by(f64::total_cmp);
-    measurement.per_second = measurement.size as f64 / seconds[seconds.len() / 2];
-    Ok(last)
 }

@@ -8,7 +8,7 @@ use hashgrove_io::fill_randomly;
 use hashgrove_protocol::Measurement;
 use hashgrove_runtime::groups::run_in_groups;
 
-use super::{Bench, Workload, time};
+use super::{Bench, Workload};
 
 /// For `sign-one-key`, the key has the layers that one batch of so many times the size would have left it.
 const EARLIER_BATCHES: usize = 16;
@@ -31,7 +31,7 @@ impl Bench {
 
     fn keygen(&self, scheme: SignatureScheme, measurement: &mut Measurement) -> Result<(), Error> {
         let seeds = distinct_rows(measurement.size, scheme.seed_len());
-        time(measurement, || self.engine.keys_from_seeds(scheme, &seeds), |keys| keys).map(drop)
+        self.time(measurement, || self.engine.keys_from_seeds(scheme, &seeds), |keys| keys).map(drop)
     }
 
     fn sign(
@@ -53,7 +53,7 @@ impl Bench {
         let messages = distinct_rows(size, workload.message_bytes);
         let requests =
             Vec::from_iter(keys.iter().cycle().zip(&messages).map(|(key, text)| SignRequest::new(key, text)));
-        time(measurement, || self.engine.sign(&requests), all_good)?;
+        self.time(measurement, || self.engine.sign(&requests), all_good)?;
         match top.depth() {
             0 => self.time_resident_job(workload, measurement),
             _ => self.time_resident(&SignBelow { scheme, key, top }, size, workload, measurement).map(drop),
@@ -86,7 +86,7 @@ impl Bench {
                 |_, signed| Ok(signed),
             )
         };
-        time(measurement, sign, all_good).map(drop)
+        self.time(measurement, sign, all_good).map(drop)
     }
 
     /// Signing can be a thousand times slower than verifying. So a second's worth of signatures is made, each
@@ -116,7 +116,7 @@ impl Bench {
         drop(signatures);
         let requests: Vec<_> =
             signed.iter().map(|(key, text, signature)| VerifyRequest::new(key, text, signature)).collect();
-        time(measurement, || self.engine.verify(&requests), all_good).map(drop)
+        self.time(measurement, || self.engine.verify(&requests), all_good).map(drop)
     }
 
     fn keys(&self, scheme: SignatureScheme, count: usize) -> Result<Vec<SigningKey>, Error> {

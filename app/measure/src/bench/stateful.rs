@@ -14,7 +14,7 @@ use hashgrove_io::{read_error, write_error};
 use hashgrove_protocol::Measurement;
 
 use super::signatures::{all_good, distinct_rows};
-use super::{Bench, Workload, time};
+use super::{Bench, Workload};
 
 /// The folder, beside the keys, that stands in for the user's ledger.
 const LEDGER: &str = "ledger";
@@ -69,7 +69,7 @@ impl Bench {
         let subtrees =
             Vec::from_iter((0..(measurement.size >> set.cut_level()) as u32).map(|index| (&tree, index)));
         let builder = TreeBuilder::new(&**self.engine.runtime(), RunOptions::REQUESTED);
-        time(measurement, || builder.subtree_roots(set, &subtrees), |roots| roots).map(drop)
+        self.time(measurement, || builder.subtree_roots(set, &subtrees), |roots| roots).map(drop)
     }
 
     fn stateful_keygen(
@@ -81,7 +81,7 @@ impl Bench {
         let (made, size) = (Cell::new(0), measurement.size);
         let create =
             |_| self.create(scheme, &folder.join(made.replace(made.get() + 1).to_string())).map(drop);
-        time(measurement, || (0..size).try_for_each(create), |done| done)
+        self.time(measurement, || (0..size).try_for_each(create), |done| done)
     }
 
     /// Between runs the key is put back as it was new, which only a key that signs nothing real may be.
@@ -99,7 +99,7 @@ impl Bench {
         let messages = Vec::from_iter(texts.iter().map(Message::from));
         let (engine, ledger) = (self.scratch_engine(folder), folder.join(LEDGER));
         let sign = || StatefulKey::open(&path).map(|mut key| engine.sign_stateful(&mut key, &messages));
-        time(measurement, sign, |signed| {
+        self.time(measurement, sign, |signed| {
             all_good(signed?)?;
             fs::remove_dir_all(&ledger).map_err(|cause| write_error(&ledger, cause))?;
             as_new.iter().try_for_each(|(path, bytes)| {
@@ -129,7 +129,7 @@ impl Bench {
         let requests =
             copies.iter().map(|(text, signature)| StatefulVerifyRequest::new(&public, text, signature));
         let requests = Vec::from_iter(requests);
-        time(measurement, || self.engine.verify_stateful(&requests), all_good).map(drop)
+        self.time(measurement, || self.engine.verify_stateful(&requests), all_good).map(drop)
     }
 
     fn create(&self, scheme: Scheme, path: &Path) -> Result<StatefulKey, Error> {

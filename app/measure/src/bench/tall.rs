@@ -11,7 +11,7 @@ use hashgrove_io::write_error;
 use hashgrove_protocol::Measurement;
 
 use super::signatures::{all_good, distinct_rows};
-use super::{Bench, Workload, time};
+use super::{Bench, Workload};
 
 impl Bench {
     pub(super) fn tall(
@@ -29,7 +29,7 @@ impl Bench {
             Operation::Root => return self.subtrees(xmss, workload, measurement),
             Operation::ForsLeaves => return self.subtrees(fors, workload, measurement),
             Operation::Keygen => {
-                time(measurement, || keys(size), |keys| keys).map(|_| (xmss, 1 << xmss.height()))?
+                self.time(measurement, || keys(size), |keys| keys).map(|_| (xmss, 1 << xmss.height()))?
             }
             Operation::Verify => {
                 let (key, message) = (keys(1)?.remove(0), vec![0; workload.message_bytes]);
@@ -37,13 +37,13 @@ impl Bench {
                 let (public, copies) = (key.verifying_key(), vec![Vec::from(signature); size]);
                 let requests =
                     Vec::from_iter(copies.iter().map(|copy| VerifyRequest::new(&public, &message, copy)));
-                time(measurement, || engine.verify(&requests), all_good)?;
+                self.time(measurement, || engine.verify(&requests), all_good)?;
                 return self.time_resident_job(workload, measurement);
             }
             _ => {
                 let (key, messages) = (keys(1)?.remove(0), distinct_rows(size, workload.message_bytes));
                 let requests = Vec::from_iter(messages.iter().map(|message| SignRequest::new(&key, message)));
-                time(measurement, || engine.sign(&requests), all_good)
+                self.time(measurement, || engine.sign(&requests), all_good)
                     .map(|_| (fors, scheme.params.k << fors.height()))?
             }
         };
@@ -65,7 +65,7 @@ impl Bench {
         measurement.size = measurement.size.next_multiple_of(job.units_per_item());
         job.with_known_inputs(1, |one| {
             let items = vec![one[0]; measurement.size / job.units_per_item()];
-            time(measurement, || self.engine.runtime().run(&job, &items), |roots| roots)
+            self.time(measurement, || self.engine.runtime().run(&job, &items), |roots| roots)
         })?;
         self.time_resident_job(workload, measurement)
     }

@@ -9,7 +9,7 @@ use hashgrove_core::merkle::{Assembly, Folded, Spec, Subtrees, TreeKind, Wanted,
 use hashgrove_io::input_error;
 use hashgrove_protocol::{LevelShare, Measurement};
 
-use super::{Bench, Workload, time};
+use super::{Bench, Workload};
 
 impl Workload {
     /// The job that folds its tree, if the length of its leaves was chosen.
@@ -46,7 +46,7 @@ impl Bench {
                 Leaves::packed(&bytes, usual.row_bytes()),
             ))
         };
-        time(measurement, build, |tree| tree)?;
+        self.time(measurement, build, |tree| tree)?;
 
         let job = Subtrees {
             height: if size >> usual.height > 0 { usual.height } else { Subtrees::SHORT },

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::thread;
+use std::time::{Duration, Instant};
 
 use hashgrove_core::gpu::{Device, DeviceError, Plan, WARP};
 use hashgrove_core::job::{Job, Target};
@@ -27,6 +28,8 @@ const MAX_KNOWN_INPUTS: usize = 13;
 const CHECKED_ITEMS: usize = 263;
 /// The cores that do not compile, so that they can feed the device.
 const FEEDING_THREADS: usize = 2;
+/// A device that has waited for longer, as it may for a compiler, is woken before it is timed.
+const MAX_IDLE: Duration = Duration::from_secs(2);
 
 pub struct JobRunner<'a, 'item, J: Job> {
     job: &'a J,
@@ -40,6 +43,8 @@ pub struct JobRunner<'a, 'item, J: Job> {
     /// The results of the last sample of the whole job. The next replaces them, so no timing pays for fresh memory.
     outputs: Vec<J::Output>,
     backlog: &'a Backlog,
+    /// When the last candidate's timing ended.
+    last_timed: Option<Instant>,
 }
 
 impl<J: Job> JobRunner<'_, '_, J> {
@@ -72,6 +77,7 @@ impl<J: Job> JobRunner<'_, '_, J> {
                     checked,
                     outputs,
                     backlog,
+                    last_timed: None,
                 })
             })
         })
@@ -161,6 +167,9 @@ impl<'a, 'item, J: Job> JobRunner<'a, 'item, J> {
             &self.items(if is_whole { self.knobs.sample_size.max(target.chunk) } else { target.chunk });
         let Self { job, workers, .. } = *self;
         let (targets, meter) = (&[Target { largest, ..target }], self.meter.as_ref());
+        if self.last_timed.is_none_or(|then| then.elapsed() > MAX_IDLE) {
+            self.device.wake().map_err(|error| error.to_string())?;
+        }
         // Its round is the warm-up, and leaves the streams' memory ready.
         let mut resident = Resident::new(job, items, targets, workers).map_err(|error| error.to_string())?;
         if !is_whole {
@@ -225,6 +234,8 @@ impl<J: Job> Runner for JobRunner<'_, '_, J> {
     }
 
     fn measure(&mut self, candidate: &Candidate, effort: Effort) -> Result<Reading, Failure> {
-        self.time(candidate, effort).map_err(Failure::Candidate)
+        let reading = self.time(candidate, effort).map_err(Failure::Candidate)?;
+        self.last_timed = Some(Instant::now());
+        Ok(reading)
     }
 }
