@@ -148,13 +148,13 @@ impl Backend {
     }
 }
 
-/// The first adapter. It is said to be as fast as a card, so that every machine runs the same plans.
+/// The first adapter. It is said to be as large and as fast as a card, so that every machine runs the same plans.
 fn adapter() -> Result<Adapter, Missing> {
     static FIRST: LazyLock<Option<Adapter>> =
         LazyLock::new(|| hashgrove_shaders::adapters().into_iter().next());
     let mut adapter =
         FIRST.clone().ok_or(Missing::Tool("there is no wgpu adapter, not even lavapipe".into()))?;
-    (adapter.hash_rate, adapter.multiprocessors) = (Some(13e9), None);
+    (adapter.hash_rate, adapter.multiprocessors) = (Some(13e9), Some(132));
     Ok(adapter)
 }
 

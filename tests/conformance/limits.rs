@@ -30,7 +30,20 @@ pub fn tests(backend: Backend) -> Vec<Test> {
     if backend == Backend::Wgpu {
         tests.extend(tests_of![backend: a_loop_that_is_cut_short_is_an_error]);
     }
+    if backend == Backend::Cuda {
+        tests.extend(tests_of![backend: vulkan_tells_the_same_number_of_multiprocessors]);
+    }
     tests
+}
+
+fn vulkan_tells_the_same_number_of_multiprocessors(backend: Backend) -> Result<(), Missing> {
+    let device = backend.device()?;
+    let adapter = hashgrove_shaders::adapters()
+        .into_iter()
+        .find(|own| own.api() == "Vulkan" && own.info.name == device.info().name)
+        .ok_or(Missing::Gpu("Vulkan does not see this card".into()))?;
+    assert_eq!(adapter.multiprocessors, Some(device.info().multiprocessors));
+    Ok(())
 }
 
 fn is_split(backend: Backend, lower: fn(&mut Limits)) -> Result<(), Missing> {

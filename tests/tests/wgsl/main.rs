@@ -6,12 +6,13 @@ mod with_tint;
 use std::collections::{BTreeSet, HashSet};
 use std::process::ExitCode;
 
-use hashgrove_core::catalogue::Entry;
+use hashgrove_core::catalogue::{self, Entry};
 use hashgrove_core::family::JobVisitor;
 use hashgrove_core::gpu::{
     Device, DeviceError, DeviceInfo, Features, Kernel, KernelReport, Limits, Plan, Settings, Stream,
 };
 use hashgrove_core::job::{Job, Target};
+use hashgrove_core::slh_dsa::jobs::Sign;
 use hashgrove_core::stateful::Scheme;
 use hashgrove_shaders::source;
 use hashgrove_tests::field::Checks;
@@ -25,6 +26,7 @@ fn main() -> ExitCode {
         every_kernel_file_is_judged,
         every_cuda_file_has_a_wgsl_counterpart,
         defaults_and_the_tuners_starts_fit_baseline_limits,
+        a_short_last_chunk_has_all_layers_built_at_once,
         tint_refuses_a_barrier_that_only_some_threads_reach,
     ];
     for (name, plans) in cases() {
@@ -153,5 +155,18 @@ fn defaults_and_the_tuners_starts_fit_baseline_limits() -> Result<(), Missing> {
             scheme.visit_every_job(Fits(device));
         }
     }
+    Ok(())
+}
+
+fn a_short_last_chunk_has_all_layers_built_at_once() -> Result<(), Missing> {
+    let Ok(Entry::Signature(scheme)) = catalogue::find("slh-dsa-sha2-128f") else { unreachable!() };
+    let at_once = |features| {
+        [4224, 5000, 2 * 4224, 1 << 17].map(|count| {
+            let settings = Sign(scheme).default_settings(count, &like_a_card(features));
+            settings.iter().any(|(knob, value)| knob.name == "layers_at_once" && value == 1)
+        })
+    };
+    assert_eq!(at_once(Features::default()), [false, true, false, false]);
+    assert_eq!(at_once(Features::CUDA), [false; 4]);
     Ok(())
 }
