@@ -33,7 +33,7 @@ figures! {
     /// An H200's leaves of a SHA-256 tree, without copies.
     SHA256_TREE = 8.13e9, "8.13 G", "`ssz` | root";
     /// The same from the host's memory.
-    SHA256_TREE_COPIED = 1.14e9, "1.14 G", "`ssz` | root | 2^24";
+    SHA256_TREE_COPIED = 1.07e9, "1.07 G", "`ssz` | root | 2^24";
     /// An H200's leaves of a Poseidon2 tree, without copies.
     POSEIDON2_TREE = 786e6, "786 M", "`poseidon2-plonky3` | root";
     /// An H200's leaves of an RPO tree, without copies.
@@ -41,7 +41,7 @@ figures! {
     /// An H200's signatures of `slh-dsa-sha2-128f`, computed once, to the host's memory.
     SIGNING_COPIED = 156e3, "156 k", "`slh-dsa-sha2-128f` | sign |";
     /// An H200's verifications of such signatures, from the host's memory.
-    VERIFYING_COPIED = 1.59e6, "1.59 M", "| verify | 131,072";
+    VERIFYING_COPIED = 1.49e6, "1.49 M", "| verify | 131,072";
     /// One EPYC core's leaves of a SHA-256 tree.
     SHA256_TREE_CPU = 35.3e6, "35.3 M", "| `ssz` | root |";
     /// One EPYC core's signatures of `slh-dsa-sha2-128f`.

@@ -12,6 +12,8 @@ const BLOCK_IN_STEP: usize = 256;
 const BUSY: usize = 256;
 /// Threads on each multiprocessor in a launch that fills the device several times over.
 const SATURATED: usize = 2048;
+/// Building all layers at once is slower by about one part in this many.
+const AT_ONCE_COST: usize = 16;
 
 impl Work {
     pub(in crate::slh_dsa) fn default_settings(
@@ -127,7 +129,7 @@ impl Defaults<'_> {
     fn ends_short(&self, layer_leaves: usize) -> bool {
         let chunk = self.items_for(layer_leaves, BUSY).max(1);
         let missing = (chunk - self.count % chunk) % chunk;
-        !self.device.features.concurrency && missing > self.count / 16
+        !self.device.features.concurrency && missing > self.count / AT_ONCE_COST
     }
 
     fn items_for(&self, threads_per_item: usize, wanted: usize) -> usize {
