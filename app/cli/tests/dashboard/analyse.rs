@@ -137,7 +137,7 @@ fn two_runs_are_compared() -> Outcome {
     window
         .click("Compare runs")
         .wait_for(" against A")
-        .sees("×0.83 against A")
+        .sees("+20.7% against A")
         .sees("Run B, a recording")
         .picture("analyse-compare");
     assert!(!window.has("different jobs"));
